@@ -1,0 +1,19 @@
+"""Bounds on input, set far above real use, so that a runaway file is refused before it fills memory."""
+
+from pathlib import Path
+
+from incgraph.errors import InputError
+
+MIB = 1 << 20
+MAX_FILE_BYTES = 1024 * MIB
+MAX_UNPACKED_BYTES = 16 * 1024 * MIB
+MAX_ARCHIVE_MEMBERS = 2_000_000
+# Response files within response files, and macros within macros.
+MAX_NESTING = 64
+# Neo4j's indexes refuse keys above 8 KB.
+MAX_PATH_BYTES = 4096
+
+
+def check_size(path: Path | str, size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise InputError(f"{path}: {size // MIB:,} MiB is over the limit of {MAX_FILE_BYTES // MIB:,} MiB a file")

@@ -1,0 +1,29 @@
+"""Turns the paths given to `load` into facts, through the reader that fits each."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from incgraph.errors import InputError
+from incgraph.facts import Fact
+from incgraph.readers.options import DOXYGEN_KINDS, ReadOptions
+
+
+def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
+    """Each family of readers gets all its paths at once, since one input can complete another."""
+    # Late, so that the CLI can import the options without paying for the parsers.
+    from incgraph.readers import code, doxygen
+
+    documentation: list[Path] = []
+    sources: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"{path}: no such file or folder")
+        if options.kind:
+            is_documentation = options.kind in DOXYGEN_KINDS
+        else:
+            is_documentation = doxygen.claims(path) or not code.claims(path)
+        (documentation if is_documentation else sources).append(path)
+    if sources:
+        yield from code.read(sources, options)
+    if documentation:
+        yield from doxygen.read(documentation, options)
