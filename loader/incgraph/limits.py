@@ -16,4 +16,6 @@ MAX_PATH_BYTES = 4096
 
 def check_size(path: Path | str, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(f"{path}: {size // MIB:,} MiB is over the limit of {MAX_FILE_BYTES // MIB:,} MiB a file")
+        raise InputError(
+            f"{path}: {size // MIB:,} MiB is over the limit of {MAX_FILE_BYTES // MIB:,} MiB a file"
+        )

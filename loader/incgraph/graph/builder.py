@@ -1,0 +1,163 @@
+"""Facts in, one graph out: a node for each file and an edge for each pair."""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+
+from incgraph import limits
+from incgraph.errors import InputError
+from incgraph.facts import (
+    EXTERNAL,
+    Effect,
+    Fact,
+    File,
+    Include,
+    Note,
+    Problem,
+    Reach,
+    Root,
+    Skipped,
+    looks_like_source,
+    tidy_path,
+)
+from incgraph.graph import reaches
+from incgraph.graph.model import Graph, Includes, Mark, Node
+from incgraph.graph.topology import Edges, Numbers, Topology
+from incgraph.progress import Progress, silent
+
+SKIPPED = "skipped-input"
+
+# By (conditional, forced, derived). A table of plain numbers, since enum arithmetic costs 1 µs an edge.
+_MARKS = {
+    (conditional, forced, derived): int(mark | Mark.FORCED * forced | Mark.STATED * (not derived))
+    for conditional, mark in [(None, 0), (True, Mark.CONDITIONAL), (False, Mark.UNCONDITIONAL)]
+    for forced in (False, True)
+    for derived in (False, True)
+}
+
+
+def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = silent) -> Graph:
+    table = _Table()
+    problems: dict[Problem, None] = {}
+    skipped: dict[Skipped, None] = {}
+    notes: dict[str, None] = {}
+    root = None
+    for fact in facts:
+        match fact:
+            case Include():
+                table.add_include(fact)
+            case Reach():
+                table.reaches.extend((table[fact.includer], table[fact.included]))
+            case File():
+                table.describe(fact)
+            case Problem():
+                problems[fact] = None
+            case Skipped():
+                if strict:
+                    raise InputError(f"{fact.path}: {fact.cause}")
+                skipped[fact] = None
+            case Note():
+                notes[_text(fact.text)] = None
+            case Root():
+                root = _text(fact.path)
+    if not table:
+        causes = [f"{path}: {cause}" for path, cause in list(skipped)[:10]]
+        raise InputError("\n".join(causes) or "the input names no C or C++ file, or --exclude hides them all")
+    for path, cause in skipped:
+        problems[Problem(SKIPPED, path, cause, "Mend or replace the file, and load again.", Effect.HIDES)] = (
+            None
+        )
+
+    progress("Counting dependents", 0, None)
+    files, renumber = table.finish()
+    size = len(files)
+    includes = _merge_includes(np.frombuffer(table.includes, np.int32).reshape(-1, 4), renumber)
+    claimed = Edges(*renumber[np.frombuffer(table.reaches, np.int32).reshape(-1, 2).T]).distinct(size)
+    kept = reaches.necessary(size, includes.edges, claimed)
+    topology = Topology(size, includes.edges + kept)
+    counts = topology.count_reach(np.array([bool(file.source) for file in files]))
+    return Graph(files, includes, kept, topology, counts, [*map(table.name_in, problems)], [*notes], root)
+
+
+class _Table(dict[str, int]):
+    """Numbers the keys as they come, and holds what the facts say of them."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Node] = []
+        self.includes = array("i")  # Rows of includer, included, line, marks.
+        self.reaches = array("i")  # Rows of includer, included.
+
+    def __missing__(self, key: str) -> int:
+        self[key] = number = len(self.nodes)
+        self.nodes.append(Node(key, external=key.startswith(EXTERNAL)))
+        return number
+
+    def add_include(self, include: Include) -> None:
+        includer, included, line, conditional, forced, derived = include
+        self.includes.extend(
+            (self[includer], self[included], line or 0, _MARKS[conditional, forced, derived])
+        )
+
+    def describe(self, file: File) -> None:
+        node = self.nodes[self[file.key]]
+        if file.source is not None:
+            node.source = node.source or file.source
+        if file.bytes is not None:
+            node.bytes = file.bytes
+        if file.lines is not None:
+            node.lines = file.lines
+        node.spelling = node.spelling or (file.spelling and _text(file.spelling))
+        node.url = node.url or (file.url and _text(file.url))
+        if file.objects or file.targets:
+            node.objects = tuple(sorted({*node.objects, *map(_text, file.objects)}))
+            node.targets = tuple(sorted({*node.targets, *map(_text, file.targets)}))
+
+    def finish(self) -> tuple[list[Node], Numbers]:
+        """The files in path order, and for each number given out so far the file's place in that order."""
+        wanted = [_wanted_path(node) for node in self.nodes]
+        rivals = Counter(wanted)
+        for node, path in zip(self.nodes, wanted, strict=True):
+            node.path = _text(path if rivals[path] == 1 and path else node.path)
+            if len(node.path.encode()) > limits.MAX_PATH_BYTES:
+                raise InputError(f"{node.path[:80]}…: a name over the limit of {limits.MAX_PATH_BYTES} bytes")
+            if node.source is None:
+                node.source = not node.external and looks_like_source(node.path)
+        order = sorted(range(len(self.nodes)), key=lambda number: self.nodes[number].path)
+        return [self.nodes[number] for number in order], np.argsort(order)
+
+    def name_in(self, problem: Problem) -> Problem:
+        """`problem` with its file's final path in place of the key."""
+        path = self.nodes[self[problem.path]].path if problem.path in self else _text(problem.path)
+        return problem._replace(path=path, detail=_text(problem.detail), fix=_text(problem.fix))
+
+
+def _wanted_path(node: Node) -> str:
+    if node.external:
+        return tidy_path(node.spelling or node.path.removeprefix(EXTERNAL))
+    return node.path
+
+
+def _text(name: str) -> str:
+    """Bolt carries only valid Unicode, so the stray bytes of a file name become `\\xNN`."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def _merge_includes(rows: np.ndarray[tuple[int, int], np.dtype[np.int32]], renumber: Numbers) -> Includes:
+    rows = rows[rows[:, 0] != rows[:, 1]]
+    edges = Edges(renumber[rows[:, 0]], renumber[rows[:, 1]])
+    codes = edges.codes(len(renumber))
+    # By pair, then by line, with unknown lines last.
+    order = np.lexsort((rows[:, 2], rows[:, 2] == 0, codes))
+    lines = rows[order, 2].astype(np.int64)
+    opens_pair = np.diff(codes[order], prepend=-1) != 0
+    starts = np.flatnonzero(opens_pair)
+    further = np.flatnonzero(~opens_pair & (np.diff(lines, prepend=0) > 0))
+    all_lines: dict[int, list[int]] = {}
+    for entry, line in zip(
+        (np.cumsum(opens_pair)[further] - 1).tolist(), lines[further].tolist(), strict=True
+    ):
+        all_lines.setdefault(entry, [int(lines[starts[entry]])]).append(line)
+    marks = np.bitwise_or.reduceat(rows[order, 3], starts).astype(np.int64)
+    return Includes(edges[order[starts]], marks, lines[starts], all_lines)
