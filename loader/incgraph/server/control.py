@@ -1,0 +1,154 @@
+"""Starting and stopping a home's server, one command at a time."""
+
+import fcntl
+import os
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+
+import neo4j
+from filelock import FileLock
+
+from incgraph.errors import DatabaseError
+from incgraph.progress import Progress
+from incgraph.server import config, jars, password
+from incgraph.server.home import Home
+from incgraph.server.java import Jvm, find_java
+from incgraph.server.ports import choose_ports
+
+STARTING = "Starting Neo4j"
+START_SECONDS = 600  # recovery after a crash in the middle of a large load is part of starting
+STOP_SECONDS = 120  # what Neo4j's own launcher allows
+PORT_ATTEMPTS = 3
+
+
+def start(home: Home, progress: Progress) -> None:
+    home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    home.run.mkdir(exist_ok=True)
+    progress(STARTING, 0, None)
+    with FileLock(home.control_lock):
+        # A server that runs unready was left by a command that was killed while it waited.
+        if not (home.is_ready() or (home.is_running() and _comes_up(home, progress))):
+            _start_new(home, progress)
+    progress(STARTING, 1, 1)
+
+
+def stop(home: Home) -> bool:
+    with FileLock(home.control_lock):
+        if not home.is_running():
+            return False
+        home.ready_file.unlink(missing_ok=True)
+        for how in (signal.SIGTERM, signal.SIGKILL):
+            if pid := home.pid():
+                with suppress(ProcessLookupError):
+                    os.kill(pid, how)
+            elif home.is_running():
+                break
+            if any(not home.is_running() for _ in _ticks(STOP_SECONDS)):
+                return True
+        raise DatabaseError(
+            f"Cannot stop Neo4j.\nEnd the java process that has --home-dir={home.path} yourself."
+        )
+
+
+def _start_new(home: Home, progress: Progress) -> None:
+    options = config.jvm_options()
+    jvm = Jvm(find_java(), jars.classpath(progress))
+    progress(STARTING, 0, None)
+    # A port that is free now can be taken in the seconds before Neo4j binds it.
+    for _ in range(PORT_ATTEMPTS):
+        config.write(home, choose_ports(home))
+        password.ensure(home, jvm)
+        _launch(home, jvm, options)
+        if _comes_up(home, progress):
+            return
+        if "Address already in use" not in _console(home):
+            break
+    raise DatabaseError(f"Neo4j did not start: {_last_words(home)}\nIts log is {home.console_log}")
+
+
+def _launch(home: Home, jvm: Jvm, options: list[str]) -> None:
+    command = jvm.command(
+        *options,
+        "org.neo4j.server.CommunityEntryPoint",
+        f"--home-dir={home.path}",
+        f"--config-dir={home.conf}",
+        "--console-mode",
+    )
+    home.ready_file.unlink(missing_ok=True)
+    home.pid_file.unlink(missing_ok=True)
+    home.console_log.parent.mkdir(exist_ok=True)
+    with home.console_log.open("wb") as log, home.alive_lock.open("wb") as alive:
+        fcntl.flock(alive, fcntl.LOCK_EX)
+        # The shell records the pid, so that there is one even if we are killed now, and by ending hands the
+        # server over to init, so that no zombie stays with a long-lived caller.
+        subprocess.run(
+            ["/bin/sh", "-c", '"$@" & echo $! > "$0"', home.pid_file, *command],
+            cwd=home.path,
+            env=jvm.environment(home),
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            pass_fds=[alive.fileno()],
+            start_new_session=True,
+        )
+
+
+def _comes_up(home: Home, progress: Progress) -> bool:
+    """Wait until the server answers a query (True) or ends (False)."""
+    for _ in _ticks(START_SECONDS):
+        if not home.is_running():
+            return False
+        # Before it says so, the port may be another program's, which must not be sent the password.
+        if " Started.\n" in _console(home) and _answers(home):
+            home.ready_file.touch()
+            return True
+        progress(STARTING, 0, None)
+    raise DatabaseError(
+        f"Neo4j is still not ready after {START_SECONDS} s.\n"
+        f"See {home.console_log}; `incgraph db stop` ends it."
+    )
+
+
+def _answers(home: Home) -> bool:
+    endpoint = home.endpoint()
+    try:
+        with (
+            neo4j.GraphDatabase.driver(endpoint.uri, auth=(endpoint.username, home.password())) as driver,
+            driver.session(database=endpoint.database) as session,
+        ):
+            session.run("RETURN 1").consume()
+    except neo4j.exceptions.AuthError:
+        raise DatabaseError(
+            f"Neo4j refuses the password in {home.password_file}\n"
+            "If you changed the password, write the new one into that file."
+        ) from None
+    except neo4j.exceptions.DriverError:
+        return False
+    except neo4j.exceptions.Neo4jError as error:
+        raise DatabaseError(
+            f"Neo4j runs, but cannot open its database: {error.message}\n"
+            f"See {home.console_log.with_name('debug.log')}. To begin anew, run `incgraph db stop`, "
+            f"delete {home.data} and load your graphs again."
+        ) from None
+    return True
+
+
+def _console(home: Home) -> str:
+    return home.console_log.read_text("utf-8", errors="replace")
+
+
+def _last_words(home: Home) -> str:
+    """The root cause in the log: the last line that tells of an error, or else the last of all."""
+    lines = [line for line in _console(home).splitlines() if line and not line[0].isspace()]
+    errors = [line for line in lines if "ERROR" in line or line.startswith("Caused by")]
+    return (errors or lines or ["it left no message"])[-1]
+
+
+def _ticks(seconds: float) -> Iterator[None]:
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(0.1)

@@ -1,0 +1,63 @@
+"""The user's cache of Neo4j's jars. Nothing enters it, and nothing in it is run, unchecked."""
+
+import os
+import shutil
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock
+
+from incgraph.errors import DatabaseError
+from incgraph.progress import Progress
+from incgraph.server import maven
+from incgraph.server.lockfile import Jar, locked_jars
+
+FETCHING = "Fetching Neo4j"
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("INCGRAPH_CACHE")
+    return (
+        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("incgraph")
+    ) / "jars"
+
+
+def classpath(progress: Progress) -> list[Path]:
+    """Every locked jar, fetched if it is missing or damaged."""
+    cache, jars = cache_folder(), locked_jars()
+    cache.mkdir(parents=True, exist_ok=True)
+    with FileLock(cache / "fetch.lock"):
+        missing = [jar for jar in jars if not jar.is_intact(cache / jar.filename)]
+        if missing:
+            try:
+                _fetch(missing, cache, progress, afresh=False)
+            except DatabaseError:
+                # A transfer broke off, or the copy in Maven's own cache is the damaged one.
+                missing = [jar for jar in missing if not jar.is_intact(cache / jar.filename)]
+                _fetch(missing, cache, progress, afresh=True)
+    return [cache / jar.filename for jar in jars]
+
+
+def _fetch(jars: list[Jar], cache: Path, progress: Progress, *, afresh: bool) -> None:
+    staging = cache / "staging"
+    shutil.rmtree(staging, ignore_errors=True)  # what a killed command left
+    staging.mkdir()
+    try:
+        progress(FETCHING, 0, len(jars))
+        for done, _ in enumerate(maven.download(jars, staging, afresh=afresh), start=1):
+            progress(FETCHING, done, len(jars))
+    finally:
+        # Also after a failure or Ctrl-C, so that the next attempt need not fetch these again.
+        wrong = []
+        for jar in jars:
+            if jar.is_intact(staging / jar.filename):
+                (staging / jar.filename).replace(cache / jar.filename)
+            else:
+                wrong.append(jar)
+        shutil.rmtree(staging, ignore_errors=True)
+    if wrong:
+        raise DatabaseError(
+            f"The download of {wrong[0].filename} does not have the expected SHA-256, and was discarded.\n"
+            f"Try again. If it persists, a proxy or mirror alters the file: set {maven.SETTING} to another."
+        )
+    progress(FETCHING, len(jars), len(jars))
