@@ -1,22 +1,34 @@
-"""The managed server's settings: its JVM options and its neo4j.conf."""
+"""The managed server's settings: its JVM options and its neo4j.conf.
+
+Memory is left to the defaults unless the user sets it, because those follow the machine or the container:
+a heap of at most a quarter of its memory, and a page cache of at most half of the rest. Both grow on demand.
+"""
 
 import os
 import re
 
-import psutil
-
 from incgraph.errors import DatabaseError
 from incgraph.server.home import LOOPBACK, Home, Ports
 
-MIB = 1024 * 1024
+# Whatever client.allow_telemetry says, Browser's page loads an analytics script, a feedback script and fonts
+# from third parties. Under this policy it can talk only to its own server and over Bolt.
+BROWSER_POLICY = (
+    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
+    f"font-src 'self' data:; connect-src 'self' http://{LOOPBACK}:* ws: wss:; base-uri 'none'; "
+    "object-src 'none'; frame-ancestors 'none'"
+)
 
 
 def jvm_options() -> list[str]:
-    # Unless told otherwise the JVM takes at most a quarter of the machine's or the container's memory.
     heap = _size("INCGRAPH_HEAP")
     return [
         *([f"-Xmx{heap}"] if heap else []),
         "-XX:+UseG1GC",
+        "-XX:G1PeriodicGCInterval=300000",  # a server left idle gives the heap of its last load back
+        "-XX:+ExitOnOutOfMemoryError",  # the next command then starts a sound one
+        # Verifying classes was a fifth of the start's CPU time, and the jars' checksums are known.
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote",
         "-Dfile.encoding=UTF-8",
         "-Dio.netty.tryReflectionSetAccessible=true",
         "-Dlog4j2.disable.jmx=true",
@@ -39,23 +51,24 @@ def write(home: Home, ports: Ports) -> None:
         "dbms.usage_report.enabled": "false",
         "client.allow_telemetry": "false",
         "server.bolt.telemetry.enabled": "false",
-        "server.memory.pagecache.size": _size("INCGRAPH_PAGECACHE") or _default_page_cache(),
+        "dbms.security.http_static_content_security_policy_header": BROWSER_POLICY,
+        "server.memory.pagecache.size": _size("INCGRAPH_PAGECACHE"),
         # Without an import folder, LOAD CSV reads any of the user's files.
         "server.directories.import": "import",
         # By default transaction logs grow to 2 GB, in preallocated files of 256 MiB.
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
         "db.transaction.timeout": "10m",
+        # By default a stop waits twice for 5 s of silence, after the last connection has closed.
+        "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
+        "internal.dbms.dump_diagnostics": "false",
     }
     for folder in (home.conf, home.path / "import", home.path / "web"):
         folder.mkdir(exist_ok=True)
-    lines = ["# incgraph rewrites this file at every start.", *(f"{k}={v}" for k, v in settings.items())]
+    lines = ["# incgraph rewrites this file at every start."]
+    lines += [f"{name}={value}" for name, value in settings.items() if value]
     (home.conf / "neo4j.conf").write_text("\n".join(lines) + "\n", "utf-8")
     home.ports_file.write_text(f"{ports.bolt} {ports.http}\n", "utf-8")
-
-
-def _default_page_cache() -> str:
-    return f"{min(1024, psutil.virtual_memory().total // 8 // MIB)}m"
 
 
 def _size(variable: str) -> str | None:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import signal
 import subprocess
 import time
@@ -66,7 +67,10 @@ def _start_new(home: Home, progress: Progress) -> None:
             return
         if "Address already in use" not in _console(home):
             break
-    raise DatabaseError(f"Neo4j did not start: {_last_words(home)}\nIts log is {home.console_log}")
+    raise DatabaseError(
+        f"Neo4j did not start: {_cause(_console(home))}\n"
+        f"See {home.console_log}. If memory is the trouble, set INCGRAPH_HEAP and INCGRAPH_PAGECACHE."
+    )
 
 
 def _launch(home: Home, jvm: Jvm, options: list[str]) -> None:
@@ -93,6 +97,7 @@ def _launch(home: Home, jvm: Jvm, options: list[str]) -> None:
             stderr=log,
             pass_fds=[alive.fileno()],
             start_new_session=True,
+            umask=0o077,
         )
 
 
@@ -102,7 +107,8 @@ def _comes_up(home: Home, progress: Progress) -> bool:
         if not home.is_running():
             return False
         # Before it says so, the port may be another program's, which must not be sent the password.
-        if " Started.\n" in _console(home) and _answers(home):
+        console = _console(home)
+        if " Started.\n" in console and "shutdown initiated" not in console and _answers(home):
             home.ready_file.touch()
             return True
         progress(STARTING, 0, None)
@@ -140,11 +146,11 @@ def _console(home: Home) -> str:
     return home.console_log.read_text("utf-8", errors="replace")
 
 
-def _last_words(home: Home) -> str:
-    """The root cause in the log: the last line that tells of an error, or else the last of all."""
-    lines = [line for line in _console(home).splitlines() if line and not line[0].isspace()]
-    errors = [line for line in lines if "ERROR" in line or line.startswith("Caused by")]
-    return (errors or lines or ["it left no message"])[-1]
+def _cause(console: str) -> str:
+    """The innermost exception, else the first error that Neo4j logged, else the JVM's last words."""
+    causes = re.findall(r"^Caused by: (.+)", console, re.MULTILINE)[-1:]
+    errors = re.findall(r" ERROR +(.+)", console)[:1]
+    return " ".join(causes or errors or console.splitlines()[-3:]) or "it left no message"
 
 
 def _ticks(seconds: float) -> Iterator[None]:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -16,10 +17,8 @@ FETCHING = "Fetching Neo4j"
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("INCGRAPH_CACHE")
-    return (
-        Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("incgraph")
-    ) / "jars"
+    chosen = os.environ.get("INCGRAPH_CACHE") or platformdirs.user_cache_path("incgraph")
+    return Path(chosen).expanduser().absolute() / "jars"
 
 
 def classpath(progress: Progress) -> list[Path]:
@@ -39,9 +38,10 @@ def classpath(progress: Progress) -> list[Path]:
 
 
 def _fetch(jars: list[Jar], cache: Path, progress: Progress, *, afresh: bool) -> None:
-    staging = cache / "staging"
-    shutil.rmtree(staging, ignore_errors=True)  # what a killed command left
-    staging.mkdir()
+    for remains in cache.glob("staging-*"):
+        shutil.rmtree(remains, ignore_errors=True)
+    # A new folder each time: the mvn of a command that was killed may still be writing to the last one.
+    staging = Path(tempfile.mkdtemp(prefix="staging-", dir=cache))
     try:
         progress(FETCHING, 0, len(jars))
         for done, _ in enumerate(maven.download(jars, staging, afresh=afresh), start=1):

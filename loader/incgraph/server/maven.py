@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from incgraph.errors import DatabaseError
@@ -79,19 +80,21 @@ def _with_jgo(repository: str | None, jars: list[Jar], folder: Path) -> Iterator
         remote_repos={"chosen": repository.rstrip("/")} if repository else None,
         timeout=30,
     )
-    for jar in jars:
+
+    def fetch(jar: Jar) -> Jar:
         artifact = context.project(jar.group, jar.artifact).at_version(jar.version).artifact(jar.classifier)
         try:
             artifact.resolve().replace(folder / jar.filename)
         except (OSError, RuntimeError) as error:
             # Not the error's own text: it has the repository's address, and that may have a password.
-            reason = (
-                "the repository does not offer it"
-                if isinstance(error, RuntimeError)
-                else type(error).__name__
-            )
+            absent = isinstance(error, RuntimeError)
+            reason = "the repository does not offer it" if absent else type(error).__name__
             raise DatabaseError(
                 f"Cannot fetch {jar.filename}: {reason}.\n"
                 f"Check the network, or set {SETTING} to the http(s) address of a Maven mirror."
             ) from None
-        yield jar
+        return jar
+
+    # Most of the jars are small, and jgo opens two connections for each.
+    with ThreadPoolExecutor(max_workers=8) as pool:
+        yield from pool.map(fetch, jars)

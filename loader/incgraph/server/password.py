@@ -22,7 +22,7 @@ def ensure(home: Home, jvm: Jvm) -> None:
     # The tool reads an @file argument itself, which keeps the password out of the process list.
     result = subprocess.run(
         jvm.command(
-            "-XX:TieredStopAtLevel=1",
+            "-XX:TieredStopAtLevel=1",  # it runs too briefly to gain from the optimising compiler
             "org.neo4j.cli.AdminTool",
             "dbms",
             "set-initial-password",
@@ -34,6 +34,7 @@ def ensure(home: Home, jvm: Jvm) -> None:
         stderr=subprocess.STDOUT,
         text=True,
         errors="replace",
+        umask=0o077,
     )
     if result.returncode:
         said = result.stdout.strip().partition("\n")[0]
