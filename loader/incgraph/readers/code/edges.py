@@ -1,0 +1,123 @@
+"""Turns resolved lines into facts, and remembers which files they name."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from incgraph.facts import Fact, File, Include, Reach, Skipped, tidy_path
+from incgraph.readers.code.findings import Findings, unresolved_key
+from incgraph.readers.code.places import Place, Unresolved
+from incgraph.readers.code.project import Project
+from incgraph.readers.code.scans import Scans
+from incgraph.readers.code.text import printable
+from incgraph.readers.code.walk import Walk, is_computed
+
+
+class Edges:
+    def __init__(self, project: Project, scans: Scans) -> None:
+        self.project = project
+        self.scans = scans
+        self.findings = Findings(project)
+        self.keys: dict[str, str | None] = {}  # By real path. None for an excluded file.
+        self._spellings: dict[str, str] = {}
+        self._unresolved_keys: dict[str, str] = {}
+        self._unseen: defaultdict[str, set[str]] = defaultdict(set)  # Includes from or of an excluded file.
+
+    def key(self, path: str, name: str | None = None) -> str | None:
+        """Makes the file a node, unless it is excluded."""
+        if path not in self.keys:
+            self.keys[path] = None if self.project.excludes(path) else self.project.key(path)
+        if name and not self.project.holds(path):
+            self._spellings.setdefault(path, name)
+        return self.keys[path]
+
+    def include(
+        self,
+        includer: str,
+        target: str | Unresolved,
+        line: int | None,
+        conditional: bool,
+        forced: bool = False,
+    ) -> Include | None:
+        """The fact for one include between files that `key` has seen; None if either is excluded."""
+        key = self.keys[includer]
+        if isinstance(target, Unresolved):
+            if key is None:
+                return None
+            self.findings.uses[target].append((key, line))
+            if (included := self._unresolved_keys.get(target.name)) is None:
+                included = self._unresolved_keys[target.name] = unresolved_key(target.name)
+        elif key is None or (included := self.keys[target]) is None:
+            self._unseen[includer].add(target)
+            return None
+        return Include(key, included, line, conditional, forced)
+
+    def of_walk(self, walk: Walk) -> Iterator[Include]:
+        by_file: defaultdict[str, list[Place]] = defaultdict(list)
+        for place in walk.places.all.values():
+            if place.units:
+                self.key(place.real, place.name)
+                by_file[place.real].append(place)
+        for path, places in by_file.items():
+            yield from filter(None, self._of_file(path, places))
+
+    def _of_file(self, path: str, places: list[Place]) -> Iterator[Include | None]:
+        for place in places:
+            for target, _ in place.forced:
+                yield self.include(path, _end(target), None, False, forced=True)
+        scan = self.scans.of.get(path)
+        only = places[0] if len(places) == 1 else None
+        for index, (line, spelling, conditional, _) in enumerate(scan.includes if scan else ()):
+            if only and len(answer := only.answers[index]) == 1 and answer[0][1] & only.units:
+                yield self.include(path, _end(answer[0][0]), line, conditional)
+                continue
+            ends = dict.fromkeys(
+                _end(target)
+                for place in places
+                for target, units in place.answers[index]
+                if units & place.units
+            )
+            files = [end for end in ends if isinstance(end, str) and end != path]
+            if len(files) > 1 and (key := self.keys[path]):
+                self.findings.several(key, line, spelling, files)
+            for end in ends:
+                yield self.include(path, end, line, conditional or (len(ends) > 1 and is_computed(spelling)))
+
+    def files(self, source: bool | None) -> Iterator[Fact]:
+        """A `File` for each node. `source` is what the project's files are unless another fact says more."""
+        self.scans.read(path for path, key in self.keys.items() if key)
+        for path, key in self.keys.items():
+            if key is None:
+                continue
+            kind = source if self.project.holds(path) else False
+            spelling = printable(tidy_path(self._spellings[path])) if path in self._spellings else None
+            if scan := self.scans.of.get(path):
+                yield File(key, kind, scan.size, scan.lines, spelling)
+            else:
+                yield File(key, kind, spelling=spelling)
+
+    def skipped(self) -> Iterator[Skipped]:
+        for path, cause in self.scans.failures.items():
+            if self.keys.get(path):
+                yield Skipped(self.project.show(path), cause)
+
+    def through_excluded(self) -> Iterator[Reach]:
+        """Leaving a file out must not hide that the project's own files are reached through it."""
+        includers: defaultdict[str, list[str]] = defaultdict(list)
+        for includer, targets in self._unseen.items():
+            for target in targets:
+                includers[target].append(includer)
+        for target in sorted(includers):
+            if not (included := self.keys[target]) or not self.project.holds(target):
+                continue
+            pending, seen = [target], {target}
+            while pending:
+                for includer in sorted(set(includers.get(pending.pop(), ())) - seen):
+                    seen.add(includer)
+                    if key := self.keys[includer]:
+                        yield Reach(key, included)
+                    else:
+                        pending.append(includer)
+
+
+def _end(target: Place | Unresolved) -> str | Unresolved:
+    return target.real if isinstance(target, Place) else target
