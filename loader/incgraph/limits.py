@@ -8,6 +8,11 @@ MIB = 1 << 20
 MAX_FILE_BYTES = 1024 * MIB
 MAX_UNPACKED_BYTES = 16 * 1024 * MIB
 MAX_ARCHIVE_MEMBERS = 2_000_000
+# An archive that unpacks to more than MAX_DOCUMENT_BYTES may be this many times smaller than its content.
+MAX_UNPACK_RATIO = 500
+MAX_ARCHIVE_NESTING = 3
+# A page, graph or map is parsed whole, into a tree several times its size. XML is streamed.
+MAX_DOCUMENT_BYTES = 256 * MIB
 # Response files within response files, and macros within macros.
 MAX_NESTING = 64
 # Neo4j's indexes refuse keys above 8 KB.

@@ -1,0 +1,29 @@
+"""Reads Doxygen's output: XML, file pages, and include graphs as dot, SVG or image maps.
+
+`discovery` finds the documents, `survey` reads the best of them through one module a format, `names`
+settles which file each mention means, `derive` proves edges from layouts, and `assemble` yields the facts.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from incgraph.errors import InputError
+from incgraph.facts import Fact
+from incgraph.readers.doxygen import formats
+from incgraph.readers.options import ReadOptions
+
+
+def claims(path: Path) -> bool:
+    """Whether `path` is a file of Doxygen's, an archive, or a folder that Doxygen wrote."""
+    try:
+        return formats.is_output_folder(path) if path.is_dir() else formats.is_artefact(path)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
+
+
+def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
+    """The facts in all of `paths` together. Folders are searched to any depth."""
+    # Late, since `claims` runs on every load.
+    from incgraph.readers.doxygen import assemble, survey
+
+    yield from assemble.facts(survey.gather(paths, options), options)

@@ -1,0 +1,102 @@
+"""Unpacks the documents in a zip or tar archive.
+
+Each member is written to the scratch folder under a new name. No name from the archive reaches the file
+system, so none can lead out of that folder, and names that differ only in case stay apart on macOS.
+"""
+
+import lzma
+import shutil
+import tarfile
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import IO
+
+from incgraph import limits
+from incgraph.errors import InputError
+from incgraph.facts import tidy_path
+
+# zipfile raises RuntimeError for a password, and its subclass NotImplementedError for a rare method.
+_BROKEN = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    RuntimeError,
+    ValueError,
+)
+
+
+class Unpacker:
+    """Counts what it unpacks over an archive and those within it, to hold all of them to the limits."""
+
+    def __init__(self, archive: Path, scratch: Path, wanted: Callable[[str], bool]) -> None:
+        self._archive = archive
+        self._scratch = scratch
+        self._wanted = wanted
+        self._members = 0
+        self._bytes = 0
+        plausible = max(limits.MAX_DOCUMENT_BYTES, archive.stat().st_size * limits.MAX_UNPACK_RATIO)
+        self._most_bytes = min(limits.MAX_UNPACKED_BYTES, plausible)
+
+    def unpack(self, name: str, location: str, depth: int) -> list[tuple[str, str]]:
+        """The wanted members' names, under `name`, and their places on disk."""
+        if depth > limits.MAX_ARCHIVE_NESTING:
+            raise InputError(
+                f"{name}: archives are nested over the limit of {limits.MAX_ARCHIVE_NESTING} deep"
+            )
+        with Path(location).open("rb") as stream:
+            members = self._zip if stream.read(2) == b"PK" else self._tar
+        try:
+            return [(f"{name}/{tidy_path(member)}", place) for member, place in members(location)]
+        except (*_BROKEN, OSError) as error:
+            cause = str(error).partition("\n")[0].rstrip(":")
+            raise InputError(f"{name}: cannot be unpacked as a zip or tar archive: {cause}") from error
+
+    def _zip(self, location: str) -> Iterator[tuple[str, str]]:
+        with zipfile.ZipFile(location) as archive:
+            # zipfile stops reading at the declared size, so the sizes can be checked first.
+            for member in archive.infolist():
+                self._count(member.filename, member.file_size)
+            for member in archive.infolist():
+                name = member.filename.replace("\\", "/")
+                if not name.endswith("/") and self._wanted(name):
+                    yield name, self._save(archive.open(member))
+
+    def _tar(self, location: str) -> Iterator[tuple[str, str]]:
+        saved: dict[str, str] = {}
+        with tarfile.open(location) as archive:
+            for member in archive:
+                self._count(member.name, member.size)
+                if not self._wanted(member.name):
+                    continue
+                if member.islnk() and member.linkname in saved:
+                    yield member.name, saved[member.linkname]
+                elif member.isfile() and (stream := archive.extractfile(member)):
+                    saved[member.name] = self._save(stream)
+                    yield member.name, saved[member.name]
+            # tarfile takes a missing header for the end, so an archive cut between members looks whole.
+            archive.fileobj.seek(archive.offset)
+            if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
+                raise EOFError("it is cut short or damaged")
+
+    def _count(self, name: str, size: int) -> None:
+        self._members += 1
+        self._bytes += size
+        if self._members > limits.MAX_ARCHIVE_MEMBERS:
+            raise InputError(f"{self._archive}: over the limit of {limits.MAX_ARCHIVE_MEMBERS:,} members")
+        if self._bytes > self._most_bytes:
+            raise InputError(
+                f"{self._archive}: unpacks to over {self._most_bytes // limits.MIB:,} MiB, the limit for an "
+                "archive of its size\nIf you trust it, unpack it and load the folder."
+            )
+        if len(name) > limits.MAX_PATH_BYTES:
+            raise InputError(f"{self._archive}: a name is over the limit of {limits.MAX_PATH_BYTES:,} bytes")
+
+    def _save(self, stream: IO[bytes]) -> str:
+        with stream, tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as target:
+            shutil.copyfileobj(stream, target)
+        return target.name

@@ -1,0 +1,120 @@
+"""Doxygen's page ids: `net_2util_8h` stands for a path that ends in `net/util.h`."""
+
+import hashlib
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_CHARACTERS = {
+    "__": "_",
+    **{f"_{digit}": character for digit, character in zip("123456789", ":/<>*&|.!", strict=True)},
+    **{
+        f"_0{digit}": character
+        for digit, character in zip("0123456789abcdefghijkl", ", {}?^%()+=$\\@][#\"~';`", strict=True)
+    },
+}
+_CODES = {character: code for code, character in _CHARACTERS.items()}
+
+# `_x` and two digits is a byte only above ASCII, and `_x86` only within a UTF-8 sequence. Elsewhere
+# it is a capital X, as in `_x86_8h` for `X86.h`.
+_MORE = "(?:_x[89AB][0-9A-F])"
+_ESCAPE = re.compile(
+    rf"(?P<bytes>_x[CD][0-9A-F]{_MORE}|_xE[0-9A-F]{_MORE}{{2}}|_xF[0-9A-F]{_MORE}{{3}}"
+    r"|_x[A-F][0-9A-F]|_x[89][A-F])|_0[0-9a-l]|_[1-9_a-z]"
+)
+_SHORT = re.compile(r"a(\d{5,9})")
+_HASHED = re.compile(r".{96}[0-9a-f]{32}")
+_LONGEST = 128
+_LISTING = "_source"
+_OWN_ADDRESS = re.compile(r"(?:\./|\.\./\.\./)?((?:d[0-9a-f]/d[0-9a-f]{2}/)?[^/:]+)")
+_NOT_A_FILE = re.compile(r"class|struct|union|interface|namespace|concept|group__|dir_|md_")
+
+
+class Link(NamedTuple):
+    """Where an `href` leads."""
+
+    page: str
+    address: str  # Relative to the HTML root if `own`, else as written.
+    own: bool = True  # False for another project's page, known through a tag file.
+    listing: bool = False  # To the source listing, not the file's page.
+    member: bool = False  # To a place within the page.
+
+
+def decode(page: str) -> str | None:
+    """The end of the path that `page` stands for, or None for a short or a hashed id."""
+    if _SHORT.fullmatch(page) or _HASHED.fullmatch(page):
+        return None
+    return _ESCAPE.sub(_unescape, page)
+
+
+def _unescape(match: re.Match[str]) -> str:
+    code = match[0]
+    if match["bytes"]:
+        return bytes.fromhex(code.replace("_x", "")).decode(errors="backslashreplace")
+    return _CHARACTERS.get(code) or code[1].upper()
+
+
+def encode(name: str, *, case_sense: bool) -> str:
+    """The id for `name`, before `shorten`."""
+    pieces = []
+    for character in name:
+        if not character.isascii():
+            pieces += [f"_x{byte:02X}" for byte in character.encode(errors="replace")]
+        elif character.isupper() and not case_sense:
+            pieces.append("_" + character.lower())
+        else:
+            pieces.append(_CODES.get(character, character))
+    return "".join(pieces)
+
+
+def shorten(name: str) -> str:
+    """`name` as Doxygen writes it to disk: an over-long one ends in its own MD5."""
+    if len(name) < _LONGEST:
+        return name
+    return name[: _LONGEST - 32] + hashlib.md5(name.encode(), usedforsecurity=False).hexdigest()
+
+
+def is_hashed(page: str) -> bool:
+    return bool(_HASHED.fullmatch(page))
+
+
+def short_number(page: str) -> int | None:
+    """The number in a `SHORT_NAMES` id."""
+    match = _SHORT.fullmatch(page)
+    return int(match[1]) if match else None
+
+
+def is_file_id(page: str) -> bool:
+    """Whether `page` decodes to a name with an extension."""
+    return bool(re.search(r"(?<!_)(?:__)*_8_?[A-Za-z][^_]*+(?:_[a-z0][^_]*+){0,8}\Z", page[-_LONGEST:]))
+
+
+def is_other_id(page: str) -> bool:
+    """Whether `page` is surely that of a class, a folder or the like."""
+    return bool(_NOT_A_FILE.match(page)) and not is_file_id(page) and not is_hashed(page)
+
+
+def split_listing(stem: str) -> tuple[str, bool]:
+    """The page id in a file name without its extension, and whether that file is the source listing."""
+    page = stem.removesuffix(_LISTING)
+    # `a__source` is the page of a file named `a_source`.
+    if page == stem or (len(page) - len(page.rstrip("_"))) % 2:
+        return stem, False
+    return page, True
+
+
+@lru_cache(maxsize=1 << 16)
+def parse_link(href: str) -> Link:
+    """Read `$page.html` and `tagfile$page.html` from maps and dot files, and any ordinary address."""
+    tag_file, _, target = href.strip().rpartition("$")
+    address, anchor, _ = target.partition("#")
+    name = unquote(address.rpartition("/")[2])
+    page, listing = split_listing(name.partition(".")[0])
+    own = None if tag_file else _OWN_ADDRESS.fullmatch(address)
+    return Link(page, own[1] if own else address, bool(own), listing, bool(anchor))
+
+
+def ends_with(path: str, suffix: str) -> bool:
+    """Whether `suffix` is the end of `path`, in whole components."""
+    return path == suffix or path.endswith("/" + suffix)

@@ -1,0 +1,63 @@
+"""Finds which boxes a map's edge outlines join, for the copies in pages, which have lost their ids.
+
+Graphviz outlines an edge by going along one side of it, from the root's end outwards, and back along the
+other. One end lies on a box. The other stops short of its box by the length of the arrowhead.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+Rectangle = tuple[float, float, float, float]
+Point = tuple[float, float]
+
+_ARROWHEAD = 13.3  # 10 points, at the 96 pixels an inch of a map.
+_SLACK = 3.0
+_CELL = 128
+
+
+def trace(rectangles: dict[int, Rectangle], outlines: list[list[float]]) -> Iterator[tuple[int, int]]:
+    """The edges of which both ends meet exactly one box."""
+    if not outlines:
+        return
+    grid = _Grid(rectangles)
+    for outline in outlines:
+        if len(outline) < 8 or len(outline) % 4 or not all(abs(value) < 1e9 for value in outline):
+            continue
+        points = list(zip(outline[::2], outline[1::2], strict=True))
+        middle = [
+            ((x1 + x2) / 2, (y1 + y2) / 2)
+            for (x1, y1), (x2, y2) in zip(points[: len(points) // 2], reversed(points), strict=False)
+        ]
+        outward = grid.box_at(middle[0]), grid.box_at(_tip(middle[-2], middle[-1]))
+        inward = grid.box_at(_tip(middle[1], middle[0])), grid.box_at(middle[-1])
+        found = {(tail, head) for tail, head in (outward, inward) if tail and head}
+        if len(found) == 1:
+            yield found.pop()
+
+
+def _tip(before: Point, end: Point) -> Point:
+    scale = _ARROWHEAD / (math.dist(before, end) or 1)
+    return end[0] + (end[0] - before[0]) * scale, end[1] + (end[1] - before[1]) * scale
+
+
+class _Grid:
+    """Boxes by the cells that they touch, so that a look-up does not visit them all."""
+
+    def __init__(self, rectangles: dict[int, Rectangle]) -> None:
+        self._cells: dict[tuple[int, int], list[tuple[int, Rectangle]]] = defaultdict(list)
+        for number, (left, top, right, bottom) in rectangles.items():
+            if not (0 <= right - left < 32 * _CELL and 0 <= bottom - top < 8 * _CELL):
+                continue
+            wider = (left - _SLACK, top - _SLACK, right + _SLACK, bottom + _SLACK)
+            for column in range(int(wider[0] // _CELL), int(wider[2] // _CELL) + 1):
+                for row in range(int(wider[1] // _CELL), int(wider[3] // _CELL) + 1):
+                    self._cells[column, row].append((number, wider))
+
+    def box_at(self, point: Point) -> int | None:
+        x, y = point
+        near = self._cells.get((int(x // _CELL), int(y // _CELL)), [])
+        if len(near) > 32:  # Graphviz never piles boxes up.
+            return None
+        hits = [number for number, (x1, y1, x2, y2) in near if x1 <= x <= x2 and y1 <= y <= y2]
+        return hits[0] if len(hits) == 1 else None
