@@ -23,6 +23,11 @@ def external_key(identity: str) -> str:
     return EXTERNAL + tidy_path(identity)
 
 
+def storable(name: str) -> str:
+    """Bolt carries only valid Unicode, so the stray bytes of a file name become `\\xNN`."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
 def looks_like_source(path: str) -> bool:
     """Whether files of this name are usually compiled on their own."""
     return posixpath.splitext(path)[1].lower() in SOURCE_SUFFIXES

@@ -20,6 +20,7 @@ from incgraph.facts import (
     Root,
     Skipped,
     looks_like_source,
+    storable,
     tidy_path,
 )
 from incgraph.graph import reaches
@@ -59,9 +60,9 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
                     raise InputError(f"{fact.path}: {fact.cause}")
                 skipped[fact] = None
             case Note():
-                notes[_text(fact.text)] = None
+                notes[storable(fact.text)] = None
             case Root():
-                root = _text(fact.path)
+                root = storable(fact.path)
     if not table:
         causes = [f"{path}: {cause}" for path, cause in list(skipped)[:10]]
         raise InputError("\n".join(causes) or "the input names no C or C++ file, or --exclude hides them all")
@@ -108,18 +109,18 @@ class _Table(dict[str, int]):
             node.bytes = file.bytes
         if file.lines is not None:
             node.lines = file.lines
-        node.spelling = node.spelling or (file.spelling and _text(file.spelling))
-        node.url = node.url or (file.url and _text(file.url))
+        node.spelling = node.spelling or (file.spelling and storable(file.spelling))
+        node.url = node.url or (file.url and storable(file.url))
         if file.objects or file.targets:
-            node.objects = tuple(sorted({*node.objects, *map(_text, file.objects)}))
-            node.targets = tuple(sorted({*node.targets, *map(_text, file.targets)}))
+            node.objects = tuple(sorted({*node.objects, *map(storable, file.objects)}))
+            node.targets = tuple(sorted({*node.targets, *map(storable, file.targets)}))
 
     def finish(self) -> tuple[list[Node], Numbers]:
         """The files in path order, and for each number given out so far the file's place in that order."""
         wanted = [_wanted_path(node) for node in self.nodes]
         rivals = Counter(wanted)
         for node, path in zip(self.nodes, wanted, strict=True):
-            node.path = _text(path if rivals[path] == 1 and path else node.path)
+            node.path = storable(path if rivals[path] == 1 and path else node.path)
             if len(node.path.encode()) > limits.MAX_PATH_BYTES:
                 raise InputError(f"{node.path[:80]}…: a name over the limit of {limits.MAX_PATH_BYTES} bytes")
             if node.source is None:
@@ -129,19 +130,14 @@ class _Table(dict[str, int]):
 
     def name_in(self, problem: Problem) -> Problem:
         """`problem` with its file's final path in place of the key."""
-        path = self.nodes[self[problem.path]].path if problem.path in self else _text(problem.path)
-        return problem._replace(path=path, detail=_text(problem.detail), fix=_text(problem.fix))
+        path = self.nodes[self[problem.path]].path if problem.path in self else storable(problem.path)
+        return problem._replace(path=path, detail=storable(problem.detail), fix=storable(problem.fix))
 
 
 def _wanted_path(node: Node) -> str:
     if node.external:
         return tidy_path(node.spelling or node.path.removeprefix(EXTERNAL))
     return node.path
-
-
-def _text(name: str) -> str:
-    """Bolt carries only valid Unicode, so the stray bytes of a file name become `\\xNN`."""
-    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
 def _merge_includes(rows: np.ndarray[tuple[int, int], np.dtype[np.int32]], renumber: Numbers) -> Includes:

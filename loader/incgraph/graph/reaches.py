@@ -1,8 +1,7 @@
 """Keeps only the REACHES edges that no path of other edges implies."""
 
 from collections import defaultdict
-from collections.abc import Callable
-from functools import cache, partial, reduce
+from functools import reduce
 from operator import or_
 
 import numpy as np
@@ -12,37 +11,32 @@ from incgraph.graph.topology import Edges, Flags, Topology, chunks
 
 def necessary(size: int, includes: Edges, reaches: Edges) -> Edges:
     if len(reaches):
-        reaches = reaches[~_implied(Topology(size, includes), reaches, lambda bits, target: bits[target])]
+        reaches = reaches[~_implied(Topology(size, includes), reaches, steps=0)]
     if not len(reaches):
         return reaches
     whole = Topology(size, includes + reaches)
-
-    def by_a_detour(bits: list[int], target: int) -> int:
-        """The seeds that reach `target` through a third component."""
-        grandparents = {further for parent in whole.parents[target] for further in whole.parents[parent]}
-        return reduce(or_, map(bits.__getitem__, grandparents), 0)
-
     links = whole.in_components(reaches)
     inside = links.includer == links.included
     between = reaches[~inside]
-    between = between[~_implied(whole, between, by_a_detour)]
+    between = between[~_implied(whole, between, steps=2)]
     return (_unparalleled(whole, includes, between) + _closing(whole, includes, reaches[inside])).distinct(
         size
     )
 
 
-def _implied(topology: Topology, reaches: Edges, reachers: Callable[[list[int], int], int]) -> Flags:
-    """Which of `reaches` start at one of the `reachers` of the component that they end in."""
+def _implied(topology: Topology, reaches: Edges, *, steps: int) -> Flags:
+    """Which of `reaches` have a route of at least `steps` steps from component to component."""
     implied = np.zeros(len(reaches), np.bool_)
     for seeds in chunks(np.unique(reaches.includer)):
-        reachers_of = cache(partial(reachers, topology.reached_by(seeds)))
+        bits = topology.reached_by(seeds)
+        for _ in range(steps):
+            bits = [reduce(or_, map(bits.__getitem__, parents), 0) for parents in topology.parents]
         rows = np.flatnonzero((reaches.includer >= seeds[0]) & (reaches.includer <= seeds[-1]))
         for some in chunks(rows):
-            bits = np.searchsorted(seeds, reaches.includer[some]).tolist()
-            targets = topology.component[reaches.included[some]].tolist()
-            implied[some] = [
-                reachers_of(target) >> bit & 1 for bit, target in zip(bits, targets, strict=True)
-            ]
+            tests = Edges(
+                np.searchsorted(seeds, reaches.includer[some]), topology.component[reaches.included[some]]
+            )
+            implied[some] = [bits[component] >> bit & 1 for bit, component in tests.pairs()]
     return implied
 
 

@@ -1,0 +1,69 @@
+"""The canned queries: ours in `queries/`, and those in a user's own folder.
+
+A query file starts with comment lines. The first is its title. One like `// :param path => 'src/log.h'`
+declares a parameter with an example; the others describe the query.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from itertools import takewhile
+from pathlib import Path
+
+from incgraph import limits
+from incgraph.errors import InputError
+
+_PACKAGE = "incgraph.queries"
+_SUFFIX = ".cypher"
+_PARAM = re.compile(r"//\s*:param\s+(\w+)\s*=>(.*)")
+
+
+@dataclass(frozen=True)
+class Query:
+    name: str
+    title: str
+    examples: dict[str, str]  # Each parameter's example, as a Cypher literal.
+    text: str
+    own: bool = False  # From the user's folder.
+
+
+def parse(name: str, text: str, *, own: bool = False) -> Query:
+    text = text.strip().removesuffix(";")
+    comments = [*takewhile(lambda line: line.startswith("//"), map(str.strip, text.splitlines()))]
+    examples = {
+        found[1]: found[2].strip().removesuffix(";") for found in map(_PARAM.match, comments) if found
+    }
+    titled = comments and not _PARAM.match(comments[0])
+    return Query(name, comments[0].lstrip("/ ") if titled else name, examples, text, own)
+
+
+@cache
+def built_in(name: str) -> Query:
+    return parse(name, resources.files(_PACKAGE).joinpath(name + _SUFFIX).read_text("utf-8"))
+
+
+def everything(folder: Path | None = None) -> dict[str, Query]:
+    """All queries by name. One in `folder` takes the place of ours here, but never in a report."""
+    entries = [entry.name for entry in resources.files(_PACKAGE).iterdir()]
+    queries = [built_in(entry.removesuffix(_SUFFIX)) for entry in entries if entry.endswith(_SUFFIX)]
+    if folder is not None:
+        if not folder.is_dir():
+            raise InputError(f"{folder}: no such folder of queries")
+        queries += [_read(path) for path in sorted(folder.glob("*" + _SUFFIX))]
+    return {query.name: query for query in sorted(queries, key=lambda query: query.name)}
+
+
+def find(name: str, folder: Path | None = None) -> Query:
+    queries = everything(folder)
+    if query := queries.get(name.removesuffix(_SUFFIX)):
+        return query
+    raise InputError(f'there is no query named "{name}"\nThe queries are: {", ".join(queries)}')
+
+
+def _read(path: Path) -> Query:
+    try:
+        limits.check_size(path, path.stat().st_size)
+        return parse(path.stem, path.read_text("utf-8-sig"), own=True)
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: cannot be read as UTF-8 text: {error}") from error

@@ -1,0 +1,113 @@
+"""The Bolt connection, with the driver's errors turned into ours."""
+
+import itertools
+import random
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j.exceptions import AuthError, ClientError, DriverError, Neo4jError, TransientError
+
+from incgraph.errors import DatabaseError, InputError
+from incgraph.server import Endpoint
+
+Row = dict[str, Any]
+Params = Mapping[str, Any]
+T = TypeVar("T")
+
+# A server that does not answer must be reported within 5 seconds.
+_CONNECT_SECONDS = 3
+_DEADLOCK_TRIES = 20
+
+
+class Connection:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self.endpoint = endpoint
+        self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
+        self._driver = self._open()
+
+    def _open(self) -> neo4j.Driver:
+        endpoint = self.endpoint
+        try:
+            return neo4j.GraphDatabase.driver(
+                endpoint.uri,
+                auth=(endpoint.username, endpoint.password) if endpoint.password else None,
+                connection_timeout=_CONNECT_SECONDS,
+                connection_acquisition_timeout=_CONNECT_SECONDS,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (DriverError, ValueError) as error:
+            # The driver's message would quote the URI, and with it any password in it.
+            raise DatabaseError("NEO4J_URI is not usable\nWrite it like bolt://localhost:7687") from error
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def abandon(self) -> None:
+        """Goes on with new sockets. Closing the old ones would wait for the query that hangs on one."""
+        self._driver = self._open()
+
+    @contextmanager
+    def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:
+        with (
+            self._translated(),
+            self._driver.session(
+                database=self.endpoint.database,
+                default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
+                bookmark_manager=self._bookmarks,
+                fetch_size=10_000,
+            ) as session,
+        ):
+            yield session
+
+    def read(self, text: str, params: Params | None = None, timeout: float | None = None) -> list[Row]:
+        with self.session() as session:
+            result = session.run(neo4j.Query(text, timeout=timeout), dict(params or {}))  # type: ignore[arg-type,unused-ignore]
+            keys = result.keys()
+            return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
+
+    def write(self, work: Callable[[neo4j.Transaction], T], metadata: Row | None = None) -> T:
+        """Runs `work` in one transaction.
+
+        Only a deadlock is retried, since it surely rolled back. The driver's own retries would also
+        repeat a commit whose answer was lost, and would take 30 s to give up on a dead server.
+        """
+        with self.session(write=True) as session:
+            for attempt in itertools.count(1):
+                try:
+                    with session.begin_transaction(metadata) as transaction:
+                        return work(transaction)
+                except TransientError as error:
+                    if not error.code.endswith("DeadlockDetected") or attempt == _DEADLOCK_TRIES:
+                        raise
+                    time.sleep(random.uniform(0, 0.02 * attempt))
+        raise AssertionError("unreachable")
+
+    @contextmanager
+    def _translated(self) -> Iterator[None]:
+        server = f"Neo4j at {self.endpoint.uri}"
+        try:
+            yield
+        except AuthError as error:
+            raise DatabaseError(
+                f"{server} refused the password of user {self.endpoint.username}\n"
+                "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except Neo4jError as error:
+            if "TransactionTimedOut" in error.code:
+                raise timed_out() from error
+            if isinstance(error, ClientError) and ".Statement." in error.code:
+                raise InputError(f"Neo4j rejected the query: {error.message}") from error
+            raise DatabaseError(f"{server}: {error.message}") from error
+        except (DriverError, OSError) as error:
+            raise DatabaseError(
+                f"{server} does not answer\n"
+                "Check that it runs and that NEO4J_URI is right; without NEO4J_URI, incgraph runs its own."
+            ) from error
+
+
+def timed_out() -> InputError:
+    return InputError("the query ran out of time\nNarrow it, or give a larger --timeout.")

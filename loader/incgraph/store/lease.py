@@ -1,0 +1,142 @@
+"""Replaces a graph so that it is always whole, whatever is killed when.
+
+New nodes are written under the label `:IncgraphHidden`, where no query looks. One transaction then
+hides the old nodes and shows the new; what is hidden afterwards is deleted.
+
+A load owns its graph's name through a lease that the next load simply takes. So nothing waits for a
+dead process, and of two loads the later wins: each write of the earlier checks the lease and fails.
+"""
+
+import secrets
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import neo4j
+
+from incgraph.errors import InputError
+from incgraph.progress import Progress
+from incgraph.store import schema
+from incgraph.store.connection import Connection, Params, Row
+
+T = TypeVar("T")
+
+_NODES_PER_DELETE = 1_000
+
+_TAKE = "MERGE (lease:IncgraphLease {name: $graph}) SET lease.load = $load REMOVE lease.swapping"
+# Writing first takes the node's lock, so the lease cannot change hands until the transaction ends.
+_LOCKED = (
+    "MATCH (lease:IncgraphLease {name: $graph}) SET lease.name = $graph WITH lease WHERE lease.load = $load"
+)
+_HELD = "MATCH (lease:IncgraphLease {name: $graph, load: $load}) RETURN 1"
+_STORED = "MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL"
+_HIDE = [
+    """MATCH (file:File {graph: $graph}) WHERE file.incgraph_load IS NOT NULL
+       REMOVE file:File:Source:Header:External SET file:IncgraphHidden""",
+    """MATCH (problem:Problem {graph: $graph}) WHERE problem.incgraph_load IS NOT NULL
+       REMOVE problem:Problem SET problem:IncgraphHidden""",
+]
+_SHOW = "MATCH (node) WHERE id(node) IN $ids REMOVE node:IncgraphHidden SET node:{labels}"
+_REMAINS = "node:IncgraphHidden AND node.graph = $graph AND node.incgraph_load <> $load"
+
+
+class SupersededError(InputError):
+    """A later load or drop of the same name took over."""
+
+
+class Lease:
+    def __init__(self, connection: Connection, graph: str) -> None:
+        self._connection = connection
+        self.graph = graph
+        self.load = secrets.randbits(48)  # Small enough for Browser's numbers.
+        self._params = {"graph": graph, "load": self.load}
+        for row in connection.read(_STORED + " RETURN g {.name, .schema_version} AS g", self._params):
+            schema.check_version(row["g"])
+        schema.create_indexes(connection)
+        self._run(_TAKE)
+
+    def write(self, text: str, params: Params) -> list[Any]:
+        """Runs one statement, and returns its first column.
+
+        The lease is checked afterwards. If it is still ours, then no later load had begun to delete our
+        nodes, or to write its own, so every node id that the statement used meant what we thought.
+        """
+
+        def work(transaction: neo4j.Transaction) -> list[Any]:
+            values = transaction.run(text, {**params, **self._params}).value()
+            if not transaction.run(_HELD, self._params).value():
+                raise self._superseded()
+            return values
+
+        try:
+            return self._connection.write(work)
+        except InputError as error:  # Such as a node that the later load has just deleted.
+            if not self._connection.read(_HELD, self._params):
+                raise self._superseded() from error
+            raise
+
+    def swap(self, info: Row | None, ids_by_labels: dict[str, list[int]]) -> None:
+        """Hides the stored graph and shows these nodes in its place; with no `info`, leaves no graph."""
+
+        def work(transaction: neo4j.Transaction) -> None:
+            # Neo4j lets others see a commit half applied, so tell them first: see `snapshot`.
+            self._run(_LOCKED + " SET lease.swapping = $load")
+            if not transaction.run(_LOCKED + " RETURN 1", self._params).value():
+                raise self._superseded()
+            for text in _HIDE:
+                transaction.run(text, self._params).consume()
+            for labels, ids in ids_by_labels.items():
+                transaction.run(_SHOW.format(labels=labels), ids=ids).consume()
+            transaction.run(_STORED + " DETACH DELETE g", self._params).consume()
+            if info:
+                transaction.run("CREATE (g:Graph $info) SET g.loaded_at = datetime()", info=info).consume()
+
+        self._connection.write(work, metadata={"incgraph_swap": self.load})
+        self._run(_LOCKED + " REMOVE lease.swapping")
+
+    def clear_remains(self, progress: Progress) -> None:
+        """Deletes the hidden nodes of this name that other loads wrote."""
+        [ids] = self.write(f"MATCH (node:IncgraphHidden) WHERE {_REMAINS} RETURN collect(id(node))", {})
+        chosen = f"MATCH (node) WHERE id(node) IN $ids AND {_REMAINS}"
+        # Outgoing edges go first: a few hubs would put most of the graph into one transaction.
+        steps = [chosen + " MATCH (node)-[edge]->() DELETE edge", chosen + " DETACH DELETE node"]
+        work = [(text, some) for text in steps for some in batches(ids, _NODES_PER_DELETE)]
+        for text, some in counted(work, "Deleting the old graph", progress):
+            self.write(text, {"ids": some})
+
+    def finish(self, progress: Progress) -> None:
+        try:
+            self.clear_remains(progress)
+        except SupersededError:
+            return  # Our swap is done, and the later load clears up for both.
+        self._run(_LOCKED + " DELETE lease")
+
+    def _run(self, text: str) -> None:
+        self._connection.write(lambda transaction: transaction.run(text, self._params).consume())
+
+    def _superseded(self) -> SupersededError:
+        return SupersededError(
+            f'a later load or drop of graph "{self.graph}" has taken over\n'
+            "Wait for it to end, or use another --graph."
+        )
+
+
+def drop(connection: Connection, graph: str, progress: Progress) -> None:
+    lease = Lease(connection, graph)
+    lease.swap(None, {})
+    lease.finish(progress)
+
+
+def has_remains(connection: Connection, graph: str) -> bool:
+    """Whether a load of this name is running or was cut short."""
+    return bool(connection.read("MATCH (:IncgraphLease {name: $graph}) RETURN 1", {"graph": graph}))
+
+
+def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
+    for start in range(0, len(items), size):
+        yield items[start : start + size]
+
+
+def counted(items: Sequence[T], step: str, progress: Progress) -> Iterable[T]:
+    for done, item in enumerate(items):
+        progress(step, done, len(items))
+        yield item

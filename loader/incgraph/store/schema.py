@@ -1,0 +1,77 @@
+"""The stored format: its version, its indexes, and what tells our nodes from other people's.
+
+Every node that incgraph writes has the property `incgraph_load`, the number of the load that wrote it,
+except the `:IncgraphLease` of a running load. Nothing else is ever changed or deleted.
+"""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+from incgraph.errors import DatabaseError, InputError
+from incgraph.store.connection import Connection, Row
+
+VERSION = 1
+
+# Plain indexes on :File, not constraints: those would bind other people's :File nodes too.
+_INDEXES = {
+    "incgraph_lease": "CONSTRAINT {} IF NOT EXISTS FOR (lease:IncgraphLease) REQUIRE lease.name IS UNIQUE",
+    "incgraph_file_path": "INDEX {} IF NOT EXISTS FOR (file:File) ON (file.graph, file.path)",
+    "incgraph_file_name": "INDEX {} IF NOT EXISTS FOR (file:File) ON (file.graph, file.name)",
+    "incgraph_header_rank": "INDEX {} IF NOT EXISTS FOR (file:Header) ON (file.graph, file.dependents)",
+}
+
+
+@dataclass(frozen=True)
+class GraphInfo:
+    """The properties of a `:Graph` node."""
+
+    name: str
+    schema_version: int
+    incgraph_load: int
+    inputs: list[str]
+    complete: bool
+    overstated: bool  # Some include line resolves to different files for different sources.
+    files: int
+    externals: int
+    sources: int
+    objects: int  # 0 unless the input describes a build.
+    includes: int
+    derived: int
+    reaches: int
+    inbound: int  # Edges from external files to the project's.
+    problems: int
+    unsized: int  # Files whose size is unknown.
+    costs: bool  # Whether `cost`, `expanded`, `rebuild` and `saved_bytes` are stored yet.
+    expanded: int | None  # The expanded size of all sources together.
+    root: str | None
+
+    @classmethod
+    def of(cls, properties: Row) -> Self:
+        check_version(properties)
+        return cls(**{field.name: properties.get(field.name) for field in fields(cls)})  # type: ignore[arg-type]
+
+    @property
+    def sized(self) -> bool:
+        """Whether figures are in bytes. If not, they count files."""
+        return self.unsized < self.files
+
+
+def check_version(properties: Row) -> None:
+    if properties["schema_version"] > VERSION:
+        raise InputError(
+            f'graph "{properties["name"]}" has schema version {properties["schema_version"]}, '
+            f"and this incgraph knows only up to {VERSION}\nUpgrade incgraph, or use another --graph."
+        )
+
+
+def create_indexes(connection: Connection) -> None:
+    def missing() -> set[str]:
+        return _INDEXES.keys() - {row["name"] for row in connection.read("SHOW INDEXES YIELD name")}
+
+    for name in sorted(missing()):
+        statement = "CREATE " + _INDEXES[name].format(name)
+        try:
+            connection.write(lambda transaction: transaction.run(statement).consume())  # noqa: B023
+        except DatabaseError:
+            if name in missing():  # Otherwise another first load got there at the same moment.
+                raise

@@ -1,0 +1,98 @@
+"""Reads one version of a graph, even while a load replaces it.
+
+Neo4j gives readers no snapshot: a query can see part of a commit. So a reader waits out a running swap,
+asks its questions, and asks them again if a swap began or ended meanwhile.
+"""
+
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from incgraph import catalogue
+from incgraph.errors import IncgraphError, InputError
+from incgraph.store.connection import Connection, Row
+from incgraph.store.schema import GraphInfo
+
+T = TypeVar("T")
+
+ALL_ROWS = 2**31 - 1
+
+# The flag is read on both sides of the graph, so that no whole swap fits between the two.
+_STAMP = """
+    OPTIONAL MATCH (before:IncgraphLease {name: $graph})
+    WITH before.swapping AS before
+    OPTIONAL MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
+    WITH before, g {.*, loaded_at: null} AS info
+    OPTIONAL MATCH (after:IncgraphLease {name: $graph})
+    RETURN info, coalesce(before, after.swapping) AS swapping"""
+# A flag whose transaction is gone was left by a load that died.
+_SWAPS = "SHOW TRANSACTIONS YIELD metaData WHERE metaData.incgraph_swap = $load RETURN 1"
+
+
+class Snapshot:
+    """A stored graph, to be used inside `consistently`."""
+
+    def __init__(self, connection: Connection, info: GraphInfo, timeout: float | None) -> None:
+        self.connection = connection
+        self.info = info
+        self.timeout = timeout
+
+    def ask(self, query: str, /, *, max_hops: int | None = None, **params: Any) -> list[Row]:
+        """The rows of the canned query of that name."""
+        text = catalogue.built_in(query).text
+        if max_hops is not None:
+            # Cypher takes no parameter as a bound, and a filter on the distance would not stop the search.
+            text = text.replace("*1..]", f"*1..{max_hops:d}]")
+        rows = self.connection.read(
+            text, {"graph": self.info.name, "limit": ALL_ROWS, **params}, self.timeout
+        )
+        for row in rows:
+            row.pop("partial", None)  # For Browser. Reports say it in their notes.
+        return rows
+
+
+def consistently(connection: Connection, name: str, work: Callable[[GraphInfo | None], T]) -> T:
+    """The result of `work`, from a run during which the graph of that name did not change."""
+    while True:
+        stamp = _stamp(connection, name)
+        if stamp["swapping"] is not None and connection.read(_SWAPS, {"load": stamp["swapping"]}):
+            time.sleep(0.05)
+            continue
+        try:
+            result = work(stamp["info"] and GraphInfo.of(stamp["info"]))
+        except IncgraphError:
+            if _unchanged(connection, name, stamp):
+                raise
+        else:
+            if _unchanged(connection, name, stamp):
+                return result
+
+
+def read(connection: Connection, name: str, timeout: float | None, work: Callable[[Snapshot], T]) -> T:
+    def on_snapshot(info: GraphInfo | None) -> T:
+        if info is None:
+            raise unknown_graph(connection, name)
+        return work(Snapshot(connection, info, timeout))
+
+    return consistently(connection, name, on_snapshot)
+
+
+def list_graphs(connection: Connection) -> list[Row]:
+    return connection.read(catalogue.built_in("graphs").text)
+
+
+def unknown_graph(connection: Connection, name: str) -> InputError:
+    names = ", ".join(row["name"] for row in list_graphs(connection))
+    advice = f"The graphs are: {names}" if names else "Load one first: incgraph load PATH"
+    return InputError(f'there is no graph named "{name}"\n{advice}')
+
+
+def _stamp(connection: Connection, name: str) -> Row:
+    return connection.read(_STAMP, {"graph": name})[0]
+
+
+def _unchanged(connection: Connection, name: str, stamp: Row) -> bool:
+    def version(of: Row) -> tuple[int | None, int | None]:
+        return of["swapping"], of["info"] and of["info"]["incgraph_load"]
+
+    return version(_stamp(connection, name)) == version(stamp)

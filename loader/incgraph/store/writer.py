@@ -1,0 +1,173 @@
+"""Streams a graph into Neo4j in batches.
+
+Three things make this faster than MERGE: new nodes are in no index until the swap, edges find their
+ends by node id, and values travel as columns.
+"""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from incgraph.facts import Effect
+from incgraph.graph import Graph
+from incgraph.graph.costs import Costs
+from incgraph.graph.model import Mark, Node
+from incgraph.graph.topology import Edges, Numbers
+from incgraph.progress import Progress
+from incgraph.store import schema
+from incgraph.store.connection import Connection
+from incgraph.store.lease import Lease, batches, counted
+
+Columns = dict[str, Sequence[Any]]
+
+_NODES_PER_BATCH = 10_000
+_EDGES_PER_BATCH = 20_000
+
+
+def write(
+    connection: Connection,
+    name: str,
+    graph: Graph,
+    costs: Costs | None,
+    inputs: list[str],
+    progress: Progress,
+) -> schema.GraphInfo:
+    lease = Lease(connection, name)
+    lease.clear_remains(progress)
+    ids = _write_nodes(lease, _file_columns(graph, costs), "Writing files", progress)
+    _write_includes(lease, graph, costs, np.array(ids), progress)
+    for reaches in counted(_slices(len(graph.reaches)), "Writing reaches", progress):
+        _write_edges(lease, "REACHES", graph.reaches[reaches], np.array(ids), {})
+    problems: Columns = {
+        key: [getattr(problem, key) for problem in graph.problems]
+        for key in ("problem", "path", "line", "detail", "fix")
+    }
+    problems["effect"] = [problem.effect.value for problem in graph.problems]
+    shown = defaultdict(list, Problem=_write_nodes(lease, problems, "Writing problems", progress))
+    for file, node_id in zip(graph.files, ids, strict=True):
+        shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
+            node_id
+        )
+    info = _describe(lease, graph, costs, inputs)
+    progress("Switching to the new graph", 0, None)
+    lease.swap(asdict(info), shown)
+    lease.finish(progress)
+    return info
+
+
+def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]) -> schema.GraphInfo:
+    external, edges = np.array([file.external for file in graph.files]), graph.topology.edges
+    return schema.GraphInfo(
+        name=lease.graph,
+        schema_version=schema.VERSION,
+        incgraph_load=lease.load,
+        inputs=inputs,
+        complete=graph.complete,
+        overstated=graph.has(Effect.OVERSTATES),
+        files=len(graph.files),
+        externals=int(external.sum()),
+        sources=sum(bool(file.source) for file in graph.files),
+        objects=sum(len(file.objects) for file in graph.files),
+        includes=len(graph.includes.edges),
+        derived=graph.derived,
+        reaches=len(graph.reaches),
+        inbound=int((external[edges.includer] & ~external[edges.included]).sum()),
+        problems=len(graph.problems),
+        unsized=sum(file.bytes is None for file in graph.files),
+        costs=costs is not None,
+        expanded=int(costs.expanded.sum()) if costs else None,
+        root=graph.root,
+    )
+
+
+def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
+    files: list[Node] = graph.files
+    nothing = [None] * len(files)
+    return {
+        "path": [file.path for file in files],
+        "name": [posixpath.basename(file.path) for file in files],
+        "dir": [posixpath.dirname(file.path) for file in files],
+        "kind": ["source" if file.source else "header" for file in files],
+        "external": [file.external for file in files],
+        "direct": np.bincount(graph.includes.edges.included, minlength=len(files)).tolist(),
+        "dependents": graph.counts.dependents.tolist(),
+        "sources": graph.counts.sources.tolist(),
+        "cycle": _or_null(graph.topology.cycle_numbers()),
+        "bytes": [file.bytes for file in files],
+        "lines": [file.lines for file in files],
+        "spelling": [file.spelling if file.spelling != file.path else None for file in files],
+        "url": [file.url for file in files],
+        "objects": [list(file.objects) or None for file in files],
+        "targets": [list(file.targets) or None for file in files],
+        "cost": costs.cost.tolist() if costs else nothing,
+        "rebuild": costs.rebuild.tolist() if costs else nothing,
+        "expanded": expanded_column(costs, [bool(file.source) for file in files]) if costs else nothing,
+    }
+
+
+def expanded_column(costs: Costs, is_source: Sequence[bool]) -> list[int | None]:
+    return [size if source else None for size, source in zip(costs.expanded.tolist(), is_source, strict=True)]
+
+
+def _write_nodes(lease: Lease, columns: Columns, step: str, progress: Progress) -> list[int]:
+    text = f"""
+        UNWIND range(0, size($path) - 1) AS row
+        CREATE (node:IncgraphHidden {{graph: $graph, incgraph_load: $load, {_properties(columns)}}})
+        WITH row, id(node) AS id ORDER BY row
+        RETURN collect(id)"""
+    ids: list[int] = []
+    for rows in counted(_slices(len(columns["path"]), _NODES_PER_BATCH), step, progress):
+        ids += lease.write(text, {key: column[rows] for key, column in columns.items()})[0]
+    return ids
+
+
+def _write_includes(
+    lease: Lease, graph: Graph, costs: Costs | None, ids: Numbers, progress: Progress
+) -> None:
+    includes = graph.includes
+    for rows in counted(_slices(len(includes.edges)), "Writing includes", progress):
+        marks = includes.marks[rows]
+        known = marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL) != 0
+        columns: Columns = {
+            "evidence": np.where(marks & Mark.STATED, "stated", "derived").tolist(),
+            "line": _or_null(includes.first_line[rows]),
+            "conditional": _where(known, marks & Mark.UNCONDITIONAL == 0),
+            "forced": _or_null(marks & Mark.FORCED != 0),
+            "lines": [includes.all_lines.get(row) for row in range(rows.start, rows.stop)],
+        }
+        if costs:
+            columns |= {"saved_bytes": _or_null(costs.saved[rows]), "sources": _or_null(costs.shrunk[rows])}
+        _write_edges(lease, "INCLUDES", includes.edges[rows], ids, columns)
+
+
+def _write_edges(lease: Lease, kind: str, edges: Edges, ids: Numbers, columns: Columns) -> None:
+    lease.write(
+        f"""
+        UNWIND range(0, size($includer) - 1) AS row
+        MATCH (includer) WHERE id(includer) = $includer[row]
+        MATCH (included) WHERE id(included) = $included[row]
+        CREATE (includer)-[:{kind} {{{_properties(columns)}}}]->(included)""",
+        {**columns, "includer": ids[edges.includer].tolist(), "included": ids[edges.included].tolist()},
+    )
+
+
+def _properties(columns: Columns) -> str:
+    return ", ".join(f"{key}: ${key}[row]" for key in columns)
+
+
+def _slices(count: int, size: int = _EDGES_PER_BATCH) -> list[slice]:
+    return [slice(rows[0], rows[-1] + 1) for rows in batches(range(count), size)]
+
+
+def _where(known: np.ndarray, values: np.ndarray) -> list[Any]:
+    column = values.astype(object)
+    column[~known] = None
+    return list(column)
+
+
+def _or_null(values: np.ndarray) -> list[Any]:
+    return _where(values != 0, values)
