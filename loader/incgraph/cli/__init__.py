@@ -1,0 +1,27 @@
+"""The command line. Modules here import the driver and the readers late, to keep `--help` quick."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from incgraph.cli import load, ask, database  # isort: skip  (This is the order in `--help`.)
+from incgraph.cli.common import app, complain
+from incgraph.errors import IncgraphError, InputError
+
+__all__ = ["app", "ask", "database", "load", "main"]
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="incgraph")
+    except IncgraphError as error:
+        complain("error", str(error))
+        sys.exit(error.exit_status)
+    except OSError as error:
+        place = (
+            f"{os.fsdecode(error.filename)}: "
+            if isinstance(error.filename, str | bytes | os.PathLike)
+            else ""
+        )
+        complain("error", f"{place}{error.strerror or error}")
+        sys.exit(InputError.exit_status)

@@ -1,0 +1,1 @@
+"""The answers. Each report is a function from a `Subject` to a `Report`."""

@@ -1,0 +1,203 @@
+"""The reports."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from incgraph.cli.common import ParamOption, parse_params, report_command
+from incgraph.errors import InputError
+from incgraph.reports.hotspots import Ranking
+from incgraph.reports.impact import Grouping
+from incgraph.reports.pch import MIN_SHARE
+from incgraph.reports.report import Report
+
+if TYPE_CHECKING:
+    from incgraph.api import Graph
+
+Limit = dict[str, Any]
+FILE_HELP = "A path in the graph, the end of one, or a path on disk."
+Depth = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Follow at most N includes.")]
+
+
+@report_command(
+    "incgraph impact base/log.h --sources",
+    "incgraph impact --git origin/main...HEAD --by dir --format markdown",
+    "git diff --name-only | incgraph impact -",
+)
+def impact(
+    graph: "Graph",
+    limit: Limit,
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[FILE]...", help=FILE_HELP + " With - or none, lines of stdin."),
+    ] = None,
+    git: Annotated[
+        str | None, typer.Option(metavar="RANGE", help="Take the files that this range changes.")
+    ] = None,
+    sources: Annotated[bool, typer.Option("--sources", help="List only files that are compiled.")] = False,
+    depth: Depth = None,
+    by: Annotated[Grouping | None, typer.Option(help="Count by folder or build target.")] = None,
+) -> Report:
+    """List what a change touches, nearest first."""
+    named = [name for name in files or () if name != "-"]
+    changed: list[str] = []
+    if "-" in (files or ()) or not (files or git):
+        if not files and sys.stdin.isatty():
+            raise InputError("no changed file is given\nName files, give --git RANGE, or pipe paths in.")
+        changed = _listed(sys.stdin.buffer.read())
+    return graph.impact(*named, changed=changed, git=git, sources=sources, depth=depth, by=by, **limit)
+
+
+def _listed(data: bytes) -> list[str]:
+    """Paths as git prints them: NUL-separated, or one a line, with unusual ones quoted as in C."""
+    if b"\0" in data:
+        return [os.fsdecode(name) for name in data.split(b"\0") if name]
+    names = []
+    for line in data.removeprefix(b"\xef\xbb\xbf").splitlines():
+        if len(line) > 2 and line[0] == line[-1] == ord('"'):
+            line = line[1:-1].decode("unicode_escape", "replace").encode("latin-1", "replace")
+        names.append(os.fsdecode(line).strip())
+    return [name for name in names if name]
+
+
+@report_command(
+    "incgraph hotspots --by cost --external", "incgraph hotspots --by churn --since '6 months ago'"
+)
+def hotspots(
+    graph: "Graph",
+    limit: Limit,
+    by: Annotated[Ranking, typer.Option(help="What to rank by.")] = Ranking.DEPENDENTS,
+    external: Annotated[
+        bool, typer.Option("--external", help="Rank headers outside the project too.")
+    ] = False,
+    since: Annotated[
+        str | None, typer.Option(metavar="DATE", help="For churn: count commits from then on.")
+    ] = None,
+) -> Report:
+    """Rank the most shared or most costly headers."""
+    return graph.hotspots(by=by, external=external, since=since, **limit)
+
+
+@report_command("incgraph deps app/main.cpp --depth 2")
+def deps(
+    graph: "Graph",
+    limit: Limit,
+    file: Annotated[str, typer.Argument(metavar="FILE", help=FILE_HELP)],
+    depth: Depth = None,
+) -> Report:
+    """List what a file pulls in."""
+    return graph.deps(file, depth=depth, **limit)
+
+
+@report_command("incgraph why app/main.cpp base/log.h")
+def why(
+    graph: "Graph",
+    limit: Limit,
+    includer: Annotated[str, typer.Argument(metavar="FROM", help=FILE_HELP)],
+    included: Annotated[str, typer.Argument(metavar="TO", help="The file that it pulls in.")],
+    every: Annotated[bool, typer.Option("--all", help="List every include on any route.")] = False,
+) -> Report:
+    """Show a shortest include chain between two files."""
+    return graph.why(includer, included, all=every, **limit)
+
+
+@report_command("incgraph cycles --only 'src/**'")
+def cycles(graph: "Graph", limit: Limit) -> Report:
+    """List the groups of files that include each other."""
+    return graph.cycles(**limit)
+
+
+@report_command("incgraph cuts --exclude 'third_party/'")
+def cuts(
+    graph: "Graph",
+    limit: Limit,
+    own_headers: Annotated[
+        bool, typer.Option("--own-headers", help="Rank a.cpp's include of a.h like any other, not last.")
+    ] = False,
+    external: Annotated[bool, typer.Option("--external", help="Rank lines outside the project too.")] = False,
+) -> Report:
+    """Rank the include lines whose removal saves most."""
+    return graph.cuts(own_headers=own_headers, external=external, **limit)
+
+
+@report_command("incgraph whatif --remove base/log.h:regex --remove app/ui.h:net/socket.h")
+def whatif(
+    graph: "Graph",
+    limit: Limit,
+    remove: Annotated[list[str], typer.Option(metavar="FROM:TO", help="An include to imagine gone.")],
+    more: Annotated[list[str] | None, typer.Argument(metavar="[FROM:TO]...", help="Further ones.")] = None,
+) -> Report:
+    """List the sources that would shrink without some includes."""
+    return graph.whatif(*remove, *(more or ()), **limit)
+
+
+@report_command("incgraph pch --limit 10 --write pch.h")
+def pch(
+    graph: "Graph",
+    limit: Limit,
+    min_share: Annotated[
+        float,
+        typer.Option(min=0, max=1, metavar="0..1", help="The share of sources that must reach a header."),
+    ] = MIN_SHARE,
+    write: Annotated[
+        Path | None, typer.Option("--write", "--output", "-o", metavar="FILE", help="Write the header.")
+    ] = None,
+) -> Report:
+    """List candidates for a precompiled header."""
+    return graph.pch(min_share=min_share, write=write, **limit)
+
+
+@report_command("incgraph unused --exclude 'include/'")
+def unused(graph: "Graph", limit: Limit) -> Report:
+    """List the project's headers that no source reaches."""
+    return graph.unused(**limit)
+
+
+@report_command("incgraph folders --depth 1")
+def folders(
+    graph: "Graph",
+    limit: Limit,
+    depth: Annotated[
+        int | None, typer.Option(min=1, max=10**9, metavar="N", help="Join folders below level N.")
+    ] = None,
+    external: Annotated[
+        bool, typer.Option("--external", help="Count includes of external headers too.")
+    ] = False,
+) -> Report:
+    """Count the includes between folders."""
+    return graph.folders(depth=depth, external=external, **limit)
+
+
+@report_command("incgraph diff main feature")
+def diff(
+    graph: "Graph",
+    limit: Limit,
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The earlier graph's name.")],
+    new: Annotated[
+        str | None, typer.Argument(metavar="[NEW]", help="The later one's. [default: --graph]")
+    ] = None,
+) -> Report:
+    """List the includes added and removed between two graphs."""
+    return graph.sibling(new or graph.name).diff(old, **limit)
+
+
+@report_command("incgraph doctor --format csv")
+def doctor(graph: "Graph", limit: Limit) -> Report:
+    """Say what the graph lacks, and how to mend it."""
+    return graph.doctor(**limit)
+
+
+@report_command(
+    "incgraph cypher 'MATCH (f:Header {graph: $graph}) WHERE f.lines > $n RETURN f.path' --param n=999"
+)
+def cypher(
+    graph: "Graph",
+    limit: Limit,
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="The query. $graph is bound.")],
+    param: ParamOption = None,
+) -> Report:
+    """Run any Cypher query that only reads."""
+    return graph.cypher(text, parse_params(param), **limit)

@@ -1,0 +1,99 @@
+"""`load`."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from incgraph.cli.common import ExcludeOption, GraphOption, app, complain, database, example, write
+from incgraph.readers.options import InputKind
+from incgraph.reports.report import count
+from incgraph.views.text import printable
+
+if TYPE_CHECKING:
+    from incgraph.loading import LoadSummary
+
+
+@app.command(
+    epilog=example(
+        "incgraph load build/compile_commands.json --system",
+        "incgraph load . -I include --exclude 'third_party/'",
+        "incgraph load docs/html --graph docs",
+    )
+)
+def load(
+    paths: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="PATH...", help="A compile database, build folder, source tree or Doxygen output."
+        ),
+    ],
+    graph: GraphOption = None,
+    kind: Annotated[
+        InputKind | None, typer.Option("--as", help="The inputs' kind, if their content misleads.")
+    ] = None,
+    root: Annotated[Path | None, typer.Option(metavar="DIR", help="What paths are relative to.")] = None,
+    include_dirs: Annotated[
+        list[Path] | None,
+        typer.Option("-I", "--include-dir", metavar="DIR", help="A folder to search for headers."),
+    ] = None,
+    exclude: ExcludeOption = None,
+    exact: Annotated[
+        bool,
+        typer.Option("--exact", help="Ask the build's compiler. Runs the programs that the input names."),
+    ] = False,
+    system: Annotated[bool, typer.Option("--system", help="Follow the compiler's own headers too.")] = False,
+    docs_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="Where the Doxygen pages are served.")
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail rather than skip an unreadable file.")
+    ] = False,
+    costs: Annotated[
+        bool, typer.Option("--costs", help="Compute costs now, however long that takes.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
+) -> None:
+    """Replace a graph with what the inputs say."""
+    with database() as opened:
+        summary = opened.load(
+            *paths,
+            graph=graph,
+            kind=kind,
+            root=root,
+            include_dirs=include_dirs or (),
+            exclude=exclude or (),
+            exact=exact,
+            system=system,
+            docs_url=docs_url,
+            strict=strict,
+            costs=costs,
+        )
+    for warning in summary.warnings:
+        complain("warning", warning)
+    lines = [json.dumps(asdict(summary))] if as_json else map(printable, _describe(summary))
+    write("".join(line + "\n" for line in lines))
+
+
+def _describe(summary: "LoadSummary") -> list[str]:
+    headers = summary.files - summary.sources - summary.externals
+    lines = [
+        f'Loaded graph "{summary.graph}": {count(summary.files, "file")} '
+        f"({count(summary.sources, 'source')}, {count(headers, 'header')}, {summary.externals:,} external), "
+        f"{count(summary.includes, 'include')} ({summary.includes - summary.derived:,} stated, "
+        f"{summary.derived:,} derived).",
+        *summary.notes,
+    ]
+    if summary.reaches:
+        lines.append(
+            f"Included by a route that the input does not show: {count(summary.reaches, 'pair')} of files."
+        )
+    if not summary.complete:
+        gaps = ", ".join(f"{problem}: {times:,}" for problem, times in summary.gaps.items())
+        lines.append(
+            f"The graph is incomplete{gaps and f' ({gaps})'}, so answers are lower bounds. "
+            "See `incgraph doctor`."
+        )
+    return lines

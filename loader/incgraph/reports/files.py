@@ -1,0 +1,102 @@
+"""Finds the file of the graph that a user means."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from incgraph.errors import InputError
+from incgraph.facts import storable
+from incgraph.reports.report import Row, Subject
+
+_CANDIDATES_SHOWN = 20
+
+
+class FileIndex:
+    """The graph's files that some names could mean, fetched with one query."""
+
+    def __init__(self, subject: Subject, names: Iterable[str]) -> None:
+        self._subject = subject
+        root = subject.snapshot.info.root
+        self.root = Path(root) if root and Path(root).is_dir() else None
+        forms = [form for name in names for form in (name, _normal(name), os.path.realpath(name))]
+        bases = {posixpath.basename(storable(form)) for form in forms}
+        self._by_name: defaultdict[str, list[Row]] = defaultdict(list)
+        for file in subject.snapshot.ask("find", names=sorted(bases)):
+            self._by_name[_base(file["path"])].append(file)
+
+    def meant(self, name: str) -> Row:
+        """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
+        if file := self.lookup(name):
+            return file
+        raise InputError(
+            f'no file of graph "{self._subject.snapshot.info.name}" matches "{name}"{self._near(name)}'
+        )
+
+    def lookup(self, name: str) -> Row | None:
+        """Like `meant`, but None for an unknown file."""
+        forms = [storable(name), _normal(name)]
+        if file := self._exactly(forms[0]) or self._exactly(forms[1]):
+            return file
+        if os.path.isfile(name) and (file := self.on_disk(Path(name))):  # noqa: PTH113 (Path's raises on long names)
+            return file
+        ends = tuple("/" + form for form in forms)
+        matches = [file for file in self._by_name[_base(name)] if file["path"].endswith(ends)]
+        matches = [file for file in matches if not file["external"]] or matches
+        if len(matches) > 1:
+            paths = [file["path"] for file in matches]
+            more = ", …" if len(paths) > _CANDIDATES_SHOWN else ""
+            raise InputError(
+                f'"{name}" matches {len(paths)} files: {", ".join(paths[:_CANDIDATES_SHOWN])}{more}\n'
+                f"Give more of the path, for example: {paths[0]}"
+            )
+        return matches[0] if matches else None
+
+    def on_disk(self, path: Path) -> Row | None:
+        """The graph's file for a path of this machine, which need not exist any more."""
+        real = Path(os.path.realpath(path))
+        if self.root:
+            inside = real.is_relative_to(self.root)
+            return self._exactly(storable(real.relative_to(self.root).as_posix())) if inside else None
+        # The graph has no folder here (Doxygen, or another machine): take its longest path that fits the end.
+        whole = storable(real.as_posix())
+        fits = [
+            file
+            for file in self._by_name[_base(whole)]
+            if not file["external"] and whole.endswith("/" + file["path"])
+        ]
+        return max(fits, key=lambda file: len(file["path"]), default=None)
+
+    def _exactly(self, path: str) -> Row | None:
+        return next((file for file in self._by_name[_base(path)] if file["path"] == path), None)
+
+    def _near(self, name: str) -> str:
+        from difflib import get_close_matches
+
+        wanted = _base(name)
+        files = self._by_name[wanted]
+        if not files:
+            rows = self._subject.snapshot.ask("find-like", start=wanted[:2], end=wanted[-6:])
+            names = get_close_matches(wanted.lower(), {_base(row["path"]).lower() for row in rows}, n=5)
+            files = [row for close in names for row in rows if _base(row["path"]).lower() == close]
+        paths = [file["path"] for file in files[:_CANDIDATES_SHOWN]]
+        return (
+            f"\nDid you mean: {', '.join(paths)}"
+            if paths
+            else "\n`incgraph hotspots` shows how paths are written."
+        )
+
+
+def resolve(subject: Subject, *names: str) -> list[str]:
+    """The graph's paths for these FILE arguments."""
+    index = FileIndex(subject, names)
+    return [index.meant(name)["path"] for name in names]
+
+
+def _normal(name: str) -> str:
+    return posixpath.normpath(storable(name).replace("\\", "/"))
+
+
+def _base(name: str) -> str:
+    return posixpath.basename(_normal(name))

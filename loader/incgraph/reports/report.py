@@ -1,0 +1,91 @@
+"""What every report takes and gives."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from incgraph import globs
+from incgraph.errors import InputError
+from incgraph.progress import Progress
+
+if TYPE_CHECKING:  # The driver is slow to import, and `--help` needs only this package's enums.
+    from incgraph.store.snapshot import Snapshot
+
+Row = dict[str, Any]
+
+RANKING_ROWS = 20
+LOWER_BOUND = (
+    "The graph is incomplete, so this answer is a lower bound. `incgraph doctor` says what it lacks."
+)
+UPPER_BOUND = (
+    "Some include lines lead to different files for different sources, and the graph holds them all, "
+    "so this answer is an upper bound. `incgraph doctor` lists the lines."
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    """An answer. `columns` are the keys that a table shows; a row may have more."""
+
+    graph: str | None
+    complete: bool
+    columns: Sequence[str]
+    rows: list[Row]
+    notes: list[str] = field(default_factory=list)
+    totals: Row = field(default_factory=dict)
+    truncated: bool = False  # The limit left rows out.
+    in_bytes: bool = True  # If not, the size columns count files.
+
+
+class Subject:
+    """One version of a stored graph, with the filters that the user chose."""
+
+    def __init__(
+        self, snapshot: "Snapshot", only: Sequence[str], exclude: Sequence[str], progress: Progress
+    ) -> None:
+        self.snapshot = snapshot
+        self.progress = progress
+        self.filtered = bool(only or exclude)
+        self._only = globs.matcher(only) if only else lambda path: True
+        self._excluded = globs.matcher(exclude) if exclude else lambda path: False
+
+    def keeps(self, path: str) -> bool:
+        return self._only(path) and not self._excluded(path)
+
+    def select(self, query: str, limit: int, key: str = "path", /, **params: Any) -> list[Row]:
+        """The query's rows whose `key` passes the filters: all, or enough to show whether `limit` cuts."""
+        if limit > 0 and not self.filtered:
+            return self.snapshot.ask(query, limit=min(limit + 1, 2**31 - 1), **params)
+        return [row for row in self.snapshot.ask(query, **params) if self.keeps(row[key])]
+
+    def report(
+        self, columns: Sequence[str], rows: list[Row], limit: int, notes: Iterable[str] = (), **totals: Any
+    ) -> Report:
+        """A report of the first `limit` rows, which says so if the graph makes it a bound."""
+        if limit < 0:
+            raise InputError("the limit is a number of rows, or 0 for all")
+        info = self.snapshot.info
+        bounds = [LOWER_BOUND] * (not info.complete) + [UPPER_BOUND] * info.overstated
+        shown = rows[: limit or None]
+        return Report(
+            info.name,
+            info.complete,
+            columns,
+            shown,
+            [*notes, *bounds],
+            totals,
+            len(shown) < len(rows),
+            info.sized,
+        )
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def share(part: int, whole: int) -> float:
+    return round(part / whole, 4) if whole else 0.0
+
+
+def ranked(rows: Iterable[Row], by: str, tie: str = "path") -> list[Row]:
+    return sorted(rows, key=lambda row: (-row[by], row[tie]))

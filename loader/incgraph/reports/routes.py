@@ -1,0 +1,37 @@
+"""How files lead to each other: what one pulls in, by which chain, and in which cycles."""
+
+from incgraph.reports.files import resolve
+from incgraph.reports.impact import within
+from incgraph.reports.report import Report, Subject, count
+
+
+def deps(subject: Subject, /, file: str, *, depth: int | None = None, limit: int = 0) -> Report:
+    """What `file` pulls in, nearest first."""
+    [path] = resolve(subject, file)
+    rows = within(subject.select("deps", limit, max_hops=depth, path=path), depth)
+    sizes = ("bytes",) if subject.snapshot.info.sized else ()
+    return subject.report(("path", "distance", *sizes), rows, limit)
+
+
+def why(subject: Subject, /, includer: str, included: str, *, all: bool = False, limit: int = 0) -> Report:
+    """A shortest include chain, a row for each hop; with `all`, every include on any route."""
+    start, end = resolve(subject, includer, included)
+    hops = subject.snapshot.ask("why-all" if all else "why", **{"from": start, "to": end})  # type: ignore[arg-type]
+    notes = []
+    if not hops:
+        notes.append(
+            "Both are the same file." if start == end else f"No known chain leads from {start} to {end}."
+        )
+    if any(hop["evidence"] == "reaches" for hop in hops):
+        notes.append('A hop marked "reaches" is by a route that the input does not show.')
+    rows = [hop for hop in hops if subject.keeps(hop["from"])]
+    return subject.report(("from", "to", "line", "evidence", "conditional"), rows, limit, notes)
+
+
+def cycles(subject: Subject, /, *, limit: int = 0) -> Report:
+    """The groups of files that include each other, with one chain each."""
+    rows = [row for row in subject.snapshot.ask("cycles") if any(map(subject.keeps, row["files"]))]
+    notes = [f"{count(len(rows), 'cycle')}, of {count(sum(row['size'] for row in rows), 'file')} in all."]
+    if rows and subject.snapshot.info.reaches:
+        notes.append("A hop of a chain may be by a route that the input does not show.")
+    return subject.report(("size", "chain", "files"), rows, limit, notes)

@@ -1,0 +1,43 @@
+"""One real Neo4j for the whole run, in a home of its own. Each test gets a graph name of its own."""
+
+import itertools
+import os
+
+import pytest
+from scenario import Project
+
+import incgraph
+from incgraph.server import ManagedServer
+
+_NUMBERS = itertools.count(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def server_home(tmp_path_factory):
+    """Keeps every test away from the developer's own settings and server."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [*os.environ]:
+            if name.startswith("NEO4J_") or name in ("INCGRAPH_GRAPH", "INCGRAPH_QUERIES"):
+                patch.delenv(name)
+        patch.setenv("INCGRAPH_HOME", str(home))
+        yield home
+        ManagedServer(home).stop()
+
+
+@pytest.fixture(scope="session")
+def endpoint(server_home):
+    return ManagedServer(server_home).start()
+
+
+@pytest.fixture(scope="session")
+def database(endpoint):
+    with incgraph.connect(endpoint) as opened:
+        yield opened
+
+
+@pytest.fixture
+def project(database, tmp_path, monkeypatch, capsys):
+    name = f"test-{next(_NUMBERS)}"
+    monkeypatch.setenv("INCGRAPH_GRAPH", name)
+    return Project(database, name, tmp_path, capsys)
