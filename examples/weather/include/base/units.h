@@ -1,0 +1,13 @@
+#pragma once
+
+struct Celsius {
+  double value;
+};
+
+struct Hectopascal {
+  double value;
+};
+
+struct MetresPerSecond {
+  double value;
+};

@@ -1,0 +1,5 @@
+#pragma once
+#include "model/reading.h"
+#include "net/socket.h"
+
+void upload(Socket& socket, const Reading& reading);

@@ -1,0 +1,5 @@
+#include "base/time.h"
+
+#include <ctime>
+
+Instant now() { return {std::time(nullptr)}; }
