@@ -1,29 +1,29 @@
 // Why, in full: every include on some route from one file to another
 // A route leaves the first file once and stops at the second. Nearest to the first file comes first.
-// :param from => 'src/app/main.cpp'
-// :param to => 'include/base/log.h'
-MATCH (start:File {graph: $graph, path: $from}), (end:File {graph: $graph, path: $to})
-WHERE $from <> $to
+// :param start => 'src/app/main.cpp'
+// :param end => 'include/base/log.h'
+MATCH (start:File {graph: $graph, path: $start}), (end:File {graph: $graph, path: $end})
+WHERE $start <> $end
 CALL {
   WITH start, end
-  MATCH (end)<-[hops:INCLUDES|REACHES*0..]-(file) WHERE none(hop IN hops WHERE endNode(hop).path = $from)
-  WITH DISTINCT file WHERE file.path <> $from
+  MATCH (end)<-[hops:INCLUDES|REACHES*0..]-(file) WHERE none(hop IN hops WHERE endNode(hop).path = $start)
+  WITH DISTINCT file WHERE file.path <> $start
   RETURN file, null AS distance, true AS leads_on
   UNION ALL
   WITH start, end
-  MATCH route = (start)-[:INCLUDES|REACHES*0..]->(file) WHERE none(node IN nodes(route) WHERE node.path = $to)
+  MATCH route = (start)-[:INCLUDES|REACHES*0..]->(file) WHERE none(node IN nodes(route) WHERE node.path = $end)
   WITH file, min(length(route)) AS distance
   RETURN file, distance, null AS leads_on
 }
 WITH file, min(distance) AS distance, max(leads_on) AS leads_on
-WHERE (distance IS NOT NULL AND leads_on) OR file.path IN [$from, $to]
+WHERE (distance IS NOT NULL AND leads_on) OR file.path IN [$start, $end]
 // Each edge is met from both of its ends, and kept if both are on a route.
 CALL {
   WITH file, distance
-  MATCH (file)-[hop:INCLUDES|REACHES]->() WHERE file.path <> $to RETURN hop, distance AS step
+  MATCH (file)-[hop:INCLUDES|REACHES]->() WHERE file.path <> $end RETURN hop, distance AS step
   UNION ALL
   WITH file
-  MATCH (file)<-[hop:INCLUDES|REACHES]-() WHERE file.path <> $from RETURN hop, null AS step
+  MATCH (file)<-[hop:INCLUDES|REACHES]-() WHERE file.path <> $start RETURN hop, null AS step
 }
 WITH hop, count(*) AS ends, min(step) AS step WHERE ends = 2
 RETURN startNode(hop).path AS from, endNode(hop).path AS to, hop.line AS line,

@@ -1,9 +1,9 @@
 // Why: a shortest include chain from one file to another, a row for each hop
 // A chain of direct includes is preferred. Failing that, the evidence "reaches" marks a hop by an unknown route.
-// :param from => 'src/app/main.cpp'
-// :param to => 'include/base/log.h'
-MATCH (start:File {graph: $graph, path: $from}), (end:File {graph: $graph, path: $to})
-WHERE $from <> $to
+// :param start => 'src/app/main.cpp'
+// :param end => 'include/base/log.h'
+MATCH (start:File {graph: $graph, path: $start}), (end:File {graph: $graph, path: $end})
+WHERE $start <> $end
 OPTIONAL MATCH shown = shortestPath((start)-[:INCLUDES*]->(end))
 OPTIONAL MATCH known = shortestPath((start)-[:INCLUDES|REACHES*]->(end))
 UNWIND relationships(coalesce(shown, known)) AS hop

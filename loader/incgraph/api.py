@@ -184,6 +184,15 @@ class Graph:
             lambda was: self.read(lambda subject: survey.diff(subject, was, limit=limit))
         )
 
+    def check(
+        self, rules: PathLike, *, baseline: PathLike | None = None, update_baseline: bool = False, limit: int = 0
+    ) -> Report:
+        """The violations of the rules in a TOML file, less those that `baseline` records."""
+        from incgraph.reports.check import check
+
+        recorded = None if baseline is None else Path(baseline)
+        return self.read(lambda subject: check(subject, Path(rules), recorded, update_baseline, limit))
+
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
         connection, given = self.database.connection(), params or {}

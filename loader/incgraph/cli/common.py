@@ -86,6 +86,8 @@ def report_command(*examples: str) -> Callable[[Callable[..., Report]], Callable
                 chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout or None)
                 report = ask(chosen, {} if limit is None else {"limit": limit}, **own)
             show(report, format, whole=limit == 0)
+            if report.totals.get("violations"):
+                raise typer.Exit(1)
 
         parameters = [*inspect.signature(ask).parameters.values()][2:]
         parameters += [*inspect.signature(command).parameters.values()][:-1]

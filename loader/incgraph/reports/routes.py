@@ -16,7 +16,7 @@ def deps(subject: Subject, /, file: str, *, depth: int | None = None, limit: int
 def why(subject: Subject, /, includer: str, included: str, *, all: bool = False, limit: int = 0) -> Report:
     """A shortest include chain, a row for each hop; with `all`, every include on any route."""
     start, end = resolve(subject, includer, included)
-    hops = subject.snapshot.ask("why-all" if all else "why", **{"from": start, "to": end})  # type: ignore[arg-type]
+    hops = subject.snapshot.ask("why-all" if all else "why", start=start, end=end)
     notes = []
     if not hops:
         notes.append(
