@@ -1,12 +1,12 @@
 """Turns resolved lines into facts, and remembers which files they name."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-from incgraph.facts import Fact, File, Include, Reach, Skipped, tidy_path
+from incgraph.facts import Fact, File, Include, Reach, Skipped, looks_like_source, tidy_path
 from incgraph.readers.code.findings import Findings, unresolved_key
 from incgraph.readers.code.places import Place, Unresolved
-from incgraph.readers.code.project import Project
+from incgraph.readers.code.project import MODULE_SUFFIXES, Project, suffix
 from incgraph.readers.code.scans import Scans
 from incgraph.readers.code.text import printable
 from incgraph.readers.code.walk import Walk, is_computed
@@ -18,6 +18,7 @@ class Edges:
         self.scans = scans
         self.findings = Findings(project)
         self.keys: dict[str, str | None] = {}  # By real path. None for an excluded file.
+        self.may_be_gone: set[str] = set()  # Named by a record of an earlier build, so not missed if absent.
         self._spellings: dict[str, str] = {}
         self._unresolved_keys: dict[str, str] = {}
         self._unseen: defaultdict[str, set[str]] = defaultdict(set)  # Includes from or of an excluded file.
@@ -51,14 +52,20 @@ class Edges:
             return None
         return Include(key, included, line, conditional, forced)
 
-    def of_walk(self, walk: Walk) -> Iterator[Include]:
+    def of_walk(self, walk: Walk, settled: Container[str] = ()) -> Iterator[Include]:
+        """`settled` are the files whose includes a better input gave."""
         by_file: defaultdict[str, list[Place]] = defaultdict(list)
         for place in walk.places.all.values():
             if place.units:
                 self.key(place.real, place.name)
                 by_file[place.real].append(place)
         for path, places in by_file.items():
-            yield from filter(None, self._of_file(path, places))
+            if path not in settled:
+                yield from filter(None, self._of_file(path, places))
+        for (place, index), cause in walk.undecided.items():
+            if place.units and place.real not in settled and (key := self.keys[place.real]):
+                line, spelling, _, _ = self.scans.of[place.real].includes[index]
+                self.findings.undecided(key, line, spelling, cause)
 
     def _of_file(self, path: str, places: list[Place]) -> Iterator[Include | None]:
         for place in places:
@@ -82,13 +89,13 @@ class Edges:
             for end in ends:
                 yield self.include(path, end, line, conditional or (len(ends) > 1 and is_computed(spelling)))
 
-    def files(self, source: bool | None) -> Iterator[Fact]:
-        """A `File` for each node. `source` is what the project's files are unless another fact says more."""
+    def files(self, by_suffix: Container[str]) -> Iterator[Fact]:
+        """A `File` for each node. It is a header unless another fact says more, or it is in `by_suffix`."""
         self.scans.read(path for path, key in self.keys.items() if key)
         for path, key in self.keys.items():
             if key is None:
                 continue
-            kind = source if self.project.holds(path) else False
+            kind = path in by_suffix and (looks_like_source(path) or suffix(path) in MODULE_SUFFIXES)
             spelling = printable(tidy_path(self._spellings[path])) if path in self._spellings else None
             if scan := self.scans.of.get(path):
                 yield File(key, kind, scan.size, scan.lines, spelling)
@@ -97,7 +104,7 @@ class Edges:
 
     def skipped(self) -> Iterator[Skipped]:
         for path, cause in self.scans.failures.items():
-            if self.keys.get(path):
+            if self.keys.get(path) and path not in self.may_be_gone:
                 yield Skipped(self.project.show(path), cause)
 
     def through_excluded(self) -> Iterator[Reach]:

@@ -69,6 +69,8 @@ class Findings:
 
 
 def _looks_missing(target: Unresolved, uses: list[Use], is_projects: Callable[[str], bool]) -> bool:
+    if target.exists is not None:
+        return not target.exists
     # A library's own headers name those of every platform that it runs on.
     if target.name.lower() in STANDARD or all(key.startswith(EXTERNAL) for key, _ in uses):
         return False

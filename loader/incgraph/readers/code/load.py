@@ -1,39 +1,201 @@
+"""One load of a code base: takes its inputs in order of how much they know, and says what was used."""
+
 import os
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from incgraph.facts import Fact, Root
-from incgraph.readers.code.disk import Disk, parent
+from incgraph.errors import InputError
+from incgraph.facts import Effect, Fact, Note, Problem, Root, Skipped
+from incgraph.readers.code.build import Build
+from incgraph.readers.code.compiler_folders import FRAMEWORKS
+from incgraph.readers.code.disk import Disk, ancestry, child, parent
 from incgraph.readers.code.edges import Edges
-from incgraph.readers.code.places import EVERY_UNIT, Places
-from incgraph.readers.code.project import CODE_SUFFIXES, Project, choose_root, suffix
+from incgraph.readers.code.exact import ask_compilers
+from incgraph.readers.code.inputs import DATABASE, Inputs, sort_inputs
+from incgraph.readers.code.project import HEADER_SUFFIXES, Project, choose_root, git_top_level, suffix
+from incgraph.readers.code.records import Records, record_facts
 from incgraph.readers.code.scans import Scans
-from incgraph.readers.code.tree_resolver import TreeResolver
-from incgraph.readers.code.walk import Walk
+from incgraph.readers.code.search_paths import SearchPaths
+from incgraph.readers.code.text import counted
+from incgraph.readers.code.tree import Tree
+from incgraph.readers.code.units import Unit, compiled
 from incgraph.readers.code.workers import Workers
 from incgraph.readers.options import ReadOptions
 
 
 def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
-    tops = [os.path.realpath(path) for path in paths]
+    inputs = sort_inputs(paths, options.kind, options.exact)
+    if options.exact and not inputs.databases:
+        raise InputError(
+            f"--exact runs the commands of a compile database\nLoad a {DATABASE}, or leave --exact out."
+        )
+    for folder in options.include_dirs:
+        if not folder.is_dir():
+            raise InputError(f"-I {folder}: no such folder")
     disk = Disk()
-    root = choose_root(options, [top if os.path.isdir(top) else parent(top) for top in tops])
-    project = Project(root, disk, options.exclude)
-    yield Root(root)
-    files = [path for top in tops for path in (project.files(top) if os.path.isdir(top) else [top])]
-    places = Places(disk.real)
-    resolver = TreeResolver(project, places, files, [os.path.realpath(at) for at in options.include_dirs], [])
-    for path in files:
-        if suffix(path) in CODE_SUFFIXES:
-            places.at(path)
+    units: list[Unit] = []
+    for path in dict.fromkeys(inputs.databases):
+        from incgraph.readers.code.database import read_database  # Late: it brings in pydantic.
+
+        for item in read_database(path, disk):
+            if isinstance(item, Unit):
+                units.append(item)
+            else:
+                yield item
+    if units and not any(os.path.isfile(unit.source) for unit in units):
+        raise InputError(
+            f"{inputs.databases[0]}: none of its sources exists, such as {units[0].source}\n"
+            "If the project has moved, or was configured on another machine, generate the file again here."
+        )
+    records = _read_records(inputs, units, disk, options)
+    # Sources that are not generated yet say nothing of where the project is.
+    folders = [parent(unit.source) for unit in units if os.path.isfile(unit.source)]
+    folders += [*inputs.folders, *map(parent, inputs.files)]
+    if not units:
+        folders += [parent(record.source) for record in records.all if record.origin not in inputs.incidental]
+    if not inputs.folders and not units:
+        folders += records.near
+    if not folders:
+        causes = [f"{path}: {cause}" for path, cause in records.skipped[:10]]
+        raise InputError("\n".join(causes) or f"{paths[0]}: it records no compiled C or C++ source")
+    project = Project(choose_root(options, folders), disk, options.exclude)
+    yield Root(project.root)
     with Workers() as workers:
-        scans = Scans(workers, options.progress)
-        walk = Walk(places, resolver, scans)
-        walk.follow()
-        for place in places.all.values():
-            place.units = EVERY_UNIT
-        edges = Edges(project, scans)
-        yield from edges.of_walk(walk)
-        yield from edges.files(None)
-    yield from edges.skipped()
-    yield from edges.findings.problems(resolver.is_projects)
+        yield from _Load(inputs, options, Edges(project, Scans(workers, options.progress)), workers).facts(
+            units, records
+        )
+
+
+def _read_records(inputs: Inputs, units: list[Unit], disk: Disk, options: ReadOptions) -> Records:
+    likely = [*inputs.folders, *([os.path.realpath(options.root)] if options.root else [])]
+    records = Records(disk, units, likely)
+    for path in dict.fromkeys(inputs.ninja_logs):
+        records.add_ninja_log(path)
+    for done, path in enumerate(dict.fromkeys(inputs.depfiles)):
+        options.progress("Reading depfiles", done, len(inputs.depfiles))
+        records.add_depfile(path)
+    return records
+
+
+class _Load:
+    def __init__(self, inputs: Inputs, options: ReadOptions, edges: Edges, workers: Workers) -> None:
+        self.inputs = inputs
+        self.options = options
+        self.edges = edges
+        self.project = edges.project
+        self.workers = workers
+        self.given = [os.path.realpath(folder) for folder in options.include_dirs]
+        self.searched = set(self.given)
+        self.of_tree: set[str] = set()
+        self.judges: list[Callable[[str], bool]] = []  # Of whether an unresolved name is the project's.
+
+    def facts(self, units: list[Unit], records: Records) -> Iterator[Fact]:
+        edges, project = self.edges, self.project
+        if units:
+            yield from self._build([unit for unit in units if not project.excludes(unit.source)])
+        if self.inputs.folders or self.inputs.files:
+            yield from self._tree()
+        yield from self._records(records, units)
+        if units and not self.inputs.folders:
+            yield from self._unreached_headers(units)
+        yield from edges.files(self.of_tree)
+        yield from edges.through_excluded()
+        yield from edges.skipped()
+        yield from (Skipped(project.show(folder), cause) for folder, cause in project.unlisted.items())
+        yield from edges.findings.problems(lambda name: any(judge(name) for judge in self.judges))
+
+    def _build(self, units: list[Unit]) -> Iterator[Fact]:
+        edges, options = self.edges, self.options
+        outputs: defaultdict[str, list[str]] = defaultdict(list)
+        for unit in units:
+            outputs[unit.source].append(unit.output)
+        for source, objects in outputs.items():
+            edges.key(source)
+            yield compiled(self.project, source, objects)
+        how = "Ran the compiler for" if options.exact else "Scanned"
+        yield Note(
+            f"{how} {counted(len(units), 'compile command')}. "
+            f"Answers count the {counted(len(outputs), 'source')} that the build compiles."
+        )
+        paths = SearchPaths(self.project, self.given, system=False)
+        self.searched.update(*{paths.of(unit).folders for unit in units})
+        if options.exact:
+            present = [unit for unit in units if os.path.isfile(unit.source)]
+            units = yield from ask_compilers(present, self.given, edges, self.workers, options)
+        elif options.system:
+            yield Note(
+                "The system folders are those of this machine's cc or clang; --exact asks the build's own."
+            )
+        if units:
+            build = Build(units, self.given, edges, options.system and not options.exact)
+            self.judges.append(build.resolver.is_projects)
+            yield from build.facts()
+
+    def _tree(self) -> Iterator[Fact]:
+        inputs, disk = self.inputs, self.project.disk
+        settled = set(self.edges.keys)
+        tree = Tree(inputs.folders, inputs.files, self.given, self.edges, self.options.system)
+        self.judges.append(tree.resolver.is_projects)
+        self.of_tree = set(map(disk.real, tree.code)) - settled
+        yield from tree.facts(settled)
+        also = "also " if settled else ""
+        yield Note(
+            f"Scanned {counted(len(self.of_tree), 'file')} without compile commands. "
+            f"Answers {also}count every source of the tree, whether a build compiles it or not."
+        )
+        for folder in [] if settled else inputs.folders:
+            for name in sorted(disk.listing(folder).folders):
+                if os.path.isfile(path := child(child(folder, name), DATABASE)):
+                    yield Note(f"For the build's own view, load {self.project.show(path)} instead.")
+
+    def _records(self, records: Records, units: list[Unit]) -> Iterator[Fact]:
+        """A record that was not asked for may fill in the sources known already, and add no others."""
+        incidental, project = self.inputs.incidental, self.project
+        scanned = bool(self.edges.keys)
+        sources = {unit.source for unit in units} | self.of_tree
+        used = [
+            record
+            for record in records.all
+            if record.source in sources
+            or (record.origin not in incidental and (not scanned or os.path.isfile(record.source)))
+        ]
+        for path, cause in records.skipped:
+            if path in incidental:
+                yield Note(f"Did not use {project.show(path)}: {cause}.")
+            else:
+                yield Skipped(project.show(path), cause)
+        if not used:
+            return
+        yield from record_facts(
+            used, self.edges, self.searched if scanned and not self.options.system else None
+        )
+        what = f"what a finished build recorded for {counted(len(used), 'object')}"
+        if scanned:
+            yield Note(f"Added {what}.")
+            return
+        yield Note(f"Read {what}. Answers count the sources that it compiled.")
+        detail = "a build's records say which files each source reaches, not which file includes which"
+        fix = f"Load them together with {DATABASE} or the source tree."
+        yield Problem("records-only", project.show(used[0].origin), detail, fix, Effect.HIDES)
+
+    def _unreached_headers(self, units: list[Unit]) -> Iterator[Note]:
+        """They become nodes, for `unused`. With no unit there is no search path, so their includes are not read."""
+        project = self.project
+        tops = {project.root}
+        # A root that is merely the sources' common folder may be as wide as `/`.
+        if not self.options.root and not git_top_level(project.root):
+            used = {parent(unit.source) for unit in units} | {
+                at.removeprefix(FRAMEWORKS) for at in self.searched
+            }
+            used = set(filter(project.holds_or_is, used)) - {"/"}
+            tops = {top for top in used if not any(above in used for above in ancestry(parent(top)))}
+        before = len(self.edges.keys)
+        for top in sorted(tops):
+            for path in project.files(top):
+                if suffix(path) in HEADER_SUFFIXES and project.holds(real := project.disk.real(path)):
+                    self.edges.key(real)
+        if added := len(self.edges.keys) - before:
+            yield Note(
+                f"Listed {counted(added, 'header')} that the build does not reach, without their includes."
+            )

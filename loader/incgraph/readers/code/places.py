@@ -18,6 +18,7 @@ class Unresolved(NamedTuple):
     name: str
     quoted: bool
     candidates: tuple[str, ...] = ()  # The files that it might mean, if it is ambiguous.
+    exists: bool | None = None  # Whether the compiler found it in its own folders, if it was asked.
 
 
 @dataclass(slots=True, eq=False)

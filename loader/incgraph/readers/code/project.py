@@ -21,6 +21,8 @@ HEADER_SUFFIXES = frozenset(
 )
 MODULE_SUFFIXES = frozenset({".cppm", ".ixx"})
 CODE_SUFFIXES = HEADER_SUFFIXES | SOURCE_SUFFIXES | MODULE_SUFFIXES
+# What a build makes a header from: config.h.in.
+TEMPLATE_SUFFIXES = (".in", ".cmake", ".cmakein", ".meson")
 # CMakeFiles holds the programs with which CMake probes the compiler.
 NEVER_CODE = frozenset({".git", ".hg", ".svn", "CMakeFiles", "__MACOSX"})
 
@@ -63,6 +65,9 @@ class Project:
 
     def holds(self, path: str) -> bool:
         return path.startswith(self._prefix)
+
+    def holds_or_is(self, folder: str) -> bool:
+        return is_within(folder, self.root)
 
     def key(self, path: str) -> str:
         return printable(path[len(self._prefix) :] if path.startswith(self._prefix) else external_key(path))

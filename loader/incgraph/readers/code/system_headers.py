@@ -27,6 +27,7 @@ STANDARD = C_LIBRARY | {
     *(f"c{name}" for name in _C.split()),
     *_CPP.split(),
 }
+SYSTEM_FOLDER_NAMES = frozenset({"sys", "net", "netinet", "arpa", "bits", "mach", "machine"})
 _USUAL_FOLDERS = ("/usr/include", "/usr/local/include", "/opt/homebrew/include")
 
 

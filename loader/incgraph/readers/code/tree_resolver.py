@@ -6,10 +6,8 @@ from collections.abc import Sequence
 from incgraph.facts import tidy_path
 from incgraph.readers.code.disk import child, is_within, parent
 from incgraph.readers.code.places import EVERY_UNIT, Answer, Place, Places, Unresolved
-from incgraph.readers.code.project import Project
-from incgraph.readers.code.system_headers import STANDARD, is_installed
-
-TEMPLATE_SUFFIXES = (".in", ".cmake", ".cmakein", ".meson")
+from incgraph.readers.code.project import TEMPLATE_SUFFIXES, Project
+from incgraph.readers.code.system_headers import STANDARD, SYSTEM_FOLDER_NAMES
 
 
 class TreeResolver:
@@ -46,7 +44,7 @@ class TreeResolver:
     def is_projects(self, name: str) -> bool:
         first, slash, _ = name.partition("/")
         last = name.rpartition("/")[2]
-        return bool(slash and first in self._folder_names and first not in ("sys", "net", "linux")) or any(
+        return bool(slash and first in self._folder_names and first not in SYSTEM_FOLDER_NAMES) or any(
             last + ending in self._named for ending in TEMPLATE_SUFFIXES
         )
 

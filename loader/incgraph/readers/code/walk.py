@@ -1,8 +1,9 @@
 """Follows include lines from the first files to all that they lead to, and works out which units reach each."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from heapq import heapify, heappop, heappush
 
+from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.places import Place, Places, Resolver, Units
 from incgraph.readers.code.scans import Scans
 
@@ -21,6 +22,34 @@ class Walk:
         self.scans = scans
         self.starts: dict[Place, Units] = {}
         self.computed: list[tuple[Place, int]] = []  # A place, and the index of a computed include in it.
+        self.undecided: dict[tuple[Place, int], str] = {}  # Those that cannot be told, and why.
+
+    def settle(
+        self, macros: Mapping[str, Units], steps: Sequence[Callable[[], bool]], *, every_unit: bool
+    ) -> None:
+        """Follows all includes, computed ones too.
+
+        Some answers depend on which units reach a file, and lead to more files in turn. Each of `steps` mends
+        such answers and says whether it did.
+        """
+        computed = None
+        for _ in range(MAX_NESTING):
+            self.follow()
+            self.spread()
+            if self.computed and not computed:
+                from incgraph.readers.code.computed import ComputedIncludes  # Late: it brings in numpy.
+
+                computed = ComputedIncludes(self, macros, every_unit=every_unit)
+                steps = [*steps, computed.decide]
+            changed = [step() for step in steps]
+            if not any(changed):
+                return
+        self.follow()
+        self.spread()
+        cause = f"computed includes nest deeper than the limit of {MAX_NESTING}"
+        self.undecided |= {
+            (place, index): cause for place, index in self.computed if not place.answers[index]
+        }
 
     def follow(self) -> None:
         """Reads and resolves, a wave at a time, until no place is unread."""
