@@ -12,7 +12,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from incgraph import limits
 from incgraph.errors import InputError
@@ -27,7 +27,26 @@ _BROKEN = (
     EOFError,
     RuntimeError,
     ValueError,
+    OverflowError,
 )
+_EXTENDED = (
+    tarfile.XHDTYPE,
+    tarfile.XGLTYPE,
+    tarfile.SOLARIS_XHDTYPE,
+    tarfile.GNUTYPE_LONGNAME,
+    tarfile.GNUTYPE_LONGLINK,
+)
+
+
+class _Header(tarfile.TarInfo):
+    """tarfile reads an extended header into memory whole, so its size is checked first."""
+
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        header = super().frombuf(buf, encoding, errors)
+        if header.type in _EXTENDED and header.size > limits.MIB:
+            raise OverflowError("a member's header is over the limit of 1 MiB")
+        return header
 
 
 class Unpacker:
@@ -68,7 +87,7 @@ class Unpacker:
 
     def _tar(self, location: str) -> Iterator[tuple[str, str]]:
         saved: dict[str, str] = {}
-        with tarfile.open(location) as archive:
+        with tarfile.open(location, tarinfo=_Header) as archive:
             for member in archive:
                 self._count(member.name, member.size)
                 if not self._wanted(member.name):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from incgraph.progress import Progress
 from incgraph.readers.doxygen.evidence import NAMELESS, NodeMap, Pair
-from incgraph.readers.doxygen.layout import first_run, prove
+from incgraph.readers.doxygen.layout import first_run, prove, shows_unlinked_parent
 
 
 class Derived(NamedTuple):
@@ -36,11 +36,21 @@ def derive(
             included not in outward or (inward is not None and includer not in inward)
         )
 
+    # A box without a link is an outside header, and so a leaf, unless HIDE_UNDOC_RELATIONS is off. Then it
+    # may be an undocumented file of the project. One map that shows this speaks for all.
+    unlinked_are_leaves = not any(
+        0 in each.layout.may_be_parent if each.included_by else shows_unlinked_parent(each.layout)
+        for each in maps
+    )
+
     includes: set[Pair] = set()
     reaches: set[Pair] = set()
     contradicted = 0
     for done, (each, nodes) in enumerate(zip(maps, files, strict=True), start=1):
-        proof = prove(each.layout, [cycles.get(file) for file in nodes] if cycles else ())
+        layout = (
+            each.layout if unlinked_are_leaves else each.layout._replace(may_be_parent=b"\1" * len(nodes))
+        )
+        proof = prove(layout, [cycles.get(file) for file in nodes] if cycles else ())
         edges = _named(proof.edges, nodes, each.included_by)
         routes = _named(proof.reaches, nodes, each.included_by)
         if any(is_refuted(*edge) for edge in edges):

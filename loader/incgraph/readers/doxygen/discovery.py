@@ -29,7 +29,9 @@ _NEVER = {"png", "gif", "jpg", "pdf", "eps", "md5", "js", "css", "tex", "rtf", "
     suffix[1:] for suffix in CODE_SUFFIXES
 }
 # Pages under another HTML_FILE_EXTENSION, and maps saved as text, are told by their content.
-_MAY_BE_OUTPUT = re.compile(r"_8|__incl|\Aa\d{5}|\Afiles\.|\.(?:txt|text)\Z|\A[^.]+\Z", re.IGNORECASE)
+_MAY_BE_OUTPUT = re.compile(
+    r"_8|__incl|\Aa\d{5}|[0-9a-f]{32}(?:_source)?\.|\Afiles\.|\.(?:txt|text)\Z|\A[^.]+\Z", re.IGNORECASE
+)
 _ARCHIVE = re.compile(r"\.(?:zip|tar|tgz|txz|tbz2?|tar\.\w+)\Z", re.IGNORECASE)
 _OUTPUT_FOLDERS = {"html", "xml", "latex"}
 
@@ -59,7 +61,9 @@ def find_sites(
     for path in paths:
         with readable(path):
             documents = _documents(path, scratch, options, skipped)
-        if not documents:
+        if not documents and len(paths) > 1 and path.is_file():
+            skipped.append(Skipped(str(path), _why_nothing(path)))
+        elif not documents:
             raise InputError(f"{path}: {_why_nothing(path)}\n{WHAT_LOADS}")
         base = Path.cwd().as_posix()
         for document in documents:

@@ -25,6 +25,10 @@ class Unreadable(Exception):
     """One document cannot be used. The message is the cause, without the file's name."""
 
 
+class Irrelevant(Unreadable):
+    """The document is sound, but about something other than includes."""
+
+
 class Document(NamedTuple):
     name: str  # As the user knows it: `docs.zip/html/a_8h.html` for a member of an archive.
     location: str  # On disk.

@@ -1,7 +1,7 @@
 """All that the documents say, in handles. It grows with the graph, not with the documents."""
 
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -69,6 +69,11 @@ class Evidence:
     unmarked_maps: int = 0  # Maps, which show no sign of being cut.
     used: Counter[str] = field(default_factory=Counter)
     skipped: list[Skipped] = field(default_factory=list)
+    irrelevant: list[Skipped] = field(default_factory=list)  # Files that the user named, about other things.
+    # A file stands in hundreds of graphs, so each site remembers the handle for a box.
+    _boxes: dict[int, dict[tuple[Link | None, str | None, bool], int]] = field(
+        default_factory=lambda: defaultdict(dict)
+    )
 
     def file(self, site: int, page: str | None, path: str) -> int:
         """The file that an XML compound or a page is about."""
@@ -130,12 +135,15 @@ class Evidence:
         return handle
 
     def add_drawing(self, site: int, root: int, drawing: Drawing, included_by: bool) -> None:
-        files = {
-            number: self._boxed(site, box, included_by)
-            for number, box in drawing.boxes.items()
-            if number != drawing.root
-        }
-        self.nameless_boxes += sum(handle == NAMELESS for handle in files.values())
+        known = self._boxes[site]
+        files = {}
+        for number, box in drawing.boxes.items():
+            if number != drawing.root:
+                key = (box.link, box.label, included_by)
+                if (file := known.get(key)) is None:
+                    file = known[key] = self._boxed(site, box, included_by)
+                files[number] = file
+        self.nameless_boxes += list(files.values()).count(NAMELESS)
         self.unmarked_maps += not drawing.labelled
         if self.names.entries[root].page is None:
             self.names.entries[root].distinct.update(set(files.values()) - {NAMELESS})
@@ -177,15 +185,12 @@ def _oriented(pairs: list[Pair], included_by: bool) -> list[Pair]:
 def _node_map(root: int, files: dict[int, int], drawing: Drawing, included_by: bool) -> NodeMap:
     numbers = [drawing.root, *sorted(files)]
     index = {number: place for place, number in enumerate(numbers)}
-    boxes = [drawing.boxes.get(number, Box(None)) for number in numbers]
-    # A box without a link is an outside header, and a leaf. But it may be an undocumented file of the
-    # project if it includes something, or if other boxes link to listings for want of pages.
-    any_parent = included_by or any(box.link and box.link.listing for box in boxes)
+    boxes = [Box(None), *(drawing.boxes[number] for number in numbers[1:])]
     layout = Layout(
         written=array("i", [index[number] for number in files]),
         top=array("f", [box.top for box in boxes]),
         bottom=array("f", [box.bottom for box in boxes]),
-        may_be_parent=[True, *(any_parent or box.link is not None for box in boxes[1:])],
-        has_next=[number + 1 in files for number in numbers],
+        may_be_parent=bytes([True, *(box.link is not None for box in boxes[1:])]),
+        has_next=bytes([number + 1 in files for number in numbers]),
     )
     return NodeMap(array("i", [root, *(files[number] for number in numbers[1:])]), layout, included_by)

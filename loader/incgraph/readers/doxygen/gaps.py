@@ -64,7 +64,8 @@ def _missing_lists(
         yield hides("undocumented-files", path, detail, f"{_XML} Or set EXTRACT_ALL = YES.")
 
     source = evidence.inputs[0]
-    unknown = len((open_outward | open_inward) - no_xml - no_page - cut)
+    # Graphs leave undocumented files out without a sign, so only a file's own list is proof.
+    unknown = len(((project - listed) | open_inward) - no_xml - no_page - cut)
     unnamed = keys.count(None)
     if unnamed:
         detail = f"{_count(unnamed, 'linked file')} cannot be named: the page names are short or hashed."
@@ -84,6 +85,9 @@ def _missing_lists(
     elif evidence.unmarked_maps and open_outward:
         detail = "Maps do not name outside headers, and do not show where a size limit cut them."
         yield hides("maps-may-be-cut", source, detail, f"{_XML} Or set DOT_CLEANUP = NO and {_LARGER}.")
+    elif not (open_outward | open_inward) - no_xml - no_page - cut:
+        detail = "Graphs leave out undocumented files, and those that neither include nor are included."
+        yield hides("graphs-only", source, detail, f"{_XML} Or load the HTML pages too.")
     else:
         detail = f"For {_count(unknown, 'file')}, the input may not show every include or every includer."
         yield hides(
@@ -135,6 +139,11 @@ def notes(evidence: Evidence, naming: Naming, nodes: set[str], contradicted: int
     yield Note(
         f"Read from Doxygen: {', '.join(_count(count, kind) for kind, count in evidence.used.items())}."
     )
+    if evidence.irrelevant:
+        first = evidence.irrelevant[0].path
+        yield Note(
+            f"Ignored, as not about includes: {_count(len(evidence.irrelevant), 'file')}, such as {first}."
+        )
     if evidence.nameless_boxes:
         yield Note(
             f"Not named: {evidence.nameless_boxes:,} of the maps' boxes. "

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from incgraph.facts import Skipped, looks_like_source
 from incgraph.readers.doxygen import orientation, pagenames
-from incgraph.readers.doxygen.documents import Document, Unreadable
+from incgraph.readers.doxygen.documents import Document, Irrelevant, Unreadable
 from incgraph.readers.doxygen.dots import read_dot
 from incgraph.readers.doxygen.drawing import Drawing
 from incgraph.readers.doxygen.evidence import Evidence
@@ -51,7 +51,7 @@ class GraphReader:
 
     def _read(self, document: Document) -> bool:
         stem = document.stem.removesuffix("_org")
-        expected = document.given or stem in self.on_pages or orientation.is_named_as_include_graph(stem)
+        named_so = stem in self.on_pages or orientation.is_named_as_include_graph(stem)
         if not document.given and orientation.is_named_as_other_graph(stem):
             return True
         try:
@@ -59,10 +59,14 @@ class GraphReader:
             for drawing in drawings:
                 name = drawing.title or (document.file_name if len(drawings) == 1 else "")
                 self._take(document, drawing, name, self.on_pages.get(stem))
+        except Irrelevant as error:
+            if named_so:
+                self._evidence.skipped.append(Skipped(document.name, str(error)))
+            elif document.given:
+                self._evidence.irrelevant.append(Skipped(document.name, str(error)))
+            return False
         except (Unreadable, OSError) as error:
-            is_numbered = pagenames.decode(stem) is None and str(error) != _OTHER_GRAPH
-            is_saved_map = document.format is Format.MAP and "cut short" in str(error)
-            if expected or is_numbered or is_saved_map:
+            if named_so or document.given or document.format is Format.MAP or pagenames.decode(stem) is None:
                 self._evidence.skipped.append(Skipped(document.name, cause(error)))
             return False
         self.read_stems.add(stem)
@@ -76,17 +80,14 @@ class GraphReader:
         found = orientation.from_name(name, drawing.name)
         if found.included_by is None and on_page is None:
             if not (orientation.links_only_to_files(drawing) and orientation.has_file_as_root(drawing)):
-                raise Unreadable(_OTHER_GRAPH)
+                raise Irrelevant(_OTHER_GRAPH)
         elif on_page is None and found.page is None and not orientation.links_only_to_files(drawing):
-            raise Unreadable(_OTHER_GRAPH)
+            raise Irrelevant(_OTHER_GRAPH)
         if not drawing.boxes and drawing.labelled:
             raise Unreadable("the graph has no nodes")
         if not (drawing.name or found.page or on_page):
             raise Unreadable("nothing names the file that this graph is about")
 
-        self._linked_pages.update(
-            box.link.page for box in drawing.boxes.values() if box.link and box.link.own
-        )
         opinions = (
             drawing.included_by,
             self._told if self._overrides else None,
@@ -95,6 +96,9 @@ class GraphReader:
         )
         drawing.included_by = next((opinion for opinion in opinions if opinion is not None), None)
         if on_page is None and found.page is None and pagenames.short_number(document.stem[:6]) is not None:
+            self._linked_pages.update(
+                box.link.page for box in drawing.boxes.values() if box.link and box.link.own
+            )
             self._numbered.append((document, drawing))
         else:
             self._add(document, drawing, found.page, on_page[0] if on_page else None)

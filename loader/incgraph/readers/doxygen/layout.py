@@ -18,8 +18,8 @@ class Layout(NamedTuple):
     written: Sequence[int]  # The nodes but the root, in the order of the file.
     top: Sequence[float]
     bottom: Sequence[float]
-    may_be_parent: Sequence[bool]
-    has_next: Sequence[bool]  # The next number is on the map. Old maps leave out boxes without a link.
+    may_be_parent: bytes
+    has_next: bytes  # The next number is on the map. Old maps leave out boxes without a link.
 
 
 class Proof(NamedTuple):
@@ -42,6 +42,16 @@ def first_run(layout: Layout) -> Sequence[int]:
     """The nodes written before the first fall in number. All of the root's children are among them."""
     written = layout.written
     return written[: next((i for i in range(1, len(written)) if written[i] < written[i - 1]), len(written))]
+
+
+def shows_unlinked_parent(layout: Layout) -> bool:
+    """Whether a row above the last has no node that `may_be_parent`. dot leaves no row of leaves there."""
+    centres = [round((top + bottom) / 2) for top, bottom in zip(layout.top, layout.bottom, strict=True)]
+    rows = {centre for centre, possible in zip(centres, layout.may_be_parent, strict=True) if possible}
+    lowest = max(layout.top)
+    return any(
+        centre < lowest and rows.isdisjoint(range(centre - 2, centre + 3)) for centre in set(centres) - rows
+    )
 
 
 def _last_below(layout: Layout, cycles: Sequence[int | None]) -> list[int]:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from incgraph.readers.doxygen.documents import Element, Unreadable, parse_html
+from incgraph.readers.doxygen.documents import Element, Irrelevant, Unreadable, parse_html
 from incgraph.readers.doxygen.drawing import Box, Drawing
 from incgraph.readers.doxygen.pagenames import parse_link
 from incgraph.readers.doxygen.polygons import Rectangle, trace
@@ -31,7 +32,7 @@ def read_maps(text: str) -> Iterator[Drawing]:
         yield drawing
         position = end.end()
     if position == 0:
-        raise Unreadable("the file holds no <map>")
+        raise Irrelevant("the file holds no <map>")
 
 
 def read_map(element: Element) -> Drawing:
@@ -41,21 +42,25 @@ def read_map(element: Element) -> Drawing:
     outlines: list[list[float]] = []
     styles: set[str | None] = set()
     for area in element.iter("area"):
-        identifier, href = area.get("id", "").strip(), area.get("href")
-        if edge := _EDGE.match(identifier):
-            edges.append((int(edge[1]), int(edge[2])))
-        elif area.get("shape", "").lower() == "poly":
-            outlines.append(_coordinates(area))
-        else:
-            node = _NODE.fullmatch(identifier)
-            styles.add(node[1] if node else None)
-            number = int(node[2]) if node else len(boxes) + 1
-            corners = _coordinates(area)
-            if len(corners) != 4:
-                raise Unreadable(f"the area on the map's line {area.sourceline} is not a rectangle")
-            left, top, right, bottom = corners
-            rectangles[number] = (left, top, right, bottom)
-            boxes[number] = Box(parse_link(href) if href else None, None, False, top, bottom)
+        get = area.get
+        style, number, head = _identify(get("id"))
+        try:
+            if style == "edge":
+                edges.append((number, head))
+            elif style is None and get("shape", "").lower() == "poly":
+                outlines.append(list(map(float, get("coords", "").split(","))))
+            else:
+                styles.add(style)
+                left, top, right, bottom = map(float, get("coords", "").split(","))
+                if style is None:
+                    number = len(boxes) + 1
+                    rectangles[number] = (left, top, right, bottom)
+                if not abs(left) + abs(top) + abs(bottom) < 1e9:  # Not a number, perhaps.
+                    raise ValueError
+                href = get("href")
+                boxes[number] = Box(parse_link(href) if href else None, None, False, top, bottom)
+        except ValueError:
+            raise Unreadable(f"an area has bad coordinates: {get('coords', '')[:40]!r}") from None
 
     name = (element.get("name") or element.get("id") or "").strip()
     drawing = Drawing(name, 1, boxes, edges or None, labelled=False)
@@ -74,8 +79,11 @@ def read_map(element: Element) -> Drawing:
     return drawing
 
 
-def _coordinates(area: Element) -> list[float]:
-    try:
-        return list(map(float, area.get("coords", "").replace(",", " ").split()))
-    except ValueError:
-        raise Unreadable(f"the area on the map's line {area.sourceline} has bad coordinates") from None
+@lru_cache(maxsize=1 << 14)
+def _identify(identifier: str | None) -> tuple[str | None, int, int]:
+    """An area's kind and its numbers: a node's one, or an edge's two."""
+    if node := _NODE.fullmatch(identifier or ""):
+        return node[1], int(node[2]), 0
+    if edge := _EDGE.match(identifier or ""):
+        return "edge", int(edge[1]), int(edge[2])
+    return None, 0, 0

@@ -22,16 +22,13 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 class Entry:
     site: int | None = None
     page: str | None = None
+    decoded: str | None = None  # The end of the path, as the page id gives it.
     external: str | None = None
     stated: str | None = None  # The path in the file's own XML or page.
     roots: set[str] = field(default_factory=set)  # What its own graphs call it.
     labels: set[str] = field(default_factory=set)  # What others call it.
     distinct: set[int] = field(default_factory=set)  # Handles known to be other files.
     address: str | None = None  # Of its documentation page.
-
-    @property
-    def decoded(self) -> str | None:
-        return tidy_path(pagenames.decode(self.page) or "") or None if self.page else None
 
 
 @dataclass
@@ -54,7 +51,9 @@ class Names:
 
     def page(self, site: int, page: str) -> int:
         handle, entry = self._handle((site, page))
-        entry.site, entry.page = site, page
+        if entry.page is None:
+            entry.site, entry.page = site, page
+            entry.decoded = tidy_path(pagenames.decode(page) or "") or None
         return handle
 
     def path(self, path: str) -> int:

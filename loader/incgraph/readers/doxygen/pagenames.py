@@ -28,6 +28,7 @@ _HASHED = re.compile(r".{96}[0-9a-f]{32}")
 _LONGEST = 128
 _LISTING = "_source"
 _OWN_ADDRESS = re.compile(r"(?:\./|\.\./\.\./)?((?:d[0-9a-f]/d[0-9a-f]{2}/)?[^/:]+)")
+_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z+]{0,7}\d{0,2}\Z")
 _NOT_A_FILE = re.compile(r"class|struct|union|interface|namespace|concept|group__|dir_|md_")
 
 
@@ -87,7 +88,7 @@ def short_number(page: str) -> int | None:
 
 def is_file_id(page: str) -> bool:
     """Whether `page` decodes to a name with an extension."""
-    return bool(re.search(r"(?<!_)(?:__)*_8_?[A-Za-z][^_]*+(?:_[a-z0][^_]*+){0,8}\Z", page[-_LONGEST:]))
+    return "_8" in page and bool(_EXTENSION.search(decode(page) or ""))
 
 
 def is_other_id(page: str) -> bool:

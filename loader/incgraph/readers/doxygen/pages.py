@@ -11,7 +11,7 @@ from incgraph.readers.doxygen.maps import read_map
 from incgraph.readers.doxygen.pagenames import Link, parse_link
 from incgraph.readers.doxygen.records import FileRecord, Mention
 
-_DIRECTIVE = re.compile(r'#\s*+(?:include|import)\s*+(?:"(.+)"|<(.+)>)')
+_DIRECTIVE = re.compile(r'#? ?(?:include|import) ?(?:"(.+)"|<(.+)>);?')
 _END = re.compile(r"<!-- contents -->|</body|</html", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"(?:\A|\s)((?:[A-Za-z]:)?/)")
 _ENGLISH_HEADING = " File Reference"
@@ -98,11 +98,11 @@ class Page:
             start = text.rfind("/" + path)
             if start < 0:
                 continue
-            before = text[: start + 1]
+            before = text[: start + 1].rpartition(": ")[2]  # Less the project's name.
             if absolute := _ABSOLUTE.search(before):
                 return before[absolute.start(1) :] + path
             if text.endswith((_ENGLISH_HEADING, _ENGLISH_LISTING)):
-                return before.rpartition(": ")[2] + path
+                return before + path
             return before.rpartition(" ")[2] + path
         return path
 

@@ -23,6 +23,10 @@ from incgraph.readers.doxygen.records import FileRecord
 from incgraph.readers.options import InputKind, ReadOptions
 
 _DIRECTIONS: dict[InputKind | None, bool] = {InputKind.INCLUDE_MAP: False, InputKind.INCLUDED_BY_MAP: True}
+_NO_INCLUDES = "found no include graph, and no page or XML about a file"
+_HOW_TO_GET_THEM = (
+    "Doxygen writes them with GENERATE_XML = YES, or with EXTRACT_ALL = YES and SHOW_FILES = YES."
+)
 _STEP = "Reading Doxygen output"
 
 
@@ -49,19 +53,21 @@ def gather(paths: Sequence[Path], options: ReadOptions) -> Evidence:
             done = finished = finished + len(site.documents)
         options.progress(_STEP, total, total)
 
-    barren = [path for path in evidence.inputs if path not in fruitful]
-    if not evidence.used and evidence.skipped:
-        first, *others = evidence.skipped
-        more = f"\n{len(others):,} more could not be read either." if others else ""
-        hint = "" if "--as" in first.cause else f"\n{WHAT_LOADS}"
-        raise InputError(f"{first.path}: {first.cause}{more}{hint}")
     if not evidence.used:
-        raise InputError(f"{barren[0]}: {_NO_INCLUDES}\n{WHAT_LOADS}")
-    evidence.skipped += [Skipped(path, _NO_INCLUDES) for path in barren if not Path(path).is_file()]
+        raise _nothing_loaded(evidence)
+    barren = (path for path in paths if str(path) not in fruitful and path.is_dir())
+    evidence.skipped += [Skipped(str(path), _NO_INCLUDES) for path in barren]
     return evidence
 
 
-_NO_INCLUDES = "found no include graph, and no page or XML about a file"
+def _nothing_loaded(evidence: Evidence) -> InputError:
+    failures = evidence.skipped + evidence.irrelevant
+    if not failures:
+        return InputError(f"{evidence.inputs[0]}: {_NO_INCLUDES}\n{_HOW_TO_GET_THEM}\n{WHAT_LOADS}")
+    first, *others = failures
+    more = f"\n{len(others):,} more could not be used either." if others else ""
+    hint = "" if "--as" in first.cause else f"\n{WHAT_LOADS}"
+    return InputError(f"{first.path}: {first.cause}{more}{hint}")
 
 
 class _SiteReader:
@@ -146,8 +152,6 @@ class _SiteReader:
                     self._evidence.used[Format.XML.value] += 1
                     mentions = (m for record in records for m in record.includes + record.included_by)
                     self._xml.append((document, {mention.link.page for mention in mentions if mention.link}))
-                elif index is None and self._is_file(stem):
-                    raise Unreadable("this XML describes no file")
 
     def _read_pages(self) -> None:
         if file_list := self._pages.pop("files", None):
