@@ -26,9 +26,6 @@ def jvm_options() -> list[str]:
         "-XX:+UseG1GC",
         "-XX:G1PeriodicGCInterval=300000",  # a server left idle gives the heap of its last load back
         "-XX:+ExitOnOutOfMemoryError",  # the next command then starts a sound one
-        # Verifying classes was a fifth of the start's CPU time, and the jars' checksums are known.
-        "-XX:+UnlockDiagnosticVMOptions",
-        "-XX:-BytecodeVerificationRemote",
         "-Dfile.encoding=UTF-8",
         "-Dio.netty.tryReflectionSetAccessible=true",
         "-Dlog4j2.disable.jmx=true",
@@ -58,6 +55,8 @@ def write(home: Home, ports: Ports) -> None:
         # By default transaction logs grow to 2 GB, in preallocated files of 256 MiB.
         "db.tx_log.rotation.retention_policy": "keep_none",
         "db.tx_log.preallocate": "false",
+        # Old logs go only at a checkpoint, by default every 15 min; a million edges wrote 470 MB of them.
+        "db.checkpoint.interval.time": "2m",
         "db.transaction.timeout": "10m",
         # By default a stop waits twice for 5 s of silence, after the last connection has closed.
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",

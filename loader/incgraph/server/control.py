@@ -150,7 +150,8 @@ def _cause(console: str) -> str:
     """The innermost exception, else the first error that Neo4j logged, else the JVM's last words."""
     causes = re.findall(r"^Caused by: (.+)", console, re.MULTILINE)[-1:]
     errors = re.findall(r" ERROR +(.+)", console)[:1]
-    return " ".join(causes or errors or console.splitlines()[-3:]) or "it left no message"
+    last_words = [line for line in console.splitlines() if " INFO " not in line][-3:]
+    return " ".join(causes or errors or last_words) or "it ended without a message, as when it is killed"
 
 
 def _ticks(seconds: float) -> Iterator[None]:
