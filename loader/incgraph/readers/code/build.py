@@ -1,11 +1,12 @@
 """The includes of a build's units, found without its compiler."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
 from incgraph.facts import Effect, Fact, Problem
+from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.build_resolver import BuildResolver, only
+from incgraph.readers.code.computed import ComputedIncludes
 from incgraph.readers.code.disk import is_within
 from incgraph.readers.code.edges import Edges
 from incgraph.readers.code.includers_folders import search_includers_folders
@@ -54,12 +55,15 @@ class Build:
                     place.forced = (*place.forced[:-1], (self._places.at(beside, None, name), bit))
             for text in unit.flags.macros:
                 macros[text] |= bit
-        steps: list[Callable[[], bool]] = []
-        if msvc := sum(units for path, units in self._paths.items() if path.includers_folders):
-            steps.append(
-                partial(search_includers_folders, walk, self.resolver, self._edges.project.disk, msvc)
-            )
-        walk.settle(macros, steps, every_unit=True)
+        walk.start(walk.starts)
+        computed = ComputedIncludes(walk, macros, commands=len(self._units))
+        computed.settle()
+        msvc = sum(units for path, units in self._paths.items() if path.includers_folders)
+        for _ in range(MAX_NESTING if msvc else 0):
+            if not search_includers_folders(walk, self.resolver, self._edges.project.disk, msvc):
+                break
+            walk.restart()
+            computed.settle()
         yield from self._edges.of_walk(walk)
         yield from self._shadows(walk)
 

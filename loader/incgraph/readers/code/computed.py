@@ -3,18 +3,26 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
+from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.definitions import Definitions
 from incgraph.readers.code.macros import Choices, Expander, Macro, header_name, parse_definition
 from incgraph.readers.code.places import EVERY_UNIT, Answer, Place, Units, Unresolved
 from incgraph.readers.code.system_headers import STANDARD
+from incgraph.readers.code.walk import Walk
 
-if TYPE_CHECKING:
-    from incgraph.readers.code.walk import Walk
+# Expansion is paid for in steps, about one a token, from a pool that grows with the input. An include may
+# spend a part of what is left. Linux's tracing macros need 10,000; Boost.Preprocessor would take millions.
+POOL, POOL_PER_FILE, POOL_PER_COMMAND = 50_000, 3, 1_000
+PART_OF_POOL = 4
+LEAST_STEPS = 2_000
 
 
-class _Expansion(NamedTuple):
+@dataclass(eq=False)
+class _Expansion:
     names: dict[str, Units]
     consulted: dict[str, Choices]
     verbatim: set[str | None]  # The names that a definition spells out whole.
@@ -22,50 +30,79 @@ class _Expansion(NamedTuple):
 
 
 class ComputedIncludes:
-    def __init__(self, walk: "Walk", given: Mapping[str, Units], *, every_unit: bool) -> None:
-        """`given` are the definitions from `-D`. With `every_unit`, an include must be decided for each unit."""
+    def __init__(self, walk: Walk, given: Mapping[str, Units], commands: int) -> None:
+        """`given` are the definitions from `-D` in a build's `commands`; a bare tree has neither."""
         self._walk = walk
-        self._every_unit = every_unit
+        self._is_build = commands > 0
+        self._pool = POOL + POOL_PER_FILE * len(walk.scans.of) + POOL_PER_COMMAND * commands
         self._definitions = Definitions(walk.scans.of)
         self._given: defaultdict[str, list[tuple[str, Units]]] = defaultdict(list)
         for text, units in given.items():
             self._given[text.partition(" ")[0].partition("(")[0]].append((text, units))
-        self._reached_by: defaultdict[str, Units] = defaultdict(int)
+        self._answers: dict[tuple[_Expansion, str, bool], tuple[Answer, Units]] = {}
+        self._expansions: dict[tuple[object, ...], _Expansion] = {}
+        # What holds for one round.
+        self._reached_by: dict[str, Units] = {}
         self._choices: dict[str, Choices] = {}
-        self._expansions: dict[str, _Expansion] = {}
-        self._current: set[str] = set()
+        self._current: set[_Expansion] = set()
 
-    def decide(self) -> bool:
-        """Answers each computed include by what is known so far, and says whether any answer grew."""
+    def settle(self) -> None:
+        """An answer leads to more files, whose definitions may give more answers."""
         walk = self._walk
+        for _ in range(MAX_NESTING):
+            if not (walk.computed and (grown := self._round())):
+                return
+            walk.spread(grown)
+        for place, indexes in walk.computed.items():
+            for index in indexes:
+                if not place.answers[index]:
+                    walk.undecided[place, index] = f"they nest deeper than the limit of {MAX_NESTING}"
+
+    def _round(self) -> list[Place]:
         self._definitions.update()
         self._choices.clear()
         self._current.clear()
-        for place in walk.places.all.values():
-            self._reached_by[place.real] |= place.units
-        changed = False
-        answers: dict[tuple[int, str, bool], tuple[_Expansion, Answer, Units]] = {}
-        for place, index in walk.computed:
-            if not place.units:
-                continue
-            _, spelling, _, is_next = walk.scans.of[place.real].includes[index]
-            expansion = self._expansion(place, index, spelling)
-            key = (id(expansion), place.real if is_next else place.folder, is_next)
-            if key not in answers:
-                answers[key] = (expansion, *self._answer(place, expansion, is_next))
-            _, answer, decided = answers[key]
-            merged = dict(place.answers[index])
-            for target, units in answer:
-                if (units & place.units) & ~merged.get(target, 0):
+        self._reached_by = reached_by = {}
+        for place in self._walk.places.all.values():
+            known = reached_by.get(place.real)
+            reached_by[place.real] = known | place.units if known else place.units
+        self._walk.undecided.clear()
+        return [place for place, indexes in self._walk.computed.items() if place.units and self._decide(place, indexes)]
+
+    def _decide(self, place: Place, indexes: list[int]) -> bool:
+        """Answers a file's computed includes by what is known so far, and says whether any answer grew."""
+        scan = self._walk.scans.of[place.real]
+        alike: defaultdict[tuple[_Expansion, bool], list[int]] = defaultdict(list)
+        shared: dict[str, tuple[_Expansion, list[str]]] = {}
+        for index in indexes:
+            _, spelling, _, is_next = scan.includes[index]
+            if spelling not in shared:
+                expansion = self._expansion(spelling, {})
+                shared[spelling] = expansion, self._defined_in(place, expansion)
+            expansion, names = shared[spelling]
+            if own := {name: found for name in names if (found := self._in_order(name, place, index))}:
+                expansion = self._expansion(spelling, own)
+            alike[expansion, is_next].append(index)
+        grown = False
+        for (expansion, is_next), group in alike.items():
+            key = (expansion, f"{place.real} {place.via}" if is_next else place.folder, is_next)
+            if key not in self._answers:
+                self._answers[key] = self._answer(place, expansion, is_next)
+            answer, decided = self._answers[key]
+            merged = dict(place.answers[group[0]])
+            new = [(target, units) for target, units in answer if units & place.units & ~merged.get(target, 0)]
+            if new:
+                grown = True
+                for target, units in new:
                     merged[target] = merged.get(target, 0) | units
-                    changed = True
-            place.answers[index] = tuple(merged.items())
+                answer = tuple(merged.items())
+                for index in group:
+                    place.answers[index] = answer
             open_units = place.units & ~decided
-            if expansion.gave_up or (open_units if self._every_unit else open_units == place.units):
-                walk.undecided[place, index] = expansion.gave_up or _cause(expansion, open_units)
-            else:
-                walk.undecided.pop((place, index), None)
-        return changed
+            # A bare tree's units are only supposed, so it is enough that one of them gives a name.
+            if expansion.gave_up or (open_units if self._is_build else open_units == place.units):
+                self._walk.undecided[place, group[0]] = expansion.gave_up or _cause(expansion, open_units)
+        return grown
 
     def _answer(self, place: Place, expansion: _Expansion, is_next: bool) -> tuple[Answer, Units]:
         """A name put together from several macros counts only if it exists: the pieces may never meet."""
@@ -78,49 +115,39 @@ class ComputedIncludes:
                     decided |= units & these
         return tuple(answer), decided
 
-    def _expansion(self, place: Place, index: int, spelling: str) -> _Expansion:
-        """Hundreds of files have the same line, so it is expanded apart only where the file's own order matters."""
-        shared = self._expansions.get(spelling)
-        if spelling not in self._current:
-            self._current.add(spelling)
-            if shared is None or (
-                not shared.gave_up
-                and any(self._anywhere(name) != was for name, was in shared.consulted.items())
-            ):
-                shared = self._expansions[spelling] = self._expand(spelling, None, 0)
-        assert shared
-        scan = self._walk.scans.of[place.real]
-        if scan.scopes and any(self._in_order(name, place, index) for name in self._defined(shared, place)):
-            return self._expand(spelling, place, index)
-        return shared
+    def _expansion(self, spelling: str, own: dict[str, Choices]) -> _Expansion:
+        """Hundreds of files share a line, so it is expanded anew only if a macro that it uses has changed.
 
-    def _defined(self, expansion: _Expansion, place: Place) -> list[str]:
-        return [
-            name
-            for name, was in expansion.consulted.items()
-            if was and place.real in self._definitions.of(name)
-        ]
+        `own` are the macros that the order of the file's own lines settles.
+        """
+        key = (spelling, *((name, *choices) for name, choices in own.items()))
+        known = self._expansions.get(key)
+        if known is None or not (known in self._current or known.gave_up or self._holds(known, own)):
+            known = self._expansions[key] = self._expand(spelling, own)
+        self._current.add(known)
+        return known
 
-    def _expand(self, spelling: str, place: Place | None, index: int) -> _Expansion:
+    def _holds(self, expansion: _Expansion, own: dict[str, Choices]) -> bool:
+        return all(name in own or self._anywhere(name) == was for name, was in expansion.consulted.items())
+
+    def _defined_in(self, place: Place, expansion: _Expansion) -> list[str]:
+        if not self._walk.scans.of[place.real].scopes:
+            return []
+        return [name for name, was in expansion.consulted.items() if was and place.real in self._definitions.of(name)]
+
+    def _expand(self, spelling: str, own: dict[str, Choices]) -> _Expansion:
         consulted: dict[str, Choices] = {}
 
         def choices(name: str) -> Choices:
             if name not in consulted:
-                found = (place and self._in_order(name, place, index)) or self._anywhere(name)
-                if place:
-                    found = [(macro, units) for macro, units in found if units & place.units]
-                consulted[name] = found
+                consulted[name] = own.get(name) or self._anywhere(name)
             return consulted[name]
 
-        expander = Expander(choices)
+        expander = Expander(choices, max(LEAST_STEPS, self._pool // PART_OF_POOL))
         names = expander.names(spelling)
-        verbatim = {
-            header_name(macro.body)
-            for found in consulted.values()
-            for macro, _ in found
-            if macro and macro.body
-        }
-        return _Expansion(names, consulted, verbatim, expander.gave_up)
+        self._pool -= expander.steps
+        bodies = [macro.body for found in consulted.values() for macro, _ in found if macro and macro.body]
+        return _Expansion(names, consulted, set(map(header_name, bodies)), expander.gave_up)
 
     def _anywhere(self, name: str) -> Choices:
         if name not in self._choices:
@@ -130,20 +157,18 @@ class ComputedIncludes:
                 macro = parse_definition(text)
                 found[macro] = found.get(macro, 0) | units
                 given |= units
-            defined = 0
-            for units in found.values():
-                defined |= units
-            # A word of a path, such as `irq`, may be a macro at some other point of the unit and not at this one.
-            plain = ~defined if name.isupper() else ~given
             # Short ones first, so that they are not lost if a long one uses up the steps.
-            ordered = sorted(found.items(), key=lambda item: len(item[0].body))
-            self._choices[name] = [(None, plain), *ordered] if found else ()
+            choices: list[tuple[Macro | None, Units]] = sorted(found.items(), key=lambda item: len(item[0].body))
+            # A word of a path, such as `irq`, may be a macro at another point of the unit and not at this one.
+            if found and not (name.isupper() and "_" in name):
+                choices.insert(0, (None, ~(given if not name.isupper() else reduce(or_, found.values()))))
+            self._choices[name] = choices
         return self._choices[name]
 
     def _seen(self, name: str, but_in: str | None) -> dict[Macro, Units]:
         found: dict[Macro, Units] = {}
         for path, definitions in self._definitions.of(name).items():
-            if path != but_in and (units := self._reached_by[path]):
+            if path != but_in and (units := self._reached_by.get(path)):
                 for _, macro in definitions:
                     found[macro] = found.get(macro, 0) | units
         return found

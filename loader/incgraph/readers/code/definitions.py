@@ -6,9 +6,8 @@ from bisect import bisect_right
 from collections.abc import Mapping
 from itertools import accumulate, islice
 
-import numpy as np
-
-from incgraph.readers.code.directives import Scan, without_comments
+from incgraph.readers.code.directives import Scan
+from incgraph.readers.code.lexer import without_comments
 from incgraph.readers.code.macros import Macro, parse_definition
 
 _NAMES = re.compile(rb"\0([\w$]*+)")
@@ -46,6 +45,8 @@ class Definitions:
 
 class _Batch:
     def __init__(self, scans: list[tuple[str, Scan]]) -> None:
+        import numpy as np  # Late: most projects have no computed include.
+
         self._paths = [path for path, _ in scans]
         self._firsts = [0, *accumulate(scan.defines.count(0) for _, scan in scans)]
         names = (name for _, scan in scans for name in _NAMES.findall(scan.defines))

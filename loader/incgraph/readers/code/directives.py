@@ -1,11 +1,8 @@
-"""Finds the include lines and macro definitions in one C or C++ file.
-
-One regular expression steps over code, comments and literals, so Python runs once a directive and not once a
-token. Its repeats are possessive and an unclosed literal ends at its line, so any bytes take linear time.
-"""
+"""Finds the include lines and macro definitions in one C or C++ file, and the conditions around them."""
 
 import os
 import re
+import sys
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate
@@ -13,6 +10,7 @@ from typing import NamedTuple
 
 from incgraph.errors import InputError
 from incgraph.readers.code.conditions import constant
+from incgraph.readers.code.lexer import directives, holds_no_code, without_comments
 from incgraph.readers.code.text import plain, read_bytes
 
 Directive = tuple[int, str, bool, bool]
@@ -29,34 +27,14 @@ class Scan(NamedTuple):
     scopes: tuple[tuple[int, int], ...] = ()
 
 
-_BLOCK_COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
-_COMMENT = rb"//[^\n]*+|" + _BLOCK_COMMENT
-_STRING = rb'"(?:[^"\\\n]++|\\[^\n])*+"?'
-# After a digit an apostrophe is a separator (1'000), but not in u8'x' or case'x'.
-_CHARACTER = rb"'(?<=[0-9A-Fa-f]')(?<!u8')(?<![g-wyz][a-f]')|'(?:[^'\\\n]++|\\[^\n])*+'?"
-_GAP = rb"[ \t\f\v]*+(?:" + _BLOCK_COMMENT + rb"[ \t\f\v]*+)*+"
-_REST = rb"""(?:[^\n/"']++|%b|%b|%b|/)*+""" % (_COMMENT, _STRING, _CHARACTER)
-_RAW_OPENING = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))[^\s()\\]{0,16}\('
-# Register maps define millions of hexadecimal constants, most of Linux's bytes, and none names a file.
-_CONSTANT = rb"\#define[ \t]++\w++[ \t]++\(?0[xX]"
-_CODE = rb"""(?:[^/"'\#]++|%b|%b|(?!%b)%b|%b|/)*+""" % (
-    _COMMENT,
-    _CONSTANT,
-    _RAW_OPENING,
-    _STRING,
-    _CHARACTER,
-)
-_NEXT = re.compile(
-    rb"""%b(?:(\#)%b(\w*+)%b(<[^>\n]*+>|"[^"\n]*+")?(%b)|(%b)|\Z)"""
-    % (_CODE, _GAP, _GAP, _REST, _RAW_OPENING)
-)
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
-_COMMENTS = re.compile(rb"(%b)|%b" % (_STRING, _COMMENT))
-_NO_CODE = re.compile(rb"(?:[\s;\x1a]++|%b|\#[ \t]*+(?:pragma|ident)%b)*+" % (_COMMENT, _REST))
 _NOT_DEFINED = re.compile(rb"[\s(]*+(?:!|not\b)[\s(]*+defined[\s(]++([\w$]++)[\s)]*+")
+# Three words in a row are prose: to an assembler, `# include the next word` is a comment.
+_MACRO_CALL = re.compile(rb"[A-Za-z_$](?!\w*+\s++\w++\s++\w)")
 _NAME = re.compile(rb"[\w$]*+")
 _GUARD_ENDING = re.compile(rb"_(?:h|hh|hpp|hxx|inc|inl|ipp|included|guard)_*+$")
 
+_ENCODING = sys.getfilesystemencoding()
 _INCLUDES = frozenset({b"include", b"include_next", b"import"})
 _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
 _ALTERNATIVES = frozenset({b"else", b"elif", b"elifdef", b"elifndef"})
@@ -70,10 +48,6 @@ class _Branch:
     doubts: int = 0  # How many conditions, its own and those around it, depend on the configuration.
     earlier: bool | None = False  # Whether this or an earlier branch of the same `#if` is taken.
     end: int | None = None  # How many includes precede its end.
-
-
-def without_comments(text: bytes) -> bytes:
-    return (_COMMENTS.sub(lambda found: found[1] or b" ", text) if b"/" in text else text).strip()
 
 
 def scan_files(paths: list[str]) -> list[Scan | str]:
@@ -98,7 +72,7 @@ def scan(data: bytes, path: str = "") -> Scan:
         text = text.replace(b"??=", b"#")
     if b"#" not in text:
         return Scan(len(data), lines, [])
-    return Scan(len(data), lines, *_Scanner(text, path).run())
+    return Scan(len(data), lines, *_Scanner(b"\n" + text, path).run())
 
 
 class _Scanner:
@@ -110,7 +84,7 @@ class _Scanner:
             self.splices = list(accumulate(map(len, pieces[:-1])))
             text = b"".join(pieces)
         self.text = text
-        self.line, self.counted_to = 1, 0
+        self.line, self.counted_to = 0, 0
         self.branches = [_Branch()]
         self.includes: list[tuple[int, str, int, bool]] = []
         self.defines: list[tuple[bytes, int, _Branch]] = []
@@ -120,29 +94,19 @@ class _Scanner:
         self.guarded: set[int] = set()
 
     def run(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
-        text, branches, position = self.text, self.branches, 0
-        raw_strings = True
-        while (found := _NEXT.match(text, position)) and found.lastindex:
-            position = found.end()
-            _, word, name, rest, raw = found.groups()
-            if raw:
-                end = text.find(b")" + raw[1:-1] + b'"', position) if raw_strings else -1
-                raw_strings = end >= 0
-                position = end + len(raw) if raw_strings else position
-                continue
-            start = found.start(1)
-            if start and text[start - 1] != 10 and not self._starts_line(start):
-                continue
+        branches = self.branches
+        for found in directives(self.text):
+            word, name, rest = found.groups()
             if word == b"define":
                 if branches[-1].live:
                     self.defines.append((rest, len(self.includes), branches[-1]))
             elif word in _INCLUDES:
                 if branches[-1].live:
-                    self._include(start, name, rest, word == b"include_next")
-            elif word in _OPENINGS:
-                self._open(start, word, rest)
+                    self._include(found.start() + 1, name, rest, word == b"include_next")
             elif word == b"endif":
-                self._close(position)
+                self._close(found.end())
+            elif word in _OPENINGS:
+                self._open(found.start(), word, rest)
             elif word in _ALTERNATIVES:
                 self._alternative(word, rest)
         count = len(self.includes)
@@ -155,21 +119,16 @@ class _Scanner:
         ]
         return includes, b"\0".join([b"", *[define[0] for define in self.defines]]), tuple(scopes)
 
-    def _starts_line(self, start: int) -> bool:
-        before = self.text[self.text.rfind(b"\n", 0, start) + 1 : start].strip()
-        return not before or before.endswith(b"*/")
-
     def _include(self, start: int, name: bytes | None, rest: bytes, is_next: bool) -> None:
         if not name:
             name = without_comments(rest)
-            # Anything else is prose, such as an assembler comment.
-            if not (name[:1].isalpha() or name.startswith((b"_", b"$"))) or name == b"__FILE__":
+            if not _MACRO_CALL.match(name) or name == b"__FILE__":
                 return
             self.computes = True
         self.line += self.text.count(b"\n", self.counted_to, start)
         self.counted_to = start
-        line = self.line + bisect_right(self.splices, start)
-        self.includes.append((line, os.fsdecode(name), self.branches[-1].doubts, is_next))
+        line = self.line + bisect_right(self.splices, self.text.index(b"#", start - 1))
+        self.includes.append((line, name.decode(_ENCODING, "surrogateescape"), self.branches[-1].doubts, is_next))
 
     def _open(self, start: int, word: bytes, rest: bytes) -> None:
         outer = self.branches[-1]
@@ -221,7 +180,7 @@ class _Scanner:
 
     def _wraps(self, start: int, end: int) -> bool:
         """Whether no code stands outside. Else `#ifndef X`, `#define X` may well be a default for a setting."""
-        return bool(_NO_CODE.fullmatch(self.text, end) and _NO_CODE.fullmatch(self.text, 0, start))
+        return holds_no_code(self.text, end, len(self.text)) and holds_no_code(self.text, 0, start)
 
     def _named_after_file(self, macro: bytes) -> bool:
         stem = re.sub(rb"[^a-z0-9]", b"", os.fsencode(self.path.rpartition("/")[2].partition(".")[0]).lower())

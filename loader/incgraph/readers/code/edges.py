@@ -44,7 +44,7 @@ class Edges:
         if isinstance(target, Unresolved):
             if key is None:
                 return None
-            self.findings.uses[target].append((key, line))
+            self.findings.uses[target].append((key, line, conditional))
             if (included := self._unresolved_keys.get(target.name)) is None:
                 included = self._unresolved_keys[target.name] = unresolved_key(target.name)
         elif key is None or (included := self.keys[target]) is None:
@@ -73,10 +73,16 @@ class Edges:
                 yield self.include(path, _end(target), None, False, forced=True)
         scan = self.scans.of.get(path)
         only = places[0] if len(places) == 1 else None
+        repeated: set[tuple[int, ...]] = set()
         for index, (line, spelling, conditional, _) in enumerate(scan.includes if scan else ()):
             if only and len(answer := only.answers[index]) == 1 and answer[0][1] & only.units:
                 yield self.include(path, _end(answer[0][0]), line, conditional)
                 continue
+            # A computed include with many answers, on many lines, is stated for the first.
+            if is_computed(spelling):
+                if (answers := tuple(id(place.answers[index]) for place in places)) in repeated:
+                    continue
+                repeated.add(answers)
             ends = dict.fromkeys(
                 _end(target)
                 for place in places

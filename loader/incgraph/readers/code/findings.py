@@ -14,7 +14,8 @@ ROWS_PER_NAME = 20
 # A name too long for any file system must not be too long for the database.
 LONGEST_NAME = 1000
 
-Use = tuple[str, int | None]
+Use = tuple[str, int | None, bool]
+"""The includer's key, the line, and whether it is conditional."""
 
 
 def unresolved_key(name: str) -> str:
@@ -72,13 +73,15 @@ def _looks_missing(target: Unresolved, uses: list[Use], is_projects: Callable[[s
     if target.exists is not None:
         return not target.exists
     # A library's own headers name those of every platform that it runs on.
-    if target.name.lower() in STANDARD or all(key.startswith(EXTERNAL) for key, _ in uses):
+    if target.name.lower() in STANDARD or all(key.startswith(EXTERNAL) for key, _, _ in uses):
         return False
-    return (target.quoted or is_projects(target.name)) and not is_installed(target.name)
+    # "absl/flags/flag.h" under a condition, where the project has no `absl`, is an optional library's.
+    optional = "/" in target.name and all(conditional for _, _, conditional in uses)
+    return ((target.quoted and not optional) or is_projects(target.name)) and not is_installed(target.name)
 
 
 def _rows(problem: str, uses: list[Use], detail: str, fix: str) -> Iterator[Problem]:
     if len(uses) > ROWS_PER_NAME:
         detail += f" (the first {ROWS_PER_NAME} of {len(uses):,} lines are listed)"
-    for key, line in uses[:ROWS_PER_NAME]:
+    for key, line, _ in uses[:ROWS_PER_NAME]:
         yield Problem(problem, key, detail, fix, Effect.HIDES, line)

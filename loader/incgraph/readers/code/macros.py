@@ -16,9 +16,6 @@ from incgraph.readers.code.places import EVERY_UNIT, Units
 Tokens = tuple[str, ...]
 Expansions = dict[Tokens, Units]
 
-# Tokens handled for one include. Linux's tracing macros need 60,000; a macro that doubles itself never ends.
-MAX_STEPS = 200_000
-
 _TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\w$]++|##|\.\.\.|\S')
 _HEAD = re.compile(r"[\w$]*+(?:\(([^)]*+)\))?")
 _SPENT = "\0"  # Before a macro's name that was met inside its own expansion, and so stays as it is.
@@ -61,10 +58,11 @@ def header_name(tokens: Tokens) -> str | None:
 class Expander:
     """Expands one include."""
 
-    def __init__(self, choices: Callable[[str], Choices]) -> None:
+    def __init__(self, choices: Callable[[str], Choices], allowance: int) -> None:
+        self.steps = 0
+        self._allowance = allowance
         self.gave_up: str | None = None  # Why the expansions may be only some of them.
         self._choices = choices
-        self._steps = 0
         self._done: dict[tuple[Tokens, frozenset[str]], Expansions] = {}
 
     def names(self, text: str) -> dict[str, Units]:
@@ -75,10 +73,10 @@ class Expander:
         return found
 
     def _affordable(self, steps: int) -> bool:
-        self._steps += steps
-        if self._steps > MAX_STEPS:
+        self.steps += steps
+        if self.steps > self._allowance:
             self.gave_up = "its macros expand in too many ways"
-        return self._steps <= MAX_STEPS
+        return self.steps <= self._allowance
 
     def _expand(self, tokens: Tokens, active: frozenset[str], depth: int) -> Expansions:
         if not any(map(self._choices, tokens)):
@@ -182,7 +180,7 @@ class Expander:
                     result[-1] = '"' + "".join(written[token]).replace(_SPENT, "") + '"'
                 else:
                     result += written.get(token, (token,)) or ("",)
-                if len(result) > MAX_STEPS:
+                if len(result) > self._allowance:
                     break
             if self._affordable(sum(map(len, result)) // 16):
                 yield _pasted(result), units

@@ -32,6 +32,7 @@ class Place:
     answers: "list[Answer]" = field(default_factory=list)  # One for each of its include lines.
     forced: "Answer" = ()
     units: Units = 0  # Those that reach it.
+    rank: int | None = None  # Its turn when units are passed on.
 
 
 Answer = tuple[tuple[Place | Unresolved, Units], ...]

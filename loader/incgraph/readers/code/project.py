@@ -125,15 +125,16 @@ class Project:
 
 def _with_rules(rules: Rules, folder: str, name: str) -> Rules:
     from pathspec import GitIgnoreSpec
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     try:
         lines = read_text(child(folder, name)).split("\n")
     except InputError:
         return rules
-    patterns = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in lines:
         with suppress(ValueError):  # Git too passes over a pattern that it cannot parse.
-            patterns += GitIgnoreSpec.from_lines([line]).patterns
+            patterns.append(GitIgnoreSpecPattern(line))
     return ((child(folder, ""), GitIgnoreSpec(patterns)), *rules) if patterns else rules
 
 

@@ -1,6 +1,6 @@
 """The scans of one load. Each file is read once, however many names and units lead to it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from incgraph.progress import Progress
 from incgraph.readers.code.directives import Scan, scan_files
@@ -20,16 +20,24 @@ class Scans:
 
     def read(self, paths: Iterable[str]) -> None:
         """Makes sure that each real path is in `of` or in `failures`."""
+        for _ in self.each(list(paths)):
+            pass
+
+    def each(self, paths: Sequence[str]) -> Iterator[Scan | None]:
+        """The scans in order, as they come, so that the caller works while the workers do."""
         new = [path for path in dict.fromkeys(paths) if path not in self.of and path not in self.failures]
         total = len(self.of) + len(new)
         batches = [new[start : start + BATCH] for start in range(0, len(new), BATCH)]
         parallel = len(batches) > 1 and total >= PARALLEL_FROM and cores() > 1
         results = self._workers.map(scan_files, batches) if parallel else map(scan_files, batches)
-        for batch, scans in zip(batches, results, strict=True):
-            for path, scan in zip(batch, scans, strict=True):
-                if isinstance(scan, str):
-                    self.failures[path] = scan
-                else:
-                    self.of[path] = scan
-            if parallel:
-                self._progress("Reading files", len(self.of), total)
+        coming = zip(batches, results, strict=True)
+        for path in paths:
+            if path not in self.of and path not in self.failures:
+                for name, scan in zip(*next(coming), strict=True):
+                    if isinstance(scan, str):
+                        self.failures[name] = scan
+                    else:
+                        self.of[name] = scan
+                if parallel:
+                    self._progress("Reading files", len(self.of), total)
+            yield self.of.get(path)

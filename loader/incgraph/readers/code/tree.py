@@ -1,11 +1,13 @@
 """The includes of a bare source tree."""
 
 from collections.abc import Container, Iterator, Sequence
+from itertools import cycle
 
 from incgraph.facts import Fact, looks_like_source
 from incgraph.readers.code.compiler_folders import own_folders
+from incgraph.readers.code.computed import ComputedIncludes
 from incgraph.readers.code.edges import Edges
-from incgraph.readers.code.places import EVERY_UNIT, Places
+from incgraph.readers.code.places import EVERY_UNIT, Place, Places, Units
 from incgraph.readers.code.project import CODE_SUFFIXES, suffix
 from incgraph.readers.code.tree_resolver import TreeResolver
 from incgraph.readers.code.walk import UNIT_BITS, Walk, included
@@ -32,14 +34,15 @@ class Tree:
         if walk.computed:
             # No build says what is compiled, so take each source, and each header that nothing includes.
             reached = {target for place in self._places.all.values() for target, _ in included(place)}
-            bits = [1 << number for number in range(UNIT_BITS)]
-            firsts = [place for place in own if place not in reached or looks_like_source(place.real)]
-            walk.starts = {place: bits[number % UNIT_BITS] for number, place in enumerate(firsts)}
-            walk.spread()
-            cycles = [place for place in own if not place.units]
-            walk.starts |= {place: bits[-1 - number % UNIT_BITS] for number, place in enumerate(cycles)}
-            walk.settle({}, [], every_unit=False)
+            walk.start(_numbered([place for place in own if place not in reached or looks_like_source(place.real)]))
+            walk.start(_numbered([place for place in own if not place.units]))
+            ComputedIncludes(walk, {}, commands=0).settle()
         else:
             for place in self._places.all.values():
                 place.units = EVERY_UNIT
         yield from self._edges.of_walk(walk, settled)
+
+
+def _numbered(places: list[Place]) -> dict[Place, Units]:
+    bits = [1 << number for number in range(min(len(places), UNIT_BITS))]
+    return dict(zip(places, cycle(bits)))

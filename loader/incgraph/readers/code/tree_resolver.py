@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from incgraph.facts import tidy_path
-from incgraph.readers.code.disk import child, is_within, parent
+from incgraph.readers.code.disk import parent
 from incgraph.readers.code.places import EVERY_UNIT, Answer, Place, Places, Unresolved
 from incgraph.readers.code.project import TEMPLATE_SUFFIXES, Project
 from incgraph.readers.code.system_headers import STANDARD, SYSTEM_FOLDER_NAMES
+
+# With this many files of one name, an index of their endings beats trying each.
+FEW = 30
 
 
 class TreeResolver:
@@ -77,9 +80,10 @@ class TreeResolver:
     def _with_ending(self, name: str) -> list[str]:
         """Endings are of absolute paths, so that <boost/any.hpp> is found when the tree is `boost` itself."""
         last = name.rpartition("/")[2]
+        if len(named := self._named.get(last, ())) < FEW:
+            return [path for path in named if path.endswith("/" + name)]
         if last not in self._ending:
-            self._ending[last] = []
-            for path in self._named.get(last, ()):
+            for path in named:
                 steps = path.split("/")
                 for start in range(1, len(steps)):
                     self._ending.setdefault("/".join(steps[start:]), []).append(path)
