@@ -220,6 +220,20 @@ class Graph:
         filled = cypher.with_examples(self.database.connection(), query, params or {}, self._timeout)
         return self.cypher(query.text, filled, limit=limit)
 
+    def draw(self, file: str | None = None, *, format: str = "dot", **options: Any) -> str:
+        """A picture as text. The options are `depth`, `direction`, `external` and `limit`."""
+        from incgraph.views import drawing, picture
+
+        return drawing.render(self.read(lambda subject: picture.choose(subject, file, **options)), format)
+
+    def report(self, path: PathLike) -> list[str]:
+        """Writes the report page. Returns the warnings at its top, which say how it is partial."""
+        from incgraph.views import page
+
+        content = self.read(page.gather)
+        Path(path).write_bytes(page.as_html(content).encode())
+        return list(content["warnings"])
+
     def read(self, work: Callable[[Subject], T]) -> T:
         """Runs `work`, and again if a load replaced the graph meanwhile."""
         return snapshot.read(

@@ -5,6 +5,7 @@ declares a parameter with an example; the others describe the query.
 """
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
@@ -17,6 +18,8 @@ from incgraph.errors import InputError
 _PACKAGE = "incgraph.queries"
 _SUFFIX = ".cypher"
 _PARAM = re.compile(r"//\s*:param\s+(\w+)\s*=>(.*)")
+# Finds each `$name`, stepping over comments, strings and quoted names.
+_USE = re.compile(r"""//.*|/\*[\s\S]*?\*/|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\$(\w+)""")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,20 @@ class Query:
     examples: dict[str, str]  # Each parameter's example, as a Cypher literal.
     text: str
     own: bool = False  # From the user's folder.
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those that the query uses, with an example or without, except `$graph`."""
+        return [name for name in dict.fromkeys(_USE.findall(self.text)) if name not in ("", "graph")]
+
+    @property
+    def without_examples(self) -> str:
+        """The text without its `:param` comments, which would contradict other values."""
+        return "\n".join(line for line in self.text.split("\n") if not _PARAM.match(line.strip()))
+
+    def filled(self, expressions: Mapping[str, str]) -> str:
+        """The text with these pieces of Cypher in the place of their parameters."""
+        return _USE.sub(lambda found: expressions.get(found[1], found[0]), self.without_examples)
 
 
 def parse(name: str, text: str, *, own: bool = False) -> Query:

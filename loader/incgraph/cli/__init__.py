@@ -4,11 +4,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from incgraph.cli import load, ask, database  # isort: skip  (This is the order in `--help`.)
+from incgraph.cli import load, ask, pictures, browser, database  # isort: skip  (The order in `--help`.)
 from incgraph.cli.common import app, complain
 from incgraph.errors import IncgraphError, InputError
 
-__all__ = ["app", "ask", "database", "load", "main"]
+__all__ = ["app", "ask", "browser", "database", "load", "main", "pictures"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -1,0 +1,113 @@
+"""Pictures of a graph, and the report page."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from incgraph.cli.ask import FILE_HELP
+from incgraph.cli.common import (
+    TIMEOUT_SECONDS,
+    ExcludeOption,
+    GraphOption,
+    OnlyOption,
+    TimeoutOption,
+    app,
+    complain,
+    database,
+    example,
+    write,
+)
+from incgraph.errors import InputError
+from incgraph.reports.report import count
+from incgraph.views import drawing, picture
+from incgraph.views.drawing import PictureFormat
+from incgraph.views.picture import Direction
+from incgraph.views.text import printable
+
+
+@app.command(
+    epilog=example(
+        "incgraph draw base/log.h --depth 2 -o log.svg",
+        "incgraph draw --only 'src/net/' --format mermaid",
+    )
+)
+def draw(
+    file: Annotated[
+        str | None, typer.Argument(metavar="[FILE]", help=FILE_HELP + " Without it, the whole graph.")
+    ] = None,
+    depth: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**9, metavar="N", help="Follow N includes from FILE. [default: 1]"),
+    ] = None,
+    direction: Annotated[Direction, typer.Option(help="Which way to go from FILE.")] = Direction.BOTH,
+    external: Annotated[bool, typer.Option(help="Draw files outside the project too.")] = True,
+    format: Annotated[
+        PictureFormat | None, typer.Option("--format", "-f", help="[default: by the suffix of -o, else dot]")
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write there, not to stdout.")
+    ] = None,
+    graph: GraphOption = None,
+    limit: Annotated[
+        int, typer.Option(min=0, metavar="N", help="Only the N nearest or most shared files; 0 for all.")
+    ] = 0,
+    only: OnlyOption = None,
+    exclude: ExcludeOption = None,
+    timeout: Annotated[
+        float,
+        typer.Option(min=0, max=1e6, metavar="SECONDS", help="End a longer query or layout; 0 for no bound."),
+    ] = drawing.LAYOUT_SECONDS,
+) -> None:
+    """Draw a file's neighbourhood, or the whole graph."""
+    format = format or (drawing.format_of(output) if output else PictureFormat.DOT)
+    _check_target(output)
+    with database() as opened:
+        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout or None).read(
+            lambda subject: picture.choose(
+                subject, file, depth=depth, direction=direction, external=external, limit=limit
+            )
+        )
+    data = drawing.render(chosen, format, timeout or None).encode()  # Each format is UTF-8 in any locale.
+    if output:
+        output.write_bytes(data)
+        sizes = f"{count(len(chosen.files), 'file')} and {count(len(chosen.edges), 'include')}"
+        write(f"Wrote {sizes} to {printable(str(output))}.\n")
+    else:
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+    for note in chosen.notes:
+        complain("note", note)
+    if format is PictureFormat.MERMAID and len(chosen.edges) > drawing.MERMAID_EDGES:
+        complain(
+            "note", f"Mermaid draws at most {drawing.MERMAID_EDGES} arrows unless its maxEdges is raised."
+        )
+
+
+@app.command(epilog=example("incgraph report includes.html --exclude 'third_party/'"))
+def report(
+    output: Annotated[Path, typer.Argument(metavar="OUT.html", help="The page to write.")],
+    graph: GraphOption = None,
+    only: OnlyOption = None,
+    exclude: ExcludeOption = None,
+    timeout: TimeoutOption = TIMEOUT_SECONDS,
+) -> None:
+    """Write one page on the graph, which works offline."""
+    if output.suffix.lower() not in (".html", ".htm"):  # `report log.h` must not overwrite that header.
+        raise InputError(
+            f"{output}: the page's name must end in .html\nFor example: incgraph report out.html"
+        )
+    _check_target(output)
+    with database() as opened:
+        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout or None)
+        warnings = chosen.report(output)
+    write(f"Wrote {printable(str(output))}.\n")
+    for warning in warnings:
+        complain("note", warning)
+
+
+def _check_target(output: Path | None) -> None:
+    """Before the work, which can take a while."""
+    if output and not output.parent.is_dir():
+        raise InputError(f"{output.parent}: no such folder")

@@ -1,0 +1,57 @@
+"""What Neo4j Browser takes from outside: a link that fills its editor, favourites and a style sheet."""
+
+import re
+import zipfile
+from collections.abc import Mapping
+from importlib import resources
+from pathlib import Path
+from urllib.parse import quote, urlencode, urlsplit
+
+from incgraph.errors import InputError
+from incgraph.facts import storable
+from incgraph.server import Endpoint
+from incgraph.views.paste import escaped
+
+FAVOURITES = "incgraph-favourites.zip"
+STYLE = "incgraph.grass"
+
+# Neo4j's web server refuses a request of more than 20 KB, headers included.
+_LONGEST_LINK = 16_000
+
+
+def link(endpoint: Endpoint, statement: str, page: str | None = None) -> str:
+    """Browser's address, with the server chosen and `statement` in the editor. It holds no login."""
+    page = page or endpoint.browser_url
+    if not page:
+        raise InputError(
+            f"Bolt does not tell where the Browser for {endpoint.uri} is\n"
+            "Give its address, for example: --url http://localhost:7474/browser/"
+        )
+    if not re.fullmatch(r"https?://[^@?#\s]+", page) or not page.isprintable():
+        raise InputError("--url is an http or https address without a login, a ? or a #")
+    # Browser decodes the address before it splits it, so percent-encoding does not protect these two.
+    statement = re.sub("[&#]", lambda found: escaped(found[0]), statement)
+    server = urlsplit(endpoint.uri)
+    fields = {
+        "dbms": f"{server.scheme}://{server.netloc}",
+        "db": endpoint.database,
+        "cmd": "edit",
+        "arg": storable(statement),
+    }
+    address = f"{page}?{urlencode({key: value for key, value in fields.items() if value}, quote_via=quote)}"
+    if len(address) > _LONGEST_LINK:
+        raise InputError("the query is too long for a link\nPaste it instead: incgraph queries NAME --inline")
+    return address
+
+
+def export(statements: Mapping[str, str], graph: str, target: Path) -> tuple[Path, Path]:
+    """Writes the favourites and the style sheet into the folder `target`, or to that zip and beside it."""
+    archive = target if target.suffix == ".zip" else target / FAVOURITES
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    folder = re.sub(r"[/\\]", "-", f"incgraph {graph}")
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as favourites:
+        for name, statement in statements.items():
+            favourites.writestr(f"{folder}/{storable(name)}.cypher", statement)
+    style = archive.with_name(STYLE)
+    style.write_bytes(resources.files(__package__).joinpath(STYLE).read_bytes())
+    return archive, style

@@ -1,0 +1,72 @@
+"""A canned query as text to paste into Neo4j Browser, with values for its parameters."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from incgraph.catalogue import Query
+from incgraph.errors import InputError
+from incgraph.facts import storable
+
+_ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ONE_TOKEN = re.compile(r"'(?:[^'\\]|\\.)*'|[\w.]+|\[(?:'(?:[^'\\]|\\.)*'|[\w., ])*\]")
+# These two need no label where their values are written in.
+_EVIDENT = ("graph", "limit")
+
+
+def literal(value: Any) -> str:
+    """A JSON value in Cypher."""
+    match value:
+        case None:
+            return "null"
+        case bool():
+            return "true" if value else "false"
+        case str():
+            return "'" + _visible("".join(_ESCAPES.get(letter, letter) for letter in storable(value))) + "'"
+        case list():
+            return f"[{', '.join(map(literal, value))}]"
+        case dict():
+            return "{" + ", ".join(f"{_key(key)}: {literal(item)}" for key, item in value.items()) + "}"
+        case int() if -(2**63) <= value < 2**63:
+            return str(value)
+        case float() if math.isfinite(value):
+            return repr(value).replace("e+", "e")
+        case _:
+            raise InputError(f"Cypher has no number as large as {value}")
+
+
+def as_script(query: Query, graph: str, params: Mapping[str, Any]) -> str:
+    """`:param` lines and the query. Browser runs it at one go, but shows no rows for any script."""
+    lines = [f":param {name} => {value};" for name, value in _literals(query, graph, params).items()]
+    end = "\n;" if "//" in query.text.rpartition("\n")[2] else ";"
+    return _visible("\n".join([*lines, query.without_examples]) + end)
+
+
+def as_statement(query: Query, graph: str, params: Mapping[str, Any]) -> str:
+    """The query with the values written in: one statement, so Browser shows its result."""
+
+    def operand(name: str, value: str) -> str:
+        label = "" if name in _EVIDENT else f"/*{name}*/ "
+        return label + (value if _ONE_TOKEN.fullmatch(value) else f"({value})")
+
+    literals = _literals(query, graph, params)
+    return _visible(query.filled({name: operand(name, value) for name, value in literals.items()}))
+
+
+def escaped(letter: str) -> str:
+    """Neo4j reads `\\uXXXX` as its character anywhere in a query, in comments and names too."""
+    return "\\u" + letter.encode("utf-16-be", "surrogatepass").hex(" ", 2).upper().replace(" ", "\\u")
+
+
+def _literals(query: Query, graph: str, params: Mapping[str, Any]) -> dict[str, str]:
+    examples = {name: value for name, value in query.examples.items() if name != "graph"}
+    return {"graph": literal(graph), **examples, **{name: literal(value) for name, value in params.items()}}
+
+
+def _key(key: str) -> str:
+    return "`" + _visible(storable(key).replace("\\", escaped("\\")).replace("`", "``"), keep="") + "`"
+
+
+def _visible(text: str, keep: str = "\n\t") -> str:
+    return "".join(letter if letter.isprintable() or letter in keep else escaped(letter) for letter in text)

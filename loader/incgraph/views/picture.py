@@ -1,0 +1,105 @@
+"""Chooses what a picture shows: a file's neighbourhood, or the whole graph."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from incgraph.errors import InputError
+from incgraph.reports.files import resolve
+from incgraph.reports.report import Row, Subject, count
+
+DEFAULT_DEPTH = 1
+
+
+class Direction(StrEnum):
+    BOTH = "both"
+    INCLUDES = "includes"
+    INCLUDERS = "includers"
+
+
+class Edge(NamedTuple):
+    includer: str
+    included: str
+    evidence: str  # "reaches" for a route that the input does not show.
+    line: int | None
+    conditional: bool | None
+    forced: bool | None
+    saved_bytes: int | None
+
+
+@dataclass(frozen=True)
+class Picture:
+    graph: str
+    complete: bool
+    title: str
+    notes: list[str]  # Why it is not the whole truth. Every format shows them.
+    files: list[Row]
+    edges: list[Edge]
+    focus: str | None
+
+
+def choose(
+    subject: Subject,
+    /,
+    file: str | None = None,
+    *,
+    depth: int | None = None,
+    direction: Direction | str = Direction.BOTH,
+    external: bool = True,
+    limit: int = 0,
+) -> Picture:
+    """The files, and every edge between them. `limit` keeps the nearest, or the most shared."""
+    info = subject.snapshot.info
+    if direction not in [*Direction]:
+        raise InputError(f"the direction is one of: {', '.join(Direction)}")
+    if limit < 0 or (depth is not None and depth < 1):
+        raise InputError("the depth is at least 1, and the limit is a number of files, or 0 for all")
+    if file is None:
+        if depth or direction != Direction.BOTH:
+            raise InputError(
+                "--depth and --direction go with a FILE\nFor example: incgraph draw log.h --depth 2"
+            )
+        focus, title = None, f'Includes of graph "{info.name}"'
+        found = sorted(subject.snapshot.ask("details", paths=None), key=lambda row: -row["dependents"])
+    else:
+        [focus] = resolve(subject, file)
+        depth = depth or DEFAULT_DEPTH
+        about = "Includers and includes" if direction == Direction.BOTH else direction.capitalize()
+        title = f"{about} of {focus}, to depth {depth}"
+        found = _around(subject, focus, depth, Direction(direction))
+
+    kept = [
+        row
+        for row in found
+        if row["path"] == focus or (subject.keeps(row["path"]) and (external or not row["external"]))
+    ]
+    files = sorted(kept[: limit or None], key=lambda row: row["path"])
+    notes = []
+    if not info.complete:
+        notes.append("The graph is incomplete, so this picture is partial: includes may be missing.")
+    if info.overstated:
+        notes.append("Some include lines lead to different files for different sources; all are drawn.")
+    if len(kept) < len(found):
+        notes.append(f"The filters leave out {count(len(found) - len(kept), 'file')}.")
+    if len(files) < len(kept):
+        notes.append(f"The limit leaves out {count(len(kept) - len(files), 'file')}.")
+    return Picture(info.name, info.complete, title, notes, files, edges_among(files), focus)
+
+
+def edges_among(files: list[Row]) -> list[Edge]:
+    """From rows of the query `details`."""
+    paths = {row["path"] for row in files}
+    edges = (Edge(row["path"], *hop) for row in files for hop in row["includes"] if hop[0] in paths)
+    return sorted(edges, key=lambda edge: edge[:2])
+
+
+def _around(subject: Subject, focus: str, depth: int, direction: Direction) -> list[Row]:
+    near = subject.snapshot.ask(
+        "neighbourhood",
+        max_hops=depth,
+        path=focus,
+        includers=direction != Direction.INCLUDES,
+        includes=direction != Direction.INCLUDERS,
+    )
+    hops = {focus: 0} | {row["path"]: row["hops"] for row in near}
+    return sorted(subject.snapshot.ask("details", paths=[*hops]), key=lambda row: hops[row["path"]])

@@ -1,0 +1,16 @@
+// Picture: the project's include lines whose removal saves most
+// A source's include of its own header is left out. A Graph node in the picture means that it is partial.
+// :param limit => 15
+MATCH (g:Graph {name: $graph, costs: false})
+RETURN null AS route, 'Costs are not computed yet. Run: incgraph cuts' AS saved_bytes,
+       NOT g.complete AS partial, null AS warning
+UNION ALL
+MATCH (g:Graph {name: $graph, costs: true})
+MATCH route = (includer:File {graph: $graph, external: false})-[include:INCLUDES]->(included)
+WHERE include.saved_bytes > 0
+  AND NOT (includer.kind = 'source' AND included.kind = 'header' AND NOT included.external
+           AND split(includer.name, '.')[..-1] = split(included.name, '.')[..-1])
+RETURN route, include.saved_bytes AS saved_bytes, NOT g.complete AS partial,
+       CASE WHEN NOT g.complete THEN g END AS warning
+ORDER BY saved_bytes DESC, includer.path, included.path
+LIMIT $limit
