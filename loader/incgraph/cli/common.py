@@ -107,7 +107,8 @@ def show(report: Report, format: Format, *, whole: bool = False) -> None:
         case Format.MARKDOWN:
             write(text.as_markdown(report, None if whole else text.COMMENT_CHARACTERS))
         case Format.CSV:
-            write(text.as_csv(report))
+            rows = text.as_csv(report)
+            write("\n".join(map(text.printable, rows.split("\n"))) if sys.stdout.isatty() else rows)
             for note in text.footnotes(report):
                 complain("note", text.printable(note))
 

@@ -81,7 +81,9 @@ class _Checker:
         ends = self._matching(rule, rule.to, may_be_absent=rule.allow_absent)
         query = "check-direct" if rule.direct_only else "check-routes"
         for route in self._ask(query, starts=starts, ends=ends, avoid=[]):
-            yield _on_route(rule, route, "forbidden include" if len(route["files"]) == 2 else "forbidden route")
+            yield _on_route(
+                rule, route, "forbidden include" if len(route["files"]) == 2 else "forbidden route"
+            )
 
     def _cycles(self, rule: NoCycles) -> Iterator[_Violation]:
         """A cycle is known by its includes, so that it may shrink but not grow."""
@@ -89,7 +91,9 @@ class _Checker:
         watched = set(self._matching(rule, rule.files) if rule.files else own)
         for _, group in groupby(self._ask("check-cycles"), itemgetter("cycle")):
             hops = [*group]
-            lines = {Key(rule.name, hop["from"], hop["to"]): hop["line"] for hop in hops if hop["from"] in watched}
+            lines = {
+                Key(rule.name, hop["from"], hop["to"]): hop["line"] for hop in hops if hop["from"] in watched
+            }
             if not lines:
                 continue
             key = min(lines, key=self._known.__contains__)

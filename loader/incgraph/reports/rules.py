@@ -15,7 +15,9 @@ from incgraph.errors import InputError
 BASELINE_VERSION = 1
 
 Globs = Annotated[
-    list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value), Field(min_length=1)
+    list[str],
+    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+    Field(min_length=1),
 ]
 Bound = Annotated[int | None, Field(ge=0)]
 Model = TypeVar("Model", bound=BaseModel)

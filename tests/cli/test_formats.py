@@ -1,0 +1,73 @@
+"""A file's name stays text in every format."""
+
+import csv
+import html
+import io
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from incgraph.facts import Include
+from incgraph.reports.report import Report
+from incgraph.views import text
+
+NAMES = [
+    "<script>",
+    "=1+1",
+    'a"b',
+    "[red]",
+    "`x`",
+    "a|b",
+    "*a*_b_",
+    "a\\b",
+    "&amp;",
+    "x'}) DELETE f //",
+    "日本.h",
+]
+
+
+@pytest.fixture
+def odd(project):
+    project.load(*(Include(name, "base.h") for name in NAMES))
+    return project
+
+
+def test_json_and_the_table_give_names_as_they_are(odd):
+    assert odd.rows("impact", "base.h") == sorted(NAMES)
+    lines = odd.run("impact", "base.h").out.splitlines()[2 : 2 + len(NAMES)]
+    assert [line.split("  ")[0] for line in lines] == sorted(NAMES)
+
+
+def test_each_name_works_as_an_argument(odd):
+    assert all(odd.rows("deps", name) == ["base.h"] for name in NAMES)
+
+
+def test_csv_keeps_a_spreadsheet_from_running_a_name(odd):
+    rows = csv.DictReader(io.StringIO(odd.run("impact", "base.h", "--format", "csv").out))
+    assert [row["path"] for row in rows] == [name.replace("=1+1", "'=1+1") for name in sorted(NAMES)]
+
+
+def test_markdown_renders_names_as_text(odd):
+    page = MarkdownIt().enable("table").render(odd.run("impact", "base.h", "--format", "markdown").out)
+    assert [html.unescape(cell) for cell in re.findall("<tr>\n<td>([^<]*)</td>", page)] == sorted(NAMES)
+
+
+def test_control_characters_never_reach_the_terminal(project):
+    project.load("\x1b[2Ja\n.c -> x.h")
+    for format in ("table", "markdown", "json"):
+        assert "\x1b" not in project.run("impact", "x.h", "--format", format).out
+    assert "\\x1b[2J" in project.error("impact", "\x1b[2J")
+
+
+def test_an_empty_answer_is_fine_and_keeps_its_csv_header(project):
+    project.load("a.c -> a.h")
+    assert project.run("impact", "a.c", "--format", "csv")[:2] == (0, "path,kind,distance\n")
+
+
+def test_markdown_fits_a_pull_request_comment_and_counts_what_it_leaves_out():
+    report = Report("g", True, ["path"], [{"path": f"some/folder/file{number}.h"} for number in range(9000)])
+    comment = text.as_markdown(report)
+    shown, left = comment.count("some/"), re.search(r"([\d,]+) more rows", comment)[1]
+    assert (len(comment) < 65_536, shown + int(left.replace(",", ""))) == (True, 9000)
+    assert text.as_markdown(report, None).count("some/") == 9000

@@ -1,0 +1,72 @@
+"""Every file in `queries/` runs with its own examples, and none enumerates paths."""
+
+import re
+
+import pytest
+from scenario import CHECKOUT, EXAMPLE
+
+from incgraph import catalogue, loading, readers
+from incgraph.facts import Effect, Include, Problem
+from incgraph.readers.options import ReadOptions
+from incgraph.reports.cypher import with_examples
+
+NAMES = sorted(path.stem for path in (CHECKOUT / "queries").glob("*.cypher"))
+
+
+@pytest.fixture(scope="module")
+def weather(database):
+    gap = Problem("truncated-graph", "include/base/log.h", "", "", Effect.HIDES)
+    database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap], graph="weather")
+    database.load_facts([Include("gone.c", "gone.h")], graph="before")
+    return database.graph("weather")
+
+
+def operators(plan):
+    yield plan["operatorType"].partition("@")[0]
+    for child in plan.get("children", ()):
+        yield from operators(child)
+
+
+def plan_of(graph, text, params):
+    with graph.database.connection().session() as session:
+        return [*operators(session.run("EXPLAIN " + text, {"graph": graph.name, **params}).consume().plan)]
+
+
+def enumerating(plan):
+    searches = [name for name in plan if re.match("VarLengthExpand|Repeat|Trail|StatefulShortest", name)]
+    return [name for name in searches if not name.startswith("VarLengthExpand(Pruning,BFS")]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_query_has_a_title_and_an_example_for_each_parameter_and_answers(weather, name):
+    query = catalogue.built_in(name)
+    code = re.sub("//.*", "", query.text)
+    assert query.title != name
+    assert set(re.findall(r"\$(\w+)", code)) - {"graph"} == set(query.examples) - {"graph"}
+    assert weather.query(name).rows
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_query_searches_breadth_first(weather, name):
+    query = catalogue.built_in(name)
+    params = with_examples(weather.database.connection(), query, {}, None)
+    for text in {query.text, query.text.replace("*1..]", "*1..4]")}:
+        assert enumerating(plan_of(weather, text, params)) == []
+
+
+def test_the_plan_check_sees_a_query_that_enumerates_paths(weather):
+    assert enumerating(plan_of(weather, "MATCH (:File {graph: $graph})-[*]->(f) RETURN count(*)", {}))
+
+
+@pytest.mark.parametrize("name", ["cuts", "costs"])
+def test_a_pasted_query_says_when_costs_are_not_computed_yet(project, name, monkeypatch):
+    monkeypatch.setattr(loading, "_CHEAP_COSTS", 0)
+    project.load("a.c -> b.h")
+    assert "not computed yet" in str(project.graph.query(name).rows)
+    project.graph.cuts()
+    assert "b.h" in project.graph.query(name).rows[0].values()
+
+
+def test_a_pasted_query_says_when_its_answer_is_partial(project):
+    project.load("a.c ~> b.h")
+    assert [row["partial"] for row in project.graph.query("impact", {"paths": ["b.h"]}).rows] == [True]
