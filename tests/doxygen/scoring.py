@@ -9,6 +9,7 @@ from incgraph.facts import EXTERNAL, Effect, File, Include, Note, Problem, Reach
 from incgraph.readers import doxygen
 from incgraph.readers.options import ReadOptions
 
+SHARED = Path(__file__).resolve().parents[3] / "shared"
 ARTEFACTS = {
     "dot": ("*.dot",),
     "svg": ("*.svg",),

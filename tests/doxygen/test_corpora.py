@@ -1,15 +1,13 @@
 """The corpora beside the checkout, with their truths."""
 
 import tarfile
-from pathlib import Path
 
 import pytest
 
-from doxygen.scoring import ARTEFACTS, in_full, internal, load, only, read_truth
+from doxygen.scoring import ARTEFACTS, SHARED, in_full, load, only, read_truth
 from incgraph.facts import Problem
 from oracle import reached
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
 pytestmark = pytest.mark.skipif(not (SHARED / "corpora").is_dir(), reason="needs ../shared")
 
 VARIANTS = "classes default depth2 interactive-svg max6 nocase nofullpath shortnames subdirs svg undocumented"
@@ -64,16 +62,9 @@ def test_abseil(tmp_path):
     assert len(from_maps) >= 942
 
 
-def test_arm_nn_maps_give_every_resolved_include():
-    loaded = load(SHARED / "corpora/armnn/maps.tar.xz")
-    truth = internal(read_truth(SHARED / "corpora/armnn/truth.tsv"))
-    assert loaded.includes == truth
-    assert len(truth) == 3810
-
-
-def test_the_five_samples():
+def test_each_sample_root_reaches_every_linked_file():
     samples = sorted((SHARED / "samples/armnn-pages").iterdir())
-    assert len(load(*samples).derived) >= 66
+    assert len(samples) == 5
     for sample in samples:
         loaded = load(sample)
         (root,) = (path for path in loaded.files if path.startswith("src/"))

@@ -19,6 +19,16 @@ def test_no_lone_map_of_an_acyclic_project_gives_a_wrong_edge(tmp_path, seed, ma
         assert all(head in reached(truth, tail) for tail, head in in_full(loaded.reaches, truth))
 
 
+def test_maps_without_the_unlinked_boxes_as_before_1_8_15(tmp_path):
+    includes = layouts.project(5, files=40)
+    truth = layouts.edges(includes)
+    for path in layouts.write_maps(includes, tmp_path):
+        lines = path.read_text().splitlines(keepends=True)
+        path.write_text("".join(line for line in lines if "href=" in line or "<area" not in line))
+        assert in_full(load(path).includes, truth) <= truth
+    assert 0.9 * len(truth) < len(load(tmp_path).includes & truth)
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_the_maps_of_a_project_with_cycles_give_no_wrong_edge_together(tmp_path, seed):
     includes = layouts.project(seed, files=40, back_edges=0.2)

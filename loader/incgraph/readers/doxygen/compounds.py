@@ -1,7 +1,9 @@
 """Streams Doxygen's XML. Only the part of the tree that is being parsed is held in memory."""
 
 import codecs
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +19,8 @@ from incgraph.readers.doxygen.records import FileRecord, Mention
 # The first piece is enough to see that a file describes a class, as most do.
 _FIRST_BYTES = 1 << 10
 _CHUNK_BYTES = 1 << 18
+_END_BYTES = 1 << 15
+_MIDDLE = re.compile(rb"\n    <(?:incdepgraph|invincdepgraph|inner\w{1,9}|sectiondef|briefdescription)[ >]")
 _GRAPHS = ("incdepgraph", "invincdepgraph")
 
 
@@ -28,13 +32,28 @@ class Contents(NamedTuple):
 def read_xml(document: Document, *, graphs: bool = False) -> Contents:
     """With `graphs`, also the include graphs, which repeat what the other files' compounds state."""
     document.check_size(limits.MAX_FILE_BYTES)
+    ends = None if graphs else _ends(document)
     try:
-        return _read(_chunks(document), None, document.stem, graphs)
+        return _read(ends or _chunks(document), None, document.stem, graphs)
     except etree.XMLSyntaxError:
         try:
-            return _read(_mended_chunks(document), "utf-8", document.stem, graphs)
+            return _read(_mended(ends or _chunks(document)), "utf-8", document.stem, graphs)
         except etree.XMLSyntaxError as error:
             raise Unreadable(f"ill-formed XML: {error.msg}") from error
+
+
+def _ends(document: Document) -> list[bytes] | None:
+    """A file's compound without its members and listing, if it is laid out as Doxygen left it.
+
+    The includes come first and the path last. Parsing what lies between took three quarters of the time.
+    """
+    with Path(document.location).open("rb") as stream:
+        head = stream.read(_END_BYTES)
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _END_BYTES))
+        tail = stream.read()
+    middle, location = _MIDDLE.search(head), tail.rfind(b"\n    <location ")
+    is_alone = os.fsencode(f'{document.stem}" kind="file"') in head[:_FIRST_BYTES]
+    return [head[: middle.start()] + tail[location:]] if is_alone and middle and location >= 0 else None
 
 
 def _chunks(document: Document) -> Iterator[bytes]:
@@ -43,9 +62,9 @@ def _chunks(document: Document) -> Iterator[bytes]:
         yield from iter(partial(stream.read, _CHUNK_BYTES), b"")
 
 
-def _mended_chunks(document: Document) -> Iterator[bytes]:
+def _mended(chunks: Iterable[bytes]) -> Iterator[bytes]:
     held, started = "", False
-    for text in codecs.iterdecode(_chunks(document), "utf-8-sig", errors="backslashreplace"):
+    for text in codecs.iterdecode(chunks, "utf-8-sig", errors="backslashreplace"):
         text = held + text if started else text.lstrip()
         started = started or bool(text)
         cut = text.rfind("&", -12)  # An entity may go on in the next piece.
@@ -54,7 +73,7 @@ def _mended_chunks(document: Document) -> Iterator[bytes]:
     yield mend(held)
 
 
-def _read(chunks: Iterator[bytes], encoding: str | None, stem: str, graphs: bool) -> Contents:
+def _read(chunks: Iterable[bytes], encoding: str | None, stem: str, graphs: bool) -> Contents:
     parser = etree.XMLPullParser(
         events=("start",),
         tag=("doxygen", "doxygenindex"),

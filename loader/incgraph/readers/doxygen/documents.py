@@ -10,6 +10,7 @@ from lxml import etree
 
 from incgraph import limits
 from incgraph.errors import InputError
+from incgraph.facts import storable
 from incgraph.readers.doxygen.formats import Format, to_text
 
 Element = etree._Element
@@ -37,7 +38,7 @@ class Document(NamedTuple):
 
     @property
     def file_name(self) -> str:
-        return self.name.rpartition("/")[2]
+        return storable(self.name.rpartition("/")[2])
 
     @property
     def stem(self) -> str:

@@ -79,7 +79,8 @@ def _missing_lists(
     if evidence.node_maps:
         detail = (
             f"{_count(len(evidence.node_maps), 'map')} of nodes without edges: only the includes that the "
-            "layout proves are known, and no outside header is named."
+            "layout proves are known, and no outside header is named. An include cycle that the maps do not "
+            "reveal can mislead that proof."
         )
         yield hides("node-only-maps", source, detail, f"{_XML} Or set DOT_CLEANUP = NO and {_LARGER}.")
     elif evidence.unmarked_maps and open_outward:

@@ -1,0 +1,132 @@
+"""`incgraph load` on Doxygen's output, against the time that Doxygen takes to write it.
+
+`python -m bench.doxygen [FOLDER]` needs `doxygen` and `dot`. The project is generated from a seed.
+"""
+
+import os
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+Row = tuple[str, float, str, str]
+
+MODULES = 500  # A header and a source each.
+_INCGRAPH = str(Path(sys.executable).with_name("incgraph"))
+_SYSTEM = ("vector", "string", "memory", "map", "cstdint", "algorithm", "utility")
+_COMMON = "RECURSIVE=YES EXTRACT_ALL=YES INCLUDE_PATH=. GENERATE_LATEX=NO QUIET=YES WARNINGS=NO"
+# Only include graphs, and as SVG, which dot draws faster than PNG: all else would flatter the ratio.
+_GRAPHS = "HAVE_DOT=YES DOT_IMAGE_FORMAT=svg CLASS_GRAPH=NO COLLABORATION_GRAPH=NO DIRECTORY_GRAPH=NO"
+# A child's peak memory starts at its parent's, so a small process in between does the measuring.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
+print(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
+"""
+
+
+def write_project(folder: Path) -> None:
+    """Each header includes a few earlier ones, the first ones most, and declares a documented class."""
+    rng = random.Random(1)
+    names = [f"part{number // 25}/Unit{number}" for number in range(MODULES)]
+    for number, name in enumerate(names):
+        methods = range(rng.randint(4, 20))
+        header = ["#pragma once", *(f"#include <{system}>" for system in rng.sample(_SYSTEM, 2))]
+        header += [f'#include "{names[int(number * rng.random() ** 2)]}.h"' for _ in range(min(number, 2))]
+        header += [f"/// Unit {number} of the pipeline.", f"class Unit{number} {{", "public:"]
+        source = [f'#include "{other}.h"' for other in (name, *rng.sample(names, 3))]
+        for method in methods:
+            header += [
+                f"  /// Runs step {method}.\n  /// @param input What to work on.\n  /// @return The sum.",
+                f"  int step{method}(const std::vector<int>& input) const;",
+            ]
+            source += [
+                f"int Unit{number}::step{method}(const std::vector<int>& input) const {{\n  int sum = 0;",
+                f"  for (int value : input) {{\n    sum += value * {method};\n  }}\n  return sum;\n}}",
+            ]
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / f"{name}.h").write_text("\n".join([*header, "};", ""]))
+        (folder / f"{name}.cpp").write_text("\n".join([*source, ""]))
+
+
+def _doxygen(project: Path, output: Path, settings: str) -> float:
+    doxyfile = "\n".join([*f"{_COMMON} {settings}".split(), f'OUTPUT_DIRECTORY="{output}"', ""])
+    start = time.perf_counter()
+    subprocess.run(["doxygen", "-"], input=doxyfile, cwd=project, text=True, check=True, capture_output=True)
+    return time.perf_counter() - start
+
+
+def _load(path: Path, environment: dict[str, str]) -> tuple[float, float]:
+    """The median of three whole processes: seconds, and peak MB."""
+    command = [sys.executable, "-c", _MEASURE, _INCGRAPH, "load", str(path), "--graph", "bench-doxygen"]
+    runs = [subprocess.run(command, env=environment, check=True, capture_output=True) for _ in range(3)]
+    seconds, megabytes = sorted(tuple(map(float, each.stdout.split())) for each in runs)[1]
+    return seconds, megabytes
+
+
+def _megabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*")) / 1e6
+
+
+def _padded(xml: Path, target: Path) -> Path:
+    """The same graph in far more bytes: every listing repeats, and one of them to 100 MB."""
+    shutil.copytree(xml, target)
+    for number, file in enumerate(sorted(target.glob("*_8h.xml"))):
+        head, opening, rest = file.read_bytes().partition(b"<programlisting>")
+        listing, closing, tail = rest.partition(b"</programlisting>")
+        repeats = 10 if number else 100_000_000 // len(listing)
+        file.write_bytes(head + opening + listing * repeats + closing + tail)
+    return target
+
+
+def _rows(scratch: Path, environment: dict[str, str]) -> Iterator[Row]:
+    project, drawn, plain, maps = (scratch / name for name in ("project", "drawn", "plain", "maps"))
+    write_project(project)
+    with_graphs = _doxygen(project, drawn, _GRAPHS)
+    without = _doxygen(project, plain, "HAVE_DOT=NO GENERATE_XML=YES")
+    maps.mkdir()
+    for file in drawn.glob("html/*__incl.map"):
+        shutil.copy(file, maps)
+
+    for what, folder, written in (
+        ("HTML with include graphs", drawn, with_graphs),
+        ("the maps of that HTML alone", maps, with_graphs),
+        ("HTML and XML without graphs", plain, without),
+    ):
+        seconds, _ = _load(folder, environment)
+        detail = (
+            f"{seconds:.2f} s against {written:.1f} s; {2 * MODULES:,} files, {_megabytes(folder):.0f} MB"
+        )
+        yield f"Loading {what}, against Doxygen writing it", seconds / written, "at most 0.1", detail
+
+    small, large = plain / "xml", _padded(plain / "xml", scratch / "padded")
+    (_, low), (_, high) = _load(small, environment), _load(large, environment)
+    detail = (
+        f"{high:.0f} MB for {_megabytes(large):.0f} MB of XML, {low:.0f} MB for {_megabytes(small):.0f} MB"
+    )
+    yield "Peak memory for the same graph in far larger XML", high / low, "at most 1.2", detail
+
+
+def run(work: Path) -> Iterator[Row]:
+    """Doxygen's time is part of each ratio, so nothing is kept in `work` between runs."""
+    work.mkdir(parents=True, exist_ok=True)
+    own_server = not {"INCGRAPH_HOME", "NEO4J_URI"} & os.environ.keys()
+    with tempfile.TemporaryDirectory(dir=work.resolve()) as scratch:
+        environment = {"INCGRAPH_HOME": f"{scratch}/home", **os.environ}
+        subprocess.run([_INCGRAPH, "graphs"], env=environment, check=True, capture_output=True)
+        try:
+            yield from _rows(Path(scratch), environment)
+        finally:
+            tidy = ["db", "stop"] if own_server else ["drop", "bench-doxygen"]
+            subprocess.run([_INCGRAPH, *tidy], env=environment, check=False, capture_output=True)
+
+
+if __name__ == "__main__":
+    for what, ratio, target, detail in run(Path(sys.argv[1] if sys.argv[1:] else tempfile.gettempdir())):
+        print(f"{what}: {ratio:.3f} ({target}): {detail}", flush=True)
