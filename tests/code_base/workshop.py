@@ -63,7 +63,8 @@ def database(root: Path, *commands: str, directory: str = ".") -> Path:
     """A compile database. Each command's last word is its source."""
     (root / directory).mkdir(parents=True, exist_ok=True)
     entries = [
-        {"directory": str(root / directory), "file": command.split()[-1], "command": command} for command in commands
+        {"directory": str(root / directory), "file": command.split()[-1], "command": command}
+        for command in commands
     ]
     return write(root, {"compile_commands.json": json.dumps(entries)}) / "compile_commands.json"
 

@@ -1,5 +1,6 @@
 """Readers for a code base: a compile database, a bare source tree, and what a finished build recorded."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -18,4 +19,11 @@ def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     """The facts of all the code inputs of one load."""
     from incgraph.readers.code.load import facts
 
-    return facts(paths, options)
+    # Millions of small tuples live to the end, and the collector would go over them again and again.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield from facts(paths, options)
+    finally:
+        if collecting:
+            gc.enable()

@@ -67,7 +67,11 @@ class ComputedIncludes:
             known = reached_by.get(place.real)
             reached_by[place.real] = known | place.units if known else place.units
         self._walk.undecided.clear()
-        return [place for place, indexes in self._walk.computed.items() if place.units and self._decide(place, indexes)]
+        return [
+            place
+            for place, indexes in self._walk.computed.items()
+            if place.units and self._decide(place, indexes)
+        ]
 
     def _decide(self, place: Place, indexes: list[int]) -> bool:
         """Answers a file's computed includes by what is known so far, and says whether any answer grew."""
@@ -90,7 +94,9 @@ class ComputedIncludes:
                 self._answers[key] = self._answer(place, expansion, is_next)
             answer, decided = self._answers[key]
             merged = dict(place.answers[group[0]])
-            new = [(target, units) for target, units in answer if units & place.units & ~merged.get(target, 0)]
+            new = [
+                (target, units) for target, units in answer if units & place.units & ~merged.get(target, 0)
+            ]
             if new:
                 grown = True
                 for target, units in new:
@@ -133,7 +139,11 @@ class ComputedIncludes:
     def _defined_in(self, place: Place, expansion: _Expansion) -> list[str]:
         if not self._walk.scans.of[place.real].scopes:
             return []
-        return [name for name, was in expansion.consulted.items() if was and place.real in self._definitions.of(name)]
+        return [
+            name
+            for name, was in expansion.consulted.items()
+            if was and place.real in self._definitions.of(name)
+        ]
 
     def _expand(self, spelling: str, own: dict[str, Choices]) -> _Expansion:
         consulted: dict[str, Choices] = {}
@@ -158,7 +168,9 @@ class ComputedIncludes:
                 found[macro] = found.get(macro, 0) | units
                 given |= units
             # Short ones first, so that they are not lost if a long one uses up the steps.
-            choices: list[tuple[Macro | None, Units]] = sorted(found.items(), key=lambda item: len(item[0].body))
+            choices: list[tuple[Macro | None, Units]] = sorted(
+                found.items(), key=lambda item: len(item[0].body)
+            )
             # A word of a path, such as `irq`, may be a macro at another point of the unit and not at this one.
             if found and not (name.isupper() and "_" in name):
                 choices.insert(0, (None, ~(given if not name.isupper() else reduce(or_, found.values()))))

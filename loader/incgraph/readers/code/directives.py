@@ -2,9 +2,9 @@
 
 import os
 import re
-import sys
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -31,23 +31,31 @@ _SPLICE = re.compile(rb"\\[ \t]*+\n")
 _NOT_DEFINED = re.compile(rb"[\s(]*+(?:!|not\b)[\s(]*+defined[\s(]++([\w$]++)[\s)]*+")
 # Three words in a row are prose: to an assembler, `# include the next word` is a comment.
 _MACRO_CALL = re.compile(rb"[A-Za-z_$](?!\w*+\s++\w++\s++\w)")
-_NAME = re.compile(rb"[\w$]*+")
+_NAME = re.compile(rb"[\w$]++")
 _GUARD_ENDING = re.compile(rb"_(?:h|hh|hpp|hxx|inc|inl|ipp|included|guard)_*+$")
 
-_ENCODING = sys.getfilesystemencoding()
 _INCLUDES = frozenset({b"include", b"include_next", b"import"})
 _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
-_ALTERNATIVES = frozenset({b"else", b"elif", b"elifdef", b"elifndef"})
 
 
 @dataclass(slots=True)
 class _Branch:
     """The lines from one `#if`, `#elif` or `#else` to the next."""
 
-    live: bool = True  # Some configuration takes it.
-    doubts: int = 0  # How many conditions, its own and those around it, depend on the configuration.
-    earlier: bool | None = False  # Whether this or an earlier branch of the same `#if` is taken.
+    live: bool  # Some configuration takes it.
+    doubts: int  # How many conditions, its own and those around it, depend on the configuration.
+    earlier: bool | None  # Whether this or an earlier branch of the same `#if` is taken.
     end: int | None = None  # How many includes precede its end.
+
+
+class _Guard(NamedTuple):
+    """The outermost open `#ifndef`."""
+
+    macro: bytes
+    start: int
+    branch: _Branch
+    first_include: int
+    first_define: int
 
 
 def scan_files(paths: list[str]) -> list[Scan | str]:
@@ -84,105 +92,99 @@ class _Scanner:
             self.splices = list(accumulate(map(len, pieces[:-1])))
             text = b"".join(pieces)
         self.text = text
-        self.line, self.counted_to = 0, 0
-        self.branches = [_Branch()]
         self.includes: list[tuple[int, str, int, bool]] = []
         self.defines: list[tuple[bytes, int, _Branch]] = []
-        self.computes = False
-        # The outermost open `#ifndef`: its macro, offset, branch, and how many includes and defines precede it.
-        self.guard: tuple[bytes, int, _Branch, int, int] | None = None
+        self.guard: _Guard | None = None
         self.guarded: set[int] = set()
 
     def run(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
-        branches = self.branches
-        for found in directives(self.text):
+        text, includes, defines = self.text, self.includes, self.defines
+        branch, outer = _Branch(True, 0, False), list[_Branch]()
+        line = counted_to = 0
+        for found in directives(text):
             word, name, rest = found.groups()
             if word == b"define":
-                if branches[-1].live:
-                    self.defines.append((rest, len(self.includes), branches[-1]))
+                if branch.live:
+                    defines.append((rest, len(includes), branch))
             elif word in _INCLUDES:
-                if branches[-1].live:
-                    self._include(found.start() + 1, name, rest, word == b"include_next")
-            elif word == b"endif":
-                self._close(found.end())
+                if branch.live and (spelling := _spelling(name or rest, not name)):
+                    start = found.start() + 1
+                    line += text.count(b"\n", counted_to, start)
+                    counted_to = start
+                    spliced = bisect_right(self.splices, text.index(b"#", start - 1)) if self.splices else 0
+                    includes.append((line + spliced, spelling, branch.doubts, word == b"include_next"))
             elif word in _OPENINGS:
-                self._open(found.start(), word, rest)
-            elif word in _ALTERNATIVES:
-                self._alternative(word, rest)
-        count = len(self.includes)
+                value, macro = _condition(word, rest)
+                outer.append(branch)
+                branch = _Branch(branch.live and value is not False, branch.doubts + (value is None), value)
+                if len(outer) == 1:
+                    self.guard = (
+                        _Guard(macro, found.start(), branch, len(includes), len(defines)) if macro else None
+                    )
+            elif outer:
+                branch.end = len(includes)
+                if word != b"endif":
+                    branch = _alternative(branch, outer[-1], _condition(word, rest)[0])
+                    continue
+                if self.guard and len(outer) == 1:
+                    self._try_guard(self.guard, branch, found.end())
+                branch = outer.pop()
+        return self._results()
+
+    def _results(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
         includes = [
             (line, spelling, doubts > (index in self.guarded), is_next)
             for index, (line, spelling, doubts, is_next) in enumerate(self.includes)
         ]
-        scopes = [
-            (first, count if at.end is None else at.end) for _, first, at in self.defines if self.computes
-        ]
+        scopes = []
+        if self.defines and any(include[1][0] not in '"<' for include in includes):
+            scopes = [(first, len(includes) if at.end is None else at.end) for _, first, at in self.defines]
         return includes, b"\0".join([b"", *[define[0] for define in self.defines]]), tuple(scopes)
 
-    def _include(self, start: int, name: bytes | None, rest: bytes, is_next: bool) -> None:
-        if not name:
-            name = without_comments(rest)
-            if not _MACRO_CALL.match(name) or name == b"__FILE__":
+    def _try_guard(self, guard: _Guard, last: _Branch, end: int) -> None:
+        """With code around it, `#ifndef X`, `#define X` may well be a setting's default, and so a condition."""
+        inside = range(guard.first_include, guard.branch.end or 0)
+        for text, _, branch in self.defines[guard.first_define :] if inside else ():
+            if (
+                branch is guard.branch
+                and text.startswith(guard.macro)
+                and not _NAME.match(text, len(guard.macro))
+            ):
+                whole = last is branch and holds_no_code(self.text, end, len(self.text))
+                if (whole and holds_no_code(self.text, 0, guard.start)) or self._named_after_file(
+                    guard.macro
+                ):
+                    self.guarded.update(inside)
                 return
-            self.computes = True
-        self.line += self.text.count(b"\n", self.counted_to, start)
-        self.counted_to = start
-        line = self.line + bisect_right(self.splices, self.text.index(b"#", start - 1))
-        self.includes.append((line, name.decode(_ENCODING, "surrogateescape"), self.branches[-1].doubts, is_next))
-
-    def _open(self, start: int, word: bytes, rest: bytes) -> None:
-        outer = self.branches[-1]
-        value = constant(rest := without_comments(rest)) if word == b"if" else None
-        branch = _Branch(outer.live and value is not False, outer.doubts + (value is None), value)
-        self.branches.append(branch)
-        if len(self.branches) == 2:
-            macro = _NAME.match(rest) if word == b"ifndef" else _NOT_DEFINED.fullmatch(rest)
-            self.guard = macro and (
-                macro[macro.lastindex or 0],
-                start,
-                branch,
-                len(self.includes),
-                len(self.defines),
-            )
-
-    def _alternative(self, word: bytes, rest: bytes) -> None:
-        if len(self.branches) == 1:
-            return
-        previous = self.branches.pop()
-        previous.end = len(self.includes)
-        outer = self.branches[-1]
-        value = True if word == b"else" else constant(without_comments(rest)) if word == b"elif" else None
-        live = outer.live and not previous.earlier and value is not False
-        certain = bool(value) and previous.earlier is False
-        earlier = previous.earlier if previous.earlier or value is False else value
-        self.branches.append(_Branch(live, outer.doubts + (not certain), earlier))
-
-    def _close(self, end: int) -> None:
-        if len(self.branches) == 1:
-            return
-        last = self.branches.pop()
-        last.end = len(self.includes)
-        if len(self.branches) > 1 or not self.guard:
-            return
-        macro, start, branch, first_include, first_define = self.guard
-        inside = range(first_include, branch.end or 0)
-        defined = (
-            _NAME.findall(text, 0, len(macro) + 1)[0]
-            for text, _, at in self.defines[first_define:]
-            if at is branch
-        )
-        if (
-            inside
-            and macro in defined
-            and ((last is branch and self._wraps(start, end)) or self._named_after_file(macro))
-        ):
-            self.guarded.update(inside)
-
-    def _wraps(self, start: int, end: int) -> bool:
-        """Whether no code stands outside. Else `#ifndef X`, `#define X` may well be a default for a setting."""
-        return holds_no_code(self.text, end, len(self.text)) and holds_no_code(self.text, 0, start)
 
     def _named_after_file(self, macro: bytes) -> bool:
         stem = re.sub(rb"[^a-z0-9]", b"", os.fsencode(self.path.rpartition("/")[2].partition(".")[0]).lower())
         macro = macro.lower()
         return bool(stem and stem in macro.replace(b"_", b"") and _GUARD_ENDING.search(macro))
+
+
+def _alternative(previous: _Branch, outer: _Branch, value: bool | None) -> _Branch:
+    live = outer.live and not previous.earlier and value is not False
+    certain = bool(value) and previous.earlier is False
+    earlier = previous.earlier if previous.earlier or value is False else value
+    return _Branch(live, outer.doubts + (not certain), earlier)
+
+
+@lru_cache(maxsize=4096)
+def _spelling(text: bytes, computed: bool) -> str | None:
+    if computed:
+        text = without_comments(text)
+        if not _MACRO_CALL.match(text) or text == b"__FILE__":
+            return None
+    return os.fsdecode(text)
+
+
+@lru_cache(maxsize=4096)
+def _condition(word: bytes, rest: bytes) -> tuple[bool | None, bytes | None]:
+    """Its value if that is the same in every configuration, and the macro if it asks only that one is undefined."""
+    if word == b"ifndef":
+        return None, (macro := _NAME.match(rest)) and macro[0]
+    if word in (b"if", b"elif"):
+        rest = without_comments(rest)
+        return constant(rest), (macro := _NOT_DEFINED.fullmatch(rest)) and macro[1]
+    return (True if word == b"else" else None), None

@@ -108,30 +108,21 @@ def _steps(job: Job, disk: Disk) -> Iterator[Step]:
         quoted, angled = listed_folders(report, job.directory)
         search = job.search._replace(folders=(*quoted, *angled), angled_from=len(quoted))
         own = [folder not in job.search.folders for folder in search.folders]
-        for taken in Output(disk, job.directory, job.path, search).includes(text):
+        for taken in Output(disk, job.directory, job.path, search).includes(text, job.forced):
             if step := _step(job, disk, taken, scratch, own):
                 yield step
 
 
 def _step(job: Job, disk: Disk, taken: Taken, scratch: str, own: list[bool]) -> Step | None:
-    includer, line, spelling, included, _ = taken
+    includer, line, spelling, included = taken
     if included.path is None:
         return None
     real = disk.real(included.path)
     if spelling is None:
-        endings = (
-            name for name in job.forced if included.path.endswith("/" + os.path.normpath(name).lstrip("./"))
-        )
-        written = next(endings, None)
-        spelling = f'"{written or included.path.rpartition("/")[2]}"'
-        # What the command does not force is the compiler's own preamble, such as stdc-predef.h.
-        named = any(disk.locate(job.directory, name) == real for name in job.forced)
-        found_in_own = not named and not any(
-            is_within(included.path, folder) for folder in job.search.folders
-        )
-        if found_in_own and not written and not job.system and not is_within(real, job.root):
+        if not job.system and not is_within(real, job.root):
             included.system = ""
             return None
+        spelling, found_in_own = f"<{real.rpartition('/')[2]}>", True
     elif included.via is None:
         found_in_own = includer.system is not None
     else:

@@ -7,7 +7,7 @@ for a file that its guard keeps out, so that name is looked up in the search pat
 import codecs
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,9 +35,8 @@ class Open:
 class Taken(NamedTuple):
     includer: Open
     line: int
-    spelling: str | None  # None for GCC's forced includes, which have no line.
+    spelling: str | None  # None for the compiler's own preamble, such as stdc-predef.h.
     included: Open
-    entered: bool
 
 
 class Output:
@@ -47,13 +46,16 @@ class Output:
         self._search = search
         self._stack = [Open(source)]
 
-    def includes(self, text: bytes) -> Iterator[Taken]:
+    def includes(self, text: bytes, forced: Sequence[str]) -> Iterator[Taken]:
         """Each `included` is yielded before it is entered, so the caller can mark it as `system`."""
         if b'R"' in text:
             text = _RAW_STRING.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
         stack, prologue = self._stack, Open(None)
         line, counted_to, in_prologue = 0, 0, False
         pending: Taken | None = None
+        # GCC prints no line for these, and no marker either for one that an earlier one brought in.
+        spellings = [f'"{name}"' for name in forced]
+        unseen = [Taken(prologue, 0, name, self._look_up(prologue, name, False)) for name in spellings]
         for found in _LINE.finditer(text):
             number, name, flag, word, rest = found.groups()
             if word or flag == b" 2":
@@ -67,22 +69,23 @@ class Output:
                 if spelled := _NAME.match(rest):
                     spelling = os.fsdecode(spelled[0])
                     target = self._look_up(includer, spelling, word == b"include_next")
-                    pending = Taken(includer, line, spelling, target, False)
+                    pending = Taken(includer, line, spelling, target)
                 continue
             line, counted_to = int(number), found.end() + 1
             in_prologue = name.startswith(b"<") and name.endswith(b">")
             if flag == b" 2" and len(stack) > 1:
                 stack.pop()
             elif flag == b" 1":
-                entered = Open(None if in_prologue else self._path(name), pending and pending.included.via)
+                entered = Open(None if in_prologue else self._path(name))
+                if not pending and entered.path and includer.path is None:
+                    same = (taken for taken in unseen if taken.included.path == entered.path)
+                    pending = next(same, Taken(includer, 0, None, entered))
                 if pending:
-                    yield pending._replace(included=entered, entered=True)
-                elif entered.path and includer.path is None:
-                    yield Taken(includer, 0, None, entered, True)
+                    entered.via = pending.included.via
+                    yield pending._replace(included=entered)
                 pending = None
                 stack.append(entered)
-        if pending:
-            yield pending
+        yield from filter(None, [pending, *unseen])
 
     def _path(self, escaped: bytes) -> str:
         name = os.fsdecode(codecs.escape_decode(escaped)[0] if b"\\" in escaped else escaped)

@@ -78,11 +78,16 @@ class Project:
     def excludes(self, path: str) -> bool:
         return self._excluded is not None and self.holds(path) and self._excluded(path[len(self._prefix) :])
 
-    def files(self, top: str) -> Iterator[str]:
-        """The files under `top` that neither git nor `--exclude` ignores, links among them.
+    def files(self, top: str) -> list[str]:
+        """The files under `top` that neither git nor `--exclude` ignores, links among them."""
+        found = list(self._files(top, blanket=True))
+        # Debian's packaging ends a .gitignore with `/*`. Whoever names such a folder wants it read.
+        if any(suffix(path) in CODE_SUFFIXES for path in found):
+            return found
+        return list(self._files(top, blanket=False))
 
-        A linked folder is entered only if it lies elsewhere, and once, so loops end.
-        """
+    def _files(self, top: str, blanket: bool) -> Iterator[str]:
+        """A linked folder is entered only if it lies elsewhere in the project, and once, so loops end."""
         pending = [(top, self._inherited_rules(top))]
         entered = {top}
         while pending:
@@ -93,7 +98,7 @@ class Project:
             if ".git" in listing.folders or ".git" in listing.files:
                 rules = _with_rules((), folder, ".git/info/exclude")
             if ".gitignore" in listing.files:
-                rules = _with_rules(rules, folder, ".gitignore")
+                rules = _with_rules(rules, folder, ".gitignore", blanket or folder != top)
             prefix = child(folder, "")
             paths = [prefix + name for name in sorted(listing.files) if not name.startswith("._")]
             if rules or self._excluded:
@@ -123,7 +128,7 @@ class Project:
         return () if _ignored(top + "/", rules) else rules
 
 
-def _with_rules(rules: Rules, folder: str, name: str) -> Rules:
+def _with_rules(rules: Rules, folder: str, name: str, blanket: bool = True) -> Rules:
     from pathspec import GitIgnoreSpec
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
@@ -133,6 +138,8 @@ def _with_rules(rules: Rules, folder: str, name: str) -> Rules:
         return rules
     patterns: list[GitIgnoreSpecPattern] = []
     for line in lines:
+        if not blanket and line.strip() in ("*", "/*"):
+            continue
         with suppress(ValueError):  # Git too passes over a pattern that it cannot parse.
             patterns.append(GitIgnoreSpecPattern(line))
     return ((child(folder, ""), GitIgnoreSpec(patterns)), *rules) if patterns else rules

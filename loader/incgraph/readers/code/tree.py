@@ -34,7 +34,9 @@ class Tree:
         if walk.computed:
             # No build says what is compiled, so take each source, and each header that nothing includes.
             reached = {target for place in self._places.all.values() for target, _ in included(place)}
-            walk.start(_numbered([place for place in own if place not in reached or looks_like_source(place.real)]))
+            walk.start(
+                _numbered([place for place in own if place not in reached or looks_like_source(place.real)])
+            )
             walk.start(_numbered([place for place in own if not place.units]))
             ComputedIncludes(walk, {}, commands=0).settle()
         else:

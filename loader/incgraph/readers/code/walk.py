@@ -86,7 +86,10 @@ def included(place: Place) -> list[tuple[Place, Units]]:
     if len(answers) > 100:  # Boost has files with one computed include, of 400 answers, on 1,000 lines.
         answers = list({id(answer): answer for answer in answers}.values())
     return [
-        (target, units) for answer in (place.forced, *answers) for target, units in answer if type(target) is Place
+        (target, units)
+        for answer in (place.forced, *answers)
+        for target, units in answer
+        if type(target) is Place
     ]
 
 

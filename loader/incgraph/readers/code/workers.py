@@ -4,6 +4,7 @@ Not `multiprocessing`: forking is unsafe on macOS and beside threads, and spawni
 again. These workers are plain interpreters that end, with whatever they started, when their input closes.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -106,9 +107,11 @@ def serve() -> None:
                 jobs.put(pickle.load(pipe))
         os.killpg(0, signal.SIGKILL)
 
+    gc.disable()
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     threading.Thread(target=listen, daemon=True).start()
     while True:
         function, job = jobs.get()
         pickle.dump(function(job), sys.stdout.buffer)
         sys.stdout.buffer.flush()
+        gc.collect(0)

@@ -1,0 +1,133 @@
+"""Any bytes give facts or a clear error, in linear time."""
+
+import json
+import tempfile
+from pathlib import Path
+
+import pytest
+from code_base.workshop import load, write
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from incgraph.errors import InputError
+from incgraph.readers.code import flags, lexer, words
+from incgraph.readers.code.depfiles import parse_depfile
+from incgraph.readers.code.directives import scan
+from incgraph.readers.code.inputs import kind_of_file
+
+seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
+
+C = [
+    "#",
+    "include ",
+    "#include ",
+    "#define A",
+    "#if ",
+    "#ifndef A",
+    "#elif ",
+    "#else",
+    "#endif",
+    "\n",
+    "\n",
+    "\r",
+]
+C += [*"\"'<>\\()0A ,!/*", "/*", "*/", "//", 'R"(', ')"', "##", "||", "...", "a.h"]
+SHELL = [
+    *"\"'\\ =,@/\n",
+    "cc ",
+    "cl ",
+    "-I",
+    "-D",
+    "-U",
+    "-include",
+    "-Wp,",
+    "-Xclang",
+    "-o",
+    "--sysroot",
+    "m.c",
+    "..",
+]
+MAKE = [*"\\ :\n#$|\t/", "m.o", "m.c", "a.h", "C:", "\\\n", ": "]
+
+
+def mixtures(pieces):
+    piece = st.sampled_from([text.encode() for text in pieces])
+    return st.lists(st.one_of(piece, piece, piece, st.binary(max_size=3)), max_size=40).map(b"".join)
+
+
+def outcome(files, name):
+    """The project's files, or the error's text."""
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            loaded = load(
+                write(Path(folder), {"m.c": '#include "a.h"', "a.h": ""} | files) / name, root=Path(folder)
+            )
+        except InputError as error:
+            return str(error)
+    assert repr(loaded.facts).encode()
+    return set(loaded.files)
+
+
+@seeded
+@given(mixtures(C))
+def test_source_text(data):
+    found = scan(data)
+    lines = [line for line, *_ in found.includes]
+    assert lines == sorted(set(lines))
+    assert all(1 <= line <= found.lines for line in lines)
+    assert "x.c" in outcome({"x.c": data + b"\n#include A\n#include A(0,A)"}, "x.c")
+
+
+@settings(seeded, max_examples=600)
+@given(
+    st.lists(
+        st.sampled_from(["\n#include <a>", "\n#if A", "\n", " x ", " /* ", " */ ", "//", '"', "'", "\n#x"])
+    )
+)
+def test_the_quick_search_finds_what_the_careful_one_does(pieces):
+    text = "".join(["\n", *pieces]).encode()
+    quick, careful = (
+        [found.groups()[:2] for found in find(text)] for find in (lexer.directives, lexer._between_literals)
+    )
+    assert quick == careful
+
+
+@seeded
+@given(mixtures(SHELL))
+def test_command_lines(data):
+    entry = {"directory": ".", "file": "m.c", "command": data.decode(errors="surrogateescape")}
+    result = outcome({"compile_commands.json": json.dumps([entry])}, "compile_commands.json")
+    assert "m.c" in result or "compile_commands.json: entry 1" in result
+
+
+@seeded
+@given(mixtures(MAKE))
+def test_depfiles(data):
+    result = outcome({"m.d": data}, "m.d")
+    assert isinstance(result, set) or "m.d: " in result
+
+
+# No clock is read: at this size a quadratic parser would run for many minutes, and a linear one for a moment.
+REPEATS = 100_000
+
+
+@pytest.mark.parametrize("lead", ["", "\n#if ", "\n#include ", 'R"()"'])
+@pytest.mark.parametrize(
+    "piece", ["/* ", ' R"(', "'\\", "\\ ", " #if", "<", "(", "!", "0||", "/**/", " ", "\n"]
+)
+def test_runs_in_source_text(lead, piece):
+    found = scan(f"#include <a>\n{lead}{piece * REPEATS}#".encode())
+    assert found.includes[0][:2] == (1, "<a>")
+
+
+@pytest.mark.parametrize("piece", ['"', "\\", "'a' ", "-I", "-Wp,", " "])
+def test_runs_in_a_command(piece):
+    for windows in (False, True):
+        parsed = flags.parse(words.split("-Ia " + piece * REPEATS, windows), windows)
+        assert parsed.folders[0] == ("include", "a")
+
+
+@pytest.mark.parametrize("piece", ["\\", "\\\n", "$", "a:", " ", "\n", "#"])
+def test_runs_in_a_depfile(tmp_path, piece):
+    assert parse_depfile("m.o: m.c " + piece * REPEATS)["m.o"][0] == "m.c"
+    assert kind_of_file(str(write(tmp_path, {"x": piece * REPEATS}) / "x")) is None
