@@ -145,8 +145,8 @@ def as_graphml(picture: Picture) -> str:
     for file in picture.files:
         add(graph, "node", file | {"label": file["path"]}, id=ids[file["path"]])
     for edge in picture.edges:
-        kind = {"type": "REACHES", "evidence": None} if _is_reach(edge) else {"type": "INCLUDES"}
-        add(graph, "edge", edge._asdict() | kind, source=ids[edge.includer], target=ids[edge.included])
+        sort: Row = {"type": "REACHES", "evidence": None} if _is_reach(edge) else {"type": "INCLUDES"}
+        add(graph, "edge", edge._asdict() | sort, source=ids[edge.includer], target=ids[edge.included])
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True).decode()
 
 

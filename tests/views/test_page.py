@@ -1,0 +1,173 @@
+"""The report page, in headless Chromium."""
+
+import pytest
+from playwright.sync_api import expect
+
+import oracle
+from chromium import PATIENCE_MS
+from incgraph.facts import File, Include, Skipped
+from incgraph.views.text import printable
+from scenario import EXAMPLE
+
+
+@pytest.fixture
+def visit(project, tab):
+    """Writes the page and opens it. The test fails on any error, alert or request for something else."""
+    page = tab.context.browser.new_page(viewport=tab.viewport_size)
+    page.set_default_timeout(PATIENCE_MS)
+    trouble, target = [], project.folder / "report.html"
+    page.on("pageerror", trouble.append)
+    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
+    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
+    page.on("request", lambda request: request.url == target.as_uri() or trouble.append(request.url))
+
+    def open_report(*options):
+        assert project.run("report", target, *options).status == 0
+        page.goto(target.as_uri())
+        page.wait_for_selector("#treemap .slice, #treemap .empty")
+        return page
+
+    yield open_report
+    page.close()
+    assert trouble == []
+
+
+def column(page, section, number=1):
+    return page.locator(f"{section} tbody td:nth-child({number})").all_text_contents()
+
+
+def look_up(page, text):
+    page.locator("#search").fill(text)
+    page.keyboard.press("Enter")
+    expect(page.locator("#file")).to_be_visible()
+
+
+def click_box(page, label):
+    box = page.locator("#treemap .slicetext").get_by_text(label, exact=True)
+    box.scroll_into_view_if_needed()
+    box.click(force=True)  # plotly's labels let clicks through to their boxes.
+
+
+def matrix(page):
+    names = [heading.get_attribute("title") for heading in page.locator("#folders th[scope=row]").all()]
+    cells = iter(page.locator("#folders td").all_text_contents())
+    return {(row, other): int(text) for row in names for other in names if (text := next(cells))}
+
+
+@pytest.mark.tools
+def test_the_page_shows_what_the_reports_say(weather, visit):
+    page = visit()
+    assert page.locator("#summary dd").all_text_contents()[:5] == ["10", "13", "9", "46", "1"]
+    assert page.locator(".warning, .badge").count() == 0
+    assert column(page, "#hotspots") == weather.rows("hotspots", "--limit", 10)
+    page.locator("#hotspots").get_by_role("button", name="Cost").click()
+    page.locator("#hotspots").get_by_role("button", name="Show more").click()
+    by_cost = weather.rows("hotspots", "--by", "cost")
+    assert column(page, "#hotspots") == by_cost
+    page.locator("#hotspots").get_by_role("button", name="Cost").click()
+    assert column(page, "#hotspots") == by_cost[::-1]
+    page.get_by_label("External headers").check()
+    assert column(page, "#hotspots") == weather.rows("hotspots", "--external", "--limit", 10)
+    cuts = weather.rows("cuts", "--limit", 10, keys="from line")
+    assert column(page, "#cuts") == [f"{path}:{line}" for path, line in cuts]
+    assert column(page, "#cycles", 2) == [" → ".join(chain) for chain in weather.rows("cycles", keys="chain")]
+
+    areas = page.evaluate("chart.data[0].labels.map((label, at) => [label, chart.data[0].values[at]])")
+    costs = weather.rows("hotspots", "--by", "cost", keys="path cost")
+    assert {label: area for label, area in areas if label.endswith(".h")} == {
+        path.rpartition("/")[2]: cost for path, cost in costs if cost
+    }
+    click_box(page, "base/")
+    expect(page.locator("#treemap .crumbs")).to_contain_text("All folders / include / base")
+    click_box(page, "json.h")
+    expect(page.locator("#file h2")).to_contain_text("include/base/json.h")
+    assert str(EXAMPLE) not in page.content()
+
+
+@pytest.mark.tools
+def test_search_and_the_matrix_match_the_includes(project, visit):
+    sample = oracle.sample(5)
+    project.load(*sample.facts())
+    page = visit()
+    folders = {}
+    for edge in sample.edges:
+        pair = tuple(path.rpartition("/")[0] for path in edge)
+        folders[pair] = folders.get(pair, 0) + 1
+    assert matrix(page) == folders
+
+    for path in sample.headers[:3]:
+        look_up(page, path.upper())
+        assert set(column(page, ".includers")) == {tail for tail, head in sample.edges if head == path}
+        assert set(column(page, ".includes")) == {head for tail, head in sample.edges if tail == path}
+        page.keyboard.press("Escape")
+    look_up(page, path)
+    link = page.locator("#file a").first
+    neighbour = link.text_content()
+    link.click()
+    expect(page.locator("#file h2")).to_contain_text(neighbour)
+    page.go_back()
+    expect(page.locator("#file h2")).to_contain_text(path)
+    page.keyboard.press("Escape")
+    page.locator("#search").fill("nothing like it")
+    expect(page.locator("#matches")).to_have_text("No file matches.")
+
+
+@pytest.mark.tools
+def test_names_stay_text(project, awkward, visit):
+    page = visit()
+    page.locator("#hotspots").get_by_role("button", name="Show more").click()
+    assert sorted(column(page, "#hotspots")) == sorted(map(printable, awkward))
+    labels = " ".join(page.locator("#treemap .slicetext").all_text_contents())
+    assert [name for name in awkward if printable(name).rpartition("/")[2] not in labels] == []
+    look_up(page, "<script>alert")
+    expect(page.locator("#file h2")).to_contain_text(awkward[0])
+
+
+@pytest.mark.tools
+def test_a_graph_with_gaps_and_no_sizes_or_sources_says_so(project, visit):
+    project.load(
+        "a.h -> b.h", "a.h ~> c.h", File("c.h", url="javascript:alert(1)"), Skipped("x", "unreadable")
+    )
+    page = visit()
+    expect(page.locator(".badge")).to_have_text("Incomplete graph")
+    expect(page.locator("#summary .warning")).to_contain_text("this page is partial")
+    expect(page.locator("#summary .notes")).to_contain_text("no sizes")
+    expect(page.locator("#cuts")).to_contain_text("Cuts need sources.")
+    expect(page.locator("#cycles")).to_contain_text("No cycles among the known includes.")
+    expect(page.locator("#treemap select")).to_have_value("dependents")
+    look_up(page, "c.h")
+    assert column(page, ".includers") == ["a.hunknown route"]
+    expect(page.locator("#file .warning")).to_contain_text("lower bounds")
+    assert page.get_by_text("Documentation").count() == 0
+
+
+@pytest.mark.tools
+def test_many_folders_are_joined_and_filtered_files_are_counted(project, visit):
+    headers = [f"d{folder:02}/h{number}.h" for folder in range(30) for number in range(20)]
+    project.load(*(Include("app/main.c", path) for path in headers), "secret/x.c -> d00/h0.h")
+    page = visit("--exclude", "secret/")
+    expect(page.locator("#summary .warning")).to_contain_text("The filters leave out 1 file.")
+    assert "secret/" not in page.locator("#data").text_content()
+    assert sum(matrix(page).values()) == len(headers)
+    roots = page.evaluate("chart.data[0].values.filter((_, at) => !chart.data[0].parents[at])")
+    assert sum(roots) == len(headers) + 1
+    look_up(page, "d00/h0.h")
+    expect(page.locator(".includers")).to_contain_text("Included by (2)")
+    expect(page.locator(".includers")).to_contain_text("The filters leave out 1 of them.")
+
+
+def test_the_graphs_name_stays_text_and_the_api_returns_the_warnings(project):
+    name = f"</title><script>$data {project.name}"
+    project.load("a.c ~> b.h", Skipped("x", "unreadable"), graph=name)
+    [warning] = project.database.graph(name).report(project.folder / "a.html")
+    project.database.drop(name)
+    page = (project.folder / "a.html").read_text("utf-8")
+    assert "incomplete" in warning and name not in page
+    assert "<title>&lt;/title&gt;&lt;script&gt;$data" in page
+
+
+def test_bad_usage_is_explained(project):
+    assert "no graph named" in project.error("report", project.folder / "a.html")
+    assert "must end in .html" in project.error("report", project.folder / "log.h")
+    assert "no such folder" in project.error("report", project.folder / "no" / "a.html")
+    assert [*project.folder.iterdir()] == []
