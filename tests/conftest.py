@@ -1,15 +1,13 @@
 """One real Neo4j for the whole run, in a home of its own. Each test gets a graph name of its own."""
 
-import itertools
 import os
+import uuid
 
 import pytest
-from scenario import Project
 
 import incgraph
 from incgraph.server import ManagedServer
-
-_NUMBERS = itertools.count(1)
+from scenario import Project
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,6 +19,8 @@ def server_home(tmp_path_factory):
             if name.startswith("NEO4J_") or name in ("INCGRAPH_GRAPH", "INCGRAPH_QUERIES"):
                 patch.delenv(name)
         patch.setenv("INCGRAPH_HOME", str(home))
+        # No test server lives long enough to repay the optimising compiler.
+        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield home
         ManagedServer(home).stop()
 
@@ -38,6 +38,6 @@ def database(endpoint):
 
 @pytest.fixture
 def project(database, tmp_path, monkeypatch, capsys):
-    name = f"test-{next(_NUMBERS)}"
+    name = f"test-{uuid.uuid4().hex[:8]}"
     monkeypatch.setenv("INCGRAPH_GRAPH", name)
     return Project(database, name, tmp_path, capsys)
