@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+EXAMPLE := examples/weather
+
+.PHONY: demo test test-tools lint bench lock
+
+demo: $(VENV)/.installed
+	$(BIN)/incgraph load $(EXAMPLE) --root $(EXAMPLE) --graph demo
+	$(BIN)/incgraph hotspots --graph demo --limit 5
+	$(BIN)/incgraph impact net/socket.h --graph demo
+	$(BIN)/incgraph db status
+
+test: $(VENV)/.installed-dev
+	$(BIN)/pytest -m "not tools"
+
+# The tests that need dot, doxygen, git, compilers, cmake, ninja, mvn, Chromium or Docker Compose.
+test-tools: $(VENV)/.installed-dev
+	$(BIN)/pytest -m tools
+
+lint: $(VENV)/.installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.installed-dev
+	$(BIN)/python -m bench $(BENCH)
+
+# Pins what the dependencies in pyproject.toml depend on.
+lock:
+	rm -rf build/lock && $(PYTHON) -m venv build/lock && build/lock/bin/pip install --quiet -e ".[dev]"
+	build/lock/bin/pip freeze --exclude-editable > constraints.txt
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "incgraph needs Python 3.11 or later. Try: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e ".[dev]"
+	@touch $(VENV)/.installed $@
