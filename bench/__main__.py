@@ -1,0 +1,35 @@
+"""`make bench`: each target as a ratio of two things timed side by side. `make bench BENCH=scale` runs one part."""
+
+import os
+import platform
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from incgraph.server import ManagedServer
+
+PARTS = ("doxygen", "code", "linux", "scale")
+
+
+def main(parts: list[str]) -> None:
+    if unknown := set(parts) - set(PARTS):
+        sys.exit(f"no such part: {', '.join(sorted(unknown))}. The parts are: {', '.join(PARTS)}")
+    work = Path(os.environ.get("INCGRAPH_BENCH_DIR", ".bench")).absolute()
+    work.mkdir(exist_ok=True)
+    for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+        del os.environ[name]
+    os.environ["INCGRAPH_HOME"] = str(work / "home")
+    server = ManagedServer(work / "home")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+    print("| What | Ratio | Target | Measured |\n|---|---:|---|---|")
+    try:
+        server.start()
+        for part in parts:
+            for what, ratio, target, detail in import_module(f"bench.{part}").run(work):
+                print(f"| {what} | {ratio:.2f} | {target} | {detail} |", flush=True)
+    finally:
+        server.stop()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or list(PARTS))

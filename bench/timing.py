@@ -1,0 +1,41 @@
+"""Times whole processes."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+Result = tuple[str, float, str, str]
+"""What was compared, the ratio, its target, and the raw figures."""
+
+Command = list[str | Path]
+
+
+class Usage(NamedTuple):
+    seconds: float
+    peak_megabytes: float  # Of the largest single process.
+
+
+def incgraph(*arguments: str | Path) -> Command:
+    return [Path(sys.executable).with_name("incgraph"), *arguments]
+
+
+def measure(command: Command) -> Usage:
+    started = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+        complaints = process.stderr.read() if process.stderr else b""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{complaints.decode(errors='replace')}")
+    unit = 1 if sys.platform == "darwin" else 1024
+    return Usage(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)
+
+
+def in_turn(first: Command, second: Command, runs: int = 7) -> tuple[float, str]:
+    """The median ratio of the first's time to the second's, pair by pair after a warm-up, and the raw medians."""
+    pairs = [(measure(first).seconds, measure(second).seconds) for _ in range(runs + 2)][2:]
+    ours, theirs = map(median, zip(*pairs, strict=True))
+    return median(a / b for a, b in pairs), f"{ours:.2f} s, {theirs:.2f} s"
