@@ -1,8 +1,9 @@
-"""Compares the source-header pairs in incgraph's graph with those that the compiler lists, on two real builds.
+"""Compares incgraph's source-header pairs with those that the compiler lists, on two real builds.
 
-    python -m bench.compiler_pairs WORK
+    python -m bench.compiler_pairs [WORK]
 
-WORK keeps the builds between runs. It needs Debian's linux-source, googletest, cmake, ninja, flex, bison and bc.
+WORK keeps the builds between runs. It needs Debian's linux-source, googletest, cmake, ninja, flex,
+bison, bc and libelf-dev.
 """
 
 import argparse
@@ -44,14 +45,29 @@ def linux_build(work: Path) -> tuple[Path, Path]:
         run_quietly("make", "-C", source, f"O={build}", f"-j{os.cpu_count()}", "vmlinux")
     if not database.exists():
         script = source / "scripts/clang-tools/gen_compile_commands.py"
-        run_quietly(sys.executable, "-B", script, "-d", build, "-o", database, build / "vmlinux.a", build / "lib/lib.a")
+        run_quietly(
+            sys.executable,
+            "-B",
+            script,
+            "-d",
+            build,
+            "-o",
+            database,
+            build / "vmlinux.a",
+            build / "lib/lib.a",
+        )
     return database, work
 
 
 def googletest_build(work: Path) -> tuple[Path, Path]:
     build = work / "googletest-build"
     if not (build / "compile_commands.json").exists():
-        switches = ("CMAKE_EXPORT_COMPILE_COMMANDS", "gtest_build_tests", "gmock_build_tests", "gtest_build_samples")
+        switches = (
+            "CMAKE_EXPORT_COMPILE_COMMANDS",
+            "gtest_build_tests",
+            "gmock_build_tests",
+            "gtest_build_samples",
+        )
         run_quietly("cmake", "-GNinja", "-S", GOOGLETEST, "-B", build, *(f"-D{name}=ON" for name in switches))
     return build / "compile_commands.json", GOOGLETEST
 
@@ -62,7 +78,9 @@ def compilers_pairs(database: Path, root: Path) -> Pairs:
     def listed(entry: dict[str, str]) -> Pairs:
         words = [word for word in shlex.split(entry["command"]) if not word.startswith("-Wp,-MMD")]
         del words[words.index("-o") : words.index("-o") + 2]
-        done = subprocess.run([*words, "-M"], cwd=entry["directory"], check=True, capture_output=True, text=True)
+        done = subprocess.run(
+            [*words, "-M"], cwd=entry["directory"], check=True, capture_output=True, text=True
+        )
         names = done.stdout.replace("\\\n", " ").split()[1:]
         source, *headers = (Path(entry["directory"], name).resolve() for name in names)
         inside = {header for header in headers if header.is_relative_to(root) and header != source}
@@ -72,7 +90,9 @@ def compilers_pairs(database: Path, root: Path) -> Pairs:
         return set().union(*pool.map(listed, json.loads(database.read_text())))
 
 
-def our_pairs(database: Path, root: Path, sources: set[str], exact: bool) -> tuple[Pairs, list[Problem | Skipped]]:
+def our_pairs(
+    database: Path, root: Path, sources: set[str], exact: bool
+) -> tuple[Pairs, list[Problem | Skipped]]:
     """The pairs, and what `doctor` would say may hide some."""
     numbers = {source: number for number, source in enumerate(sources)}
     edges, doubts = [], []
@@ -85,7 +105,9 @@ def our_pairs(database: Path, root: Path, sources: set[str], exact: bool) -> tup
     graph: rustworkx.PyDiGraph[str, None] = rustworkx.PyDiGraph()
     graph.add_nodes_from(list(numbers))
     graph.add_edges_from_no_data(edges)
-    pairs = {(source, graph[node]) for source in sources for node in rustworkx.descendants(graph, numbers[source])}
+    pairs = {
+        (source, graph[node]) for source in sources for node in rustworkx.descendants(graph, numbers[source])
+    }
     return {pair for pair in pairs if not pair[1].startswith(EXTERNAL)}, doubts
 
 
@@ -104,8 +126,12 @@ def compare(name: str, database: Path, root: Path) -> Iterator[str]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("work", type=Path, nargs="?", default=Path("build/bench"))
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument(
+        "work", type=Path, nargs="?", default=Path(os.environ.get("INCGRAPH_BENCH_DIR", ".bench"))
+    )
     work = parser.parse_args().work.resolve()
     work.mkdir(parents=True, exist_ok=True)
     print("| Build | Sources | Compiler's pairs | Mode | Missed | Extra | `doctor` rows that may hide |")

@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from code_base.workshop import load, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from code_base.workshop import load, write
 from incgraph.errors import InputError
 from incgraph.readers.code import flags, lexer, words
 from incgraph.readers.code.depfiles import parse_depfile

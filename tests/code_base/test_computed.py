@@ -1,6 +1,7 @@
 """`#include MACRO`."""
 
 import pytest
+
 from code_base.workshop import build, load, write
 
 TOOLS = "#define S_(x) #x\n#define S(x) S_(x)\n#define CAT_(a, b) a##b\n#define CAT(a, b) CAT_(a, b)\n"

@@ -1,8 +1,8 @@
 """`--exact`, with real compilers."""
 
 import pytest
-from code_base.workshop import build, database, load, snapshot, write
 
+from code_base.workshop import build, database, load, snapshot, write
 from incgraph.errors import InputError
 
 pytestmark = pytest.mark.tools
@@ -15,7 +15,8 @@ def cc(request):
 
 def test_takes_live_lines_only_and_repeats_of_a_guarded_header(tmp_path, cc):
     files = {
-        "m.c": '#include "a.h"\n#if LEVEL > 1\n#include <b.h>\n#else\n#include "no.h"\n#endif\n#include <stdio.h>',
+        "m.c": '#include "a.h"\n#if LEVEL > 1\n#include <b.h>\n#else\n#include "no.h"\n#endif\n'
+        "#include <stdio.h>",
         "a.h": "#include <b.h>",
         "my inc/b.h": "#pragma once\n#include_next <b.h>",
         "next/b.h": "",
@@ -33,7 +34,8 @@ def test_takes_live_lines_only_and_repeats_of_a_guarded_header(tmp_path, cc):
 
 
 def test_line_directives_and_raw_strings_mislead_nothing(tmp_path, cc):
-    text = 'auto s = R"(\n#include "no.h"\n# 1 "no.h" 1\n)";\n#line 90 "sub/gram.y"\n#include "é.h"\n#include "é.h"'
+    text = 'auto s = R"(\n#include "no.h"\n# 1 "no.h" 1\n)";\n'
+    text += '#line 90 "sub/gram.y"\n#include "é.h"\n#include "é.h"'
     loaded = build(tmp_path, {"m.cc": text, "é.h": "#pragma once", "no.h": ""}, f"{cc} -c m.cc", exact=True)
     assert {include[:3] for include in loaded.includes} >= {("m.cc", "é.h", 6)}
     assert loaded.edges == {"m.cc -> é.h"}
@@ -53,7 +55,8 @@ def test_forced_includes_even_one_that_its_guard_keeps_out(tmp_path, cc):
         "gcc -Wp,-MMD,dep.d,-DX -om.o -save-temps=obj --coverage -gsplit-dwarf -fdump-tree-all -P",
         "gcc @flags.rsp -Xpreprocessor -MD -Xpreprocessor dep.d -aux-info aux --output=m.o -time=t",
         "ccache clang -MMD -MJ m.json --serialize-diagnostics m.dia -ftime-trace -o m.o",
-        "clang -Xclang -dependency-file -Xclang dep.d -Xclang -MT -Xclang x -fmodules -fmodules-cache-path=cache",
+        "clang -Xclang -dependency-file -Xclang dep.d -Xclang -MT -Xclang x",
+        "clang -fmodules -fmodules-cache-path=cache",
         "clang --driver-mode=cl /MD /Fom.obj /showIncludes /clang:-MD /clang:-MFdep.d",
     ],
 )

@@ -4,8 +4,8 @@ import os
 import subprocess
 
 import pytest
-from code_base.workshop import database, load, snapshot, write
 
+from code_base.workshop import database, load, snapshot, write
 from incgraph.errors import InputError
 from incgraph.readers.code.depfiles import parse_depfile
 
@@ -43,10 +43,27 @@ def test_depfiles_fill_what_scanning_could_not_see(tmp_path):
     assert load(path, tmp_path / "out").reaches == {"m.c -> a.h"}
 
 
-def test_the_depfile_of_a_source_that_left_the_build_adds_nothing(tmp_path):
-    database(write(tmp_path, {"m.c": "", "old.c": "", "a.h": "", "old.d": "old.o: old.c a.h"}), "cc -c m.c")
+def test_a_build_folders_depfiles_fill_gaps_but_not_for_a_source_that_left_the_build(tmp_path):
+    database(
+        write(
+            tmp_path,
+            {
+                "m.c": "#include SECRET",
+                "old.c": "",
+                "a.h": "",
+                "old.d": "old.o: old.c a.h",
+                "m.d": "m.o: m.c a.h",
+            },
+        ),
+        "cc -c m.c",
+    )
     loaded = load(tmp_path)
-    assert (loaded.sources, loaded.reaches) == ({"m.c"}, set())
+    assert (loaded.sources, loaded.reaches) == ({"m.c"}, {"m.c -> a.h"})
+
+
+def test_a_generated_header_does_not_make_a_build_folder_a_source_tree(tmp_path):
+    write(tmp_path, {"m.c": "", "out/config.h": "", "out/m.d": "m.o: ../m.c config.h"})
+    assert load(tmp_path / "out").reaches == {"m.c -> out/config.h"}
 
 
 def test_a_record_older_than_its_files_is_reported(tmp_path):

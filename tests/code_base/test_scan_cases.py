@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from code_base.workshop import load
 
 CORPUS = Path(__file__).parents[3] / "shared/corpora/scan-cases"

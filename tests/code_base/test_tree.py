@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from code_base.workshop import database, load, write
 
+from code_base.workshop import database, load, write
 from incgraph import limits
 from incgraph.errors import InputError
 from incgraph.facts import Effect
@@ -33,8 +33,11 @@ def test_an_ambiguous_include_is_reported_and_not_picked(tmp_path):
 
 
 def test_a_standard_name_is_not_matched_to_a_file_that_happens_to_share_it(tmp_path):
-    loaded = load(write(tmp_path, {"m.c": "#include <time.h>", "util/time.h": ""}))
-    assert (loaded.edges, loaded.externals) == (set(), {"time.h"})
+    loaded = load(
+        write(tmp_path, {"m.c": "#include <time.h>\n#include <io.h>", "u/time.h": "", "u/io.h": ""})
+    )
+    assert (loaded.edges, loaded.externals) == (set(), {"time.h", "io.h"})
+    assert loaded.rows("ambiguous-include") == [("m.c", 2)]
 
 
 def test_the_trees_own_name_counts_in_a_suffix(tmp_path):

@@ -65,10 +65,11 @@ class Build:
             walk.restart()
             computed.settle()
         yield from self._edges.of_walk(walk)
-        yield from self._shadows(walk)
+        for problem in self._shadows(walk):
+            self._edges.findings.add(problem)
 
     def _shadows(self, walk: Walk) -> Iterator[Problem]:
-        """System headers include each other through the search path, and so may come back into the project."""
+        """System headers include each other through the search path, and so may reach the project."""
         project = self._edges.project
         unread: defaultdict[str, Units] = defaultdict(int)
         for place in walk.places.all.values():
@@ -81,7 +82,7 @@ class Build:
             for name in sorted(C_LIBRARY) if project.holds_or_is(folder) else ():
                 path = find(project.disk, folder, name, False)
                 if path and any(units & users for other, units in unread.items() if other != name):
-                    detail = f"any system header that includes <{name}> gets this file, by a route that was not read"
+                    detail = f"system headers, which were not read, get this file if they include <{name}>"
                     fix = "Load with --system or --exact."
                     if key := self._edges.key(project.disk.real(path)):
                         yield Problem("shadows-system-header", key, detail, fix, Effect.HIDES)

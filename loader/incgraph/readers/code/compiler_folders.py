@@ -4,6 +4,8 @@ Only `--exact` may run a program that the input names. So this asks the machine'
 arguments of our choosing.
 """
 
+# ruff: noqa: PTH
+
 import os
 import shutil
 import subprocess

@@ -62,7 +62,8 @@ class ComputedIncludes:
         self._definitions.update()
         self._choices.clear()
         self._current.clear()
-        self._reached_by = reached_by = {}
+        reached_by = self._reached_by
+        reached_by.clear()
         for place in self._walk.places.all.values():
             known = reached_by.get(place.real)
             reached_by[place.real] = known | place.units if known else place.units
@@ -168,10 +169,9 @@ class ComputedIncludes:
                 found[macro] = found.get(macro, 0) | units
                 given |= units
             # Short ones first, so that they are not lost if a long one uses up the steps.
-            choices: list[tuple[Macro | None, Units]] = sorted(
-                found.items(), key=lambda item: len(item[0].body)
-            )
-            # A word of a path, such as `irq`, may be a macro at another point of the unit and not at this one.
+            ordered = sorted(found.items(), key=lambda item: len(item[0].body))
+            choices: list[tuple[Macro | None, Units]] = [*ordered]
+            # A word of a path, such as `irq`, may be a macro elsewhere in the unit and not here.
             if found and not (name.isupper() and "_" in name):
                 choices.insert(0, (None, ~(given if not name.isupper() else reduce(or_, found.values()))))
             self._choices[name] = choices

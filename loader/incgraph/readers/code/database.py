@@ -1,5 +1,7 @@
 """Reads `compile_commands.json` into translation units."""
 
+# ruff: noqa: PTH
+
 import json
 import os
 import re

@@ -14,7 +14,7 @@ _NAMES = re.compile(rb"\0([\w$]*+)")
 
 
 class Definitions:
-    """An index of the names' hashes, 16 bytes a definition. A dictionary of Linux's would take ten times that."""
+    """An index of the names' hashes, at 16 bytes a definition: a tree may hold millions."""
 
     def __init__(self, scans: Mapping[str, Scan]) -> None:
         self._scans = scans

@@ -21,9 +21,9 @@ class Scan(NamedTuple):
     size: int
     lines: int
     includes: list[Directive]
-    # The text after each `#define`, behind a NUL. One string, as a tree holds millions and few are ever needed.
+    # The text after each `#define`, behind a NUL. One string, as there are many and few are needed.
     defines: bytes = b""
-    # Only in a file with a computed include: for each definition, the range of `includes` that it must precede.
+    # If the file has a computed include: for each definition, the range of `includes` sure to follow it.
     scopes: tuple[tuple[int, int], ...] = ()
 
 
@@ -142,7 +142,7 @@ class _Scanner:
         return includes, b"\0".join([b"", *[define[0] for define in self.defines]]), tuple(scopes)
 
     def _try_guard(self, guard: _Guard, last: _Branch, end: int) -> None:
-        """With code around it, `#ifndef X`, `#define X` may well be a setting's default, and so a condition."""
+        """With code around it, `#ifndef X`, `#define X` may be a setting's default, and no guard."""
         inside = range(guard.first_include, guard.branch.end or 0)
         for text, _, branch in self.defines[guard.first_define :] if inside else ():
             if (
@@ -181,7 +181,7 @@ def _spelling(text: bytes, computed: bool) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _condition(word: bytes, rest: bytes) -> tuple[bool | None, bytes | None]:
-    """Its value if that is the same in every configuration, and the macro if it asks only that one is undefined."""
+    """Its value if that is constant, and the macro if it asks only whether one is undefined."""
     if word == b"ifndef":
         return None, (macro := _NAME.match(rest)) and macro[0]
     if word in (b"if", b"elif"):

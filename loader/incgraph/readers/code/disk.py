@@ -1,7 +1,10 @@
 """Looks names up in cached folder listings: one system call a folder, not one for each try of a search.
 
-Paths are strings here and in the other readers of code, since `Path` costs more than the lookup itself.
+Paths are strings throughout this package, which is why it turns off the lint that asks for `pathlib`: making
+a `Path` costs more than the lookup itself.
 """
+
+# ruff: noqa: PTH
 
 import os
 from collections.abc import Iterator
@@ -69,7 +72,7 @@ class Disk:
         return listing
 
     def file(self, folder: str, name: str, any_case: bool = False) -> str | None:
-        """Where `name` leads from `folder`. It may be a link: compilers search beside the link, not its target."""
+        """Where `name` leads from `folder`. It may be a link, since compilers search beside the link."""
         if any_case:
             name = name.replace("\\", "/")
         route, slash, last = name.rpartition("/")

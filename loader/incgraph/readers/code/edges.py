@@ -18,7 +18,7 @@ class Edges:
         self.scans = scans
         self.findings = Findings(project)
         self.keys: dict[str, str | None] = {}  # By real path. None for an excluded file.
-        self.may_be_gone: set[str] = set()  # Named by a record of an earlier build, so not missed if absent.
+        self.dispensable: set[str] = set()  # If one of these cannot be read, only its size is lost.
         self._spellings: dict[str, str] = {}
         self._unresolved_keys: dict[str, str] = {}
         self._unseen: defaultdict[str, set[str]] = defaultdict(set)  # Includes from or of an excluded file.
@@ -110,7 +110,7 @@ class Edges:
 
     def skipped(self) -> Iterator[Skipped]:
         for path, cause in self.scans.failures.items():
-            if self.keys.get(path) and path not in self.may_be_gone:
+            if self.keys.get(path) and path not in self.dispensable:
                 yield Skipped(self.project.show(path), cause)
 
     def through_excluded(self) -> Iterator[Reach]:

@@ -7,7 +7,8 @@ from incgraph.readers.code.units import Unit
 
 # These take the next word as their value when they stand alone.
 _DROPPED_WITH_VALUE = frozenset({
-    "-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-dependency-file", "-dependency-dot", "-header-include-file",
+    "-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-dependency-file", "-dependency-dot",
+    "-header-include-file",
     "--serialize-diagnostics", "-serialize-diagnostics", "-serialize-diagnostic-file", "-diagnostic-log-file",
     "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-include-pch", "-index-store-path",
     "-index-unit-output-path", "-gen-cdb-fragment-path", "-module-dependency-dir", "-split-dwarf-file",
@@ -18,15 +19,15 @@ _KEPT_WITH_VALUE = frozenset(
 )
 # What writes a file, chooses another action, changes the form of the output, or turns warnings into failures.
 _DROPPED = re.compile(
-    r"""-(?:c|S|E|P|C|CC|H|v|\#\#\#|M|MM|MD|MMD|MG|MP|MV|d[DIMNU]|pipe|pedantic-errors|fsyntax-only|emit-[\w-]+
-          |frewrite-\w+|fdirectives-only|fpch-preprocess|fuse-line-directives|fminimize-whitespace|fdebug-cpp
-          |fmodules|fcxx-modules|fimplicit-modules|gsplit-dwarf|fstack-usage|ftest-coverage|-?coverage
-          |-(?:compile|assemble|precompile|analyze|no-line-commands|comments|comments-in-macros)
-          |-(?:write-)?(?:user-)?dependencies)$
-      |-(?:o(?!bjc|penmp)|M[FTQJ]|-output=|-?save-temps|-?save-stats|Werror|fdump-|fdeps-|fopt-info|ftime-trace|time=
-          |fcallgraph-info|fsave-optimization-record|foptimization-record|fproc-stat-report|fmodule-output
-          |fmodule-mapper|fmodules-cache-path|fdiagnostics-|fcolor-diagnostics|fmessage-length|aux-info=
-          |-serialize-diagnostics=|fcrash-diagnostics)""",
+    r"""-(?:c|S|E|P|C|CC|H|v|\#\#\#|M|MM|MD|MMD|MG|MP|MV|d[DIMNU]|pipe|pedantic-errors|fsyntax-only
+          |emit-[\w-]+|frewrite-\w+|fdirectives-only|fpch-preprocess|fuse-line-directives|fdebug-cpp
+          |fminimize-whitespace|fmodules|fcxx-modules|fimplicit-modules|gsplit-dwarf|fstack-usage
+          |ftest-coverage|-?coverage|-(?:write-)?(?:user-)?dependencies
+          |-(?:compile|assemble|precompile|analyze|no-line-commands|comments|comments-in-macros))$
+      |-(?:o(?!bjc|penmp)|M[FTQJ]|-output=|-?save-temps|-?save-stats|Werror|fdump-|fdeps-|fopt-info
+          |ftime-trace|time=|fcallgraph-info|fsave-optimization-record|foptimization-record
+          |fproc-stat-report|fmodule-output|fmodule-mapper|fmodules-cache-path|fdiagnostics-
+          |fcolor-diagnostics|fmessage-length|aux-info=|-serialize-diagnostics=|fcrash-diagnostics)""",
     re.X,
 )
 _DROPPED_BY_CL = re.compile(

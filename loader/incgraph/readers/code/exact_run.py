@@ -1,9 +1,13 @@
 """Runs the compiler for a batch of units. This is the part of `--exact` that goes on in the workers."""
 
+# ruff: noqa: PTH
+
 import os
 import re
+import shutil
 import subprocess
 import tempfile
+import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -102,15 +106,21 @@ def _make_stand_in(name: str, scratch: str) -> bool:
 
 
 def _steps(job: Job, disk: Disk) -> Iterator[Step]:
-    with tempfile.TemporaryDirectory(prefix="incgraph-") as temporary:
-        scratch = os.path.realpath(temporary)
+    # Made only if a stand-in is needed, so that an interrupted load leaves nothing behind.
+    scratch = f"{os.path.realpath(tempfile.gettempdir())}/incgraph-{uuid.uuid4().hex}"
+    try:
         text, report = _preprocess(job, scratch)
         quoted, angled = listed_folders(report, job.directory)
         search = job.search._replace(folders=(*quoted, *angled), angled_from=len(quoted))
         own = [folder not in job.search.folders for folder in search.folders]
+        disk = (
+            Disk() if os.path.exists(scratch) else disk
+        )  # The batch's listings are older than the stand-ins.
         for taken in Output(disk, job.directory, job.path, search).includes(text, job.forced):
             if step := _step(job, disk, taken, scratch, own):
                 yield step
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _step(job: Job, disk: Disk, taken: Taken, scratch: str, own: list[bool]) -> Step | None:

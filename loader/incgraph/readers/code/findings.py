@@ -50,7 +50,8 @@ class Findings:
             name = printable(target.name)[:LONGEST_NAME]
             spelling = f'"{name}"' if target.quoted else f"<{name}>"
             if target.candidates:
-                detail = f"{spelling} matches {len(target.candidates)} files: {self._some(target.candidates)}"
+                detail = f"{spelling} may be any of: {self._some(target.candidates)}"
+                detail += ", or the system's" if name in STANDARD else ""
                 fix = "Give the search path with -I, --exclude the copies, or load compile_commands.json."
                 yield from _rows("ambiguous-include", uses, detail, fix)
             elif _looks_missing(target, uses, is_projects):

@@ -15,8 +15,9 @@ _ASSIGNMENT = re.compile(r"\w+=")
 _GNU = {
     "-I": "include", "--include-directory": "include", "--include-path": "include",
     "-iquote": "quote",
-    "-isystem": "system", "-cxx-isystem": "system", "-stdlib++-isystem": "system", "--system-include": "system",
-    "-internal-isystem": "system", "-internal-externc-isystem": "system", "-iwithsysroot": "system-in-sysroot",
+    "-isystem": "system", "-cxx-isystem": "system", "-stdlib++-isystem": "system",
+    "--system-include": "system", "-internal-isystem": "system", "-internal-externc-isystem": "system",
+    "-iwithsysroot": "system-in-sysroot",
     "-idirafter": "after", "--include-directory-after": "after", "-isystem-after": "after",
     "-F": "framework", "-iframework": "system-framework",
     "-iprefix": "prefix", "--include-prefix": "prefix",
@@ -134,7 +135,7 @@ def _option(word: str, msvc: bool) -> tuple[str, str | None] | None:
         word = "-" + word[1:]
     if word in _SWITCHES:
         return _SWITCHES[word], ""
-    if not (found := _SPELLINGS[msvc].match(word)):
+    if word.startswith(("-openmp", "-objc")) or not (found := _SPELLINGS[msvc].match(word)):
         return None
     meaning, value = (_CL if msvc else _GNU)[found[0]], word[found.end() :]
     if not value:

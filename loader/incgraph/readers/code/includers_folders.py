@@ -1,4 +1,4 @@
-"""MSVC's own rule: a quoted name that is not beside its includer is next looked for beside that file's includers."""
+"""MSVC's rule: a quoted name not beside its includer is next looked for beside that file's includers."""
 
 from collections import defaultdict
 

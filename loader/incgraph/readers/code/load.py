@@ -1,5 +1,7 @@
 """One load of a code base: takes its inputs in order of how much they know, and says what was used."""
 
+# ruff: noqa: PTH
+
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -12,9 +14,10 @@ from incgraph.readers.code.compiler_folders import FRAMEWORKS
 from incgraph.readers.code.disk import Disk, ancestry, child, parent
 from incgraph.readers.code.edges import Edges
 from incgraph.readers.code.exact import ask_compilers
-from incgraph.readers.code.inputs import DATABASE, Inputs, sort_inputs
+from incgraph.readers.code.inputs import Inputs, records_in, sort_inputs
+from incgraph.readers.code.kinds import DATABASE
 from incgraph.readers.code.project import HEADER_SUFFIXES, Project, choose_root, git_top_level, suffix
-from incgraph.readers.code.records import Records, record_facts
+from incgraph.readers.code.records import Record, Records, record_facts
 from incgraph.readers.code.scans import Scans
 from incgraph.readers.code.search_paths import SearchPaths
 from incgraph.readers.code.text import counted
@@ -25,7 +28,7 @@ from incgraph.readers.options import ReadOptions
 
 
 def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
-    inputs = sort_inputs(paths, options.kind, options.exact)
+    inputs = sort_inputs(paths, options.kind)
     if options.exact and not inputs.databases:
         raise InputError(
             f"--exact runs the commands of a compile database\nLoad a {DATABASE}, or leave --exact out."
@@ -53,7 +56,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     folders = [parent(unit.source) for unit in units if os.path.isfile(unit.source)]
     folders += [*inputs.folders, *map(parent, inputs.files)]
     if not units:
-        folders += [parent(record.source) for record in records.all if record.origin not in inputs.incidental]
+        folders += [parent(record.source) for record in records.all]
     if not inputs.folders and not units:
         folders += records.near
     if not folders:
@@ -96,14 +99,25 @@ class _Load:
             yield from self._build([unit for unit in units if not project.excludes(unit.source)])
         if self.inputs.folders or self.inputs.files:
             yield from self._tree()
-        yield from self._records(records, units)
+        doubts = list(edges.findings.problems(lambda name: any(judge(name) for judge in self.judges)))
+        yield from doubts
+        sources = {unit.source for unit in units} | self.of_tree
+        yield from self._records(records, sources)
+        # Where scanning saw everything, records cost time and can only add what is out of date.
+        hidden = any(row.effect is Effect.HIDES for row in doubts)
+        if self.inputs.built_in and not self.options.exact and (hidden or self.inputs.several):
+            yield from self._records_nearby(units, sources)
+        yield from (Skipped(project.show(folder), cause) for folder, cause in project.unlisted.items())
         if units and not self.inputs.folders:
             yield from self._unreached_headers(units)
         yield from edges.files(self.of_tree)
         yield from edges.through_excluded()
         yield from edges.skipped()
-        yield from (Skipped(project.show(folder), cause) for folder, cause in project.unlisted.items())
-        yield from edges.findings.problems(lambda name: any(judge(name) for judge in self.judges))
+        outside = sum(not project.holds(path) for path in edges.keys)
+        if outside and not (self.options.root or self.options.system):
+            yield Note(
+                f"External, since they lie outside {project.root}: {counted(outside, 'file')}. See --root."
+            )
 
     def _build(self, units: list[Unit]) -> Iterator[Fact]:
         edges, options = self.edges, self.options
@@ -121,7 +135,8 @@ class _Load:
         paths = SearchPaths(self.project, self.given, system=False)
         self.searched.update(*{paths.of(unit).folders for unit in units})
         if options.exact:
-            present = [unit for unit in units if os.path.isfile(unit.source)]
+            # Compilers do not preprocess `.s`, only `.S`.
+            present = [unit for unit in units if os.path.isfile(unit.source) and not unit.path.endswith(".s")]
             units = yield from ask_compilers(present, self.given, edges, self.workers, options)
         elif options.system:
             yield Note(
@@ -149,38 +164,37 @@ class _Load:
                 if os.path.isfile(path := child(child(folder, name), DATABASE)):
                     yield Note(f"For the build's own view, load {self.project.show(path)} instead.")
 
-    def _records(self, records: Records, units: list[Unit]) -> Iterator[Fact]:
-        """A record that was not asked for may fill in the sources known already, and add no others."""
-        incidental, project = self.inputs.incidental, self.project
-        scanned = bool(self.edges.keys)
-        sources = {unit.source for unit in units} | self.of_tree
-        used = [
-            record
-            for record in records.all
-            if record.source in sources
-            or (record.origin not in incidental and (not scanned or os.path.isfile(record.source)))
-        ]
-        for path, cause in records.skipped:
-            if path in incidental:
-                yield Note(f"Did not use {project.show(path)}: {cause}.")
-            else:
-                yield Skipped(project.show(path), cause)
-        if not used:
-            return
-        yield from record_facts(
-            used, self.edges, self.searched if scanned and not self.options.system else None
-        )
-        what = f"what a finished build recorded for {counted(len(used), 'object')}"
-        if scanned:
-            yield Note(f"Added {what}.")
-            return
-        yield Note(f"Read {what}. Answers count the sources that it compiled.")
-        detail = "a build's records say which files each source reaches, not which file includes which"
-        fix = f"Load them together with {DATABASE} or the source tree."
-        yield Problem("records-only", project.show(used[0].origin), detail, fix, Effect.HIDES)
+    def _records(self, records: Records, sources: set[str]) -> Iterator[Fact]:
+        project = self.project
+        yield from (Skipped(project.show(path), cause) for path, cause in records.skipped)
+        if sources:
+            yield from self._fill_in([record for record in records.all if os.path.isfile(record.source)])
+        elif records.all:
+            yield from record_facts(records.all, self.edges, None)
+            yield Note(
+                f"Read what a finished build recorded for {counted(len(records.all), 'object')}. "
+                "Answers count the sources that it compiled."
+            )
+            detail = "a build's records say which files each source reaches, not which file includes which"
+            fix = f"Load them together with {DATABASE} or the source tree."
+            yield Problem("records-only", project.show(records.all[0].origin), detail, fix, Effect.HIDES)
+
+    def _records_nearby(self, units: list[Unit], sources: set[str]) -> Iterator[Fact]:
+        """Records that were not asked for may fill in the sources known already, and add no others."""
+        found = records_in(self.inputs.built_in)
+        found.folders = self.inputs.folders
+        records = _read_records(found, units, self.project.disk, self.options)
+        for path, cause in records.skipped[:3]:
+            yield Note(f"Did not use {self.project.show(path)}: {cause}.")
+        yield from self._fill_in([record for record in records.all if record.source in sources])
+
+    def _fill_in(self, records: list[Record]) -> Iterator[Fact]:
+        if records:
+            yield from record_facts(records, self.edges, None if self.options.system else self.searched)
+            yield Note(f"Added what a finished build recorded for {counted(len(records), 'object')}.")
 
     def _unreached_headers(self, units: list[Unit]) -> Iterator[Note]:
-        """They become nodes, for `unused`. With no unit there is no search path, so their includes are not read."""
+        """They become nodes, for `unused`. No unit gives them a search path, so they get no includes."""
         project = self.project
         tops = {project.root}
         # A root that is merely the sources' common folder may be as wide as `/`.
@@ -194,6 +208,8 @@ class _Load:
         for top in sorted(tops):
             for path in project.files(top):
                 if suffix(path) in HEADER_SUFFIXES and project.holds(real := project.disk.real(path)):
+                    if real not in self.edges.keys:
+                        self.edges.dispensable.add(real)
                     self.edges.key(real)
         if added := len(self.edges.keys) - before:
             yield Note(

@@ -1,7 +1,7 @@
 """Expands the macro of a computed include, where each macro may have several definitions.
 
-No condition is evaluated, so the result is every expansion that some choice of definitions gives, each with the
-units that see all the definitions chosen.
+No condition is evaluated, so the result is every expansion that some choice of definitions gives, each
+with the units that see all the definitions chosen.
 """
 
 import re
@@ -55,19 +55,29 @@ def header_name(tokens: Tokens) -> str | None:
     )
 
 
+class _Context(NamedTuple):
+    active: frozenset[str]  # The macros being expanded.
+    depth: int
+    units: Units  # Those that see every definition chosen so far.
+
+    def inside(self, name: str, units: Units) -> "_Context":
+        return _Context(self.active | {name}, self.depth + 1, units)
+
+
 class Expander:
-    """Expands one include."""
+    """Expands one include, within an allowance of steps."""
 
     def __init__(self, choices: Callable[[str], Choices], allowance: int) -> None:
         self.steps = 0
-        self._allowance = allowance
         self.gave_up: str | None = None  # Why the expansions may be only some of them.
+        self._allowance = allowance
         self._choices = choices
-        self._done: dict[tuple[Tokens, frozenset[str]], Expansions] = {}
 
     def names(self, text: str) -> dict[str, Units]:
         found: dict[str, Units] = {}
-        for tokens, units in self._expand(tuple(_TOKEN.findall(text)), frozenset(), 0).items():
+        for tokens, units in self._expand(
+            tuple(_TOKEN.findall(text)), _Context(frozenset(), 0, EVERY_UNIT)
+        ).items():
             if name := header_name(tokens):
                 found[name] = found.get(name, 0) | units
         return found
@@ -78,58 +88,58 @@ class Expander:
             self.gave_up = "its macros expand in too many ways"
         return self.steps <= self._allowance
 
-    def _expand(self, tokens: Tokens, active: frozenset[str], depth: int) -> Expansions:
+    def _expand(self, tokens: Tokens, context: _Context) -> Expansions:
+        """Goes left to right, holding for each position all that the tokens before it may have become."""
         if not any(map(self._choices, tokens)):
-            return {tokens: EVERY_UNIT}
-        if depth > MAX_NESTING:
+            return {tokens: context.units}
+        if context.depth > MAX_NESTING:
             self.gave_up = f"its macros nest deeper than the limit of {MAX_NESTING}"
             return {}
-        if (tokens, active) not in self._done:
-            self._done[tokens, active] = self._rescan(tokens, active, depth + 1)
-        return self._done[tokens, active]
-
-    def _rescan(self, tokens: Tokens, active: frozenset[str], depth: int) -> Expansions:
-        """Goes left to right, holding for each position all that the tokens before it may have become."""
-        before: dict[int, Expansions] = {0: {(): EVERY_UNIT}}
+        before: dict[int, Expansions] = {0: {(): context.units}}
         for position in range(len(tokens)):
             for done, units in before.pop(position, {}).items():
                 if not self._affordable(1 + len(done) // 16):
                     return {}
-                for end, result, these in self._step(done, tokens, position, active, depth):
-                    if both := units & these:
-                        results = before.setdefault(end, {})
-                        results[result] = results.get(result, 0) | both
-                        self._affordable(1 + len(result) // 16)
+                for end, result, these in self._step(done, units, tokens, position, context):
+                    results = before.setdefault(end, {})
+                    results[result] = results.get(result, 0) | these
+                    self.steps += 1 + len(result) // 16
         return before.get(len(tokens), {})
 
     def _step(
-        self, done: Tokens, tokens: Tokens, position: int, active: frozenset[str], depth: int
+        self, done: Tokens, units: Units, tokens: Tokens, position: int, context: _Context
     ) -> Iterator[tuple[int, Tokens, Units]]:
         token = tokens[position]
-        if token in active:
-            yield position + 1, (*done, _SPENT + token), EVERY_UNIT
-        elif choices := self._choices(token):
-            for macro, units in choices:
+        if token in context.active:
+            yield position + 1, (*done, _SPENT + token), units
+        elif self._choices(token):
+            for macro, these in self._seen_by(units, token):
                 if macro is None or macro.parameters is not None:
-                    yield position + 1, (*done, token), units
+                    yield position + 1, (*done, token), these
                     continue
-                for result, these in self._expand(_pasted(macro.body), active | {token}, depth).items():
-                    yield position + 1, done + result, units & these
+                for result, those in self._expand(_pasted(macro.body), context.inside(token, these)).items():
+                    yield position + 1, done + result, those
         # A call is noticed at its parenthesis, since the name before it may come out of another macro.
         elif (
             token == "(" and done and self._choices(done[-1]) and (call := self._arguments(tokens, position))
         ):
             arguments, end = call
-            for macro, units in self._choices(done[-1]):
+            for macro, these in self._seen_by(units, done[-1]):
                 if macro is None:
-                    yield position + 1, (*done, token), units
+                    yield position + 1, (*done, token), these
                     continue
-                for body, these in self._substituted(macro, arguments, active, depth):
-                    if both := units & these:
-                        for result, those in self._expand(body, active | {done[-1]}, depth).items():
-                            yield end, done[:-1] + result, both & those
+                for body, those in self._substituted(
+                    macro, arguments, _Context(context.active, context.depth + 1, these)
+                ):
+                    for result, last in self._expand(body, context.inside(done[-1], those)).items():
+                        yield end, done[:-1] + result, last
         else:
-            yield position + 1, (*done, token), EVERY_UNIT
+            yield position + 1, (*done, token), units
+
+    def _seen_by(self, units: Units, name: str) -> Choices:
+        choices = self._choices(name)
+        self.steps += len(choices) // 32
+        return [(macro, both) for macro, these in choices if (both := these & units)]
 
     def _arguments(self, tokens: Tokens, opening: int) -> tuple[list[Tokens], int] | None:
         arguments, start, level = [], opening + 1, 0
@@ -146,7 +156,7 @@ class Expander:
         return None
 
     def _substituted(
-        self, macro: Macro, arguments: list[Tokens], active: frozenset[str], depth: int
+        self, macro: Macro, arguments: list[Tokens], context: _Context
     ) -> Iterator[tuple[Tokens, Units]]:
         names, body = macro.parameters, macro.body
         if names is None:
@@ -163,8 +173,8 @@ class Expander:
             for index, token in enumerate(body)
         ]
         wanted = list(dict.fromkeys(token for token, is_plain in zip(body, plain, strict=True) if is_plain))
-        for choice in product(*[self._expand(written[name], active, depth).items() for name in wanted]):
-            units = EVERY_UNIT
+        for choice in product(*[self._expand(written[name], context).items() for name in wanted]):
+            units = context.units
             for _, these in choice:
                 units &= these
             if not self._affordable(1):

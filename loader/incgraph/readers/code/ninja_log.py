@@ -9,7 +9,6 @@ from pathlib import Path
 
 from incgraph.errors import InputError
 
-SIGNATURE = b"# ninjadeps\n"
 _HEADING = re.compile(r"(.+): #deps \d+, deps mtime ")
 
 

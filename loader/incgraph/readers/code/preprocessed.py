@@ -1,7 +1,8 @@
 """Reads the includes that a compiler took out of its preprocessed output.
 
-`-dI` prints each include line that is carried out, and a line marker follows if the file is entered. None follows
-for a file that its guard keeps out, so that name is looked up in the search path that the compiler printed.
+`-dI` prints each include line that is carried out, and a line marker follows if the file is entered.
+None follows for a file that its guard keeps out, so that name is looked up in the search path that the
+compiler printed.
 """
 
 import codecs
@@ -15,7 +16,8 @@ from incgraph.readers.code.disk import Disk, parent
 from incgraph.readers.code.search_paths import SearchPath, find
 
 _LINE = re.compile(
-    rb'\n#(?: (\d++) "((?:[^"\\\n]++|\\.)*+)"( [12]\b)?|(include_next|include|import|__include_macros) ([<"][^\n]*))'
+    rb'\n#(?: (\d++) "((?:[^"\\\n]++|\\.)*+)"( [12]\b)?'
+    rb'|(include_next|include|import|__include_macros) ([<"][^\n]*))'
 )
 _NAME = re.compile(rb'<[^>]*+>|"[^"]*+"')
 _RAW_STRING = re.compile(rb'R"(?<![^\WuUL8]R")([^\s()\\"]{0,16})\(.*?\)\1"', re.S)

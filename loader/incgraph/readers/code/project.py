@@ -1,5 +1,7 @@
 """The project's root, and which files on disk belong to it."""
 
+# ruff: noqa: PTH
+
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -1,4 +1,6 @@
-"""What a finished build recorded: for each object, the files that went into it, by routes that are not shown."""
+"""What a finished build recorded: the files that went into each object, but not by which route."""
+
+# ruff: noqa: PTH
 
 import os
 import sys
@@ -92,7 +94,7 @@ class Records:
         return {depfile(unit): unit.directory for unit in self._units}
 
     def _working_directory(self, path: str, target: str, names: list[str]) -> str:
-        """A depfile does not say what its paths are relative to. Take the folder from which they fit the disk best."""
+        """A depfile does not say what its paths are relative to. Take the folder where most are found."""
         if path in self._by_depfile:
             return self._by_depfile[path]
         relative = [name for name in names if not name.startswith("/")][:8]
@@ -122,6 +124,7 @@ def record_facts(records: Sequence[Record], edges: Edges, searched: Collection[s
         except OSError:
             return float("inf")
 
+    scanned = set(edges.scans.failures)
     stale = []
     for origin, output, source, headers in records:
         if not (includer := edges.key(source)):
@@ -130,7 +133,8 @@ def record_facts(records: Sequence[Record], edges: Edges, searched: Collection[s
         yield from (Reach(includer, included) for header in headers if (included := key(header)))
         if max(map(changed, [source, *headers])) > changed(origin):
             stale.append(origin)
-    edges.may_be_gone.update(path for record in records for path in (record.source, *record.headers))
+    edges.dispensable.update(path for record in records for path in (record.source, *record.headers))
+    edges.dispensable -= scanned
     if stale:
         detail = (
             f"{counted(len(stale), 'record')} of the build, such as this, name files since changed or removed"

@@ -1,5 +1,7 @@
 """Puts a unit's search folders in the order in which its compiler tries them."""
 
+# ruff: noqa: PTH
+
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Resolves includes where no build gives the search path: the includer's folder, `-I`, then a unique suffix."""
+"""Resolves includes without a build: by the includer's folder, then `-I`, then a unique suffix."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from incgraph.facts import tidy_path
 from incgraph.readers.code.disk import parent
 from incgraph.readers.code.places import EVERY_UNIT, Answer, Place, Places, Unresolved
 from incgraph.readers.code.project import TEMPLATE_SUFFIXES, Project
-from incgraph.readers.code.system_headers import STANDARD, SYSTEM_FOLDER_NAMES
+from incgraph.readers.code.system_headers import LANGUAGE, STANDARD, SYSTEM_FOLDER_NAMES
 
 # With this many files of one name, an index of their endings beats trying each.
 FEW = 30
@@ -61,11 +61,12 @@ class TreeResolver:
             if path := self._disk.file(folder, name):
                 return ((self._places.at(path, None, name), EVERY_UNIT),)
         # A file that happens to be called time.h is no reason to think that <time.h> means it.
-        matches = [] if not quoted and name in STANDARD else self._with_ending(tidy_path(name))
+        matches = [] if not quoted and name in LANGUAGE else self._with_ending(tidy_path(name))
         candidates = {self._disk.real(path): path for path in matches}
         if after:
             candidates.pop(after.real, None)
-        if len(candidates) == 1:
+        # Projects do have an <error.h> or an <io.h> of their own, so those may be either.
+        if len(candidates) == 1 and (quoted or name not in STANDARD):
             return ((self._places.at(candidates.popitem()[1], None, name), EVERY_UNIT),)
         if not candidates:
             for folder in self._system[max(0, first - len(self._given)) :]:

@@ -1,0 +1,68 @@
+"""Tells by its content what kind of input a file is."""
+
+# ruff: noqa: PTH
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from incgraph.readers.code.disk import child
+from incgraph.readers.code.project import CODE_SUFFIXES, NEVER_CODE, suffix
+from incgraph.readers.code.text import plain
+from incgraph.readers.options import InputKind
+
+DATABASE = "compile_commands.json"
+NINJA_LOG = ".ninja_deps"
+DEPFILE_SUFFIXES = (".d", ".Po", ".Plo", ".dep")
+
+_DATABASE = re.compile(rb'\s*+\[\s*+\{.*"(?:directory|command|arguments)"\s*+:', re.S)
+_DEPFILE = re.compile(
+    rb"(?:#[^\n]*+\n|\s)*+(?:[^\n<>{};=:]|:[\\/]|\\\n){1,2000}?:"
+    rb"(?:\s|\\\n)*+(?:[^\s\\\"]|\\.){1,2000}?(?i:%b)(?:\s|\Z)"
+    % "|".join(map(re.escape, CODE_SUFFIXES)).encode()
+)
+_INCLUDE = re.compile(rb'^[ \t]*+#[ \t]*+(?:include[ \t]*+["<]|pragma once)', re.M)
+
+
+def kind_of_file(path: str) -> InputKind | None:
+    name = path.rpartition("/")[2]
+    if not os.path.isfile(path):
+        return None
+    if suffix(name) in CODE_SUFFIXES:
+        return InputKind.SOURCES
+    try:
+        with open(path, "rb") as file:
+            head = file.read(1 << 16)
+    except OSError:
+        head = b""
+    if name == NINJA_LOG or head.startswith(b"# ninjadeps\n"):
+        return InputKind.NINJA_DEPS
+    head = plain(head)
+    if name == DATABASE or _DATABASE.match(head):
+        return InputKind.COMPILE_COMMANDS
+    if _DEPFILE.match(head):
+        return InputKind.DEPFILES
+    return (
+        InputKind.SOURCES
+        if suffix(name) in (".inc", ".def", ".ino") or ("." not in name and _INCLUDE.search(head))
+        else None
+    )
+
+
+def holds_code(path: Path) -> bool:
+    if not path.is_dir():
+        return path.name.endswith(DEPFILE_SUFFIXES) or kind_of_file(str(path)) is not None
+    return any(
+        suffix(name) in CODE_SUFFIXES
+        or name in (DATABASE, NINJA_LOG)
+        or (name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES)
+        for folder, names in all_folders(str(path))
+        for name in names
+    )
+
+
+def all_folders(top: str) -> Iterator[tuple[str, list[str]]]:
+    for folder, below, names in os.walk(top):
+        below[:] = sorted(name for name in below if name == "CMakeFiles" or name not in NEVER_CODE)
+        yield folder, names
