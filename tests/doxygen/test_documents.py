@@ -26,6 +26,13 @@ def test_a_file_that_only_the_index_names_is_a_gap(tmp_path):
     assert load(write(tmp_path, {**XML, "xml/index.xml": index})).problems == {"no-xml"}
 
 
+def test_a_graph_that_the_user_names_is_read_beside_whole_xml(tmp_path):
+    other = DOT.replace("main.c", "other.c")
+    write(tmp_path, {**XML, "xml/index.xml": "<doxygenindex/>", "other.dot": other})
+    loaded = load(tmp_path / "xml", tmp_path / "other.dot")
+    assert loaded.includes == XML_INCLUDES | {("app/other.c", "lib/net.h")}
+
+
 def test_a_page_fills_the_gap_that_missing_xml_leaves(tmp_path):
     files = {
         "xml/net_8h.xml": XML["xml/net_8h.xml"],

@@ -2,7 +2,7 @@
 
 import pytest
 
-from doxygen.documents import MAP, MAP_INCLUDES, XML, XML_INCLUDES, edge_map, node_map, write
+from doxygen.documents import MAP, MAP_INCLUDES, XML, XML_INCLUDES, edge_map, node_map, page, write
 from doxygen.scoring import load
 from incgraph.errors import InputError
 from incgraph.facts import File, Root, Skipped
@@ -105,14 +105,26 @@ def test_among_several_maps_the_option_turns_none_around(tmp_path):
 
 def test_a_hashed_name_gives_the_direction_and_the_page(tmp_path):
     name = "long" * 40 + ".h"
-    page = pagenames.encode(name, case_sense=True)
+    escaped = pagenames.encode(name, case_sense=True)
     files = {
-        pagenames.shorten(page + "__dep__incl") + ".map": node_map(
+        pagenames.shorten(escaped + "__dep__incl") + ".map": node_map(
             f"lib/{name}", (2, "a_8c", 1), (3, "b_8c", 1)
         ),
-        "b_8c__incl.map": node_map("b.c", (2, pagenames.shorten(page), 1)),
+        "b_8c__incl.map": node_map("b.c", (2, pagenames.shorten(escaped), 1)),
     }
     assert load(write(tmp_path, files)).includes == {("a.c", f"lib/{name}"), ("b.c", f"lib/{name}")}
+
+
+def test_a_map_within_a_page_gives_edges_by_their_outlines(tmp_path):
+    areas = (
+        '<area shape="rect" coords="5,5,90,30"/><area shape="rect" href="a_8h.html" coords="5,80,90,105"/>'
+        '<area shape="rect" href="b_8h.html" coords="5,155,90,180"/>'
+        '<area shape="poly" coords="50,105,50,141,45,141,45,105"/>'
+        '<area shape="poly" coords="80,30,300,141,295,141,75,30"/>'
+    )
+    figure = f'<div class="dyncontent"><img src="m_8c__incl.png"/><map name="m">{areas}</map></div>'
+    text = page("m.c").replace('"textblock">', '"textblock">' + figure)
+    assert load(write(tmp_path, {"m_8c.html": text})).derived == {("m.c", "a.h"), ("a.h", "b.h")}
 
 
 def test_a_link_that_names_no_file_is_passed_through(tmp_path):

@@ -125,7 +125,9 @@ class Names:
             elif end := next((end for end in _ends(path) if end in linked and end not in others), None):
                 suitors[end].add(path)
         for end, roots in suitors.items():
-            for handle in linked[end] if len(roots) == 1 else ():
+            # Short ids are known only by their labels, which two files can share.
+            ids = {self.entries[handle].decoded or self.entries[handle].page for handle in linked[end]}
+            for handle in linked[end] if len(roots) == len(ids) == 1 else ():
                 paths[handle], whole[handle] = min(roots), True
 
     def _keep_apart(self, paths: list[str | None], whole: list[bool]) -> None:

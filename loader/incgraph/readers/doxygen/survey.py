@@ -93,9 +93,11 @@ class _SiteReader:
 
     def read(self) -> None:
         self._read_xml()
-        if self._index is None or self._gaps():
+        # What the user named is always read: it may be of another run than its neighbours.
+        named = any(document.given for document in self._site.documents)
+        if named or self._index is None or self._gaps():
             self._read_pages()
-        if self._index is None or self._gaps():
+        if named or self._index is None or self._gaps():
             self._name_from_listings()
             self._read_graphs()
         self._close()
