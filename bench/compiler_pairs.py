@@ -1,15 +1,16 @@
-"""Compares incgraph's source-header pairs with those that the compiler lists, on two real builds.
+"""Compares incgraph's source-header pairs with those that the compiler lists, on real builds.
 
     python -m bench.compiler_pairs [WORK]
 
-WORK keeps the builds between runs. It needs Debian's linux-source, googletest, cmake, ninja, flex,
-bison, bc and libelf-dev.
+WORK keeps the builds between runs. It needs Debian's linux-source, googletest, libboost-dev,
+cmake, ninja-build, flex, bison, bc and libelf-dev.
 """
 
 import argparse
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -25,6 +26,7 @@ from incgraph.readers.options import ReadOptions
 
 LINUX = "linux-source-6.1"
 GOOGLETEST = Path("/usr/src/googletest")
+BOOST_LIBRARIES = ("any", "format", "function", "lexical_cast", "optional", "regex", "signals2", "variant")
 
 Pairs = set[tuple[str, str]]
 
@@ -70,6 +72,21 @@ def googletest_build(work: Path) -> tuple[Path, Path]:
         )
         run_quietly("cmake", "-GNinja", "-S", GOOGLETEST, "-B", build, *(f"-D{name}=ON" for name in switches))
     return build / "compile_commands.json", GOOGLETEST
+
+
+def boost_build(work: Path) -> tuple[Path, Path]:
+    """The hard case: Boost picks its headers by compiler, and includes them through macros."""
+    root = work / "boost-units"
+    database = root / "compile_commands.json"
+    if not database.exists():
+        shutil.copytree("/usr/include/boost", root / "include/boost", dirs_exist_ok=True)
+        entries = []
+        for name in BOOST_LIBRARIES:
+            (root / f"{name}.cpp").write_text(f"#include <boost/{name}.hpp>\n")
+            command = f"g++ -Iinclude -o {name}.o -c {name}.cpp"
+            entries.append({"directory": str(root), "file": f"{name}.cpp", "command": command})
+        database.write_text(json.dumps(entries))
+    return database, root
 
 
 def compilers_pairs(database: Path, root: Path) -> Pairs:
@@ -136,7 +153,8 @@ def main() -> None:
     work.mkdir(parents=True, exist_ok=True)
     print("| Build | Sources | Compiler's pairs | Mode | Missed | Extra | `doctor` rows that may hide |")
     print("|---|---|---|---|---|---|---|")
-    for name, prepare in (("googletest", googletest_build), ("Linux tinyconfig", linux_build)):
+    builds = {"googletest": googletest_build, "Boost": boost_build, "Linux tinyconfig": linux_build}
+    for name, prepare in builds.items():
         for row in compare(name, *prepare(work)):
             print(row, flush=True)
 

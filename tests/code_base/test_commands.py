@@ -192,6 +192,7 @@ def test_a_database_is_known_by_its_content(tmp_path, encoding):
     ("text", "cause"),
     [
         ('[\n{"directory": ', ":2: not valid JSON"),
+        ("\n", "the file is empty"),
         ("{}", "a JSON list"),
         ("[]", "lists no C or C"),
         ("[" * 100_000, "not a compile database"),
@@ -207,6 +208,11 @@ def test_a_bad_database_gets_its_name_and_the_cause(tmp_path, text, cause):
     write(tmp_path, {"compile_commands.json": text})
     with pytest.raises(InputError, match=f"compile_commands.json.*{cause}"):
         load(tmp_path)
+
+
+def test_entries_joined_from_clang_mj_end_in_a_comma(tmp_path):
+    text = '[\n{"directory": ".", "file": "m.c", "command": "cc -Ia m.c"},\n]\n'
+    assert load(write(tmp_path, TWINS | {"compile_commands.json": text})).edges == {"m.c -> a/x.h"}
 
 
 def test_one_bad_entry_or_lost_source_among_many_is_skipped(tmp_path):

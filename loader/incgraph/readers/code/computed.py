@@ -14,11 +14,12 @@ from incgraph.readers.code.places import EVERY_UNIT, Answer, Place, Units, Unres
 from incgraph.readers.code.system_headers import STANDARD
 from incgraph.readers.code.walk import Walk
 
-# Expansion is paid for in steps, about one a token, from a pool that grows with the input. An include may
-# spend a part of what is left. Linux's tracing macros need 10,000; Boost.Preprocessor would take millions.
-POOL, POOL_PER_FILE, POOL_PER_COMMAND = 50_000, 3, 1_000
+# Expansion is paid for in steps, about one a token, from a pool; an include may spend a part of what is left.
+# A small kernel's tracing macros need 10,000. Boost.Preprocessor would take millions.
+TREE_POOL = 40_000
+BUILD_POOL, POOL_PER_COMMAND = 200_000, 500
 PART_OF_POOL = 4
-LEAST_STEPS = 2_000
+LEAST_STEPS = 1_000
 
 
 @dataclass(eq=False)
@@ -34,7 +35,7 @@ class ComputedIncludes:
         """`given` are the definitions from `-D` in a build's `commands`; a bare tree has neither."""
         self._walk = walk
         self._is_build = commands > 0
-        self._pool = POOL + POOL_PER_FILE * len(walk.scans.of) + POOL_PER_COMMAND * commands
+        self._pool = BUILD_POOL + POOL_PER_COMMAND * commands if commands else TREE_POOL
         self._definitions = Definitions(walk.scans.of)
         self._given: defaultdict[str, list[tuple[str, Units]]] = defaultdict(list)
         for text, units in given.items():
@@ -53,8 +54,8 @@ class ComputedIncludes:
             if not (walk.computed and (grown := self._round())):
                 return
             walk.spread(grown)
-        for place, indexes in walk.computed.items():
-            for index in indexes:
+        for place, lines in walk.computed.items():
+            for index, *_ in lines.values():
                 if not place.answers[index]:
                     walk.undecided[place, index] = f"they nest deeper than the limit of {MAX_NESTING}"
 
@@ -68,26 +69,19 @@ class ComputedIncludes:
             known = reached_by.get(place.real)
             reached_by[place.real] = known | place.units if known else place.units
         self._walk.undecided.clear()
-        return [
-            place
-            for place, indexes in self._walk.computed.items()
-            if place.units and self._decide(place, indexes)
-        ]
+        return [place for place in self._walk.computed if place.units and self._decide(place)]
 
-    def _decide(self, place: Place, indexes: list[int]) -> bool:
+    def _decide(self, place: Place) -> bool:
         """Answers a file's computed includes by what is known so far, and says whether any answer grew."""
-        scan = self._walk.scans.of[place.real]
         alike: defaultdict[tuple[_Expansion, bool], list[int]] = defaultdict(list)
-        shared: dict[str, tuple[_Expansion, list[str]]] = {}
-        for index in indexes:
-            _, spelling, _, is_next = scan.includes[index]
-            if spelling not in shared:
-                expansion = self._expansion(spelling, {})
-                shared[spelling] = expansion, self._defined_in(place, expansion)
-            expansion, names = shared[spelling]
-            if own := {name: found for name in names if (found := self._in_order(name, place, index))}:
-                expansion = self._expansion(spelling, own)
-            alike[expansion, is_next].append(index)
+        for (spelling, is_next), indexes in self._walk.computed[place].items():
+            shared = self._expansion(spelling, {})
+            if not (names := self._defined_in(place, shared)):
+                alike[shared, is_next] += indexes
+                continue
+            for index in indexes:
+                own = {name: found for name in names if (found := self._in_order(name, place, index))}
+                alike[self._expansion(spelling, own), is_next].append(index)
         grown = False
         for (expansion, is_next), group in alike.items():
             key = (expansion, f"{place.real} {place.via}" if is_next else place.folder, is_next)

@@ -1,6 +1,6 @@
 """Reads `compile_commands.json` into translation units."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH118
 
 import json
 import os
@@ -90,8 +90,14 @@ def read_database(path: str, disk: Disk) -> Iterator[Unit | Skipped | Problem | 
 
 
 def _entries(path: str) -> list[object]:
+    text = read_text(path).rstrip()
+    if not text:
+        raise InputError(f"{path}: the file is empty")
+    # The entries that `clang -MJ` writes each end in a comma, and are simply put between brackets.
+    if text.endswith("]"):
+        text = text[:-1].rstrip().removesuffix(",") + "]"
     try:
-        entries = json.loads(read_text(path))
+        entries = json.loads(text)
     except json.JSONDecodeError as error:
         raise InputError(
             f"{path}:{error.lineno}: not valid JSON: {error.msg} (column {error.colno})"

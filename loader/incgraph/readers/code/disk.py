@@ -4,7 +4,7 @@ Paths are strings throughout this package, which is why it turns off the lint th
 a `Path` costs more than the lookup itself.
 """
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH118
 
 import os
 from collections.abc import Iterator

@@ -67,20 +67,27 @@ class Edges:
                 line, spelling, _, _ = self.scans.of[place.real].includes[index]
                 self.findings.undecided(key, line, spelling, cause)
 
-    def _of_file(self, path: str, places: list[Place]) -> Iterator[Include | None]:
-        for place in places:
-            for target, _ in place.forced:
-                yield self.include(path, _end(target), None, False, forced=True)
+    def _of_file(self, path: str, places: list[Place]) -> list[Include | None]:
+        keys, key, first = self.keys, self.keys[path], places[0]
+        facts = [
+            self.include(path, _end(target), None, False, forced=True)
+            for place in places
+            for target, _ in place.forced
+        ]
         scan = self.scans.of.get(path)
-        only = places[0] if len(places) == 1 else None
         repeated: set[tuple[int, ...]] = set()
         for index, (line, spelling, conditional, _) in enumerate(scan.includes if scan else ()):
-            if only and len(answer := only.answers[index]) == 1 and answer[0][1] & only.units:
-                yield self.include(path, _end(answer[0][0]), line, conditional)
+            answer = first.answers[index]
+            if len(answer) == 1 == len(places) and answer[0][1] & first.units:
+                target = answer[0][0]
+                if key and type(target) is Place and (included := keys[target.real]):
+                    facts.append(Include(key, included, line, conditional))
+                else:
+                    facts.append(self.include(path, _end(target), line, conditional))
                 continue
             # A computed include with many answers, on many lines, is stated for the first.
-            if is_computed(spelling):
-                if (answers := tuple(id(place.answers[index]) for place in places)) in repeated:
+            if computed := is_computed(spelling):
+                if (answers := tuple([id(place.answers[index]) for place in places])) in repeated:
                     continue
                 repeated.add(answers)
             ends = dict.fromkeys(
@@ -90,10 +97,12 @@ class Edges:
                 if units & place.units
             )
             files = [end for end in ends if isinstance(end, str) and end != path]
-            if len(files) > 1 and (key := self.keys[path]):
+            if key and len(files) > 1:
                 self.findings.several(key, line, spelling, files)
-            for end in ends:
-                yield self.include(path, end, line, conditional or (len(ends) > 1 and is_computed(spelling)))
+            facts += [
+                self.include(path, end, line, conditional or (computed and len(ends) > 1)) for end in ends
+            ]
+        return facts
 
     def files(self, by_suffix: Container[str]) -> Iterator[Fact]:
         """A `File` for each node. It is a header unless another fact says more, or it is in `by_suffix`."""

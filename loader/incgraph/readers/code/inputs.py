@@ -1,6 +1,6 @@
 """Sorts the paths given to `load`, and finds the inputs that a folder holds."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH113
 
 import os
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ class Inputs:
     built_in: list[str] = field(default_factory=list)
 
 
-def sort_inputs(paths: Sequence[Path], kind: InputKind | None) -> Inputs:
+def sort_inputs(disk: Disk, paths: Sequence[Path], kind: InputKind | None) -> Inputs:
     inputs = Inputs(several=len(paths) > 1)
     for given in paths:
         # A linked source is compiled where the link stands.
@@ -36,7 +36,7 @@ def sort_inputs(paths: Sequence[Path], kind: InputKind | None) -> Inputs:
             child(os.path.realpath(given.parent), given.name) if given.is_file() else os.path.realpath(given)
         )
         if given.is_dir():
-            _add_folder(inputs, path, kind)
+            _add_folder(disk, inputs, path, kind)
             continue
         match kind or kind_of_file(path) or (InputKind.DEPFILES if path.endswith(DEPFILE_SUFFIXES) else None):
             case InputKind.COMPILE_COMMANDS:
@@ -54,58 +54,61 @@ def sort_inputs(paths: Sequence[Path], kind: InputKind | None) -> Inputs:
     return inputs
 
 
-def _add_folder(inputs: Inputs, folder: str, kind: InputKind | None) -> None:
+def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None) -> None:
     if kind is InputKind.SOURCES:
         inputs.folders.append(folder)
     elif kind is InputKind.DEPFILES:
-        inputs.depfiles += _required(_depfiles(folder), folder, "depfile")
+        inputs.depfiles += _required(_depfiles(disk, folder), folder, "depfile")
     elif kind is InputKind.NINJA_DEPS:
-        inputs.ninja_logs += _required(_named(folder, NINJA_LOG), folder, NINJA_LOG)
+        inputs.ninja_logs += _required(_named(disk, folder, NINJA_LOG), folder, NINJA_LOG)
     elif kind is InputKind.COMPILE_COMMANDS:
-        inputs.databases += _required(_named(folder, DATABASE), folder, DATABASE)
+        inputs.databases += _required(_named(disk, folder, DATABASE), folder, DATABASE)
     elif os.path.isfile(child(folder, DATABASE)):
-        inputs.databases += _named(folder, DATABASE)
+        inputs.databases += _named(disk, folder, DATABASE)
         inputs.built_in.append(parent(inputs.databases[-1]))
-    elif _is_source_tree(folder):
+    elif _is_source_tree(disk, folder):
         inputs.folders.append(folder)
         inputs.built_in.append(folder)
-    elif databases := _named(folder, DATABASE):
+    elif databases := _named(disk, folder, DATABASE):
         inputs.databases += databases
         inputs.built_in += map(parent, databases)
     else:
-        logs = _named(folder, NINJA_LOG)
+        logs = _named(disk, folder, NINJA_LOG)
         inputs.ninja_logs += logs
         wanted = f"source, no finished build and no {DATABASE} (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)"
-        inputs.depfiles += [] if logs else _required(_depfiles(folder), folder, wanted)
+        inputs.depfiles += [] if logs else _required(_depfiles(disk, folder), folder, wanted)
 
 
-def _is_source_tree(top: str) -> bool:
+def _is_source_tree(disk: Disk, top: str) -> bool:
     """A build folder holds code too, but only what was generated."""
-    here = Disk().listing(top).files
+    here = disk.listing(top).files
     if here & {"CMakeCache.txt", "args.gn"} and "CMakeLists.txt" not in here:
         return False
     suffixes = {
-        suffix(name) for folder, names in all_folders(top) if "/CMakeFiles" not in folder for name in names
+        suffix(name)
+        for folder, names in all_folders(disk, top)
+        if "/CMakeFiles" not in folder
+        for name in names
     }
     if NINJA_LOG in here:
         return bool(suffixes & SOURCE_SUFFIXES)
     if not suffixes & CODE_SUFFIXES:
         return False
-    sample = Records(Disk(), [], [])
-    depfiles = _depfiles(top) if ".d" in suffixes else []
+    sample = Records(disk, [], [])
+    depfiles = _depfiles(disk, top) if ".d" in suffixes else []
     for path in depfiles[:: 1 + len(depfiles) // 8]:
         sample.add_depfile(path)
     elsewhere = [record for record in sample.all if not is_within(record.source, top)]
     return 2 * len(elsewhere) <= len(sample.all)
 
 
-def records_in(folders: Sequence[str]) -> Inputs:
+def records_in(disk: Disk, folders: Sequence[str]) -> Inputs:
     found = Inputs()
     for folder in folders:
         if os.path.isfile(log := child(folder, NINJA_LOG)):
             found.ninja_logs.append(log)
         else:
-            found.depfiles += _depfiles(folder)
+            found.depfiles += _depfiles(disk, folder)
     return found
 
 
@@ -115,17 +118,19 @@ def _required(found: list[str], folder: str, what: str) -> list[str]:
     return found
 
 
-def _named(top: str, name: str) -> list[str]:
+def _named(disk: Disk, top: str, name: str) -> list[str]:
     """The file of this name in `top` itself, else all of them below."""
     if os.path.isfile(child(top, name)):
         return [os.path.realpath(child(top, name))]
-    return [os.path.realpath(child(folder, name)) for folder, names in all_folders(top) if name in names]
+    return [
+        os.path.realpath(child(folder, name)) for folder, names in all_folders(disk, top) if name in names
+    ]
 
 
-def _depfiles(top: str) -> list[str]:
+def _depfiles(disk: Disk, top: str) -> list[str]:
     """D and DTrace also use `.d`, so a file that does not look the part counts only among those that do."""
     found = []
-    for folder, names in all_folders(top):
+    for folder, names in all_folders(disk, top):
         # CMake's link.d lists objects and libraries.
         paths = [
             child(folder, name)

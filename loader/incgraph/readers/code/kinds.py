@@ -1,13 +1,13 @@
 """Tells by its content what kind of input a file is."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH113, PTH123
 
 import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from incgraph.readers.code.disk import child
+from incgraph.readers.code.disk import Disk, child
 from incgraph.readers.code.project import CODE_SUFFIXES, NEVER_CODE, suffix
 from incgraph.readers.code.text import plain
 from incgraph.readers.options import InputKind
@@ -57,12 +57,16 @@ def holds_code(path: Path) -> bool:
         suffix(name) in CODE_SUFFIXES
         or name in (DATABASE, NINJA_LOG)
         or (name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES)
-        for folder, names in all_folders(str(path))
+        for folder, names in all_folders(Disk(), os.path.realpath(path))
         for name in names
     )
 
 
-def all_folders(top: str) -> Iterator[tuple[str, list[str]]]:
-    for folder, below, names in os.walk(top):
-        below[:] = sorted(name for name in below if name == "CMakeFiles" or name not in NEVER_CODE)
-        yield folder, names
+def all_folders(disk: Disk, top: str) -> Iterator[tuple[str, set[str]]]:
+    """Each folder under `top` with its files, ignored by git or not. Links to folders are not followed."""
+    pending = [top]
+    while pending:
+        listing = disk.listing(folder := pending.pop())
+        yield folder, listing.files
+        below = listing.folders - listing.links - (NEVER_CODE - {"CMakeFiles"})
+        pending += [child(folder, name) for name in sorted(below, reverse=True)]

@@ -1,6 +1,6 @@
 """One load of a code base: takes its inputs in order of how much they know, and says what was used."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH113
 
 import os
 from collections import defaultdict
@@ -28,7 +28,8 @@ from incgraph.readers.options import ReadOptions
 
 
 def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
-    inputs = sort_inputs(paths, options.kind)
+    disk = Disk()
+    inputs = sort_inputs(disk, paths, options.kind)
     if options.exact and not inputs.databases:
         raise InputError(
             f"--exact runs the commands of a compile database\nLoad a {DATABASE}, or leave --exact out."
@@ -36,7 +37,6 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     for folder in options.include_dirs:
         if not folder.is_dir():
             raise InputError(f"-I {folder}: no such folder")
-    disk = Disk()
     units: list[Unit] = []
     for path in dict.fromkeys(inputs.databases):
         from incgraph.readers.code.database import read_database  # Late: it brings in pydantic.
@@ -181,7 +181,7 @@ class _Load:
 
     def _records_nearby(self, units: list[Unit], sources: set[str]) -> Iterator[Fact]:
         """Records that were not asked for may fill in the sources known already, and add no others."""
-        found = records_in(self.inputs.built_in)
+        found = records_in(self.project.disk, self.inputs.built_in)
         found.folders = self.inputs.folders
         records = _read_records(found, units, self.project.disk, self.options)
         for path, cause in records.skipped[:3]:

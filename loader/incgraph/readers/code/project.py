@@ -1,6 +1,6 @@
 """The project's root, and which files on disk belong to it."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH110
 
 import os
 from collections import Counter

@@ -1,6 +1,6 @@
 """What a finished build recorded: the files that went into each object, but not by which route."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH116, PTH118, PTH122
 
 import os
 import sys

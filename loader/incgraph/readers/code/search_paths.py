@@ -1,6 +1,6 @@
 """Puts a unit's search folders in the order in which its compiler tries them."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH118
 
 import os
 from collections.abc import Sequence

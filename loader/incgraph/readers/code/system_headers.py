@@ -1,6 +1,6 @@
 """Which names belong to the language or the operating system."""
 
-# ruff: noqa: PTH
+# ruff: noqa: PTH113
 
 import os
 

@@ -20,7 +20,8 @@ class Walk:
         self.resolver = resolver
         self.scans = scans
         self.starts: dict[Place, Units] = {}
-        self.computed: dict[Place, list[int]] = {}  # The indexes of a place's computed includes.
+        # The indexes of each place's computed includes, by spelling and whether they are `#include_next`.
+        self.computed: dict[Place, dict[tuple[str, bool], list[int]]] = {}
         self.undecided: dict[tuple[Place, int], str] = {}  # Those that cannot be told, and why.
         self._order: list[Place] = []
 
@@ -36,7 +37,10 @@ class Walk:
                         for _, spelling, _, is_next in scan.includes
                     ]
                     if () in answers:
-                        self.computed[place] = [index for index, answer in enumerate(answers) if not answer]
+                        lines = self.computed[place] = {}
+                        for index, (_, spelling, _, is_next) in enumerate(scan.includes):
+                            if not answers[index]:
+                                lines.setdefault((spelling, is_next), []).append(index)
 
     def start(self, starts: dict[Place, Units]) -> None:
         """Adds the places where units begin."""
