@@ -1,4 +1,4 @@
-"""`make bench`: each target as a ratio of two things timed side by side. `make bench BENCH=scale` runs one part."""
+"""`make bench`: each target as a ratio of two things timed side by side. `BENCH=scale` picks one part."""
 
 import os
 import platform

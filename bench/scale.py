@@ -23,7 +23,8 @@ SMALL, LARGE = 10_000, 100_000
 
 BARE_SCRIPT = """
 import pathlib, sys, neo4j
-with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", pathlib.Path(sys.argv[2]).read_text().strip())) as driver:
+password = pathlib.Path(sys.argv[2]).read_text().strip()
+with neo4j.GraphDatabase.driver(sys.argv[1], auth=("neo4j", password)) as driver:
     print(driver.execute_query("RETURN 1", database_="neo4j").records)
 """
 
@@ -140,7 +141,8 @@ def _write_plainly(connection: Connection, graph: Graph, files: list[dict[str, o
         for rows in batches(edges, 1000):
             session.run(
                 """UNWIND $rows AS row MATCH (a:Plain {path: row.a}) MATCH (b:Plain {path: row.b})
-                   MERGE (a)-[e:INCLUDES]->(b) SET e.evidence = 'stated', e.line = row.line, e.conditional = false""",
+                   MERGE (a)-[e:INCLUDES]->(b)
+                   SET e.evidence = 'stated', e.line = row.line, e.conditional = false""",
                 rows=rows,
             ).consume()
         seconds = time.perf_counter() - started

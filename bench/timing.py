@@ -35,7 +35,7 @@ def measure(command: Command) -> Usage:
 
 
 def in_turn(first: Command, second: Command, runs: int = 7) -> tuple[float, str]:
-    """The median ratio of the first's time to the second's, pair by pair after a warm-up, and the raw medians."""
+    """The median ratio of the first's time to the second's, in pairs after a warm-up, and both times."""
     pairs = [(measure(first).seconds, measure(second).seconds) for _ in range(runs + 2)][2:]
     ours, theirs = map(median, zip(*pairs, strict=True))
     return median(a / b for a, b in pairs), f"{ours:.2f} s, {theirs:.2f} s"

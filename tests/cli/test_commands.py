@@ -6,9 +6,9 @@ import sys
 
 import pytest
 import typer
-from scenario import CHECKOUT, EXAMPLE, INCGRAPH
 
 from incgraph.cli import app
+from scenario import CHECKOUT, EXAMPLE, INCGRAPH
 
 COMMANDS = sorted(typer.main.get_command(app).commands)
 
@@ -20,7 +20,9 @@ def test_each_command_has_an_example_and_is_documented(project, command):
 
 
 def test_help_imports_nothing_heavy():
-    script = "import sys, incgraph.cli as cli\ntry: cli.main(['--help'])\nfinally: print(*sys.modules, file=sys.stderr)"
+    script = """import sys, incgraph.cli
+try: incgraph.cli.main(['--help'])
+finally: print(*sys.modules, file=sys.stderr)"""
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stderr
     assert not {"neo4j", "numpy", "pydantic", "rich", "lxml", "plotly", "rustworkx"} & set(loaded.split())
 
@@ -90,3 +92,13 @@ def test_a_reader_that_stops_early_causes_no_traceback(project):
         process.stdout.read(1)
         process.stdout.close()
         assert process.stderr.read() == b""
+
+
+def test_a_load_of_code_points_out_documentation_that_it_left(project):
+    root = project.write(
+        {
+            "a.c": "",
+            "docs/html/a_8c__incl.map": '<map id="a.c" name="a.c">\n<area shape="rect" id="node1"/>\n</map>',
+        }
+    )
+    assert f"not the Doxygen output in {root / 'docs/html'}" in project.run("load", root).out

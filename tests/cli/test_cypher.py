@@ -52,6 +52,11 @@ def test_a_query_cannot_write(project, query):
         assert "sneaked" not in str(project.cypher(listing)).lower()
 
 
+def test_a_limit_stops_an_endless_query(project):
+    endless = "/" * 200 + "\nUNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN b"
+    assert project.rows("cypher", endless, "--limit", 2, "--timeout", 30, keys="b") == [1, 2]
+
+
 def test_a_syntax_error_is_bad_input(project):
     assert "Invalid input" in project.error("cypher", "METCH (n) RETURN n")
 

@@ -1,8 +1,8 @@
 import random
 
-import oracle
 import pytest
 
+import oracle
 from incgraph.errors import InputError
 from incgraph.facts import Effect, File, Include, Problem, Reach, Skipped, external_key
 from incgraph.graph import build, topology

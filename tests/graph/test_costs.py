@@ -1,7 +1,7 @@
 import numpy as np
-import oracle
 import pytest
 
+import oracle
 from incgraph.facts import File, Include
 from incgraph.graph import build, costs
 

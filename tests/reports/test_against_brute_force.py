@@ -5,13 +5,13 @@ import random
 from collections import Counter
 from itertools import pairwise
 
-import oracle
 import pytest
-from scenario import pick
 
+import oracle
 from incgraph import loading
 from incgraph.facts import Include, Reach
 from incgraph.reports import impact
+from scenario import pick
 
 SEEDS = range(10)
 

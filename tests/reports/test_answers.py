@@ -4,9 +4,9 @@ import shutil
 import subprocess
 
 import pytest
-from scenario import EXAMPLE, pick
 
 from incgraph.facts import Effect, File, Include, Problem, external_key
+from scenario import EXAMPLE, pick
 
 VECTOR = external_key("vector")
 REPORTS = [

@@ -42,6 +42,12 @@ def test_a_path_on_disk_names_a_file(logs, monkeypatch):
     assert logs.rows("impact", "../link.h") == logs.rows("impact", root / "util/log.h") == ["b.c"]
 
 
+def test_a_changed_file_that_the_graph_lacks_is_not_taken_for_its_namesake(logs):
+    logs.write({"catalog.h": ""})
+    report = logs.graph.impact(changed=["catalog.h"])
+    assert (report.rows, report.totals["unknown"]) == ([], ["catalog.h"])
+
+
 def test_a_graph_with_shorter_paths_than_the_disk_is_matched_by_its_end(project):
     project.load("a.c -> armnn/Tensor.hpp", "b.c -> Tensor.hpp")
     root = project.write({"include/armnn/Tensor.hpp": ""})

@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from scenario import CHECKOUT, EXAMPLE
 
 from incgraph import catalogue, loading, readers
 from incgraph.facts import Effect, Include, Problem
 from incgraph.readers.options import ReadOptions
 from incgraph.reports.cypher import with_examples
+from scenario import CHECKOUT, EXAMPLE
 
 NAMES = sorted(path.stem for path in (CHECKOUT / "queries").glob("*.cypher"))
 

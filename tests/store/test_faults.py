@@ -47,7 +47,7 @@ def stored(project):
 
 
 def remains(project):
-    query = "MATCH (n) WHERE n:IncgraphHidden AND n.graph = $graph OR n:IncgraphLease AND n.name = $graph RETURN n"
+    query = "MATCH (n:IncgraphHidden|IncgraphLease) WHERE $graph IN [n.graph, n.name] RETURN n"
     return project.cypher(query)
 
 

@@ -53,7 +53,8 @@ def test_other_peoples_nodes_outlive_load_and_drop(project):
         "MATCH (n {owner: $graph}) RETURN labels(n), properties(n), COUNT { (n)--() } ORDER BY elementId(n)"
     )
     project.cypher("""
-        CREATE (:File {owner: $graph, path: 'a.h'})-[:INCLUDES]->(:File {owner: $graph, graph: $graph, path: 'a.h'}),
+        CREATE (:File {owner: $graph, path: 'a.h'})
+                 -[:INCLUDES]->(:File {owner: $graph, graph: $graph, path: 'a.h'}),
                (:Graph {owner: $graph, name: $graph}), (:Problem {owner: $graph, graph: $graph})""")
     before = project.cypher(theirs)
     for _ in range(2):

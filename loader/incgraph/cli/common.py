@@ -83,7 +83,7 @@ def report_command(*examples: str) -> Callable[[Callable[..., Report]], Callable
             **own: Any,
         ) -> None:
             with database() as opened:
-                chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout or None)
+                chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
                 report = ask(chosen, {} if limit is None else {"limit": limit}, **own)
             show(report, format, whole=limit == 0)
             if report.totals.get("violations"):
@@ -114,7 +114,7 @@ def show(report: Report, format: Format, *, whole: bool = False) -> None:
 
 
 def write(output: str) -> None:
-    sys.stdout.buffer.write(output.encode(sys.stdout.encoding, "backslashreplace"))
+    sys.stdout.buffer.write(output.encode("utf-8", "backslashreplace"))
     sys.stdout.buffer.flush()
 
 

@@ -4,8 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from incgraph.errors import InputError
-from incgraph.facts import Fact
+from incgraph.facts import Fact, Note
 from incgraph.readers.options import DOXYGEN_KINDS, ReadOptions
+
+_DOCUMENTATION_PLACES = ("html", "xml", "*/html", "*/xml")
 
 
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
@@ -25,5 +27,11 @@ def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
         (documentation if is_documentation else sources).append(path)
     if sources:
         yield from code.read(sources, options)
+        if not (options.kind or documentation):
+            folders = (
+                each for path in sources for place in _DOCUMENTATION_PLACES for each in path.glob(place)
+            )
+            if unread := next(filter(doxygen.claims, folders), None):
+                yield Note(f"Read the code, not the Doxygen output in {unread}. To load that, name it.")
     if documentation:
         yield from doxygen.read(documentation, options)

@@ -37,7 +37,7 @@ def check(subject: Subject, rules: Path, baseline: Path | None, update_baseline:
     recorded = f", and {len(found) - len(new):,} in the baseline" if baseline else ""
     notes.append(f"{count(len(all_rules), 'rule')}: {count(len(rows), 'violation')}{recorded}.")
     if mended := known - keys:
-        notes.append(f"Mended, but still in the baseline: {len(mended):,}. --update-baseline locks that in.")
+        notes.append(f"Mended, but still in the baseline: {len(mended):,}. --update-baseline drops them.")
     return subject.report(("rule", "detail", "chain"), rows, limit, notes, violations=len(rows))
 
 

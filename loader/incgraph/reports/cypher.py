@@ -13,9 +13,8 @@ _PATH_COLUMNS = ("path", "from")
 
 def on_graph(subject: Subject, text: str, params: Mapping[str, Any], limit: int) -> Report:
     snapshot = subject.snapshot
-    columns, rows = user_query.run(
-        snapshot.connection, text, {"graph": snapshot.info.name, **params}, snapshot.timeout
-    )
+    bound, most = {"graph": snapshot.info.name, **params}, 0 if subject.filtered else limit
+    columns, rows = user_query.run(snapshot.connection, text, bound, snapshot.timeout, most)
     if key := next((column for column in _PATH_COLUMNS if column in columns), None):
         rows = [row for row in rows if not isinstance(row[key], str) or subject.keeps(row[key])]
     return subject.report(columns, rows, limit)
@@ -25,7 +24,7 @@ def without_graph(
     connection: Connection, name: str, text: str, params: Mapping[str, Any], limit: int, timeout: float | None
 ) -> Report:
     """A query needs no graph, unless it asks for `$graph`."""
-    columns, rows = user_query.run(connection, text, params, timeout)
+    columns, rows = user_query.run(connection, text, params, timeout, limit)
     return Report(name, True, columns, rows[: limit or None], truncated=0 < limit < len(rows))
 
 

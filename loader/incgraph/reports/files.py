@@ -39,7 +39,7 @@ class FileIndex:
         forms = [storable(name), _normal(name)]
         if file := self._exactly(forms[0]) or self._exactly(forms[1]):
             return file
-        if os.path.isfile(name) and (file := self.on_disk(Path(name))):  # noqa: PTH113 (Path's raises on long names)
+        if _is_file(name) and (file := self.on_disk(Path(name))):
             return file
         ends = tuple("/" + form for form in forms)
         matches = [file for file in self._by_name[_base(name)] if file["path"].endswith(ends)]
@@ -52,6 +52,12 @@ class FileIndex:
                 f"Give more of the path, for example: {paths[0]}"
             )
         return matches[0] if matches else None
+
+    def changed(self, name: str) -> Row | None:
+        """Like `lookup`, but a project file that the graph lacks is not taken for its namesake elsewhere."""
+        if self.root and not self._exactly(_normal(name)) and _is_file(self.root / name):
+            return self.on_disk(self.root / name)
+        return self.lookup(name)
 
     def on_disk(self, path: Path) -> Row | None:
         """The graph's file for a path of this machine, which need not exist any more."""
@@ -92,6 +98,10 @@ def resolve(subject: Subject, *names: str) -> list[str]:
     """The graph's paths for these FILE arguments."""
     index = FileIndex(subject, names)
     return [index.meant(name)["path"] for name in names]
+
+
+def _is_file(path: str | Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  (Path.is_file raises on a name that is too long.)
 
 
 def _normal(name: str) -> str:

@@ -82,7 +82,7 @@ def _changed_files(
         repository = Repository(subject.snapshot.info.root)
         in_git = {path.relative_to(repository.top).as_posix(): path for path in repository.changed(git)}
     index = FileIndex(subject, [*files, *changed, *map(str, in_git.values())])
-    found = [(name, index.lookup(name)) for name in changed]
+    found = [(name, index.changed(name)) for name in changed]
     found += [(name, index.meant(name)) for name in files]
     found += [(name, index.on_disk(path)) for name, path in in_git.items()]
     known = {file["path"]: file for _, file in found if file}

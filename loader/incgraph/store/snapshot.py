@@ -9,13 +9,14 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from incgraph import catalogue
-from incgraph.errors import IncgraphError, InputError
+from incgraph.errors import InputError
 from incgraph.store.connection import Connection, Row
 from incgraph.store.schema import GraphInfo
 
 T = TypeVar("T")
 
 ALL_ROWS = 2**31 - 1
+_PAUSE_SECONDS = 0.05
 
 # The flag is read on both sides of the graph, so that no whole swap fits between the two.
 _STAMP = """
@@ -56,11 +57,11 @@ def consistently(connection: Connection, name: str, work: Callable[[GraphInfo | 
     while True:
         stamp = _stamp(connection, name)
         if stamp["swapping"] is not None and connection.read(_SWAPS, {"load": stamp["swapping"]}):
-            time.sleep(0.05)
+            time.sleep(_PAUSE_SECONDS)
             continue
         try:
             result = work(stamp["info"] and GraphInfo.of(stamp["info"]))
-        except IncgraphError:
+        except Exception:  # Half a commit can break `work` in any way.
             if _unchanged(connection, name, stamp):
                 raise
         else:
@@ -88,7 +89,11 @@ def unknown_graph(connection: Connection, name: str) -> InputError:
 
 
 def _stamp(connection: Connection, name: str) -> Row:
-    return connection.read(_STAMP, {"graph": name})[0]
+    try:
+        return connection.read(_STAMP, {"graph": name})[0]
+    except InputError:  # A swap deleted a node under the query.
+        time.sleep(_PAUSE_SECONDS)
+        return connection.read(_STAMP, {"graph": name})[0]
 
 
 def _unchanged(connection: Connection, name: str, stamp: Row) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 import threading
 from concurrent.futures import Future
+from itertools import islice
 from typing import Any
 
 from neo4j.exceptions import ClientError
@@ -15,44 +16,45 @@ from incgraph.store.connection import Connection, Params, Row, timed_out
 
 # The server looks for overdue transactions every 2 s, and cannot interrupt every expression.
 _GRACE_SECONDS = 2.5
-_PLAN_PREFIX = re.compile(r"\A(\s*(?://.*\s*)*)(?:EXPLAIN|PROFILE)\b", re.IGNORECASE)
+_PLAN_PREFIX = re.compile(r"\A((?:\s++|//.*+)*+)(?:EXPLAIN|PROFILE)\b", re.IGNORECASE)
 
 
 def run(
-    connection: Connection, text: str, params: Params, timeout: float | None
+    connection: Connection, text: str, params: Params, timeout: float | None, limit: int = 0
 ) -> tuple[list[str], list[Row]]:
-    """The query's columns and rows, with each value as JSON would hold it."""
+    """The query's columns and rows, with values as JSON holds them. It stops one row past a `limit`."""
     answer: Future[tuple[list[str], list[Row]]] = Future()
 
     def work() -> None:
         try:
-            answer.set_result(_run(connection, text, dict(params), timeout))
+            answer.set_result(_run(connection, text, dict(params), timeout, limit))
         except Exception as error:
             answer.set_exception(error)
 
     # A daemon, which an executor's thread is not, so that an abandoned query does not hold up the exit.
     threading.Thread(target=work, daemon=True).start()
     try:
-        return answer.result(timeout and timeout + _GRACE_SECONDS)
+        return answer.result(timeout + _GRACE_SECONDS if timeout else None)
     except TimeoutError:
         connection.abandon()
         raise timed_out() from None
 
 
 def _run(
-    connection: Connection, text: str, params: Row, timeout: float | None
+    connection: Connection, text: str, params: Row, timeout: float | None, limit: int
 ) -> tuple[list[str], list[Row]]:
     """Three guards: the server's verdict on the plan, a read session, and a transaction never committed."""
     refusal = InputError("this query would write, and incgraph runs only queries that read")
     with connection.session() as session:
         transaction = session.begin_transaction(timeout=timeout)
         try:
-            plan = transaction.run("EXPLAIN " + _PLAN_PREFIX.sub(r"\1", text), params).consume()
+            plan = transaction.run("EXPLAIN\n" + _PLAN_PREFIX.sub(r"\1", text), params).consume()
             if plan.query_type != "r":
                 raise refusal
             result = transaction.run(text, params)
             keys = list(result.keys())
-            return keys, [dict(zip(keys, map(_plain, record), strict=True)) for record in result]
+            records = islice(result, limit + 1 if limit > 0 else None)
+            return keys, [dict(zip(keys, map(_plain, record), strict=True)) for record in records]
         except ClientError as error:
             if error.code.endswith(".AccessMode"):
                 raise refusal from error
