@@ -1,4 +1,4 @@
-// Picture: the project's include lines whose removal saves most
+// Picture of cuts: the project's include lines whose removal saves most
 // A source's include of its own header is left out. A Graph node in the picture means that it is partial.
 // :param limit => 15
 MATCH (g:Graph {name: $graph, costs: false})

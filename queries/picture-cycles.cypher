@@ -1,4 +1,4 @@
-// Picture: the includes that form cycles
+// Picture of cycles: which includes form them?
 // Up to the limit; left_out counts the rest. A Graph node in the picture means that it is partial.
 // :param limit => 200
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL

@@ -1,4 +1,4 @@
-// Picture: what does this file pull in?
+// Picture of deps: what does this file pull in?
 // The nearest files, up to the limit; left_out counts the rest. A Graph node in the picture means that it is partial.
 // :param path => 'src/app/main.cpp'
 // :param limit => 50

@@ -1,4 +1,4 @@
-// Picture: what does a change to this file touch?
+// Picture of impact: what does a change to this file touch?
 // The nearest files, up to the limit; left_out counts the rest. A Graph node in the picture means that it is partial.
 // :param path => 'include/base/log.h'
 // :param limit => 50

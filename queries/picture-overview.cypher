@@ -1,4 +1,4 @@
-// Picture: the project's most shared files, and the includes among them
+// Picture of the project: its most shared files, and the includes among them
 // Up to the limit; left_out counts the rest. A Graph node in the picture means that it is partial.
 // :param limit => 50
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL

@@ -1,4 +1,4 @@
-// Picture: the shortest include chains from one file to another
+// Picture of why: the shortest include chains from one file to another
 // At most limit chains. A Graph node in the picture means that the graph is incomplete.
 // :param start => 'src/app/main.cpp'
 // :param end => 'include/base/log.h'

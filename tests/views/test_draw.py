@@ -82,7 +82,13 @@ def test_an_unknown_route_is_not_drawn_as_an_include(project):
     project.load("a.c ~> b.h", Include("a.c", "c.h", 3, conditional=True), costs=True)
     assert graphml(project)[2] == {
         ("a.c", "b.h"): {"type": "REACHES"},
-        ("a.c", "c.h"): {"type": "INCLUDES", "evidence": "stated", "conditional": "true", "line": "3", "saved_bytes": "1"},
+        ("a.c", "c.h"): {
+            "type": "INCLUDES",
+            "evidence": "stated",
+            "conditional": "true",
+            "line": "3",
+            "saved_bytes": "1",
+        },
     }
     assert '"a.c" -> "b.h" [style=dashed];\n  "a.c" -> "c.h" [style=dotted];' in project.graph.draw()
     assert "n0 -.-> n1\n  n0 -->|if| n2" in project.graph.draw(format="mermaid")

@@ -55,7 +55,7 @@ def test_dropped_favourites_run_and_the_style_captions_files_by_name(page, weath
     drop(page, weather.folder / browser.FAVOURITES)
     page.get_by_test_id("navigationFavorites").click()
     page.get_by_text(f"incgraph {weather.name}").click()
-    page.get_by_text("Picture: the includes that form cycles").click()
+    page.get_by_text("Picture of cycles").click()
     frame = chromium.run_editor(page)
     assert captions(frame, 2) == {"sensor.h", "station.h"}
     expect(frame.locator("g.node circle.b-outline").first).to_have_attribute("fill", "#C5DCF7")

@@ -43,7 +43,7 @@ def look_up(page, text):
 
 
 def click_box(page, label):
-    box = page.locator("#treemap .slicetext").get_by_text(label, exact=True)
+    box = page.locator("#treemap .slicetext").get_by_text(label, exact=True).first
     box.scroll_into_view_if_needed()
     box.click(force=True)  # plotly's labels let clicks through to their boxes.
 
@@ -149,8 +149,12 @@ def test_many_folders_are_joined_and_filtered_files_are_counted(project, visit):
     expect(page.locator("#summary .warning")).to_contain_text("The filters leave out 1 file.")
     assert "secret/" not in page.locator("#data").text_content()
     assert sum(matrix(page).values()) == len(headers)
+    page.get_by_role("button", name="20 other folders").click()
+    assert ("20 other folders", "d15") in matrix(page)
     roots = page.evaluate("chart.data[0].values.filter((_, at) => !chart.data[0].parents[at])")
     assert sum(roots) == len(headers) + 1
+    click_box(page, "20 smaller files")
+    expect(page.locator("#treemap .crumbs")).to_contain_text("/ 20 smaller files")
     look_up(page, "d00/h0.h")
     expect(page.locator(".includers")).to_contain_text("Included by (2)")
     expect(page.locator(".includers")).to_contain_text("The filters leave out 1 of them.")

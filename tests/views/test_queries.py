@@ -95,10 +95,10 @@ def test_a_run_says_when_the_limit_cuts_it(project):
 
     def extent(*options):
         answer = project.json("queries", "hotspots", "--run", *options)
-        return len(answer["rows"]), answer.get("truncated", False)
+        return len(answer["rows"]), any("may be more" in note for note in answer["notes"])
 
     assert extent() == (20, True)
-    assert extent("--limit", 0) == extent("--limit", 25) == (25, False)
+    assert extent("--limit", 0) == extent("--limit", 26) == (25, False)
     assert extent("--param", "limit=3") == extent("--limit", 3) == (3, True)
 
 

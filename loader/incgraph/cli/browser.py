@@ -41,7 +41,7 @@ FolderOption = Annotated[
 ]
 
 _FIRST_PICTURE = "picture-overview"
-_ALL_ROWS = 2**31 - 2
+_ALL_ROWS = 2**31 - 1
 _SCRIPT_HINT = (
     "Browser runs this script at one paste, but shows rows only for a lone statement. "
     "Paste the query once more without the :param lines, or use --inline."
@@ -91,11 +91,11 @@ def queries(
         else:
             query = catalogue.find(name, folder)
             _check_params(params, query.parameters)
+            if limit is not None and _is_limited(query):
+                params = {"limit": min(limit or _ALL_ROWS, _ALL_ROWS), **params}
             if run:
-                output = _run(chosen, query, folder, params, limit)
+                output = _run(chosen, query, folder, params, limit or 0)
             else:
-                if limit is not None and _is_limited(query):
-                    params = {"limit": limit or _ALL_ROWS, **params}
                 output = _printed(chosen, query, params, inline, format)
     if isinstance(output, Report):
         show(output, format, whole=limit == 0)
@@ -137,8 +137,7 @@ def browse(
     _check_params(params, query.parameters)
     with database() as opened:
         chosen, endpoint = opened.graph(graph), opened.connection().endpoint
-        link(endpoint, "", url)  # Refuses a bad address before anything is asked.
-        opened.connection().read("RETURN 1")
+        opened.connection().read("RETURN 1")  # A server that is down is an error here, not a remark.
         values = _values(query, _real_files(chosen), params)
     address = link(endpoint, paste.as_statement(query, chosen.name, values), url)
     write(
@@ -174,26 +173,17 @@ def _printed(
     return Report(graph.name, True, ("name", "title", "text"), [_row(query) | {"text": text}])
 
 
-def _run(
-    graph: "Graph", query: Query, folder: Path | None, params: dict[str, Any], limit: int | None
-) -> Report:
-    swapped = bool(query.examples.keys() - params.keys() - {"limit"}) and "$graph" in query.text
-    values = _values(query, graph.read(examples.swaps) if swapped else {}, params)
-    literals = query.examples | {name: paste.literal(value) for name, value in values.items()}
-    taken = [
-        f"{name} = {literals[name]}" for name in query.examples if name not in (*params, "limit", "graph")
-    ]
-    own_limit = literals.get("limit", "")
-    if _is_limited(query) and "limit" in params and own_limit.isdecimal():
-        limit = min(limit or _ALL_ROWS, int(own_limit))
-    elif _is_limited(query) and limit is None and own_limit.isdecimal():
-        limit = int(own_limit)
-    if _is_limited(query) and limit is not None:
-        values["limit"] = (
-            min(limit or _ALL_ROWS, _ALL_ROWS) + 1
-        )  # The extra row shows whether there are more.
-    report = graph.query(query.name, values, folder=folder, limit=limit or 0)
-    notes = [f"Taken from the examples: {', '.join(taken)}. --param sets others."] * bool(taken)
+def _run(graph: "Graph", query: Query, folder: Path | None, params: dict[str, Any], limit: int) -> Report:
+    open_names = [name for name in query.examples if name not in (*params, "limit", "graph")]
+    real = graph.read(examples.swaps) if open_names and "$graph" in query.text else {}
+    values = _values(query, real, params)
+    report = graph.query(query.name, values, folder=folder, limit=limit)
+    literals, notes = paste.literals(query, graph.name, values), []
+    if open_names:
+        taken = ", ".join(f"{name} = {literals[name]}" for name in open_names)
+        notes.append(f"Taken from the examples: {taken}. --param sets others.")
+    if _is_limited(query) and literals.get("limit") == str(len(report.rows)):
+        notes.append("The query stopped at its limit, so there may be more rows; `--limit 0` gives all.")
     return replace(report, notes=[*notes, *report.notes])
 
 

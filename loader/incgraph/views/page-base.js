@@ -39,10 +39,9 @@ const pathOf = (file) => (typeof file === "string" ? file : files.path[file]);
 function fileLink(file) {
   const path = pathOf(file);
   if (typeof file === "string") return el("span", { className: "path" }, path);
-  const cut = path.lastIndexOf("/") + 1;
-  const link = el("a", { className: "path", href: `#file-${file}` });
-  link.append(el("span", { className: "dir" }, path.slice(0, cut)), el("wbr"), path.slice(cut));
-  return link;
+  const parts = path.split("/");
+  const folder = el("span", { className: "dir" }, ...parts.slice(0, -1).flatMap((part) => [`${part}/`, el("wbr")]));
+  return el("a", { className: "path", href: `#file-${file}` }, folder, parts.at(-1));
 }
 
 function tiles(figures) {

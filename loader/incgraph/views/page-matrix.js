@@ -1,7 +1,7 @@
 // The folder matrix: how many direct includes go from the row's folder into the column's.
 "use strict";
 
-const MATRIX_ROWS = 14;
+const MATRIX_ROWS = 12;
 
 // The parts of a folder: its subfolders, and its own files as one more.
 function partsOf(folder) {
@@ -9,20 +9,21 @@ function partsOf(folder) {
   return folder.files.length ? [{ name: folder.path || ".", files: folder.files }, ...parts] : parts;
 }
 
-// Splits the largest folders while the parts fit. If even the first split does not, the smallest are joined.
+// Splits the largest folders while the parts fit, and in any case one that holds most of the files.
 function matrixGroups(top) {
   let groups = partsOf(top);
   for (;;) {
     groups.sort((a, b) => b.files.length - a.files.length);
-    const fits = ({ folder }) =>
-      folder?.folders.size && (groups.length === 1 || groups.length + partsOf(folder).length - 1 <= MATRIX_ROWS);
-    const split = groups.find(fits);
+    const fits = (folder) => groups.length + partsOf(folder).length - 1 <= MATRIX_ROWS;
+    const dominates = (folder) => folder.all.length > top.all.length / 2;
+    const split = groups.find(({ folder }) => folder?.folders.size && (fits(folder) || dominates(folder)));
     if (!split) break;
     groups = [...groups.filter((group) => group !== split), ...partsOf(split.folder)];
   }
   return groups;
 }
 
+// Folders that do not fit share the last row, and a click on it shows the next of them.
 function showMatrix(top, skipped = 0) {
   const hint = "A row includes from a column.";
   setCrumbs("#folders", top, showMatrix, hint);
@@ -74,6 +75,7 @@ function showMatrix(top, skipped = 0) {
   );
   setNotes("#folders", [
     "Direct includes between the project's files. Red: two folders include each other. Grey: within one folder.",
+    groups.some((group) => group.name === ".") ? "“.” holds the files whose known path names no folder." : "",
     report.complete ? "" : "The graph is incomplete, so these counts are lower bounds.",
   ]);
 }

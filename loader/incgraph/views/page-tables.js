@@ -1,6 +1,8 @@
 // The summary, the hotspots, the cuts and the cycles.
 "use strict";
 
+const HALF_WIDTH_LETTERS = 72;
+
 function showSummary() {
   const atLeast = (text) => (report.complete || text === "" ? text : `≥ ${text}`);
   find("#summary .tiles").append(
@@ -61,6 +63,9 @@ function showCuts() {
   ];
   const nothing = totals.sources ? "No known include saves anything when removed alone." : "Cuts need sources.";
   find("#cuts .body").append(rows.length ? table(columns, rows) : empty(nothing));
+  if (rows.slice(0, PAGE_ROWS).some((cut) => pathOf(cut.from).length + pathOf(cut.to).length > HALF_WIDTH_LETTERS)) {
+    for (const section of ["#hotspots", "#cuts"]) find(section).classList.add("wide");
+  }
   const rest = `These are the best ${rows.length}; \`incgraph cuts --limit 0\` gives all.`;
   setNotes("#cuts", [...notes, truncated ? rest : ""]);
 }

@@ -1,9 +1,10 @@
-// The treemap. plotly gets only the largest files of the open folder, which keeps it quick at any size.
+// The treemap. plotly gets only the boxes large enough to read, which keeps it quick at any size.
 "use strict";
 
-const TREEMAP_FILES = 150;
+const TREEMAP_LEAST_SHARE = 0.005;
+const TREEMAP_FIRST_BOXES = 30;
 const TREEMAP_LEVELS = 2;
-const TREEMAP_COLOURS = ["#9cc3ee", "#a9dcb7", "#f5cf8a", "#c9b8ec", "#9fdadb", "#f2b3ab", "#d3da9a", "#c2ccd8"];
+const TREEMAP_COLOURS = ["#9cc3ee", "#a9dcb7", "#f5cf8a", "#c9b8ec", "#9fdadb", "#f2b3ab", "#d3da9a"];
 const chart = find("#treemap .body");
 const measureChoice = find("#treemap select");
 
@@ -29,34 +30,45 @@ const plain = (text) => text.replace(/&/g, "&amp;").replace(/</g, "&lt;").replac
 function treemapBoxes(top, key) {
   const value = (file) => files[key][file];
   const total = (members) => members.reduce((sum, file) => sum + value(file), 0);
-  const largest = new Set([...top.all].sort((a, b) => value(b) - value(a)).slice(0, TREEMAP_FILES));
+  const least = total(top.all) * TREEMAP_LEAST_SHARE;
   const boxes = [];
   const add = (box) => String(boxes.push({ text: "", ...box }) - 1);
 
-  function addContents(folder, parent, level, colour) {
-    const rest = [];
-    const subfolders = [...folder.folders.values()].sort((a, b) => total(b.all) - total(a.all));
-    subfolders.forEach((sub, at) => {
-      if (level > 0 && !sub.all.some((file) => largest.has(file))) return rest.push(sub.all);
-      const own = colour ?? (subfolders.length > 1 ? TREEMAP_COLOURS[at % TREEMAP_COLOURS.length] : null);
-      const opened = level < TREEMAP_LEVELS || subfolders.length === 1;
-      const box = { label: `${sub.name}/`, hover: `${sub.path}/`, parent, value: total(sub.all), folder: sub };
-      const id = add({ ...box, colour: opened ? "#f3f5f8" : (own ?? TREEMAP_COLOURS[0]) });
-      if (opened) addContents(sub, id, level + Number(subfolders.length > 1), own);
-    });
-    const fill = colour ?? TREEMAP_COLOURS[subfolders.length > 1 ? TREEMAP_COLOURS.length - 1 : 0];
-    for (const file of folder.files) {
-      if (!largest.has(file)) {
-        rest.push(file);
-        continue;
+  function addContents(folder, parent, level, inherited) {
+    const parts = [
+      ...[...folder.folders.values()].map((sub) => ({ sub, members: sub.all, area: total(sub.all) })),
+      ...folder.files.map((file) => ({ file, members: [file], area: value(file) })),
+    ].sort((a, b) => b.area - a.area);
+    const large = parts.filter((part, at) => part.area >= least || (level === 0 && at < TREEMAP_FIRST_BOXES));
+    const below = level + Number(parts.length > 1);
+    let colours = 0;
+    for (const { sub, file, area } of large) {
+      if (sub) {
+        const colour = inherited ?? (below ? TREEMAP_COLOURS[colours++ % TREEMAP_COLOURS.length] : null);
+        const roomy = area >= least * Math.min(2 * sub.all.length, 8);
+        const opened = parts.length === 1 || (level < TREEMAP_LEVELS && roomy);
+        const box = { label: `${sub.name}/`, hover: `${sub.path}/`, parent, value: area, folder: sub };
+        const id = add({ ...box, colour: opened ? "#f3f5f8" : colour });
+        if (opened) addContents(sub, id, below, colour);
+      } else {
+        const [hover, text] = [files.path[file], MEASURES[key].text(area)];
+        const colour = inherited ?? (folder.folders.size ? "#c2ccd8" : TREEMAP_COLOURS[0]);
+        add({ label: hover.split("/").at(-1), hover, text, parent, value: area, colour, file });
       }
-      const [hover, text] = [files.path[file], MEASURES[key].text(value(file))];
-      add({ label: hover.split("/").at(-1), hover, text, parent, value: value(file), colour: fill, file });
     }
-    if (rest.length) {
-      const label = counted(rest.flat().length, "smaller file");
-      add({ label, hover: label, parent, value: total(rest.flat()), colour: "#e1e6ec", folder });
-    }
+
+    // The small parts share one box, which opens like a folder.
+    const small = parts.slice(large.length);
+    if (!small.length) return;
+    const all = small.flatMap((part) => part.members);
+    const rest = {
+      name: counted(all.length, "smaller file"),
+      parent: folder,
+      folders: new Map(small.filter((part) => part.sub).map(({ sub }) => [sub.name, sub])),
+      files: small.filter((part) => !part.sub).map((part) => part.file),
+      all,
+    };
+    add({ label: rest.name, hover: rest.name, parent, value: total(all), colour: "#e1e6ec", folder: rest });
   }
 
   addContents(top, "", 0, null);

@@ -38,7 +38,7 @@ def literal(value: Any) -> str:
 
 def as_script(query: Query, graph: str, params: Mapping[str, Any]) -> str:
     """`:param` lines and the query. Browser runs it at one go, but shows no rows for any script."""
-    lines = [f":param {name} => {value};" for name, value in _literals(query, graph, params).items()]
+    lines = [f":param {name} => {value};" for name, value in literals(query, graph, params).items()]
     end = "\n;" if "//" in query.text.rpartition("\n")[2] else ";"
     return _visible("\n".join([*lines, query.without_examples]) + end)
 
@@ -50,8 +50,8 @@ def as_statement(query: Query, graph: str, params: Mapping[str, Any]) -> str:
         label = "" if name in _EVIDENT else f"/*{name}*/ "
         return label + (value if _ONE_TOKEN.fullmatch(value) else f"({value})")
 
-    literals = _literals(query, graph, params)
-    return _visible(query.filled({name: operand(name, value) for name, value in literals.items()}))
+    values = literals(query, graph, params)
+    return _visible(query.filled({name: operand(name, value) for name, value in values.items()}))
 
 
 def escaped(letter: str) -> str:
@@ -59,7 +59,8 @@ def escaped(letter: str) -> str:
     return "\\u" + letter.encode("utf-16-be", "surrogatepass").hex(" ", 2).upper().replace(" ", "\\u")
 
 
-def _literals(query: Query, graph: str, params: Mapping[str, Any]) -> dict[str, str]:
+def literals(query: Query, graph: str, params: Mapping[str, Any]) -> dict[str, str]:
+    """Each parameter's value in Cypher: the one given, else its example."""
     examples = {name: value for name, value in query.examples.items() if name != "graph"}
     return {"graph": literal(graph), **examples, **{name: literal(value) for name, value in params.items()}}
 
