@@ -113,7 +113,7 @@ REPEATS = 100_000
 
 @pytest.mark.parametrize("lead", ["", "\n#if ", "\n#include ", 'R"()"'])
 @pytest.mark.parametrize(
-    "piece", ["/* ", ' R"(', "'\\", "\\ ", " #if", "<", "(", "!", "0||", "/**/", " ", "\n"]
+    "piece", ["/* ", ' R"(', "'\\", "\\ ", " #if", "<", "(", "!", "0||", "/**/", "\n#/*", " ", "\n"]
 )
 def test_runs_in_source_text(lead, piece):
     found = scan(f"#include <a>\n{lead}{piece * REPEATS}#".encode())

@@ -66,6 +66,11 @@ def test_a_generated_header_does_not_make_a_build_folder_a_source_tree(tmp_path)
     assert load(tmp_path / "out").reaches == {"m.c -> out/config.h"}
 
 
+def test_the_source_need_not_come_first_after_a_precompiled_header(tmp_path):
+    files = dict.fromkeys(["m.c", "a.h", "pch.h", "pch.h.c"], "") | {"m.d": "m.c.o: pch.h pch.h.c m.c a.h"}
+    assert load(write(tmp_path, files) / "m.d").reaches == {"m.c -> pch.h", "m.c -> a.h"}
+
+
 def test_a_record_older_than_its_files_is_reported(tmp_path):
     os.utime(write(tmp_path, {"m.c": "", "m.d": "m.o: m.c"}) / "m.d", (0, 0))
     assert load(tmp_path / "m.d").rows("stale-record") == [("m.d", None)]

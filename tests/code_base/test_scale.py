@@ -37,6 +37,14 @@ def test_a_header_with_100_000_includers(tmp_path):
     assert Counter(include.included for include in load(tmp_path).includes) == {"inc/hub.h": 100_000}
 
 
+def test_thousands_of_files_that_each_define_the_same_macro(tmp_path):
+    files = {"base.h": ""}
+    for n in range(2000):
+        files |= {f"{n}.c": f'#define H "{n}.h"\n#include "base.h"\n#include H', f"{n}.h": ""}
+    loaded = load(write(tmp_path, files))
+    assert (len(loaded.certain), len(loaded.edges), loaded.complete) == (4000, 4000, True)
+
+
 def test_each_file_is_read_once(tmp_path, monkeypatch):
     reads = Counter()
     read = directives.read_bytes

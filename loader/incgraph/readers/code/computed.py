@@ -20,6 +20,8 @@ TREE_POOL = 40_000
 BUILD_POOL, POOL_PER_COMMAND = 200_000, 500
 PART_OF_POOL = 4
 LEAST_STEPS = 1_000
+# How many of a macro's definitions before an include are tried for one that is sure to hold.
+LOOK_BACK = 64
 
 
 @dataclass(eq=False)
@@ -40,7 +42,6 @@ class ComputedIncludes:
         self._given: defaultdict[str, list[tuple[str, Units]]] = defaultdict(list)
         for text, units in given.items():
             self._given[text.partition(" ")[0].partition("(")[0]].append((text, units))
-        self._answers: dict[tuple[_Expansion, str, bool], tuple[Answer, Units]] = {}
         self._expansions: dict[tuple[object, ...], _Expansion] = {}
         # What holds for one round.
         self._reached_by: dict[str, Units] = {}
@@ -84,10 +85,7 @@ class ComputedIncludes:
                 alike[self._expansion(spelling, own), is_next].append(index)
         grown = False
         for (expansion, is_next), group in alike.items():
-            key = (expansion, f"{place.real} {place.via}" if is_next else place.folder, is_next)
-            if key not in self._answers:
-                self._answers[key] = self._answer(place, expansion, is_next)
-            answer, decided = self._answers[key]
+            answer, decided = self._answer(place, expansion, is_next)
             merged = dict(place.answers[group[0]])
             new = [
                 (target, units) for target, units in answer if units & place.units & ~merged.get(target, 0)
@@ -109,6 +107,8 @@ class ComputedIncludes:
         """A name put together from several macros counts only if it exists: the pieces may never meet."""
         answer, decided = [], 0
         for name, units in expansion.names.items():
+            if not units & place.units:
+                continue
             for target, these in self._walk.resolver.resolve(place, name, is_next):
                 pieced = name not in expansion.verbatim and name[1:-1] not in STANDARD
                 if not (isinstance(target, Unresolved) and pieced and not target.candidates):
@@ -156,7 +156,7 @@ class ComputedIncludes:
 
     def _anywhere(self, name: str) -> Choices:
         if name not in self._choices:
-            found = self._seen(name, None) if name[0].isalpha() or name[0] in "_$" else {}
+            found = self._seen(name, None, EVERY_UNIT) if name[0].isalpha() or name[0] in "_$" else {}
             given = 0
             for text, units in self._given.get(name, ()):
                 macro = parse_definition(text)
@@ -171,10 +171,10 @@ class ComputedIncludes:
             self._choices[name] = choices
         return self._choices[name]
 
-    def _seen(self, name: str, but_in: str | None) -> dict[Macro, Units]:
+    def _seen(self, name: str, but_in: str | None, among: Units) -> dict[Macro, Units]:
         found: dict[Macro, Units] = {}
         for path, definitions in self._definitions.of(name).items():
-            if path != but_in and (units := self._reached_by.get(path)):
+            if path != but_in and (units := self._reached_by.get(path, 0)) & among:
                 for _, macro in definitions:
                     found[macro] = found.get(macro, 0) | units
         return found
@@ -184,13 +184,14 @@ class ComputedIncludes:
         scopes = self._walk.scans.of[place.real].scopes
         own = self._definitions.of(name).get(place.real, [])
         found: dict[Macro, Units] = {}
-        for position in reversed(range(bisect_right(own, index, key=lambda item: scopes[item[0]][0]))):
-            number, macro = own[position]
+        before = bisect_right(own, index, key=lambda item: scopes[item[0]][0])
+        for number, macro in reversed(own[max(0, before - LOOK_BACK) : before]):
             first, end = scopes[number]
             found[macro] = EVERY_UNIT
             if index < end:
                 # An include in between may have defined it anew.
-                return list((self._seen(name, place.real) | found if first < index else found).items())
+                others = self._seen(name, place.real, place.units) if first < index else {}
+                return list((others | found).items())
         return ()
 
 

@@ -8,6 +8,7 @@ a `Path` costs more than the lookup itself.
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 
 
 def parent(path: str) -> str:
@@ -37,7 +38,6 @@ class Listing:
         self.folders: set[str] = set()
         self.links: set[str] = set()
         self.error: str | None = None
-        self._by_lower_case: dict[str, str] | None = None
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
@@ -52,11 +52,9 @@ class Listing:
         except (OSError, ValueError) as error:
             self.error = getattr(error, "strerror", None) or str(error)
 
-    @property
+    @cached_property
     def by_lower_case(self) -> dict[str, str]:
-        if self._by_lower_case is None:
-            self._by_lower_case = {name.lower(): name for name in sorted(self.files | self.folders)}
-        return self._by_lower_case
+        return {name.lower(): name for name in sorted(self.files | self.folders)}
 
 
 class Disk:
@@ -75,6 +73,10 @@ class Disk:
         """Where `name` leads from `folder`. It may be a link, since compilers search beside the link."""
         if any_case:
             name = name.replace("\\", "/")
+        # Most tries of a search fail at the first step.
+        first, listing = name.partition("/")[0].lower(), self.listing(folder)
+        if first not in listing.by_lower_case and first not in ("", ".", "..") and not listing.error:
+            return None
         route, slash, last = name.rpartition("/")
         home = self.folder(folder, route + slash, any_case) if slash else folder
         if home is None:

@@ -34,7 +34,9 @@ _UP_TO_DIRECTIVE = re.compile(rb"%b(%b)?" % (_CODE, _RAW_OPENING))
 _DIRECTIVE_HERE = re.compile(rb"%b|\#(?>%b)" % (_DIRECTIVE, _REST))
 _RAW_STRING = re.compile(_RAW_OPENING)
 _SEEMING_COMMENTS = re.compile(_BLOCK_COMMENT + _BLANKS + rb"\#?")
-_SEEMING_DIRECTIVE = re.compile(rb"\n%b\#%b(?:inc|imp|def|if|el|end)|\*/%b\#" % (_BLANKS, _BLANKS, _BLANKS))
+_SEEMING_DIRECTIVE = re.compile(
+    rb"\n%b\#%b(?:inc|imp|def|if|el|end|/\*)|\*/%b\#" % (_BLANKS, _BLANKS, _BLANKS)
+)
 _COMMENTS = re.compile(rb"(%b)|%b" % (_STRING, _COMMENT))
 _NO_CODE = re.compile(rb"(?:[\s;\x1a]++|%b|\#[ \t]*+(?:pragma|ident)(?>%b))*+" % (_COMMENT, _REST))
 

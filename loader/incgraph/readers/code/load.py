@@ -114,7 +114,7 @@ class _Load:
         yield from edges.through_excluded()
         yield from edges.skipped()
         outside = sum(not project.holds(path) for path in edges.keys)
-        if outside and not (self.options.root or self.options.system):
+        if units and outside and not (self.options.root or self.options.system):
             yield Note(
                 f"External, since they lie outside {project.root}: {counted(outside, 'file')}. See --root."
             )
@@ -182,6 +182,9 @@ class _Load:
     def _records_nearby(self, units: list[Unit], sources: set[str]) -> Iterator[Fact]:
         """Records that were not asked for may fill in the sources known already, and add no others."""
         found = records_in(self.project.disk, self.inputs.built_in)
+        given = {*self.inputs.depfiles, *self.inputs.ninja_logs}
+        found.depfiles = [path for path in found.depfiles if path not in given]
+        found.ninja_logs = [path for path in found.ninja_logs if path not in given]
         found.folders = self.inputs.folders
         records = _read_records(found, units, self.project.disk, self.options)
         for path, cause in records.skipped[:3]:

@@ -70,16 +70,17 @@ class Records:
                 if not name.startswith("/"):
                     self.near.add(parent(located[name]))
         paths = [located[name] for name in names]
-        # MSVC's /showIncludes, which ninja also logs, leaves the source out.
-        if not paths or not looks_like_source(paths[0]):
-            paths[:0] = [source] if (source := self._by_output.get(output)) else []
-            if not source and target.endswith(".obj"):
-                self.skipped.append(
-                    Skipped(origin, f"no source is named for {target}; add compile_commands.json")
-                )
-                return
-        if paths and suffix(paths[0]) in CODE_SUFFIXES:
-            self.all.append(Record(origin, output, paths[0], [path for path in paths if path != paths[0]]))
+        source = self._by_output.get(output) or _source_among(paths, target)
+        if source is None and target.endswith(".obj"):  # MSVC's /showIncludes leaves the source out.
+            self.skipped.append(
+                Skipped(origin, f"no source is named for {target}; add compile_commands.json")
+            )
+        elif source:
+            # Clang first lists what a precompiled header was made from, its own source among them.
+            first = paths.index(source) if source in paths else 0
+            headers = [path for path in paths[:first] if not looks_like_source(path)]
+            headers += [path for path in paths[first:] if path != source]
+            self.all.append(Record(origin, output, source, headers))
 
     @cached_property
     def _by_output(self) -> dict[str, str]:
@@ -104,6 +105,19 @@ class Records:
             return found, parent(os.path.normpath(os.path.join(folder, target))) == parent(path)
 
         return max([*ancestry(parent(path)), *self._likely], key=fit)
+
+
+def _source_among(paths: list[str], target: str) -> str | None:
+    """The source that the object is named after, else the first. A precompiled header is its own."""
+    stem = target.rpartition("/")[2].partition(".")[0] + "."
+    named = [path for path in paths if looks_like_source(path) and path.rpartition("/")[2].startswith(stem)]
+    if named or not paths:
+        return named[0] if named else None
+    if looks_like_source(paths[0]) or (
+        suffix(paths[0]) in CODE_SUFFIXES and not target.endswith((".o", ".obj"))
+    ):
+        return paths[0]
+    return next(filter(looks_like_source, paths), None)
 
 
 def record_facts(records: Sequence[Record], edges: Edges, searched: Collection[str] | None) -> Iterator[Fact]:

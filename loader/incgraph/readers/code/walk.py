@@ -6,8 +6,8 @@ from heapq import heapify, heappop, heappush
 from incgraph.readers.code.places import Place, Places, Resolver, Units
 from incgraph.readers.code.scans import Scans
 
-# Beyond this, units with the same search path share bits, which bounds a file's set at 512 bytes.
-UNIT_BITS = 4096
+# Beyond this, units with the same search path share bits, which bounds a file's set at 2 KB.
+UNIT_BITS = 16_384
 
 
 def is_computed(spelling: str) -> bool:
