@@ -1,5 +1,7 @@
 """`#include MACRO`."""
 
+import zlib
+
 import pytest
 
 from code_base.workshop import build, load, write
@@ -55,6 +57,12 @@ def test_flags_define_and_undefine_for_their_own_unit(tmp_path):
     files = {"a.c": "#include H", "b.c": "#include H", "a.h": "", "b.h": ""}
     loaded = build(tmp_path, files, "cc -I. '-DH=<a.h>' -c a.c", "cc -I. '-DH=<b.h>' -UH -c b.c")
     assert (loaded.edges, loaded.rows("computed-include")) == ({"a.c -> a.h"}, [("b.c", 1)])
+
+
+def test_two_macros_with_one_checksum_are_kept_apart(tmp_path):
+    assert zlib.crc32(b"plumless") == zlib.crc32(b"buckeroo")
+    text = '#define plumless "a.h"\n#define buckeroo "b.h"\n#include plumless'
+    assert load(write(tmp_path, {"m.c": text, "a.h": "", "b.h": ""})).edges == {"m.c -> a.h"}
 
 
 def test_a_computed_include_may_define_the_next(tmp_path):

@@ -40,6 +40,11 @@ def test_a_standard_name_is_not_matched_to_a_file_that_happens_to_share_it(tmp_p
     assert loaded.rows("ambiguous-include") == [("m.c", 2)]
 
 
+def test_include_next_goes_on_to_the_next_given_folder(tmp_path):
+    write(tmp_path, {"a/x.h": "#include_next <x.h>", "b/x.h": "", "c/x.h": ""})
+    assert load(tmp_path, include_dirs=(tmp_path / "a", tmp_path / "b")).edges == {"a/x.h -> b/x.h"}
+
+
 def test_the_trees_own_name_counts_in_a_suffix(tmp_path):
     write(tmp_path, {"lib/a.hpp": "#include <lib/Dense>", "lib/Dense": '#include "b.hpp"', "lib/b.hpp": ""})
     assert load(tmp_path / "lib").edges == {"a.hpp -> Dense", "Dense -> b.hpp"}

@@ -2,9 +2,11 @@
 
 import os
 import re
-from bisect import bisect_right
-from collections.abc import Mapping
-from itertools import accumulate, islice
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from zlib import crc32
 
 from incgraph.readers.code.directives import Scan
 from incgraph.readers.code.lexer import without_comments
@@ -14,7 +16,7 @@ _NAMES = re.compile(rb"\0([\w$]*+)")
 
 
 class Definitions:
-    """An index of the names' hashes, at 16 bytes a definition: a tree may hold millions."""
+    """An index of the names' checksums, at 8 bytes a definition: a tree may hold millions."""
 
     def __init__(self, scans: Mapping[str, Scan]) -> None:
         self._scans = scans
@@ -39,27 +41,31 @@ class Definitions:
                     if path not in self._texts:
                         self._texts[path] = self._scans[path].defines.split(b"\0")[1:]
                     text = os.fsdecode(without_comments(self._texts[path][number]))
-                    found.setdefault(path, []).append((number, parse_definition(text)))
+                    if _NAMES.findall(b"\0" + self._texts[path][number]) == [os.fsencode(name)]:
+                        found.setdefault(path, []).append((number, parse_definition(text)))
         return self._found[name]
 
 
 class _Batch:
+    """Sorted numbers, each a name's checksum in the high half and the definition's number in the low."""
+
     def __init__(self, scans: list[tuple[str, Scan]]) -> None:
-        import numpy as np  # Late: most projects have no computed include.
-
         self._paths = [path for path, _ in scans]
-        self._firsts = [0, *accumulate(scan.defines.count(0) for _, scan in scans)]
-        names = (name for _, scan in scans for name in _NAMES.findall(scan.defines))
-        hashes = np.fromiter(map(hash, names), np.int64, self._firsts[-1])
-        self._order = np.argsort(hashes)
-        self._hashes = hashes[self._order]
+        self._firsts = [0]
+        entries: list[int] = []
+        for _, scan in scans:
+            if scan.defines:
+                names = enumerate(_NAMES.findall(scan.defines), len(entries))
+                entries += [crc32(name) << 32 | number for number, name in names]
+            self._firsts.append(len(entries))
+        entries.sort()
+        self._entries = array("Q", entries)
 
-    def find(self, name: bytes) -> list[tuple[str, int]]:
-        code = hash(name)
-        found = []
-        for number in sorted(
-            self._order[self._hashes.searchsorted(code) : self._hashes.searchsorted(code, "right")].tolist()
-        ):
-            file = bisect_right(self._firsts, number) - 1
-            found.append((self._paths[file], number - self._firsts[file]))
-        return found
+    def find(self, name: bytes) -> Iterator[tuple[str, int]]:
+        """The file and number of each definition of `name`, and of any other name with its checksum."""
+        low = crc32(name) << 32
+        for entry in self._entries[
+            bisect_left(self._entries, low) : bisect_left(self._entries, low + (1 << 32))
+        ]:
+            file = bisect_right(self._firsts, entry - low) - 1
+            yield self._paths[file], entry - low - self._firsts[file]

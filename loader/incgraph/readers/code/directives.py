@@ -74,6 +74,7 @@ def scan(data: bytes, path: str = "") -> Scan:
     lines = text.count(b"\n") + (text[-1:] not in b"\n")
     if b"\0" in text:
         text = text.replace(b"\0", b" ")
+    # The digraph and the trigraph. A search for one byte is many times as fast as one for two.
     if b"%" in text:
         text = text.replace(b"%:", b"#")
     if b"?" in text:

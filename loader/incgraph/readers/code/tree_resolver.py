@@ -53,10 +53,7 @@ class TreeResolver:
 
     def _search(self, spelling: str, after: Place | None = None) -> Answer:
         name, quoted = spelling[1:-1].replace("\\", "/"), spelling[0] == '"'
-        folders = [*self._given, *self._system]
-        first = next(
-            (index + 1 for index, at in enumerate(folders) if after and self._gives(at, name, after)), 0
-        )
+        first = self._next_folder(name, after) if after else 0
         for folder in self._given[first:]:
             if path := self._disk.file(folder, name):
                 return ((self._places.at(path, None, name), EVERY_UNIT),)
@@ -74,15 +71,19 @@ class TreeResolver:
                     return ((self._places.at(path, None, name), EVERY_UNIT),)
         return ((Unresolved(name, quoted, tuple(sorted(candidates))), EVERY_UNIT),)
 
-    def _gives(self, folder: str, name: str, place: Place) -> bool:
-        path = self._disk.file(folder, name)
-        return path is not None and self._disk.real(path) == place.real
+    def _next_folder(self, name: str, place: Place) -> int:
+        """Where `#include_next` goes on: after the search folder in which `name` is the includer itself."""
+        for number, folder in enumerate([*self._given, *self._system], start=1):
+            if (path := self._disk.file(folder, name)) and self._disk.real(path) == place.real:
+                return number
+        return 0
 
     def _with_ending(self, name: str) -> list[str]:
         """Endings are of absolute paths, so that <boost/any.hpp> is found when the tree is `boost` itself."""
         last = name.rpartition("/")[2]
         if len(named := self._named.get(last, ())) < FEW:
-            return [path for path in named if path.endswith("/" + name)]
+            ending = "/" + name
+            return [path for path in named if path.endswith(ending)]
         if last not in self._ending:
             for path in named:
                 steps = path.split("/")
