@@ -19,7 +19,9 @@ def test_the_ten_questions_agree_with_the_reports(weather):
     assert len(why[0]["route"]) == 1 + len(weather.rows("why", "main.cpp", "json.h", keys="to"))
     assert pick(cycles, "files") == weather.rows("cycles", keys="files")
     assert pick(costs, "path") == weather.rows("hotspots", "--by", "cost", "--limit", 5)
-    assert pick(cuts, "from line to") == weather.rows("cuts", "--limit", 3, keys="from line to")
+    assert pick(cuts, "from line to") == weather.rows(
+        "cuts", "--own-headers", "--limit", 3, keys="from line to"
+    )
     assert sorted(path for row in lacks for path in row["paths"]) == sorted(weather.rows("doctor"))
 
 

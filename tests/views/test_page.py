@@ -144,17 +144,18 @@ def test_a_graph_with_gaps_and_no_sizes_or_sources_says_so(project, visit):
 @pytest.mark.tools
 def test_many_folders_are_joined_and_filtered_files_are_counted(project, visit):
     headers = [f"d{folder:02}/h{number}.h" for folder in range(30) for number in range(20)]
+    headers += [f"flat/f{number}.h" for number in range(300)]
     project.load(*(Include("app/main.c", path) for path in headers), "secret/x.c -> d00/h0.h")
     page = visit("--exclude", "secret/")
     expect(page.locator("#summary .warning")).to_contain_text("The filters leave out 1 file.")
     assert "secret/" not in page.locator("#data").text_content()
     assert sum(matrix(page).values()) == len(headers)
-    page.get_by_role("button", name="20 other folders").click()
-    assert ("20 other folders", "d15") in matrix(page)
+    page.get_by_role("button", name="21 other folders").click()
+    assert ("21 other folders", "d15") in matrix(page)
     roots = page.evaluate("chart.data[0].values.filter((_, at) => !chart.data[0].parents[at])")
     assert sum(roots) == len(headers) + 1
-    click_box(page, "20 smaller files")
-    expect(page.locator("#treemap .crumbs")).to_contain_text("/ 20 smaller files")
+    click_box(page, "300 smaller files")
+    expect(page.locator("#treemap .crumbs")).to_contain_text("/ 300 smaller files")
     look_up(page, "d00/h0.h")
     expect(page.locator(".includers")).to_contain_text("Included by (2)")
     expect(page.locator(".includers")).to_contain_text("The filters leave out 1 of them.")

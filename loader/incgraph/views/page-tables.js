@@ -4,17 +4,17 @@
 const HALF_WIDTH_LETTERS = 72;
 
 function showSummary() {
-  const atLeast = (text) => (report.complete || text === "" ? text : `≥ ${text}`);
+  const sign = report.overstated ? (report.complete ? "≤ " : "≈ ") : report.complete ? "" : "≥ ";
   find("#summary .tiles").append(
     ...tiles({
       Sources: number(totals.sources),
       Headers: number(totals.files - totals.externals - totals.sources),
       "External files": number(totals.externals),
-      Includes: atLeast(number(totals.includes)),
+      Includes: sign + number(totals.includes),
       "Unknown routes": totals.reaches ? number(totals.reaches) : "",
       // Not a lower bound: a missing include can join two cycles into one.
       [report.complete ? "Cycles" : "Known cycles"]: number(totals.cycles),
-      "Sources expand to": totals.sources ? atLeast(size(totals.expanded)) : "",
+      "Sources expand to": totals.sources ? sign + size(totals.expanded) : "",
     }),
   );
   setNotes("#summary", report.sizeNotes);
@@ -63,7 +63,8 @@ function showCuts() {
   ];
   const nothing = totals.sources ? "No known include saves anything when removed alone." : "Cuts need sources.";
   find("#cuts .body").append(rows.length ? table(columns, rows) : empty(nothing));
-  if (rows.slice(0, PAGE_ROWS).some((cut) => pathOf(cut.from).length + pathOf(cut.to).length > HALF_WIDTH_LETTERS)) {
+  const isLong = (cut) => pathOf(cut.from).length + pathOf(cut.to).length > HALF_WIDTH_LETTERS;
+  if (!rows.length || rows.slice(0, PAGE_ROWS).some(isLong)) {
     for (const section of ["#hotspots", "#cuts"]) find(section).classList.add("wide");
   }
   const rest = `These are the best ${rows.length}; \`incgraph cuts --limit 0\` gives all.`;

@@ -42,6 +42,7 @@ def gather(subject: Subject) -> Row:
         "graph": info.name,
         "loaded": loaded.get(info.name),
         "complete": info.complete,
+        "overstated": info.overstated,
         "warnings": _warnings(subject, info.files - len(files)),
         "totals": {
             key: getattr(info, key)
