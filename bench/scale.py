@@ -16,8 +16,8 @@ from incgraph.facts import File, Include
 from incgraph.graph import Graph, build
 from incgraph.progress import silent
 from incgraph.store import writer
+from incgraph.store.batches import slices
 from incgraph.store.connection import Connection
-from incgraph.store.lease import batches
 
 SMALL, LARGE = 10_000, 100_000
 
@@ -134,11 +134,11 @@ def _write_plainly(connection: Connection, graph: Graph, files: list[dict[str, o
         session.run("CREATE INDEX plain IF NOT EXISTS FOR (f:Plain) ON (f.path)").consume()
         session.run("CALL db.awaitIndexes()").consume()
         started = time.perf_counter()
-        for rows in batches(files, 1000):
+        for rows in map(files.__getitem__, slices(len(files), 1000)):
             session.run(
                 "UNWIND $rows AS row MERGE (f:Plain {path: row.path}) SET f += row", rows=rows
             ).consume()
-        for rows in batches(edges, 1000):
+        for rows in map(edges.__getitem__, slices(len(edges), 1000)):
             session.run(
                 """UNWIND $rows AS row MATCH (a:Plain {path: row.a}) MATCH (b:Plain {path: row.b})
                    MERGE (a)-[e:INCLUDES]->(b)

@@ -185,7 +185,12 @@ class Graph:
         )
 
     def check(
-        self, rules: PathLike, *, baseline: PathLike | None = None, update_baseline: bool = False, limit: int = 0
+        self,
+        rules: PathLike,
+        *,
+        baseline: PathLike | None = None,
+        update_baseline: bool = False,
+        limit: int = 0,
     ) -> Report:
         """The violations of the rules in a TOML file, less those that `baseline` records."""
         from incgraph.reports.check import check

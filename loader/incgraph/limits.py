@@ -15,6 +15,8 @@ MAX_ARCHIVE_NESTING = 3
 MAX_DOCUMENT_BYTES = 256 * MIB
 # Response files within response files, and macros within macros.
 MAX_NESTING = 64
+# Response files that each name the next twice would otherwise double the command at every level.
+MAX_COMMAND_WORDS = 1_000_000
 # Neo4j's indexes refuse keys above 8 KB.
 MAX_PATH_BYTES = 4096
 

@@ -8,8 +8,8 @@ import numpy as np
 from incgraph.graph import costs
 from incgraph.graph.topology import Edges, Numbers, Topology
 from incgraph.progress import Progress
+from incgraph.store import batches
 from incgraph.store.connection import Row
-from incgraph.store.lease import batches, counted
 from incgraph.store.snapshot import Snapshot
 from incgraph.store.writer import expanded_column
 
@@ -72,8 +72,10 @@ def add_costs(snapshot: Snapshot, progress: Progress) -> None:
         params |= {"graph": snapshot.info.name, "load": snapshot.info.incgraph_load}
         snapshot.connection.write(lambda transaction: transaction.run(text, params).consume())
 
-    for some in counted([*batches(files, _FILES_PER_BATCH)], "Writing costs", progress):
-        write(_SET_FILES, {"files": some})
+    def batch(rows: slice) -> None:
+        write(_SET_FILES, {"files": files[rows]})
+
+    batches.run(batch, len(files), _FILES_PER_BATCH, "Writing costs", progress)
     total = int(found.expanded.sum())
     write(_SET_GRAPH, {"expanded": total})
     snapshot.info = replace(snapshot.info, costs=True, expanded=total)

@@ -8,17 +8,15 @@ dead process, and of two loads the later wins: each write of the earlier checks 
 """
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import neo4j
 
 from incgraph.errors import InputError
 from incgraph.progress import Progress
-from incgraph.store import schema
+from incgraph.store import batches, schema
 from incgraph.store.connection import Connection, Params, Row
-
-T = TypeVar("T")
 
 _NODES_PER_DELETE = 1_000
 
@@ -96,12 +94,16 @@ class Lease:
     def clear_remains(self, progress: Progress) -> None:
         """Deletes the hidden nodes of this name that other loads wrote."""
         [ids] = self.write(f"MATCH (node:IncgraphHidden) WHERE {_REMAINS} RETURN collect(id(node))", {})
-        chosen = f"MATCH (node) WHERE id(node) IN $ids AND {_REMAINS}"
+
+        def delete(action: str, rows: slice) -> None:
+            self.write(f"MATCH (node) WHERE id(node) IN $ids AND {_REMAINS} {action}", {"ids": ids[rows]})
+
         # Outgoing edges go first: a few hubs would put most of the graph into one transaction.
-        steps = [chosen + " MATCH (node)-[edge]->() DELETE edge", chosen + " DETACH DELETE node"]
-        work = [(text, some) for text in steps for some in batches(ids, _NODES_PER_DELETE)]
-        for text, some in counted(work, "Deleting the old graph", progress):
-            self.write(text, {"ids": some})
+        for step, action in [
+            ("Deleting the old graph", "MATCH (node)-[edge]->() DELETE edge"),
+            ("Deleting the old files", "DETACH DELETE node"),
+        ]:
+            batches.run(partial(delete, action), len(ids), _NODES_PER_DELETE, step, progress)
 
     def finish(self, progress: Progress) -> None:
         try:
@@ -129,14 +131,3 @@ def drop(connection: Connection, graph: str, progress: Progress) -> None:
 def has_remains(connection: Connection, graph: str) -> bool:
     """Whether a load of this name is running or was cut short."""
     return bool(connection.read("MATCH (:IncgraphLease {name: $graph}) RETURN 1", {"graph": graph}))
-
-
-def batches(items: Sequence[T], size: int) -> Iterator[Sequence[T]]:
-    for start in range(0, len(items), size):
-        yield items[start : start + size]
-
-
-def counted(items: Sequence[T], step: str, progress: Progress) -> Iterable[T]:
-    for done, item in enumerate(items):
-        progress(step, done, len(items))
-        yield item

@@ -8,6 +8,8 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,16 +17,17 @@ import numpy as np
 from incgraph.facts import Effect
 from incgraph.graph import Graph
 from incgraph.graph.costs import Costs
-from incgraph.graph.model import Mark, Node
+from incgraph.graph.model import Includes, Mark, Node
 from incgraph.graph.topology import Edges, Numbers
 from incgraph.progress import Progress
-from incgraph.store import schema
+from incgraph.store import batches, schema
 from incgraph.store.connection import Connection
-from incgraph.store.lease import Lease, batches, counted
+from incgraph.store.lease import Lease
 
 Columns = dict[str, Sequence[Any]]
 
 _NODES_PER_BATCH = 10_000
+# From 2,000 to 20,000 the speed is the same, as it is in either order of the edges.
 _EDGES_PER_BATCH = 20_000
 
 
@@ -39,9 +42,14 @@ def write(
     lease = Lease(connection, name)
     lease.clear_remains(progress)
     ids = _write_nodes(lease, _file_columns(graph, costs), "Writing files", progress)
-    _write_includes(lease, graph, costs, np.array(ids), progress)
-    for reaches in counted(_slices(len(graph.reaches)), "Writing reaches", progress):
-        _write_edges(lease, "REACHES", graph.reaches[reaches], np.array(ids), {})
+    id_of = np.array(ids)
+    includes = partial(_write_includes, lease, graph.includes, costs, id_of)
+    batches.run(includes, len(graph.includes.edges), _EDGES_PER_BATCH, "Writing includes", progress)
+
+    def reaches(rows: slice) -> None:
+        _write_edges(lease, "REACHES", graph.reaches[rows], id_of, {})
+
+    batches.run(reaches, len(graph.reaches), _EDGES_PER_BATCH, "Writing reaches", progress)
     problems: Columns = {
         key: [getattr(problem, key) for problem in graph.problems]
         for key in ("problem", "path", "line", "detail", "fix")
@@ -119,29 +127,27 @@ def _write_nodes(lease: Lease, columns: Columns, step: str, progress: Progress) 
         CREATE (node:IncgraphHidden {{graph: $graph, incgraph_load: $load, {_properties(columns)}}})
         WITH row, id(node) AS id ORDER BY row
         RETURN collect(id)"""
-    ids: list[int] = []
-    for rows in counted(_slices(len(columns["path"]), _NODES_PER_BATCH), step, progress):
-        ids += lease.write(text, {key: column[rows] for key, column in columns.items()})[0]
-    return ids
+
+    def batch(rows: slice) -> list[int]:
+        [ids] = lease.write(text, {key: column[rows] for key, column in columns.items()})
+        return list(ids)
+
+    return [*chain.from_iterable(batches.run(batch, len(columns["path"]), _NODES_PER_BATCH, step, progress))]
 
 
-def _write_includes(
-    lease: Lease, graph: Graph, costs: Costs | None, ids: Numbers, progress: Progress
-) -> None:
-    includes = graph.includes
-    for rows in counted(_slices(len(includes.edges)), "Writing includes", progress):
-        marks = includes.marks[rows]
-        known = marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL) != 0
-        columns: Columns = {
-            "evidence": np.where(marks & Mark.STATED, "stated", "derived").tolist(),
-            "line": _or_null(includes.first_line[rows]),
-            "conditional": _where(known, marks & Mark.UNCONDITIONAL == 0),
-            "forced": _or_null(marks & Mark.FORCED != 0),
-            "lines": [includes.all_lines.get(row) for row in range(rows.start, rows.stop)],
-        }
-        if costs:
-            columns |= {"saved_bytes": _or_null(costs.saved[rows]), "sources": _or_null(costs.shrunk[rows])}
-        _write_edges(lease, "INCLUDES", includes.edges[rows], ids, columns)
+def _write_includes(lease: Lease, includes: Includes, costs: Costs | None, ids: Numbers, rows: slice) -> None:
+    marks = includes.marks[rows]
+    known = marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL) != 0
+    columns: Columns = {
+        "evidence": np.where(marks & Mark.STATED, "stated", "derived").tolist(),
+        "line": _or_null(includes.first_line[rows]),
+        "conditional": _where(known, marks & Mark.UNCONDITIONAL == 0),
+        "forced": _or_null(marks & Mark.FORCED != 0),
+        "lines": [includes.all_lines.get(row) for row in range(rows.start, rows.stop)],
+    }
+    if costs:
+        columns |= {"saved_bytes": _or_null(costs.saved[rows]), "sources": _or_null(costs.shrunk[rows])}
+    _write_edges(lease, "INCLUDES", includes.edges[rows], ids, columns)
 
 
 def _write_edges(lease: Lease, kind: str, edges: Edges, ids: Numbers, columns: Columns) -> None:
@@ -157,10 +163,6 @@ def _write_edges(lease: Lease, kind: str, edges: Edges, ids: Numbers, columns: C
 
 def _properties(columns: Columns) -> str:
     return ", ".join(f"{key}: ${key}[row]" for key in columns)
-
-
-def _slices(count: int, size: int = _EDGES_PER_BATCH) -> list[slice]:
-    return [slice(rows[0], rows[-1] + 1) for rows in batches(range(count), size)]
 
 
 def _where(known: np.ndarray, values: np.ndarray) -> list[Any]:

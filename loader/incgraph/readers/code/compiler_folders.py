@@ -4,8 +4,6 @@ Only `--exact` may run a program that the input names. So this asks the machine'
 arguments of our choosing.
 """
 
-# ruff: noqa: PTH118
-
 import os
 import shutil
 import subprocess

@@ -1,7 +1,5 @@
 """Reads `compile_commands.json` into translation units."""
 
-# ruff: noqa: PTH118
-
 import json
 import os
 import re

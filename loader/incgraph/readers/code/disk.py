@@ -4,8 +4,6 @@ Paths are strings throughout this package, which is why it turns off the lint th
 a `Path` costs more than the lookup itself.
 """
 
-# ruff: noqa: PTH110, PTH118
-
 import os
 from collections.abc import Iterator
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Runs the compiler for a batch of units. This is the part of `--exact` that goes on in the workers."""
 
-# ruff: noqa: PTH103, PTH110, PTH118
-
 import os
 import re
 import shutil

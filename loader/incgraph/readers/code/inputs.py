@@ -1,7 +1,5 @@
 """Sorts the paths given to `load`, and finds the inputs that a folder holds."""
 
-# ruff: noqa: PTH113
-
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field

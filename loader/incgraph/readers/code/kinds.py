@@ -1,7 +1,5 @@
 """Tells by its content what kind of input a file is."""
 
-# ruff: noqa: PTH113, PTH123
-
 import os
 import re
 from collections.abc import Iterator

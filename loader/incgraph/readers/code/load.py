@@ -1,7 +1,5 @@
 """One load of a code base: takes its inputs in order of how much they know, and says what was used."""
 
-# ruff: noqa: PTH113
-
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence

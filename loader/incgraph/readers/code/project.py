@@ -1,7 +1,5 @@
 """The project's root, and which files on disk belong to it."""
 
-# ruff: noqa: PTH110
-
 import os
 from collections import Counter
 from collections.abc import Collection, Iterator

@@ -1,7 +1,5 @@
 """What a finished build recorded: the files that went into each object, but not by which route."""
 
-# ruff: noqa: PTH116, PTH118, PTH122
-
 import os
 import sys
 from collections.abc import Collection, Iterator, Sequence

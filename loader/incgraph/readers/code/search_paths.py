@@ -1,7 +1,5 @@
 """Puts a unit's search folders in the order in which its compiler tries them."""
 
-# ruff: noqa: PTH118
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """Which names belong to the language or the operating system."""
 
-# ruff: noqa: PTH113
-
 import os
 
 _C = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign

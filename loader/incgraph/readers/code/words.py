@@ -7,10 +7,8 @@ import re
 from collections.abc import Callable
 
 from incgraph.errors import InputError
-from incgraph.limits import MAX_NESTING
+from incgraph.limits import MAX_COMMAND_WORDS, MAX_NESTING
 
-# Response files that each name the next twice would otherwise double the command at every level.
-MAX_COMMAND_WORDS = 1_000_000
 
 _POSIX_WORD = re.compile(r"""(?:[^\s"'\\]++|\\.?|"(?:[^"\\]++|\\.)*+"|'[^']*+')++|(["'])""", re.S | re.A)
 _POSIX_QUOTING = re.compile(r"""\\(.)|"((?:[^"\\]++|\\.)*+)"|'([^']*+)'""", re.S)
