@@ -2,6 +2,7 @@
 // A route leaves the first file once and stops at the second. Nearest to the first file comes first.
 // :param start => 'src/app/main.cpp'
 // :param end => 'include/base/log.h'
+MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 MATCH (start:File {graph: $graph, path: $start}), (end:File {graph: $graph, path: $end})
 WHERE $start <> $end
 CALL {
@@ -15,7 +16,7 @@ CALL {
   WITH file, min(length(route)) AS distance
   RETURN file, distance, null AS leads_on
 }
-WITH file, min(distance) AS distance, max(leads_on) AS leads_on
+WITH g, file, min(distance) AS distance, max(leads_on) AS leads_on
 WHERE (distance IS NOT NULL AND leads_on) OR file.path IN [$start, $end]
 // Each edge is met from both of its ends, and kept if both are on a route.
 CALL {
@@ -25,7 +26,8 @@ CALL {
   WITH file
   MATCH (file)<-[hop:INCLUDES|REACHES]-() WHERE file.path <> $start RETURN hop, null AS step
 }
-WITH hop, count(*) AS ends, min(step) AS step WHERE ends = 2
+WITH g, hop, count(*) AS ends, min(step) AS step WHERE ends = 2
 RETURN startNode(hop).path AS from, endNode(hop).path AS to, hop.line AS line,
-       coalesce(hop.evidence, 'reaches') AS evidence, hop.conditional AS conditional, hop.forced AS forced
+       coalesce(hop.evidence, 'reaches') AS evidence, hop.conditional AS conditional, hop.forced AS forced,
+       NOT g.complete AS partial
 ORDER BY step, from, to

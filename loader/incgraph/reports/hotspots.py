@@ -37,7 +37,9 @@ def hotspots(
     if by is Ranking.COST:
         expanded = need_costs(subject)
         rows = subject.select("costs", limit, external=external)
-        return subject.report(("path", "cost", *_COUNTS), rows, limit, size_notes(subject), expanded=expanded)
+        return subject.report(
+            ("path", "cost", *_COUNTS), rows, limit, size_notes(subject), monotone=False, expanded=expanded
+        )
     if by is Ranking.DEPENDENTS and not external:
         rows = subject.select("hotspots", limit)
     else:

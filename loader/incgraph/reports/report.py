@@ -14,12 +14,10 @@ if TYPE_CHECKING:  # The driver is slow to import, and `--help` needs only this 
 Row = dict[str, Any]
 
 RANKING_ROWS = 20
-LOWER_BOUND = (
-    "The graph is incomplete, so this answer is a lower bound. `incgraph doctor` says what it lacks."
-)
-UPPER_BOUND = (
+_LOWER_BOUND = "The graph is incomplete, so {} is a lower bound{}. `incgraph doctor` says what it lacks."
+_UPPER_BOUND = (
     "Some include lines lead to different files for different sources, and the graph holds them all, "
-    "so this answer is an upper bound. `incgraph doctor` lists the lines."
+    "so {} is an upper bound{}. `incgraph doctor` lists the lines."
 )
 
 
@@ -59,13 +57,25 @@ class Subject:
         return [row for row in self.snapshot.ask(query, **params) if self.keeps(row[key])]
 
     def report(
-        self, columns: Sequence[str], rows: list[Row], limit: int, notes: Iterable[str] = (), **totals: Any
+        self,
+        columns: Sequence[str],
+        rows: list[Row],
+        limit: int,
+        notes: Iterable[str] = (),
+        *,
+        monotone: bool = True,
+        **totals: Any,
     ) -> Report:
-        """A report of the first `limit` rows, which says so if the graph makes it a bound."""
+        """A report of the first `limit` rows, which says so if the graph makes it a bound.
+
+        A `monotone` answer only grows with more includes. A saving does not: a second route undoes it.
+        """
         if limit < 0:
             raise InputError("the limit is a number of rows, or 0 for all")
         info = self.snapshot.info
-        bounds = [LOWER_BOUND] * (not info.complete) + [UPPER_BOUND] * info.overstated
+        bounded = ("this answer", "") if monotone else ("what a file reaches", ", and this answer may err")
+        bounds = [_LOWER_BOUND.format(*bounded)] * (not info.complete)
+        bounds += [_UPPER_BOUND.format(*bounded)] * info.overstated
         shown = rows[: limit or None]
         return Report(
             info.name,

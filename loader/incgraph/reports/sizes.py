@@ -23,7 +23,7 @@ def cuts(
         if len(row["lines"]) > 1:
             row["marks"].append("on lines " + " and ".join(map(str, row["lines"])))
     columns = ("from", "line", "to", "saved_bytes", "sources", "marks")
-    return subject.report(columns, rows, limit, _saving_notes(subject), expanded=expanded)
+    return subject.report(columns, rows, limit, _saving_notes(subject), monotone=False, expanded=expanded)
 
 
 def whatif(subject: Subject, /, *remove: tuple[str, str] | str, limit: int = 0) -> Report:
@@ -43,7 +43,9 @@ def whatif(subject: Subject, /, *remove: tuple[str, str] | str, limit: int = 0) 
         f"{count(len(rows), 'source')} would lose {total:,} {_unit(subject)} in all.",
         *_saving_notes(subject),
     ]
-    return subject.report(("path", "saved_bytes"), rows, limit, notes, saved_bytes=total, sources=len(rows))
+    return subject.report(
+        ("path", "saved_bytes"), rows, limit, notes, monotone=False, saved_bytes=total, sources=len(rows)
+    )
 
 
 def need_costs(subject: Subject) -> int:
@@ -72,10 +74,7 @@ def size_notes(subject: Subject) -> list[str]:
 
 
 def _saving_notes(subject: Subject) -> list[str]:
-    notes = [_HONESTY.format(unit=_unit(subject)), *size_notes(subject)]
-    if not subject.snapshot.info.complete:
-        notes.append("An include that the graph lacks can also keep a file in, and so make a saving smaller.")
-    return notes
+    return [_HONESTY.format(unit=_unit(subject)), *size_notes(subject)]
 
 
 def _unit(subject: Subject) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from incgraph.limits import MAX_PATH_BYTES
-from incgraph.reports.report import LOWER_BOUND, RANKING_ROWS, Report, Subject
+from incgraph.reports.report import RANKING_ROWS, Report, Subject
 
 
 def unused(subject: Subject, /, *, limit: int = 0) -> Report:
@@ -12,10 +12,7 @@ def unused(subject: Subject, /, *, limit: int = 0) -> Report:
     notes = ["Another configuration, or a user of the library, may still need a header listed here."]
     if not info.sources:
         notes.append("The graph has no sources, so every header is listed.")
-    if not info.complete:
-        notes.append("The graph is incomplete: what sources reach is a lower bound, so these may be in use.")
-    report = subject.report(("path", "direct"), subject.select("unused", limit), limit, notes)
-    return replace(report, notes=[note for note in report.notes if note != LOWER_BOUND])
+    return subject.report(("path", "direct"), subject.select("unused", limit), limit, notes, monotone=False)
 
 
 def folders(
@@ -31,10 +28,10 @@ def diff(subject: Subject, /, old: Subject, *, limit: int = 0) -> Report:
     """The includes added and removed since the graph `old`."""
     before = old.snapshot.info
     rows = subject.select("diff", limit, "from", old=before.name)
-    report = subject.report(("change", "from", "to", "line"), rows, limit)
-    if before.complete and report.complete:
+    report = subject.report(("change", "from", "to", "line"), rows, limit, monotone=False)
+    if before.complete:
         return report
-    caveat = "A graph is incomplete and its includes are a lower bound, so a change may only be a gap in it."
+    caveat = f'The includes of graph "{before.name}" are a lower bound, so an added one may not be new.'
     return replace(report, complete=False, notes=[*report.notes, caveat])
 
 
