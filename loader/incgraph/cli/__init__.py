@@ -1,5 +1,6 @@
 """The command line. Modules here import the driver and the readers late, to keep `--help` quick."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,8 @@ __all__ = ["app", "ask", "browser", "database", "load", "main", "pictures"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Imports and loads make many objects and few cycles, so the default of 700 mostly searches in vain.
+    gc.set_threshold(200_000)
     try:
         app(arguments, prog_name="incgraph")
     except IncgraphError as error:

@@ -21,11 +21,12 @@ from incgraph.graph.model import Includes, Mark, Node
 from incgraph.graph.topology import Edges, Numbers
 from incgraph.progress import Progress
 from incgraph.store import batches, schema
-from incgraph.store.connection import Connection
+from incgraph.store.connection import Connection, Row
 from incgraph.store.lease import Lease
 
 Columns = dict[str, Sequence[Any]]
 
+_EVIDENCE = np.array(["derived", "stated"], object)
 _NODES_PER_BATCH = 10_000
 # From 2,000 to 20,000 the speed is the same, as it is in either order of the edges.
 _EDGES_PER_BATCH = 20_000
@@ -122,14 +123,14 @@ def expanded_column(costs: Costs, is_source: Sequence[bool]) -> list[int | None]
 
 
 def _write_nodes(lease: Lease, columns: Columns, step: str, progress: Progress) -> list[int]:
-    text = f"""
-        UNWIND range(0, size($path) - 1) AS row
-        CREATE (node:IncgraphHidden {{graph: $graph, incgraph_load: $load, {_properties(columns)}}})
-        WITH row, id(node) AS id ORDER BY row
-        RETURN collect(id)"""
-
     def batch(rows: slice) -> list[int]:
-        [ids] = lease.write(text, {key: column[rows] for key, column in columns.items()})
+        properties, params = _properties({key: column[rows] for key, column in columns.items()})
+        text = f"""
+            UNWIND range(0, $count - 1) AS row
+            CREATE (node:IncgraphHidden {{graph: $graph, incgraph_load: $load, {properties}}})
+            WITH row, id(node) AS id ORDER BY row
+            RETURN collect(id)"""
+        [ids] = lease.write(text, params | {"count": rows.stop - rows.start})
         return list(ids)
 
     return [*chain.from_iterable(batches.run(batch, len(columns["path"]), _NODES_PER_BATCH, step, progress))]
@@ -139,11 +140,11 @@ def _write_includes(lease: Lease, includes: Includes, costs: Costs | None, ids: 
     marks = includes.marks[rows]
     known = marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL) != 0
     columns: Columns = {
-        "evidence": np.where(marks & Mark.STATED, "stated", "derived").tolist(),
+        "evidence": _EVIDENCE[marks & Mark.STATED].tolist(),
         "line": _or_null(includes.first_line[rows]),
         "conditional": _where(known, marks & Mark.UNCONDITIONAL == 0),
         "forced": _or_null(marks & Mark.FORCED != 0),
-        "lines": [includes.all_lines.get(row) for row in range(rows.start, rows.stop)],
+        "lines": [*map(includes.all_lines.get, range(rows.start, rows.stop))],
     }
     if costs:
         columns |= {"saved_bytes": _or_null(costs.saved[rows]), "sources": _or_null(costs.shrunk[rows])}
@@ -151,24 +152,32 @@ def _write_includes(lease: Lease, includes: Includes, costs: Costs | None, ids: 
 
 
 def _write_edges(lease: Lease, kind: str, edges: Edges, ids: Numbers, columns: Columns) -> None:
+    properties, params = _properties(columns)
     lease.write(
         f"""
         UNWIND range(0, size($includer) - 1) AS row
         MATCH (includer) WHERE id(includer) = $includer[row]
         MATCH (included) WHERE id(included) = $included[row]
-        CREATE (includer)-[:{kind} {{{_properties(columns)}}}]->(included)""",
-        {**columns, "includer": ids[edges.includer].tolist(), "included": ids[edges.included].tolist()},
+        CREATE (includer)-[:{kind} {{{properties}}}]->(included)""",
+        params | {"includer": ids[edges.includer].tolist(), "included": ids[edges.included].tolist()},
     )
 
 
-def _properties(columns: Columns) -> str:
-    return ", ".join(f"{key}: ${key}[row]" for key in columns)
+def _properties(columns: Columns) -> tuple[str, Row]:
+    """A Cypher map's entries for `row`, and their parameters. A constant column is sent as one value."""
+    entries, params = [], {}
+    for key, column in columns.items():
+        same = column.count(column[0]) == len(column)
+        if not same or column[0] is not None:
+            entries.append(f"{key}: ${key}" if same else f"{key}: ${key}[row]")
+            params[key] = column[0] if same else column
+    return ", ".join(entries), params
 
 
 def _where(known: np.ndarray, values: np.ndarray) -> list[Any]:
     column = values.astype(object)
     column[~known] = None
-    return list(column)
+    return list(column.tolist())
 
 
 def _or_null(values: np.ndarray) -> list[Any]:
