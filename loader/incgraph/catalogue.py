@@ -15,6 +15,8 @@ from pathlib import Path
 from incgraph import limits
 from incgraph.errors import InputError
 
+ALL_ROWS = 2**31 - 1  # A value of `$limit` that cuts nothing.
+
 _PACKAGE = "incgraph.queries"
 _SUFFIX = ".cypher"
 _PARAM = re.compile(r"//\s*:param\s+(\w+)\s*=>(.*)")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from incgraph import catalogue
-from incgraph.catalogue import Query
+from incgraph.catalogue import ALL_ROWS, Query
 from incgraph.cli.common import (
     TIMEOUT_SECONDS,
     FormatOption,
@@ -41,7 +41,6 @@ FolderOption = Annotated[
 ]
 
 _FIRST_PICTURE = "picture-overview"
-_ALL_ROWS = 2**31 - 1
 _SCRIPT_HINT = (
     "Browser runs this script at one paste, but shows rows only for a lone statement. "
     "Paste the query once more without the :param lines, or use --inline."
@@ -81,7 +80,7 @@ def queries(
         raise InputError("choose one of --inline, --run and --export")
     params = parse_params(param)
     with database() as opened:
-        chosen = opened.graph(graph, timeout=timeout or None)
+        chosen = opened.graph(graph, timeout=timeout)
         if export:
             output: Report | str = _export(chosen, folder, params, Path(name or "."))
         elif name is None:
@@ -92,7 +91,7 @@ def queries(
             query = catalogue.find(name, folder)
             _check_params(params, query.parameters)
             if limit is not None and _is_limited(query):
-                params = {"limit": min(limit or _ALL_ROWS, _ALL_ROWS), **params}
+                params = {"limit": min(limit or ALL_ROWS, ALL_ROWS), **params}
             if run:
                 output = _run(chosen, query, folder, params, limit or 0)
             else:

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from incgraph.cli.common import ExcludeOption, GraphOption, app, complain, database, example, write
+from incgraph.prose import counted
 from incgraph.readers.options import InputKind
-from incgraph.reports.report import count
 from incgraph.views.text import printable
 
 if TYPE_CHECKING:
@@ -80,16 +80,15 @@ def load(
 def _describe(summary: "LoadSummary") -> list[str]:
     headers = summary.files - summary.sources - summary.externals
     lines = [
-        f'Loaded graph "{summary.graph}": {count(summary.files, "file")} '
-        f"({count(summary.sources, 'source')}, {count(headers, 'header')}, {summary.externals:,} external), "
-        f"{count(summary.includes, 'include')} ({summary.includes - summary.derived:,} stated, "
+        f'Loaded graph "{summary.graph}": {counted(summary.files, "file")} '
+        f"({counted(summary.sources, 'source')}, {counted(headers, 'header')}, "
+        f"{summary.externals:,} external), "
+        f"{counted(summary.includes, 'include')} ({summary.includes - summary.derived:,} stated, "
         f"{summary.derived:,} derived).",
         *summary.notes,
     ]
     if summary.reaches:
-        lines.append(
-            f"Included by a route that the input does not show: {count(summary.reaches, 'pair')} of files."
-        )
+        lines.append(f"Included by a route that the input does not show: {counted(summary.reaches, 'pair')}.")
     if not summary.complete:
         gaps = ", ".join(f"{problem}: {times:,}" for problem, times in summary.gaps.items())
         lines.append(

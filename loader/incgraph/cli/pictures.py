@@ -20,7 +20,7 @@ from incgraph.cli.common import (
     write,
 )
 from incgraph.errors import InputError
-from incgraph.reports.report import count
+from incgraph.prose import counted
 from incgraph.views import drawing, picture
 from incgraph.views.drawing import PictureFormat
 from incgraph.views.picture import Direction
@@ -72,7 +72,7 @@ def draw(
     data = drawing.render(chosen, format, timeout or None).encode()  # Each format is UTF-8 in any locale.
     if output:
         output.write_bytes(data)
-        sizes = f"{count(len(chosen.files), 'file')} and {count(len(chosen.edges), 'include')}"
+        sizes = f"{counted(len(chosen.files), 'file')} and {counted(len(chosen.edges), 'include')}"
         write(f"Wrote {sizes} to {printable(str(output))}.\n")
     else:
         sys.stdout.buffer.write(data)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from incgraph import globs
 from incgraph.errors import InputError
+from incgraph.prose import counted
 from incgraph.reports import rules as rule_files
-from incgraph.reports.report import Report, Row, Subject, count
+from incgraph.reports.report import Report, Row, Subject
 from incgraph.reports.rules import Budget, Forbidden, Key, Layers, NoCycles, Rule
 from incgraph.reports.sizes import need_costs, size_notes
 
@@ -35,9 +36,9 @@ def check(subject: Subject, rules: Path, baseline: Path | None, update_baseline:
     new = [violation.row for violation in found if not known.issuperset(violation.keys)]
     rows = [row for row in new if subject.keeps(row["from"])]
     recorded = f", and {len(found) - len(new):,} in the baseline" if baseline else ""
-    notes.append(f"{count(len(all_rules), 'rule')}: {count(len(rows), 'violation')}{recorded}.")
+    notes.append(f"{counted(len(all_rules), 'rule')}: {counted(len(rows), 'violation')}{recorded}.")
     if mended := known - keys:
-        notes.append(f"Mended, but still in the baseline: {len(mended):,}. --update-baseline drops them.")
+        notes.append(f"Mended, but in the baseline: {len(mended):,}. --update-baseline drops them.")
     return subject.report(("rule", "detail", "chain"), rows, limit, notes, violations=len(rows))
 
 
@@ -62,7 +63,7 @@ class _Checker:
                 return self._budget(rule)
 
     def _layers(self, rule: Layers) -> Iterator[_Violation]:
-        """Any route upwards has one step up from a layered file to the next, and that step is the violation."""
+        """A route upwards has one step up between two layered files, and that step is the violation."""
         layer_of: dict[str, int] = {}
         for level, patterns in enumerate(rule.layers):
             members = self._matching(rule, patterns)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from incgraph.facts import storable
+from incgraph.prose import counted
 from incgraph.reports.files import FileIndex
-from incgraph.reports.report import Report, Row, Subject, count, ranked, share
+from incgraph.reports.report import Report, Row, Subject, ranked, share
 
 _COLUMNS = ("path", "kind", "distance")
 _NO_TARGET = "(no target)"
@@ -109,15 +110,15 @@ def _totals(rows: list[Row]) -> Row:
 
 def _notes(subject: Subject, totals: Row, changed_sources: int) -> list[str]:
     info = subject.snapshot.info
-    counted = "of the build" if info.objects else "in the input, built or not"
-    objects = f", compiled into {count(totals['objects'], 'object')}" if "objects" in totals else ""
+    which = "of the build" if info.objects else "in the input, built or not"
+    objects = f", compiled into {counted(totals['objects'], 'object')}" if "objects" in totals else ""
     notes = [
-        f"Touches {totals['files']:,} of {count(info.files - info.externals, 'file')} "
-        f"({totals['files_share']:.1%}), and {totals['sources']:,} of the {count(info.sources, 'source')} "
-        f"{counted} ({totals['sources_share']:.1%}){objects}."
+        f"Touches {totals['files']:,} of {counted(info.files - info.externals, 'file')} "
+        f"({totals['files_share']:.1%}), and {totals['sources']:,} of the {counted(info.sources, 'source')} "
+        f"{which} ({totals['sources_share']:.1%}){objects}."
     ]
     if changed_sources:
-        notes.append(f"Not counted, but also to be compiled: {count(changed_sources, 'changed source')}.")
+        notes.append(f"Not counted, but also to be compiled: {counted(changed_sources, 'changed source')}.")
     if totals["unknown"]:
         notes.append(f"Changed, but not in the graph: {', '.join(totals['unknown'])}")
     return notes

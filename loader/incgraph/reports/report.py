@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from incgraph import globs
+from incgraph.catalogue import ALL_ROWS
 from incgraph.errors import InputError
 from incgraph.progress import Progress
 
@@ -53,7 +54,7 @@ class Subject:
     def select(self, query: str, limit: int, key: str = "path", /, **params: Any) -> list[Row]:
         """The query's rows whose `key` passes the filters: all, or enough to show whether `limit` cuts."""
         if limit > 0 and not self.filtered:
-            return self.snapshot.ask(query, limit=min(limit + 1, 2**31 - 1), **params)
+            return self.snapshot.ask(query, limit=min(limit + 1, ALL_ROWS), **params)
         return [row for row in self.snapshot.ask(query, **params) if self.keeps(row[key])]
 
     def report(
@@ -87,10 +88,6 @@ class Subject:
             len(shown) < len(rows),
             info.sized,
         )
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def share(part: int, whole: int) -> float:

@@ -1,8 +1,9 @@
 """How files lead to each other: what one pulls in, by which chain, and in which cycles."""
 
+from incgraph.prose import counted
 from incgraph.reports.files import resolve
 from incgraph.reports.impact import within
-from incgraph.reports.report import Report, Subject, count
+from incgraph.reports.report import Report, Subject
 
 
 def deps(subject: Subject, /, file: str, *, depth: int | None = None, limit: int = 0) -> Report:
@@ -31,7 +32,7 @@ def why(subject: Subject, /, includer: str, included: str, *, all: bool = False,
 def cycles(subject: Subject, /, *, limit: int = 0) -> Report:
     """The groups of files that include each other, with one chain each."""
     rows = [row for row in subject.snapshot.ask("cycles") if any(map(subject.keeps, row["files"]))]
-    notes = [f"{count(len(rows), 'cycle')}, of {count(sum(row['size'] for row in rows), 'file')} in all."]
+    notes = [f"{counted(len(rows), 'cycle')}, of {counted(sum(row['size'] for row in rows), 'file')} in all."]
     if rows and subject.snapshot.info.reaches:
         notes.append("A hop of a chain may be by a route that the input does not show.")
     return subject.report(("size", "chain", "files"), rows, limit, notes)

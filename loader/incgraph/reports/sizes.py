@@ -1,8 +1,9 @@
 """What headers and include lines cost, and what removing them saves."""
 
 from incgraph.errors import InputError
+from incgraph.prose import counted
 from incgraph.reports.files import FileIndex, resolve
-from incgraph.reports.report import RANKING_ROWS, Report, Subject, count, ranked
+from incgraph.reports.report import RANKING_ROWS, Report, Subject, ranked
 
 _HONESTY = (
     "A saving is in preprocessed {unit}, not seconds. The includer may need the line, "
@@ -40,7 +41,7 @@ def whatif(subject: Subject, /, *remove: tuple[str, str] | str, limit: int = 0) 
     )
     total = sum(row["saved_bytes"] for row in rows)
     notes = [
-        f"{count(len(rows), 'source')} would lose {total:,} {_unit(subject)} in all.",
+        f"{counted(len(rows), 'source')} would lose {total:,} {_unit(subject)} in all.",
         *_saving_notes(subject),
     ]
     return subject.report(
@@ -69,7 +70,7 @@ def size_notes(subject: Subject) -> list[str]:
     if not info.sources:
         notes.append("The graph has no sources, so nothing in it has a cost.")
     elif info.expanded is not None:
-        notes.append(f"All {count(info.sources, 'source')} expand to {info.expanded:,} {_unit(subject)}.")
+        notes.append(f"All {counted(info.sources, 'source')} expand to {info.expanded:,} {_unit(subject)}.")
     return notes
 
 

@@ -15,7 +15,6 @@ from incgraph.store.schema import GraphInfo
 
 T = TypeVar("T")
 
-ALL_ROWS = 2**31 - 1
 _PAUSE_SECONDS = 0.05
 
 # The flag is read on both sides of the graph, so that no whole swap fits between the two.
@@ -45,7 +44,7 @@ class Snapshot:
             # Cypher takes no parameter as a bound, and a filter on the distance would not stop the search.
             text = text.replace("*1..]", f"*1..{max_hops:d}]")
         rows = self.connection.read(
-            text, {"graph": self.info.name, "limit": ALL_ROWS, **params}, self.timeout
+            text, {"graph": self.info.name, "limit": catalogue.ALL_ROWS, **params}, self.timeout
         )
         for row in rows:
             row.pop("partial", None)  # For Browser. Reports say it in their notes.

@@ -6,7 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from incgraph.errors import InputError
-from incgraph.reports.report import Row, count
+from incgraph.prose import counted
+from incgraph.reports.report import Row
 from incgraph.views.picture import Edge, Picture
 from incgraph.views.text import printable
 
@@ -99,8 +100,8 @@ def as_svg(picture: Picture, timeout: float | None) -> str:
         ) from None
     except subprocess.TimeoutExpired:
         raise InputError(
-            f"Graphviz did not lay out {count(len(picture.files), 'file')} and "
-            f"{count(len(picture.edges), 'include')} in {timeout:g} s\n"
+            f"Graphviz did not lay out {counted(len(picture.files), 'file')} and "
+            f"{counted(len(picture.edges), 'include')} in {timeout:g} s\n"
             "Draw fewer with FILE, --depth, --only or --limit, or give a larger --timeout."
         ) from None
     if done.returncode:

@@ -8,8 +8,9 @@ from collections import Counter
 from importlib import resources
 from string import Template
 
+from incgraph.prose import counted
 from incgraph.reports import routes, sizes
-from incgraph.reports.report import Row, Subject, count
+from incgraph.reports.report import Row, Subject
 from incgraph.views.picture import edges_among
 from incgraph.views.text import printable
 
@@ -122,7 +123,7 @@ def _warnings(subject: Subject, filtered: int) -> list[str]:
         )
     if filtered:
         warnings.append(
-            f"The filters leave out {count(filtered, 'file')}. "
+            f"The filters leave out {counted(filtered, 'file')}. "
             "The totals, and each file's figures, still count the whole graph."
         )
     return warnings

@@ -5,8 +5,9 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from incgraph.errors import InputError
+from incgraph.prose import counted
 from incgraph.reports.files import resolve
-from incgraph.reports.report import Row, Subject, count
+from incgraph.reports.report import Row, Subject
 
 DEFAULT_DEPTH = 1
 
@@ -80,9 +81,9 @@ def choose(
     if info.overstated:
         notes.append("Some include lines lead to different files for different sources; all are drawn.")
     if len(kept) < len(found):
-        notes.append(f"The filters leave out {count(len(found) - len(kept), 'file')}.")
+        notes.append(f"The filters leave out {counted(len(found) - len(kept), 'file')}.")
     if len(files) < len(kept):
-        notes.append(f"The limit leaves out {count(len(kept) - len(files), 'file')}.")
+        notes.append(f"The limit leaves out {counted(len(kept) - len(files), 'file')}.")
     return Picture(info.name, info.complete, title, notes, files, edges_among(files), focus)
 
 

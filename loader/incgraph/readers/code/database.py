@@ -9,11 +9,12 @@ from typing import Self
 from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from incgraph.errors import InputError
-from incgraph.facts import Effect, Note, Problem, Skipped
+from incgraph.facts import Effect, Note, Problem, Skipped, storable
+from incgraph.prose import counted
 from incgraph.readers.code import flags, words
 from incgraph.readers.code.disk import Disk, parent
 from incgraph.readers.code.project import suffix
-from incgraph.readers.code.text import counted, printable, read_text
+from incgraph.readers.code.text import read_text
 from incgraph.readers.code.units import Unit
 
 # What builds list beside C and C++.
@@ -74,7 +75,7 @@ def read_database(path: str, disk: Disk) -> Iterator[Unit | Skipped | Problem | 
         except ValidationError as error:
             causes.append(f"entry {number}: {_worded(error)}")
         except InputError as error:
-            causes.append(f"entry {number} ({printable(entry.file)}): {error}")
+            causes.append(f"entry {number} ({storable(entry.file)}): {error}")
     if len(causes) + foreign == len(entries):
         raise InputError(f"{path}: {causes[0] if causes else 'it lists no C or C++ compile command'}")
     yield from (Skipped(path, cause) for cause in causes)
@@ -161,6 +162,6 @@ class _Reader:
                 found = []
                 # CMake names a map of C++ modules, written only during the build, which holds no search path.
                 if not name.endswith(".modmap"):
-                    self.lost_response_files[printable(path)] = str(error).removeprefix(f"{path}: ")
+                    self.lost_response_files[storable(path)] = str(error).removeprefix(f"{path}: ")
             self._response_files[path, windows] = found
         return self._response_files[path, windows]

@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
-from incgraph.facts import Fact, File, Include, Reach, Skipped, looks_like_source, tidy_path
+from incgraph.facts import Fact, File, Include, Reach, Skipped, looks_like_source, storable, tidy_path
 from incgraph.readers.code.findings import Findings, unresolved_key
 from incgraph.readers.code.places import Place, Unresolved
 from incgraph.readers.code.project import MODULE_SUFFIXES, Project, suffix
 from incgraph.readers.code.scans import Scans
-from incgraph.readers.code.text import printable
 from incgraph.readers.code.walk import Walk, is_computed
 
 
@@ -111,7 +110,7 @@ class Edges:
             if key is None:
                 continue
             kind = path in by_suffix and (looks_like_source(path) or suffix(path) in MODULE_SUFFIXES)
-            spelling = printable(tidy_path(self._spellings[path])) if path in self._spellings else None
+            spelling = storable(tidy_path(self._spellings[path])) if path in self._spellings else None
             if scan := self.scans.of.get(path):
                 yield File(key, kind, scan.size, scan.lines, spelling)
             else:

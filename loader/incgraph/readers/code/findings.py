@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 
-from incgraph.facts import EXTERNAL, Effect, Problem, external_key
+from incgraph.facts import EXTERNAL, Effect, Problem, external_key, storable
+from incgraph.prose import counted
 from incgraph.readers.code.places import Unresolved
 from incgraph.readers.code.project import Project
 from incgraph.readers.code.system_headers import STANDARD, is_installed
-from incgraph.readers.code.text import counted, printable
 
 # Linux as a bare tree has one ambiguous name on 10,000 lines. One mend cures them all.
 ROWS_PER_NAME = 20
@@ -19,7 +19,7 @@ Use = tuple[str, int | None, bool]
 
 
 def unresolved_key(name: str) -> str:
-    key = external_key(printable(name)[:LONGEST_NAME])
+    key = external_key(storable(name)[:LONGEST_NAME])
     return key + "(unnamed)" if key.endswith("/") else key
 
 
@@ -33,12 +33,12 @@ class Findings:
         self._rows[problem] = None
 
     def several(self, includer: str, line: int, spelling: str, paths: Collection[str]) -> None:
-        detail = f"{printable(spelling)} is {len(paths)} files, by unit or configuration: {self._some(paths)}"
+        detail = f"{storable(spelling)} is {len(paths)} files, by unit or configuration: {self._some(paths)}"
         fix = "Load one target's compile commands at a time, or give the files different names."
         self.add(Problem("several-resolutions", includer, detail, fix, Effect.OVERSTATES, line))
 
     def undecided(self, includer: str, line: int, spelling: str, cause: str) -> None:
-        detail = f"cannot tell which file #include {printable(spelling)[:200]} names: {cause}"
+        detail = f"cannot tell which file #include {storable(spelling)[:200]} names: {cause}"
         fix = "Load compile_commands.json with --exact, or add the depfiles of a finished build."
         self.add(Problem("computed-include", includer, detail, fix, Effect.HIDES, line))
 
@@ -47,7 +47,7 @@ class Findings:
         system: defaultdict[str, set[Use]] = defaultdict(set)
         for target, repeated in self.uses.items():
             uses = sorted(set(repeated), key=lambda use: (use[0], use[1] or 0))
-            name = printable(target.name)[:LONGEST_NAME]
+            name = storable(target.name)[:LONGEST_NAME]
             spelling = f'"{name}"' if target.quoted else f"<{name}>"
             if target.candidates:
                 detail = f"{spelling} may be any of: {self._some(target.candidates)}"

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from incgraph.errors import InputError
 from incgraph.facts import Effect, Fact, Note, Problem, Root, Skipped
+from incgraph.prose import counted
 from incgraph.readers.code.build import Build
 from incgraph.readers.code.compiler_folders import FRAMEWORKS
 from incgraph.readers.code.disk import Disk, ancestry, child, parent
@@ -18,7 +19,6 @@ from incgraph.readers.code.project import HEADER_SUFFIXES, Project, choose_root,
 from incgraph.readers.code.records import Record, Records, record_facts
 from incgraph.readers.code.scans import Scans
 from incgraph.readers.code.search_paths import SearchPaths
-from incgraph.readers.code.text import counted
 from incgraph.readers.code.tree import Tree
 from incgraph.readers.code.units import Unit, compiled
 from incgraph.readers.code.workers import Workers

@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from incgraph.errors import InputError
-from incgraph.facts import SOURCE_SUFFIXES, external_key
+from incgraph.facts import SOURCE_SUFFIXES, external_key, storable
 from incgraph.globs import matcher
 from incgraph.readers.code.disk import Disk, ancestry, child, is_within, parent
-from incgraph.readers.code.text import printable, read_text
+from incgraph.readers.code.text import read_text
 from incgraph.readers.options import ReadOptions
 
 if TYPE_CHECKING:
@@ -70,10 +70,10 @@ class Project:
         return is_within(folder, self.root)
 
     def key(self, path: str) -> str:
-        return printable(path[len(self._prefix) :] if path.startswith(self._prefix) else external_key(path))
+        return storable(path[len(self._prefix) :] if path.startswith(self._prefix) else external_key(path))
 
     def show(self, path: str) -> str:
-        return printable(path.removeprefix(self._prefix))
+        return storable(path.removeprefix(self._prefix))
 
     def excludes(self, path: str) -> bool:
         return self._excluded is not None and self.holds(path) and self._excluded(path[len(self._prefix) :])

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from incgraph.errors import InputError
 from incgraph.facts import Fact, Problem, Reach, Skipped, looks_like_source
+from incgraph.prose import counted
 from incgraph.readers.code.depfiles import parse_depfile
 from incgraph.readers.code.disk import Disk, ancestry, parent
 from incgraph.readers.code.edges import Edges
 from incgraph.readers.code.ninja_log import read_ninja_log
 from incgraph.readers.code.project import CODE_SUFFIXES, suffix
-from incgraph.readers.code.text import counted, read_text
+from incgraph.readers.code.text import read_text
 from incgraph.readers.code.units import Unit, compiled
 
 # Compilers list these among the headers, but nothing includes them.

@@ -37,12 +37,3 @@ def plain(data: bytes) -> bytes:
 
 def read_text(path: str) -> str:
     return os.fsdecode(plain(read_bytes(path)))
-
-
-def printable(name: str) -> str:
-    """`name` with the bytes that are not UTF-8 written as `\\xe9`, which the database can store."""
-    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -9,7 +9,6 @@ from collections.abc import Callable
 from incgraph.errors import InputError
 from incgraph.limits import MAX_COMMAND_WORDS, MAX_NESTING
 
-
 _POSIX_WORD = re.compile(r"""(?:[^\s"'\\]++|\\.?|"(?:[^"\\]++|\\.)*+"|'[^']*+')++|(["'])""", re.S | re.A)
 _POSIX_QUOTING = re.compile(r"""\\(.)|"((?:[^"\\]++|\\.)*+)"|'([^']*+)'""", re.S)
 _ESCAPE_IN_QUOTES = re.compile(r"""\\(?:(["\\$`])|\n)""")

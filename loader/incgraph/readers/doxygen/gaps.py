@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from incgraph.facts import EXTERNAL, Effect, Note, Problem, tidy_path
+from incgraph.prose import counted
 from incgraph.readers.doxygen.evidence import NAMELESS, Evidence
 from incgraph.readers.doxygen.names import Naming
 from incgraph.readers.doxygen.pagenames import ends_with
@@ -68,7 +69,7 @@ def _missing_lists(
     unknown = len(((project - listed) | open_inward) - no_xml - no_page - cut)
     unnamed = keys.count(None)
     if unnamed:
-        detail = f"{_count(unnamed, 'linked file')} cannot be named: the page names are short or hashed."
+        detail = f"{counted(unnamed, 'linked file')} cannot be named: the page names are short or hashed."
         yield hides("unnamed-files", source, detail, f"{_WHOLE_FOLDER} Or set SHORT_NAMES = NO.")
     if not unknown:
         return
@@ -78,7 +79,7 @@ def _missing_lists(
         )
     if evidence.node_maps:
         detail = (
-            f"{_count(len(evidence.node_maps), 'map')} of nodes without edges: only the includes that the "
+            f"{counted(len(evidence.node_maps), 'map')} of nodes without edges: only the includes that the "
             "layout proves are known, and no outside header is named. An include cycle that the maps do not "
             "reveal can mislead that proof."
         )
@@ -90,7 +91,7 @@ def _missing_lists(
         detail = "Graphs leave out undocumented files, and those that neither include nor are included."
         yield hides("graphs-only", source, detail, f"{_XML} Or load the HTML pages too.")
     else:
-        detail = f"For {_count(unknown, 'file')}, the input may not show every include or every includer."
+        detail = f"For {counted(unknown, 'file')}, the input may not show every include or every includer."
         yield hides(
             "partial-documentation", source, detail, f"{_WHOLE_FOLDER} If graphs are missing, set {_LARGER}."
         )
@@ -138,12 +139,12 @@ def _slips(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Proble
 
 def notes(evidence: Evidence, naming: Naming, nodes: set[str], contradicted: int) -> Iterator[Note]:
     yield Note(
-        f"Read from Doxygen: {', '.join(_count(count, kind) for kind, count in evidence.used.items())}."
+        f"Read from Doxygen: {', '.join(counted(count, kind) for kind, count in evidence.used.items())}."
     )
     if evidence.irrelevant:
         first = evidence.irrelevant[0].path
         yield Note(
-            f"Ignored, as not about includes: {_count(len(evidence.irrelevant), 'file')}, such as {first}."
+            f"Ignored, as not about includes: {counted(len(evidence.irrelevant), 'file')}, such as {first}."
         )
     if evidence.nameless_boxes:
         yield Note(
@@ -151,12 +152,8 @@ def notes(evidence: Evidence, naming: Naming, nodes: set[str], contradicted: int
             "They have no link, as system and missing headers do not."
         )
     if partial := len(naming.partial & nodes):
-        yield Note(f"For {_count(partial, 'file')}, the input may give only the end of the path.")
+        yield Note(f"For {counted(partial, 'file')}, the input may give only the end of the path.")
     if contradicted:
         yield Note(
-            f"Other maps contradict the layout of {_count(contradicted, 'map')}; less is derived there."
+            f"Other maps contradict the layout of {counted(contradicted, 'map')}; less is derived there."
         )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
