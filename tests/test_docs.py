@@ -29,9 +29,9 @@ def test_links_lead_somewhere(page):
 def test_the_readme_shows_real_output(project):
     project.run("load", EXAMPLE, "--root", EXAMPLE)
     shown = re.findall(
-        r"^\$ incgraph (.*)\n((?:[^$].*\n)*)", "".join(blocks("README.md", "console")), re.MULTILINE
+        r"^\$ incgraph (.*)\n((?:(?!\$).*\n)*)", "".join(blocks("README.md", "console")), re.MULTILINE
     )
-    assert len(shown) >= 2
+    assert len(shown) == 3
     for command, output in shown:
         assert project.run(*shlex.split(command)).out.startswith(output.strip())
 

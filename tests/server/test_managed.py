@@ -1,5 +1,6 @@
 """The managed server's life. The tests share one home, since a start takes seconds."""
 
+import fcntl
 import ipaddress
 import os
 import socket
@@ -263,3 +264,15 @@ def test_a_memory_setting_that_cannot_work_is_explained(
     with pytest.raises(DatabaseError, match=message):
         server.start()
     assert server.status() is None
+
+
+def test_a_dying_server_that_still_holds_its_lock_is_not_ready(tmp_path):
+    home = Home(tmp_path)
+    home.run.mkdir()
+    home.ready_file.touch()
+    with home.alive_lock.open("wb") as alive:
+        fcntl.flock(alive, fcntl.LOCK_EX)
+        with socket.create_server(("127.0.0.1", 0)) as listener:
+            home.ports_file.write_text(f"{listener.getsockname()[1]} 1")
+            assert home.is_ready()
+        assert home.is_running() and not home.is_ready()

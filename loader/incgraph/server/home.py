@@ -5,8 +5,10 @@ way. So the lock alone says whether the server runs, and a pid file is believed 
 a record left by `kill -9` or a reboot can never get another process signalled.
 """
 
+import errno
 import fcntl
 import os
+import socket
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,7 +61,15 @@ class Home:
 
     def is_ready(self) -> bool:
         # In this order: a starter removes the last run's marker before it takes the lock.
-        return self.is_running() and self.ready_file.exists()
+        return self.is_running() and self.ready_file.exists() and not self._refuses()
+
+    def _refuses(self) -> bool:
+        """A server that is killed closes its port before it lets go of the lock."""
+        if ports := self.ports():
+            with socket.socket() as probe:
+                probe.settimeout(1)
+                return probe.connect_ex((LOOPBACK, ports.bolt)) == errno.ECONNREFUSED
+        return False
 
     def pid(self) -> int | None:
         """The server's process id, if it runs and has recorded one."""

@@ -1,6 +1,6 @@
 """The Neo4j that incgraph runs itself.
 
-Every command asks for it, so finding it running takes one lock probe and two small reads. What starting
+Every command asks for it, so finding it running takes two probes and a few small reads. What starting
 and stopping need (`control`) is imported only then.
 """
 
