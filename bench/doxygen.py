@@ -1,9 +1,8 @@
 """`incgraph load` on Doxygen's output, against the time that Doxygen takes to write it.
 
-`python -m bench.doxygen [FOLDER]` needs `doxygen` and `dot`. The project is generated from a seed.
+It needs `doxygen` and `dot`. The project is generated from a seed.
 """
 
-import os
 import random
 import shutil
 import subprocess
@@ -13,10 +12,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-Row = tuple[str, float, str, str]
+from bench import timing
+from bench.timing import Result
 
 MODULES = 500  # A header and a source each.
-_INCGRAPH = str(Path(sys.executable).with_name("incgraph"))
 _SYSTEM = ("vector", "string", "memory", "map", "cstdint", "algorithm", "utility")
 _COMMON = "RECURSIVE=YES EXTRACT_ALL=YES INCLUDE_PATH=. GENERATE_LATEX=NO QUIET=YES WARNINGS=NO"
 # Only include graphs, and as SVG, which dot draws faster than PNG: all else would flatter the ratio.
@@ -62,10 +61,10 @@ def _doxygen(project: Path, output: Path, settings: str) -> float:
     return time.perf_counter() - start
 
 
-def _load(path: Path, environment: dict[str, str]) -> tuple[float, float]:
+def _load(path: Path) -> tuple[float, float]:
     """The median of three whole processes: seconds, and peak MB."""
-    command = [sys.executable, "-c", _MEASURE, _INCGRAPH, "load", str(path), "--graph", "bench-doxygen"]
-    runs = [subprocess.run(command, env=environment, check=True, capture_output=True) for _ in range(3)]
+    command = [sys.executable, "-c", _MEASURE, *timing.incgraph("load", path, "--graph", "doxygen")]
+    runs = [subprocess.run(command, check=True, capture_output=True) for _ in range(3)]
     seconds, megabytes = sorted(tuple(map(float, each.stdout.split())) for each in runs)[1]
     return seconds, megabytes
 
@@ -85,7 +84,7 @@ def _padded(xml: Path, target: Path) -> Path:
     return target
 
 
-def _rows(scratch: Path, environment: dict[str, str]) -> Iterator[Row]:
+def _rows(scratch: Path) -> Iterator[Result]:
     project, drawn, plain, maps = (scratch / name for name in ("project", "drawn", "plain", "maps"))
     write_project(project)
     with_graphs = _doxygen(project, drawn, _GRAPHS)
@@ -95,38 +94,29 @@ def _rows(scratch: Path, environment: dict[str, str]) -> Iterator[Row]:
         shutil.copy(file, maps)
 
     for what, folder, written in (
-        ("HTML with include graphs", drawn, with_graphs),
-        ("the maps of that HTML alone", maps, with_graphs),
+        ("HTML with graphs", drawn, with_graphs),
+        ("its maps alone", maps, with_graphs),
         ("HTML and XML without graphs", plain, without),
     ):
-        seconds, _ = _load(folder, environment)
-        detail = (
-            f"{seconds:.2f} s against {written:.1f} s; {2 * MODULES:,} files, {_megabytes(folder):.0f} MB"
+        seconds, _ = _load(folder)
+        sized = f"{what} ({2 * MODULES:,} files, {_megabytes(folder):.0f} MB)"
+        yield (
+            f"Loading {sized} / Doxygen writing it",
+            seconds / written,
+            "≤ 0.1",
+            f"{seconds:.2f} s, {written:.1f} s",
         )
-        yield f"Loading {what}, against Doxygen writing it", seconds / written, "at most 0.1", detail
 
     small, large = plain / "xml", _padded(plain / "xml", scratch / "padded")
-    (_, low), (_, high) = _load(small, environment), _load(large, environment)
-    detail = (
-        f"{high:.0f} MB for {_megabytes(large):.0f} MB of XML, {low:.0f} MB for {_megabytes(small):.0f} MB"
+    (_, low), (_, high) = _load(small), _load(large)
+    what = (
+        f"Peak memory for one graph from {_megabytes(large):.0f} MB of XML / from {_megabytes(small):.0f} MB"
     )
-    yield "Peak memory for the same graph in far larger XML", high / low, "at most 1.2", detail
+    yield what, high / low, "≤ 1.2", f"{high:.0f} MB, {low:.0f} MB"
 
 
-def run(work: Path) -> Iterator[Row]:
+def run(work: Path) -> Iterator[Result]:
     """Doxygen's time is part of each ratio, so nothing is kept in `work` between runs."""
-    work.mkdir(parents=True, exist_ok=True)
-    own_server = not {"INCGRAPH_HOME", "NEO4J_URI"} & os.environ.keys()
-    with tempfile.TemporaryDirectory(dir=work.resolve()) as scratch:
-        environment = {"INCGRAPH_HOME": f"{scratch}/home", **os.environ}
-        subprocess.run([_INCGRAPH, "graphs"], env=environment, check=True, capture_output=True)
-        try:
-            yield from _rows(Path(scratch), environment)
-        finally:
-            tidy = ["db", "stop"] if own_server else ["drop", "bench-doxygen"]
-            subprocess.run([_INCGRAPH, *tidy], env=environment, check=False, capture_output=True)
-
-
-if __name__ == "__main__":
-    for what, ratio, target, detail in run(Path(sys.argv[1] if sys.argv[1:] else tempfile.gettempdir())):
-        print(f"{what}: {ratio:.3f} ({target}): {detail}", flush=True)
+    with tempfile.TemporaryDirectory(dir=work) as scratch:
+        yield from _rows(Path(scratch))
+    timing.measure(timing.incgraph("drop", "doxygen"))
