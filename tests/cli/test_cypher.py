@@ -61,6 +61,18 @@ def test_a_syntax_error_is_bad_input(project):
     assert "Invalid input" in project.error("cypher", "METCH (n) RETURN n")
 
 
+@pytest.mark.parametrize(
+    ("query", "place"),
+    [
+        ("RETURN nope", "(line 1, column 8)"),
+        ("WITH 1 AS one\nRETURN one, nope", "(line 2, column 13)"),
+        ("PROFILE RETURN nope", "(line 1, column 16)"),
+    ],
+)
+def test_an_error_points_into_the_users_own_text(project, query, place):
+    assert place in project.error("cypher", query)
+
+
 def test_a_runaway_query_ends_at_the_timeout(project):
     runaway = "UNWIND range(1, 1000000) AS a UNWIND range(1, 1000000) AS b RETURN sum(a * b % 7)"
     assert "ran out of time" in project.error("cypher", runaway, "--timeout", 0.5)

@@ -15,7 +15,7 @@ from incgraph.server import ManagedServer
 from incgraph.store import lease, schema
 from scenario import INCGRAPH, pick
 
-# A load that signals itself just before its Nth commit, or its Nth statement inside a transaction.
+# A load that signals itself, or VICTIM, just before its Nth statement inside a transaction.
 DYING_LOAD = """
 import os, sys, neo4j
 from incgraph.cli import main
@@ -25,7 +25,7 @@ def counting(method):
         global left
         left -= 1
         if left == 0:
-            os.kill(os.getpid(), number)
+            os.kill(int(os.environ.get("VICTIM", os.getpid())), number)
         return method(*arguments, **options)
     return counted
 neo4j.Transaction.run = counting(neo4j.Transaction.run)
@@ -166,6 +166,13 @@ def test_a_second_server_dies_under_a_load_and_comes_back_with_the_old_graph(pro
             assert stored(project) == ["old.c"]
             project.load(*version("new", 1))
             assert (stored(project), remains(project)) == (["new0.c"], [])
+
+        settings |= {"NEO4J_URI": server.start().uri, "VICTIM": str(server.status().pid)}
+        command = [sys.executable, "-c", DYING_LOAD, str(signal.SIGKILL.value), "1", "load", root]
+        outcome = subprocess.run(command, env=os.environ | settings, capture_output=True, text=True)
+        assert outcome.returncode == 3
+        assert "does not answer" in outcome.stderr
+        assert "<CONNECTION>" not in outcome.stderr
     finally:
         server.stop()
 

@@ -65,7 +65,8 @@ def size_notes(subject: Subject) -> list[str]:
         notes.append("The input gives no sizes, so these figures count files instead of bytes.")
     elif info.unsized:
         notes.append(
-            f"Files with no size, counted as 0: {info.unsized:,}. `load --system` reads system headers."
+            f"Files with no size, counted as 0: {info.unsized:,}. They were not found, or are system "
+            "headers, which only `load --system` reads."
         )
     if not info.sources:
         notes.append("The graph has no sources, so nothing in it has a cost.")

@@ -1,6 +1,7 @@
 """The Bolt connection, with the driver's errors turned into ours."""
 
 import itertools
+import logging
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -20,6 +21,9 @@ T = TypeVar("T")
 # A server that does not answer must be reported within 5 seconds.
 _CONNECT_SECONDS = 3
 _DEADLOCK_TRIES = 20
+
+# The driver logs what it also raises, and with no handler Python would print that beside our message.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
 class Connection:

@@ -7,7 +7,8 @@ from concurrent.futures import Future
 from itertools import islice
 from typing import Any
 
-from neo4j.exceptions import ClientError
+from neo4j import Transaction
+from neo4j.exceptions import ClientError, CypherSyntaxError
 from neo4j.graph import Entity, Path
 from neo4j.spatial import Point
 
@@ -17,6 +18,7 @@ from incgraph.store.connection import Connection, Params, Row, timed_out
 # The server looks for overdue transactions every 2 s, and cannot interrupt every expression.
 _GRACE_SECONDS = 2.5
 _PLAN_PREFIX = re.compile(r"\A((?:\s++|//.*+)*+)(?:EXPLAIN|PROFILE)\b", re.IGNORECASE)
+_PLACE = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
 
 
 def run(
@@ -48,8 +50,7 @@ def _run(
     with connection.session() as session:
         transaction = session.begin_transaction(timeout=timeout)
         try:
-            plan = transaction.run("EXPLAIN\n" + _PLAN_PREFIX.sub(r"\1", text), params).consume()
-            if plan.query_type != "r":
+            if not _only_reads(transaction, text, params):
                 raise refusal
             result = transaction.run(text, params)
             keys = list(result.keys())
@@ -65,6 +66,16 @@ def _run(
             raise InputError(f"a parameter cannot be sent: {error}") from error
         finally:
             transaction.close()
+
+
+def _only_reads(transaction: Transaction, text: str, params: Row) -> bool:
+    """The server's verdict on the plan. An error's place is given without the line that is added here."""
+    bare = _PLAN_PREFIX.sub(lambda found: found[1].ljust(found.end()), text)
+    try:
+        return transaction.run("EXPLAIN\n" + bare, params).consume().query_type == "r"
+    except CypherSyntaxError as error:
+        cause = _PLACE.sub(lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", error.message, count=1)
+        raise InputError(f"Neo4j rejected the query: {cause}") from error
 
 
 def _plain(value: Any) -> Any:
