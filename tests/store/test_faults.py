@@ -17,8 +17,9 @@ from scenario import INCGRAPH, pick
 
 # A load that signals itself, or VICTIM, just before its Nth statement inside a transaction.
 DYING_LOAD = """
-import os, sys, neo4j
+import os, signal, sys, neo4j
 from incgraph.cli import main
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job inherits it as ignored.
 number, left = map(int, sys.argv[1:3])
 def counting(method):
     def counted(*arguments, **options):
