@@ -21,13 +21,7 @@ _COMMON = "RECURSIVE=YES EXTRACT_ALL=YES INCLUDE_PATH=. GENERATE_LATEX=NO QUIET=
 # Only include graphs, and as SVG, which dot draws faster than PNG: all else would flatter the ratio.
 _GRAPHS = "HAVE_DOT=YES DOT_IMAGE_FORMAT=svg CLASS_GRAPH=NO COLLABORATION_GRAPH=NO DIRECTORY_GRAPH=NO"
 # A child's peak memory starts at its parent's, so a small process in between does the measuring.
-_MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(time.perf_counter() - start, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024))
-"""
+_MEASURE = "import sys; from bench.timing import measure; print(*measure(sys.argv[1:]))"
 
 
 def write_project(folder: Path) -> None:

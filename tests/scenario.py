@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import pytest
 
+from files import write
 from incgraph.cli import main
 from incgraph.facts import Include, Reach
 
@@ -35,10 +36,7 @@ class Project:
 
     def write(self, files):
         """Writes {path: text} into the project's folder, and returns the folder."""
-        for path, text in files.items():
-            (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / path).write_text(text, "utf-8")
-        return self.folder
+        return write(self.folder, files)
 
     def run(self, *arguments):
         """The CLI, in this process, with this graph as its default."""

@@ -11,7 +11,7 @@ from incgraph.errors import InputError
 from incgraph.facts import Fact, storable
 from incgraph.progress import Progress, silent
 from incgraph.reports import cypher, hotspots, impact, pch, routes, sizes, survey
-from incgraph.reports.report import Report, Subject
+from incgraph.reports.report import Report, Subject, limited
 from incgraph.store import lease, snapshot
 from incgraph.store.connection import Connection
 from incgraph.store.schema import GraphInfo
@@ -100,7 +100,7 @@ class Database:
 
         name = graph_name(graph)
         if self._endpoint or os.environ.get("NEO4J_URI"):
-            self.connection().read("RETURN 1")  # Learn of a wrong password now, not after a long scan.
+            self.connection().ping()  # Learn of a wrong password now, not after a long scan.
         return loading.load(
             facts,
             self.connection,
@@ -126,7 +126,7 @@ class Database:
         rows = snapshot.list_graphs(self.connection())
         columns = ("name", "files", "includes", "complete", "loaded_at")
         complete = all(row["complete"] for row in rows)
-        return Report(None, complete, columns, rows[: limit or None], truncated=0 < limit < len(rows))
+        return limited(Report(None, complete, columns, rows), limit)
 
     def drop(self, name: str) -> None:
         connection = self.connection()

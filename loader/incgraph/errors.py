@@ -1,5 +1,9 @@
 """Expected failures. The CLI prints the message of any of them and exits with its status."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class IncgraphError(Exception):
     """Says what happened and, on further lines, what to try."""
@@ -15,3 +19,12 @@ class DatabaseError(IncgraphError):
     """Neo4j cannot be started, reached or logged in to."""
 
     exit_status = 3
+
+
+@contextmanager
+def readable(path: Path | str) -> Iterator[None]:
+    """Report a failure of the file system as a fault of the input `path`."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error

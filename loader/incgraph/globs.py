@@ -7,6 +7,8 @@ from incgraph.errors import InputError
 
 def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
     """A test for whether a `/`-separated relative path matches any of `globs`."""
+    if not globs:  # Most commands have none, and need not pay for the import.
+        return lambda path: False
     from pathspec import PathSpec
 
     try:

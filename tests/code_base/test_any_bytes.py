@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from code_base.workshop import load, write
+from code_base.workshop import load
+from files import write
 from incgraph.errors import InputError
 from incgraph.readers.code import flags, lexer, words
 from incgraph.readers.code.depfiles import parse_depfile

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from code_base.workshop import build, database, load, write
+from code_base.workshop import build, database, load
+from files import write
 from incgraph.errors import InputError
 from incgraph.facts import File
 from incgraph.readers import code

@@ -4,7 +4,8 @@ import zlib
 
 import pytest
 
-from code_base.workshop import build, load, write
+from code_base.workshop import build, load
+from files import write
 
 TOOLS = "#define S_(x) #x\n#define S(x) S_(x)\n#define CAT_(a, b) a##b\n#define CAT(a, b) CAT_(a, b)\n"
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from code_base.workshop import build, database, load, snapshot, write
+from code_base.workshop import build, database, load, snapshot
+from files import write
 from incgraph.errors import InputError
 
 pytestmark = pytest.mark.tools

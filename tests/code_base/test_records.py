@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 
-from code_base.workshop import database, load, snapshot, write
+from code_base.workshop import database, load, snapshot
+from files import write
 from incgraph.errors import InputError
 from incgraph.readers.code.depfiles import parse_depfile
 

@@ -8,7 +8,8 @@ from collections import Counter
 import psutil
 import pytest
 
-from code_base.workshop import build, database, load, write
+from code_base.workshop import build, database, load
+from files import write
 from incgraph.readers.code import directives, scans
 
 

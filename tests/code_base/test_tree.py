@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from code_base.workshop import database, load, write
+from code_base.workshop import database, load
+from files import write
 from incgraph import limits
 from incgraph.errors import InputError
 from incgraph.facts import Effect

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from files import write
 from incgraph.facts import EXTERNAL, Effect, Fact, File, Include, Note, Problem, Reach, Root, Skipped
 from incgraph.readers import code
 from incgraph.readers.options import ReadOptions
@@ -50,13 +51,6 @@ class Loaded:
             for includer, included, *_ in includes
             if includer != included and EXTERNAL not in includer + included
         }
-
-
-def write(root: Path, files: Mapping[str, str | bytes]) -> Path:
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content.encode() if isinstance(content, str) else content)
-    return root
 
 
 def database(root: Path, *commands: str, directory: str = ".") -> Path:

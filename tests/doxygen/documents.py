@@ -1,14 +1,6 @@
 """Small documents in the shapes that Doxygen writes, for tests that do not run it."""
 
 
-def write(folder, files):
-    for name, content in files.items():
-        path = folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return folder
-
-
 def node_map(root, *boxes):
     """A map without edges. Each box is its number, its page or None, and its row."""
     areas = [

@@ -4,8 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from doxygen.documents import DOT, MAP, SVG, XML, edge_map, node_map, page, write
+from doxygen.documents import DOT, MAP, SVG, XML, edge_map, node_map, page
 from doxygen.scoring import load
+from files import write
 from incgraph.errors import InputError
 from incgraph.facts import EXTERNAL, tidy_path
 

@@ -4,8 +4,9 @@ import tracemalloc
 
 import pytest
 
-from doxygen.documents import DOT, SVG, XML, XML_INCLUDES, compound, page, write
+from doxygen.documents import DOT, SVG, XML, XML_INCLUDES, compound, page
 from doxygen.scoring import load
+from files import write
 from incgraph.errors import InputError
 from incgraph.facts import Problem, Skipped
 

@@ -8,8 +8,9 @@ import zipfile
 
 import pytest
 
-from doxygen.documents import DOT, MAP, SVG, XML, XML_INCLUDES, node_map, page, write
+from doxygen.documents import DOT, MAP, SVG, XML, XML_INCLUDES, node_map, page
 from doxygen.scoring import load
+from files import write
 from incgraph import limits
 from incgraph.errors import InputError
 from incgraph.facts import Skipped

@@ -2,8 +2,9 @@
 
 import pytest
 
-from doxygen.documents import MAP, MAP_INCLUDES, XML, XML_INCLUDES, edge_map, node_map, page, write
+from doxygen.documents import MAP, MAP_INCLUDES, XML, XML_INCLUDES, edge_map, node_map, page
 from doxygen.scoring import load
+from files import write
 from incgraph.errors import InputError
 from incgraph.facts import File, Root, Skipped
 from incgraph.readers.doxygen import pagenames

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from doxygen.documents import write
 from doxygen.scoring import internal, load, only
+from files import write
 from incgraph.facts import File
 
 pytestmark = pytest.mark.tools

@@ -52,10 +52,7 @@ def wait_until(condition):
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     path = tmp_path_factory.mktemp("managed") / "Zoë's 100% own home"
-    with pytest.MonkeyPatch.context() as patch:
-        # These servers do little but start, and the optimising compiler doubles the CPU time of that.
-        patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
-        yield path
+    yield path
     ManagedServer(path).stop()
 
 

@@ -28,7 +28,7 @@ from incgraph.cli.common import (
 )
 from incgraph.cli.database import describe
 from incgraph.errors import IncgraphError, InputError
-from incgraph.reports.report import Report
+from incgraph.reports.report import Report, limited
 from incgraph.views import examples, paste
 from incgraph.views.text import Format, printable
 
@@ -136,7 +136,7 @@ def browse(
     _check_params(params, query.parameters)
     with database() as opened:
         chosen, endpoint = opened.graph(graph), opened.connection().endpoint
-        opened.connection().read("RETURN 1")  # A server that is down is an error here, not a remark.
+        opened.connection().ping()  # A server that is down is an error here, not a remark.
         values = _values(query, _real_files(chosen), params)
     address = link(endpoint, paste.as_statement(query, chosen.name, values), url)
     write(
@@ -152,7 +152,7 @@ def _listing(graph: str, folder: Path | None, limit: int) -> Report:
     rows = [_row(query) for query in catalogue.everything(folder).values()]
     notes = ["`incgraph queries NAME` prints one for Neo4j Browser, and with --run runs it."]
     columns = ("name", "parameters", "title")
-    return Report(graph, True, columns, rows[: limit or None], notes, truncated=0 < limit < len(rows))
+    return limited(Report(graph, True, columns, rows, notes), limit)
 
 
 def _row(query: Query) -> dict[str, Any]:

@@ -57,7 +57,7 @@ def status() -> None:
     """Say whether it runs, and where. With NEO4J_URI, ask that server. Exit status 3 if it does not run."""
     if os.environ.get("NEO4J_URI"):
         with database() as opened:
-            opened.connection().read("RETURN 1")
+            opened.connection().ping()
             write("The Neo4j of NEO4J_URI is running.\n" + describe(opened.connection().endpoint))
     elif running := _managed().status():
         write(f"Neo4j is running as process {running.pid}.\n" + describe(running.endpoint))

@@ -1,6 +1,5 @@
 """Pictures of a graph, and the report page."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -69,14 +68,13 @@ def draw(
                 subject, file, depth=depth, direction=direction, external=external, limit=limit
             )
         )
-    data = drawing.render(chosen, format, timeout or None).encode()  # Each format is UTF-8 in any locale.
+    text = drawing.render(chosen, format, timeout or None)
     if output:
-        output.write_bytes(data)
+        output.write_bytes(text.encode())  # Each format is UTF-8 in any locale.
         sizes = f"{counted(len(chosen.files), 'file')} and {counted(len(chosen.edges), 'include')}"
         write(f"Wrote {sizes} to {printable(str(output))}.\n")
     else:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        write(text)
     for note in chosen.notes:
         complain("note", note)
     if format is PictureFormat.MERMAID and len(chosen.edges) > drawing.MERMAID_EDGES:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from incgraph.catalogue import Query
-from incgraph.reports.report import Report, Row, Subject
+from incgraph.reports.report import Report, Row, Subject, limited
 from incgraph.store import user_query
 from incgraph.store.connection import Connection
 
@@ -25,7 +25,7 @@ def without_graph(
 ) -> Report:
     """A query needs no graph, unless it asks for `$graph`."""
     columns, rows = user_query.run(connection, text, params, timeout, limit)
-    return Report(name, True, columns, rows[: limit or None], truncated=0 < limit < len(rows))
+    return limited(Report(name, True, columns, rows), limit)
 
 
 def with_examples(

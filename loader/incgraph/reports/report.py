@@ -1,7 +1,7 @@
 """What every report takes and gives."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from incgraph import globs
@@ -36,6 +36,11 @@ class Report:
     in_bytes: bool = True  # If not, the size columns count files.
 
 
+def limited(report: Report, limit: int) -> Report:
+    """`report` with its first `limit` rows, or all for 0."""
+    return replace(report, rows=report.rows[: limit or None], truncated=0 < limit < len(report.rows))
+
+
 class Subject:
     """One version of a stored graph, with the filters that the user chose."""
 
@@ -46,7 +51,7 @@ class Subject:
         self.progress = progress
         self.filtered = bool(only or exclude)
         self._only = globs.matcher(only) if only else lambda path: True
-        self._excluded = globs.matcher(exclude) if exclude else lambda path: False
+        self._excluded = globs.matcher(exclude)
 
     def keeps(self, path: str) -> bool:
         return self._only(path) and not self._excluded(path)
@@ -77,17 +82,10 @@ class Subject:
         bounded = ("this answer", "") if monotone else ("what a file reaches", ", and this answer may err")
         bounds = [_LOWER_BOUND.format(*bounded)] * (not info.complete)
         bounds += [_UPPER_BOUND.format(*bounded)] * info.overstated
-        shown = rows[: limit or None]
-        return Report(
-            info.name,
-            info.complete,
-            columns,
-            shown,
-            [*notes, *bounds],
-            totals,
-            len(shown) < len(rows),
-            info.sized,
+        whole = Report(
+            info.name, info.complete, columns, rows, [*notes, *bounds], totals, in_bytes=info.sized
         )
+        return limited(whole, limit)
 
 
 def share(part: int, whole: int) -> float:

@@ -73,6 +73,14 @@ class Connection:
             keys = result.keys()
             return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
 
+    def ping(self) -> None:
+        """Raises now what the first query would: the server is down, or the login is wrong."""
+        self.read("RETURN 1")
+
+    def execute(self, text: str, params: Params | None = None) -> None:
+        """Runs one statement that writes, in a transaction of its own."""
+        self.write(lambda transaction: transaction.run(text, dict(params or {})).consume())
+
     def write(self, work: Callable[[neo4j.Transaction], T], metadata: Row | None = None) -> T:
         """Runs `work` in one transaction.
 
@@ -104,13 +112,17 @@ class Connection:
             if "TransactionTimedOut" in error.code:
                 raise timed_out() from error
             if isinstance(error, ClientError) and ".Statement." in error.code:
-                raise InputError(f"Neo4j rejected the query: {error.message}") from error
+                raise rejected(error.message) from error
             raise DatabaseError(f"{server}: {error.message}") from error
         except (DriverError, OSError) as error:
             raise DatabaseError(
                 f"{server} does not answer\n"
                 "Check that it runs and that NEO4J_URI is right; without NEO4J_URI, incgraph runs its own."
             ) from error
+
+
+def rejected(cause: str) -> InputError:
+    return InputError(f"Neo4j rejected the query: {cause}")
 
 
 def timed_out() -> InputError:

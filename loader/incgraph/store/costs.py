@@ -70,7 +70,7 @@ def add_costs(snapshot: Snapshot, progress: Progress) -> None:
 
     def write(text: str, params: Row) -> None:
         params |= {"graph": snapshot.info.name, "load": snapshot.info.incgraph_load}
-        snapshot.connection.write(lambda transaction: transaction.run(text, params).consume())
+        snapshot.connection.execute(text, params)
 
     def batch(rows: slice) -> None:
         write(_SET_FILES, {"files": files[rows]})

@@ -113,7 +113,7 @@ class Lease:
         self._run(_LOCKED + " DELETE lease")
 
     def _run(self, text: str) -> None:
-        self._connection.write(lambda transaction: transaction.run(text, self._params).consume())
+        self._connection.execute(text, self._params)
 
     def _superseded(self) -> SupersededError:
         return SupersededError(

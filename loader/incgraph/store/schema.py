@@ -69,9 +69,8 @@ def create_indexes(connection: Connection) -> None:
         return _INDEXES.keys() - {row["name"] for row in connection.read("SHOW INDEXES YIELD name")}
 
     for name in sorted(missing()):
-        statement = "CREATE " + _INDEXES[name].format(name)
         try:
-            connection.write(lambda transaction: transaction.run(statement).consume())  # noqa: B023
+            connection.execute("CREATE " + _INDEXES[name].format(name))
         except DatabaseError:
             if name in missing():  # Otherwise another first load got there at the same moment.
                 raise

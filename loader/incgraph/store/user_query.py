@@ -13,7 +13,7 @@ from neo4j.graph import Entity, Path
 from neo4j.spatial import Point
 
 from incgraph.errors import InputError
-from incgraph.store.connection import Connection, Params, Row, timed_out
+from incgraph.store.connection import Connection, Params, Row, rejected, timed_out
 
 # The server looks for overdue transactions every 2 s, and cannot interrupt every expression.
 _GRACE_SECONDS = 2.5
@@ -60,7 +60,7 @@ def _run(
             if error.code.endswith(".AccessMode"):
                 raise refusal from error
             if ".Procedure." in error.code:
-                raise InputError(f"Neo4j rejected the query: {error.message}") from error
+                raise rejected(error.message) from error
             raise
         except OverflowError as error:
             raise InputError(f"a parameter cannot be sent: {error}") from error
@@ -75,7 +75,7 @@ def _only_reads(transaction: Transaction, text: str, params: Row) -> bool:
         return transaction.run("EXPLAIN\n" + bare, params).consume().query_type == "r"
     except CypherSyntaxError as error:
         cause = _PLACE.sub(lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", error.message, count=1)
-        raise InputError(f"Neo4j rejected the query: {cause}") from error
+        raise rejected(cause) from error
 
 
 def _plain(value: Any) -> Any:

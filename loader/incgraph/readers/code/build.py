@@ -41,7 +41,6 @@ class Build:
         )
         self._places = Places(project.disk.real)
         self.resolver = BuildResolver(project, self._places, self._paths, unbuilt)
-        self.folders = {folder for path in sharing for folder in path.folders}
 
     def facts(self) -> Iterator[Fact]:
         walk = Walk(self._places, self.resolver, self._edges.scans)

@@ -22,14 +22,13 @@ BATCH = 8
 
 
 def ask_compilers(
-    units: Sequence[Unit], given: Sequence[str], edges: Edges, workers: Workers, options: ReadOptions
+    units: Sequence[Unit], paths: SearchPaths, edges: Edges, workers: Workers, options: ReadOptions
 ) -> Generator[Fact, None, list[Unit]]:
     """Returns the units whose compiler failed."""
     project = edges.project
-    paths = SearchPaths(project, given, system=False)
     jobs = [
         Job(
-            preprocessing(unit, given),
+            preprocessing(unit, paths.given),
             unit.directory,
             unit.path,
             unit.flags.forced,

@@ -135,7 +135,7 @@ class _Load:
         if options.exact:
             # Compilers do not preprocess `.s`, only `.S`.
             present = [unit for unit in units if os.path.isfile(unit.source) and not unit.path.endswith(".s")]
-            units = yield from ask_compilers(present, self.given, edges, self.workers, options)
+            units = yield from ask_compilers(present, paths, edges, self.workers, options)
         elif options.system:
             yield Note(
                 "The system folders are those of this machine's cc or clang; --exact asks the build's own."

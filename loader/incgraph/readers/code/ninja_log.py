@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import InputError, readable
 
 _HEADING = re.compile(r"(.+): #deps \d+, deps mtime ")
 
@@ -21,16 +21,13 @@ def read_ninja_log(path: str) -> dict[str, list[str]]:
     if not log.with_name("build.ninja").is_file():
         raise InputError(f"{path}: reading it needs the build.ninja beside it")
     # Ninja compacts, cuts or deletes a log that it does not like, so it gets a copy, among links to the rest.
-    try:
-        with tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
-            shutil.copyfile(log, Path(scratch, ".ninja_deps"))
-            for entry in log.parent.iterdir():
-                if not entry.name.startswith(".ninja_"):
-                    Path(scratch, entry.name).symlink_to(entry)
-            command = [ninja, "-n", "-t", "deps"]
-            done = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
+    with readable(path), tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
+        shutil.copyfile(log, Path(scratch, ".ninja_deps"))
+        for entry in log.parent.iterdir():
+            if not entry.name.startswith(".ninja_"):
+                Path(scratch, entry.name).symlink_to(entry)
+        command = [ninja, "-n", "-t", "deps"]
+        done = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True)
     complaint = os.fsdecode(done.stderr).strip()
     if done.returncode or "premature end" in complaint or "starting over" in complaint:
         raise InputError(f"{path}: ninja cannot read it whole: {complaint}")

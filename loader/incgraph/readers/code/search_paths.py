@@ -39,7 +39,7 @@ class SearchPaths:
     def __init__(self, project: Project, given: Sequence[str], system: bool) -> None:
         self.absent: set[str] = set()  # Search folders that do not exist, or not yet.
         self._project = project
-        self._given = given
+        self.given = given
         self._system = system
         self._known: dict[object, SearchPath] = {}
 
@@ -63,7 +63,7 @@ class SearchPaths:
                 kinds["include" if kind == "framework" else "system"].append(FRAMEWORKS + folder)
             else:
                 kinds[kind].append(folder)
-        named = [*kinds["include"], *self._given]
+        named = [*kinds["include"], *self.given]
         late = [*kinds["system"], *self._own(unit, sysroot)]
         late += [*(folder for folder in _ALWAYS_SYSTEM if folder in named), *kinds["after"]]
         # A folder given both ways keeps its place among the system folders.

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 
-from incgraph.readers.code.places import Place, Places, Resolver, Units
+from incgraph.readers.code.places import EVERY_UNIT, Place, Places, Resolver, Units
 from incgraph.readers.code.scans import Scans
 
 # Beyond this, units with the same search path share bits, which bounds a file's set at 2 KB.
@@ -75,7 +75,7 @@ class Walk:
                 place = order[direction * turn]
                 changed.remove(place)
                 for target, units in included(place):
-                    units = place.units if units == -1 else place.units & units
+                    units = place.units if units == EVERY_UNIT else place.units & units
                     if (merged := target.units | units) != target.units:
                         target.units = merged
                         if target not in changed:

@@ -7,7 +7,7 @@ settles which file each mention means, `derive` proves edges from layouts, and `
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import readable
 from incgraph.facts import Fact
 from incgraph.readers.doxygen import formats
 from incgraph.readers.options import ReadOptions
@@ -15,10 +15,8 @@ from incgraph.readers.options import ReadOptions
 
 def claims(path: Path) -> bool:
     """Whether `path` is a file of Doxygen's, an archive, or a folder that Doxygen wrote."""
-    try:
+    with readable(path):
         return formats.is_output_folder(path) if path.is_dir() else formats.is_artefact(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:

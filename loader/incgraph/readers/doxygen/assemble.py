@@ -44,7 +44,7 @@ def facts(evidence: Evidence, options: ReadOptions) -> Iterator[Fact]:
     reaches = proved.reaches | pairs(evidence.reaches)
     reaches |= _across_unnamed(stated | derived | reaches, keys)
 
-    excluded = globs.matcher(options.exclude) if options.exclude else lambda _: False
+    excluded = globs.matcher(options.exclude)
     kept = {handle: key for key, handle in first.items() if not excluded(key.removeprefix(EXTERNAL))}
     connected: set[int] = set()
     for group in (stated, derived, reaches - stated - derived):

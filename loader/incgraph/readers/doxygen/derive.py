@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from incgraph.progress import Progress
-from incgraph.readers.doxygen.evidence import NAMELESS, NodeMap, Pair
+from incgraph.readers.doxygen.evidence import NAMELESS, NodeMap, Pair, oriented
 from incgraph.readers.doxygen.layout import first_run, prove, shows_unlinked_parent
 
 
@@ -67,8 +67,7 @@ def derive(
 
 
 def _named(pairs: Iterable[Pair], nodes: Sequence[int], included_by: bool) -> list[Pair]:
-    named = [(nodes[a], nodes[b]) for a, b in pairs if nodes[a] != NAMELESS and nodes[b] != NAMELESS]
-    return [(b, a) for a, b in named] if included_by else named
+    return oriented([(nodes[a], nodes[b]) for a, b in pairs], included_by)
 
 
 def _cycles(

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import InputError, readable
 from incgraph.facts import Skipped
-from incgraph.readers.doxygen.documents import Document, readable
+from incgraph.readers.doxygen.documents import Document
 from incgraph.readers.doxygen.formats import CODE_SUFFIXES, SUBFOLDER, Format, sniff
 from incgraph.readers.options import ReadOptions
 

@@ -1,15 +1,12 @@
 """An input file, and the safe ways to parse one."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from lxml import etree
 
 from incgraph import limits
-from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.readers.doxygen.formats import Format, to_text
 
@@ -57,15 +54,6 @@ class Document(NamedTuple):
 
     def text(self) -> str:
         return to_text(self.read())
-
-
-@contextmanager
-def readable(path: Path | str) -> Iterator[None]:
-    """Report a failure of the file system as a fault of the input `path`."""
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
 
 
 def parse_html(text: str) -> Element:

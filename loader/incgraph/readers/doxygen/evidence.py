@@ -153,10 +153,10 @@ class Evidence:
 
         files[drawing.root] = root
         pairs = [(files[tail], files[head]) for tail, head in drawing.edges or () if head in files]
-        (self.traced if drawing.traced else self.drawn).update(_oriented(pairs, included_by))
+        (self.traced if drawing.traced else self.drawn).update(oriented(pairs, included_by))
         is_stated = drawing.edges is not None and not drawing.traced
         if not is_stated or any(tail == NAMELESS for tail, _ in pairs):
-            self.reaches.update(_oriented([(root, file) for file in files.values()], included_by))
+            self.reaches.update(oriented([(root, file) for file in files.values()], included_by))
         for tail, head in drawing.edges or () if drawing.labelled and not included_by else ():
             box = drawing.boxes[head]
             if head != drawing.root and box.label and not box.link and files[tail] not in self.listed:
@@ -177,7 +177,7 @@ class Evidence:
         return self.names.path(box.label) if included_by else self.names.external(box.label)
 
 
-def _oriented(pairs: list[Pair], included_by: bool) -> list[Pair]:
+def oriented(pairs: list[Pair], included_by: bool) -> list[Pair]:
     named = [pair for pair in pairs if NAMELESS not in pair]
     return [(head, tail) for tail, head in named] if included_by else named
 

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 from incgraph.readers.doxygen.documents import Element, Irrelevant, Unreadable, parse_html
 from incgraph.readers.doxygen.drawing import Box, Drawing
+from incgraph.readers.doxygen.formats import MAP_START
 from incgraph.readers.doxygen.pagenames import parse_link
 from incgraph.readers.doxygen.polygons import Rectangle, trace
 
-_START = re.compile(r"<map\s{1,80}(?:id|name)\s{0,9}=", re.IGNORECASE)
 _END = re.compile(r"</map\s{0,80}>", re.IGNORECASE)
 _TITLE = re.compile(r"(?<![^\s/\\\"'<>=#])[^\s/\\\"'<>=#]{1,200}__incl\.map")
 _NODE = re.compile(r"(node|Node)(\d{1,9})")
@@ -19,9 +19,9 @@ _EDGE = re.compile(r"edge\d{1,9}_Node(\d{1,9})_Node(\d{1,9})")
 def read_maps(text: str) -> Iterator[Drawing]:
     """Each map in `text`. Of what surrounds one, such as a code viewer's gutter, only a title counts."""
     position = 0
-    while start := _START.search(text, position):
+    while start := MAP_START.search(text, position):
         end = _END.search(text, start.end())
-        if end is None or _START.search(text, start.end(), end.start()):
+        if end is None or MAP_START.search(text, start.end(), end.start()):
             raise Unreadable("the map is cut short: it has no </map>")
         element = parse_html(text[start.start() : end.end()]).find(".//map")
         if element is None:
