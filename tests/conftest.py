@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +13,12 @@ from scenario import Project
 
 @pytest.fixture(scope="session", autouse=True)
 def server_home(tmp_path_factory):
-    """Keeps every test away from the developer's own settings and server."""
-    home = tmp_path_factory.mktemp("home")
+    """Keeps every test away from the developer's own settings and server.
+
+    With INCGRAPH_TEST_HOME, the server lives there and stays running, so that the next run starts at once.
+    """
+    kept = os.environ.get("INCGRAPH_TEST_HOME")
+    home = Path(kept) if kept else tmp_path_factory.mktemp("home")
     with pytest.MonkeyPatch.context() as patch:
         for name in [*os.environ]:
             if name.startswith("NEO4J_") or name in ("INCGRAPH_GRAPH", "INCGRAPH_QUERIES"):
@@ -22,7 +27,8 @@ def server_home(tmp_path_factory):
         # No test server lives long enough to repay the optimising compiler.
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
         yield home
-        ManagedServer(home).stop()
+        if not kept:
+            ManagedServer(home).stop()
 
 
 @pytest.fixture(scope="session")

@@ -18,6 +18,7 @@ from incgraph.errors import InputError
 ALL_ROWS = 2**31 - 1  # A value of `$limit` that cuts nothing.
 
 _PACKAGE = "incgraph.queries"
+_INTERNAL = "internal"  # The folder of those that only reports ask.
 _SUFFIX = ".cypher"
 _PARAM = re.compile(r"//\s*:param\s+(\w+)\s*=>(.*)")
 # Finds each `$name`, stepping over comments, strings and quoted names.
@@ -59,13 +60,20 @@ def parse(name: str, text: str, *, own: bool = False) -> Query:
 
 @cache
 def built_in(name: str) -> Query:
-    return parse(name, resources.files(_PACKAGE).joinpath(name + _SUFFIX).read_text("utf-8"))
+    file = resources.files(_PACKAGE).joinpath(name + _SUFFIX)
+    if not file.is_file():
+        file = resources.files(_PACKAGE).joinpath(_INTERNAL, name + _SUFFIX)
+    return parse(name, file.read_text("utf-8"))
+
+
+def _names(*folder: str) -> list[str]:
+    entries = [entry.name for entry in resources.files(_PACKAGE).joinpath(*folder).iterdir()]
+    return [entry.removesuffix(_SUFFIX) for entry in entries if entry.endswith(_SUFFIX)]
 
 
 def everything(folder: Path | None = None) -> dict[str, Query]:
-    """All queries by name. One in `folder` takes the place of ours here, but never in a report."""
-    entries = [entry.name for entry in resources.files(_PACKAGE).iterdir()]
-    queries = [built_in(entry.removesuffix(_SUFFIX)) for entry in entries if entry.endswith(_SUFFIX)]
+    """The queries meant for users. One in `folder` takes the place of ours here, but never in a report."""
+    queries = [*map(built_in, _names("."))]
     if folder is not None:
         if not folder.is_dir():
             raise InputError(f"{folder}: no such folder of queries")
@@ -74,9 +82,12 @@ def everything(folder: Path | None = None) -> dict[str, Query]:
 
 
 def find(name: str, folder: Path | None = None) -> Query:
-    queries = everything(folder)
-    if query := queries.get(name.removesuffix(_SUFFIX)):
+    """An internal query is in no listing, but its name resolves."""
+    queries, bare = everything(folder), name.removesuffix(_SUFFIX)
+    if query := queries.get(bare):
         return query
+    if bare in _names(_INTERNAL):
+        return built_in(bare)
     raise InputError(f'there is no query named "{name}"\nThe queries are: {", ".join(queries)}')
 
 

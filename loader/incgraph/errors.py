@@ -15,6 +15,23 @@ class InputError(IncgraphError):
     """A file, an argument or a name that the user gave cannot be used."""
 
 
+class FileError(InputError):
+    """An input file cannot be used."""
+
+    def __init__(self, path: Path | str, cause: str) -> None:
+        super().__init__(path, cause)
+        self.path = str(path)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.cause}"
+
+
+def cause_of(error: InputError) -> str:
+    """What went wrong, for a message that names the file itself."""
+    return error.cause if isinstance(error, FileError) else str(error)
+
+
 class DatabaseError(IncgraphError):
     """Neo4j cannot be started, reached or logged in to."""
 
@@ -27,4 +44,4 @@ def readable(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror or error}") from error
+        raise FileError(path, error.strerror or str(error)) from error

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import FileError
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 1024 * MIB
@@ -23,6 +23,6 @@ MAX_PATH_BYTES = 4096
 
 def check_size(path: Path | str, size: int) -> None:
     if size > MAX_FILE_BYTES:
-        raise InputError(
-            f"{path}: {size // MIB:,} MiB is over the limit of {MAX_FILE_BYTES // MIB:,} MiB a file"
+        raise FileError(
+            path, f"{size // MIB:,} MiB is over the limit of {MAX_FILE_BYTES // MIB:,} MiB a file"
         )

@@ -11,10 +11,11 @@ from hypothesis import strategies as st
 from code_base.workshop import load
 from files import write
 from incgraph.errors import InputError
-from incgraph.readers.code import flags, lexer, words
-from incgraph.readers.code.depfiles import parse_depfile
-from incgraph.readers.code.directives import scan
+from incgraph.readers.code.commands import flags, words
 from incgraph.readers.code.inputs import kind_of_file
+from incgraph.readers.code.records.depfiles import parse_depfile
+from incgraph.readers.code.syntax import lexer
+from incgraph.readers.code.syntax.directives import scan
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 

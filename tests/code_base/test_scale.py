@@ -10,7 +10,8 @@ import pytest
 
 from code_base.workshop import build, database, load
 from files import write
-from incgraph.readers.code import directives, scans
+from incgraph.readers.code.syntax import directives
+from incgraph.readers.code.syntax import scan_cache as scans
 
 
 def test_a_chain_of_50_000(tmp_path):

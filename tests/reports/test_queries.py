@@ -10,7 +10,7 @@ from incgraph.readers.options import ReadOptions
 from incgraph.reports.cypher import with_examples
 from scenario import CHECKOUT, EXAMPLE
 
-NAMES = sorted(path.stem for path in (CHECKOUT / "queries").glob("*.cypher"))
+NAMES = sorted(path.stem for path in (CHECKOUT / "queries").rglob("*.cypher"))
 
 
 @pytest.fixture(scope="module")

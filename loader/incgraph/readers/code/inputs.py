@@ -7,10 +7,10 @@ from pathlib import Path
 
 from incgraph.errors import InputError
 from incgraph.facts import SOURCE_SUFFIXES
-from incgraph.readers.code.disk import Disk, child, is_within, parent
+from incgraph.readers.code.files.disk import Disk, child, is_within, parent
+from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
 from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, NINJA_LOG, all_folders, kind_of_file
-from incgraph.readers.code.project import CODE_SUFFIXES, suffix
-from incgraph.readers.code.records import Records
+from incgraph.readers.code.records.records import Records
 from incgraph.readers.options import InputKind
 
 

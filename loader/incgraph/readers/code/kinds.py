@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from incgraph.readers.code.disk import Disk, child
-from incgraph.readers.code.project import CODE_SUFFIXES, NEVER_CODE, suffix
-from incgraph.readers.code.text import plain
+from incgraph.readers.code.files.disk import Disk, child
+from incgraph.readers.code.files.project import CODE_SUFFIXES, NEVER_CODE, suffix
+from incgraph.readers.code.files.text import plain
 from incgraph.readers.options import InputKind
 
 DATABASE = "compile_commands.json"

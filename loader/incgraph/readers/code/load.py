@@ -8,20 +8,20 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.facts import Effect, Fact, Note, Problem, Root, Skipped
 from incgraph.prose import counted
-from incgraph.readers.code.build import Build
-from incgraph.readers.code.compiler_folders import FRAMEWORKS
-from incgraph.readers.code.disk import Disk, ancestry, child, parent
-from incgraph.readers.code.edges import Edges
-from incgraph.readers.code.exact import ask_compilers
+from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
+from incgraph.readers.code.commands.search_paths import SearchPaths
+from incgraph.readers.code.commands.units import Unit, compiled
+from incgraph.readers.code.exact.facts import ask_compilers
+from incgraph.readers.code.files.disk import Disk, ancestry, child, parent
+from incgraph.readers.code.files.project import HEADER_SUFFIXES, Project, choose_root, git_top_level, suffix
+from incgraph.readers.code.files.workers import Workers
 from incgraph.readers.code.inputs import Inputs, records_in, sort_inputs
 from incgraph.readers.code.kinds import DATABASE
-from incgraph.readers.code.project import HEADER_SUFFIXES, Project, choose_root, git_top_level, suffix
-from incgraph.readers.code.records import Record, Records, record_facts
-from incgraph.readers.code.scans import Scans
-from incgraph.readers.code.search_paths import SearchPaths
-from incgraph.readers.code.tree import Tree
-from incgraph.readers.code.units import Unit, compiled
-from incgraph.readers.code.workers import Workers
+from incgraph.readers.code.records.records import Record, Records, record_facts
+from incgraph.readers.code.scan.of_build import Build
+from incgraph.readers.code.scan.of_tree import Tree
+from incgraph.readers.code.syntax.scan_cache import Scans
 from incgraph.readers.options import ReadOptions
 
 
@@ -37,7 +37,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
             raise InputError(f"-I {folder}: no such folder")
     units: list[Unit] = []
     for path in dict.fromkeys(inputs.databases):
-        from incgraph.readers.code.database import read_database  # Late: it brings in pydantic.
+        from incgraph.readers.code.commands.database import read_database  # Late: it brings in pydantic.
 
         for item in read_database(path, disk):
             if isinstance(item, Unit):

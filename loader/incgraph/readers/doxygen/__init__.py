@@ -9,7 +9,7 @@ from pathlib import Path
 
 from incgraph.errors import readable
 from incgraph.facts import Fact
-from incgraph.readers.doxygen import formats
+from incgraph.readers.doxygen.input import formats
 from incgraph.readers.options import ReadOptions
 
 

@@ -8,11 +8,11 @@ from urllib.parse import quote
 from incgraph import globs, limits
 from incgraph.errors import InputError
 from incgraph.facts import EXTERNAL, Fact, File, Include, Note, Reach, Root
-from incgraph.readers.doxygen import gaps, unlinked
-from incgraph.readers.doxygen.derive import derive
-from incgraph.readers.doxygen.evidence import NAMELESS, Evidence, Pair
-from incgraph.readers.doxygen.formats import is_code
-from incgraph.readers.doxygen.names import Naming
+from incgraph.readers.doxygen.infer import gaps, unlinked
+from incgraph.readers.doxygen.infer.derive import derive
+from incgraph.readers.doxygen.infer.evidence import NAMELESS, Evidence, Pair
+from incgraph.readers.doxygen.infer.names import Naming
+from incgraph.readers.doxygen.input.formats import is_code
 from incgraph.readers.options import ReadOptions
 
 

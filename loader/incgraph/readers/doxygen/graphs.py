@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from incgraph.facts import Skipped, looks_like_source
-from incgraph.readers.doxygen import orientation, pagenames
-from incgraph.readers.doxygen.documents import Document, Irrelevant, Unreadable
-from incgraph.readers.doxygen.dots import read_dot
-from incgraph.readers.doxygen.drawing import Drawing
-from incgraph.readers.doxygen.evidence import Evidence
-from incgraph.readers.doxygen.formats import Format
-from incgraph.readers.doxygen.maps import read_maps
-from incgraph.readers.doxygen.svgs import read_svg
+from incgraph.readers.doxygen.infer import orientation
+from incgraph.readers.doxygen.infer.evidence import Evidence
+from incgraph.readers.doxygen.input.documents import Document, Irrelevant, Unreadable
+from incgraph.readers.doxygen.input.formats import Format
+from incgraph.readers.doxygen.model import pagenames
+from incgraph.readers.doxygen.model.drawing import Drawing
+from incgraph.readers.doxygen.parse.dots import read_dot
+from incgraph.readers.doxygen.parse.maps import read_maps
+from incgraph.readers.doxygen.parse.svgs import read_svg
 
 BEST_FIRST = (Format.DOT, Format.SVG, Format.MAP)
 _OTHER_GRAPH = "this is not an include graph, but one of classes, calls or folders, or some other picture"

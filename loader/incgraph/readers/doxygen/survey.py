@@ -11,15 +11,16 @@ from pathlib import Path
 
 from incgraph.errors import InputError
 from incgraph.facts import Skipped
-from incgraph.readers.doxygen import orientation, pagenames
-from incgraph.readers.doxygen.compounds import read_xml
-from incgraph.readers.doxygen.discovery import WHAT_LOADS, Site, address_of, find_sites
-from incgraph.readers.doxygen.documents import Document, Unreadable
-from incgraph.readers.doxygen.evidence import Evidence
-from incgraph.readers.doxygen.formats import Format, is_code
 from incgraph.readers.doxygen.graphs import BEST_FIRST, GraphReader, cause
-from incgraph.readers.doxygen.pages import Page
-from incgraph.readers.doxygen.records import FileRecord
+from incgraph.readers.doxygen.infer import orientation
+from incgraph.readers.doxygen.infer.evidence import Evidence
+from incgraph.readers.doxygen.input.discovery import WHAT_LOADS, Site, address_of, find_sites
+from incgraph.readers.doxygen.input.documents import Document, Unreadable
+from incgraph.readers.doxygen.input.formats import Format, is_code
+from incgraph.readers.doxygen.model import pagenames
+from incgraph.readers.doxygen.model.records import FileRecord
+from incgraph.readers.doxygen.parse.compounds import read_xml
+from incgraph.readers.doxygen.parse.pages import Page
 from incgraph.readers.options import InputKind, ReadOptions
 
 _DIRECTIONS: dict[InputKind | None, bool] = {InputKind.INCLUDE_MAP: False, InputKind.INCLUDED_BY_MAP: True}

@@ -1,0 +1,1 @@
+"""A command line to a unit."""

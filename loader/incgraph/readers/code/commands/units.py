@@ -1,0 +1,29 @@
+"""One run of the compiler, and what its object file's path shows."""
+
+import re
+from typing import NamedTuple
+
+from incgraph.facts import File
+from incgraph.readers.code.commands.flags import Flags
+from incgraph.readers.code.files.project import HEADER_SUFFIXES, Project, suffix
+
+# Where CMake, Meson and Bazel put a target's objects.
+_TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.(?:p|dir)|_objs/([^/]+))/")
+
+
+class Unit(NamedTuple):
+    path: str  # The source as the command names it, which may be a link.
+    source: str  # Its real path.
+    directory: str
+    words: list[str]  # The compiler and its arguments, without launchers and with response files expanded.
+    flags: Flags
+    output: str
+    msvc: bool
+    any_case: bool
+
+
+def compiled(project: Project, source: str, outputs: list[str]) -> File:
+    """The fact that the build compiles `source`. A precompiled header stays a header."""
+    objects = tuple(project.show(output) for output in outputs)
+    targets = tuple(found[found.lastindex or 0] for name in objects if (found := _TARGET.search(name)))
+    return File(project.key(source), suffix(source) not in HEADER_SUFFIXES, objects=objects, targets=targets)

@@ -1,0 +1,1 @@
+"""Runs the build's compiler, and reads what it took."""

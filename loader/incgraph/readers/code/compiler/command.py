@@ -1,0 +1,85 @@
+"""Rewrites a compile command so that it only preprocesses, and writes no file."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from incgraph.readers.code.commands.units import Unit
+
+# These take the next word as their value when they stand alone.
+_DROPPED_WITH_VALUE = frozenset({
+    "-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-dependency-file", "-dependency-dot",
+    "-header-include-file",
+    "--serialize-diagnostics", "-serialize-diagnostics", "-serialize-diagnostic-file", "-diagnostic-log-file",
+    "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-include-pch", "-index-store-path",
+    "-index-unit-output-path", "-gen-cdb-fragment-path", "-module-dependency-dir", "-split-dwarf-file",
+    "-split-dwarf-output", "-opt-record-file", "-coverage-notes-file", "-coverage-data-file",
+})  # fmt: skip
+_KEPT_WITH_VALUE = frozenset(
+    {"-Xlinker", "-Xassembler", "-mllvm", "-I", "-D", "-U", "-include", "-isystem", "-iquote"}
+)
+# What writes a file, chooses another action, changes the form of the output, or turns warnings into failures.
+_DROPPED = re.compile(
+    r"""-(?:c|S|E|P|C|CC|H|v|\#\#\#|M|MM|MD|MMD|MG|MP|MV|d[DIMNU]|pipe|pedantic-errors|fsyntax-only
+          |emit-[\w-]+|frewrite-\w+|fdirectives-only|fpch-preprocess|fuse-line-directives|fdebug-cpp
+          |fminimize-whitespace|fmodules|fcxx-modules|fimplicit-modules|gsplit-dwarf|fstack-usage
+          |ftest-coverage|-?coverage|-(?:write-)?(?:user-)?dependencies
+          |-(?:compile|assemble|precompile|analyze|no-line-commands|comments|comments-in-macros))$
+      |-(?:o(?!bjc|penmp)|M[FTQJ]|-output=|-?save-temps|-?save-stats|Werror|fdump-|fdeps-|fopt-info
+          |ftime-trace|time=|fcallgraph-info|fsave-optimization-record|foptimization-record
+          |fproc-stat-report|fmodule-output|fmodule-mapper|fmodules-cache-path|fdiagnostics-
+          |fcolor-diagnostics|fmessage-length|aux-info=|-serialize-diagnostics=|fcrash-diagnostics)""",
+    re.X,
+)
+_DROPPED_BY_CL = re.compile(
+    r"[-/](?:(?:c|P|E|EP|C|WX|Zi|ZI|Zs)$|F[aAdeimopRr]|Y[cu]|showIncludes|sourceDependencies)"
+)
+_HANDING_THROUGH = ("-Xclang", "-Xpreprocessor")
+
+
+def preprocessing(unit: Unit, given: Sequence[str]) -> list[str]:
+    """A command that prints the text with its include lines (`-dI`), and the search path (`-v`)."""
+    compiler, *words = unit.words
+    own = ["-E", "-v", "-w", *(["-Xclang"] if unit.msvc else []), "-dI"]
+    if unit.msvc:
+        words = [word for word in words if not _DROPPED_BY_CL.match(word) or word.endswith(unit.path)]
+    end = words.index("--") if "--" in words else len(words)
+    return [
+        compiler,
+        *own,
+        *_kept(words[:end], unit.msvc),
+        *(f"-I{folder}" for folder in given),
+        *words[end:],
+    ]
+
+
+def _kept(words: list[str], msvc: bool) -> Iterator[str]:
+    remaining = _unwrapped(words)
+    for wrapper, word in remaining:
+        if msvc and not wrapper and word in ("-MD", "-MT"):  # To cl, the choice of a runtime library.
+            yield word
+        elif word in _DROPPED_WITH_VALUE or (
+            wrapper in ("-Wp,", "-Xpreprocessor") and word in ("-MD", "-MMD")
+        ):
+            next(remaining, None)
+        elif not _DROPPED.match(word):
+            yield from _wrapped(wrapper, word)
+            if word in _KEPT_WITH_VALUE and (value := next(remaining, None)):
+                yield from _wrapped(*value)
+
+
+def _unwrapped(words: list[str]) -> Iterator[tuple[str, str]]:
+    """Each argument, after the option that hands it through to a later stage, if any."""
+    remaining = iter(words)
+    for word in remaining:
+        if word in _HANDING_THROUGH:
+            yield word, next(remaining, "")
+        elif word.startswith("-Wp,"):
+            yield from (("-Wp,", part) for part in word.split(",")[1:])
+        elif word.startswith(("/clang:", "-clang:")):
+            yield "-clang:", word[7:]
+        else:
+            yield "", word
+
+
+def _wrapped(wrapper: str, word: str) -> list[str]:
+    return [wrapper, word] if wrapper in _HANDING_THROUGH else [wrapper + word]

@@ -1,0 +1,1 @@
+"""The disk and the project's root."""

@@ -1,0 +1,39 @@
+"""Input files as bytes with plain line ends, and names from them as text."""
+
+import codecs
+import os
+import stat
+
+from incgraph.errors import FileError
+from incgraph.limits import check_size
+
+
+def read_bytes(path: str) -> bytes:
+    """The content of a regular file. Opened without blocking, since a pipe would wait for ever."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileError(path, "not a regular file")
+            check_size(path, status.st_size)
+            return os.read(descriptor, status.st_size)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise FileError(path, str(error.strerror)) from error
+    except ValueError as error:
+        raise FileError(repr(path), "not a possible file name") from error
+
+
+def plain(data: bytes) -> bytes:
+    """`data` without a byte order mark and with `\\n` line ends. MSVC reads UTF-16 that has the mark."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def read_text(path: str) -> str:
+    return os.fsdecode(plain(read_bytes(path)))

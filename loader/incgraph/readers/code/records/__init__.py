@@ -1,0 +1,1 @@
+"""What a finished build recorded of its includes."""

@@ -1,0 +1,114 @@
+"""Resolves includes as the compiler does, for all the units of a build at once."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+
+from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
+from incgraph.readers.code.commands.search_paths import SearchPath, find
+from incgraph.readers.code.files.disk import Disk
+from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, Project
+from incgraph.readers.code.resolve.places import Answer, Place, Places, Units, Unresolved
+from incgraph.readers.code.resolve.system_headers import SYSTEM_FOLDER_NAMES
+
+
+class FolderIndex:
+    """Which of many folders hold a name, without trying each."""
+
+    def __init__(self, disk: Disk, folders: Iterable[str]) -> None:
+        self._disk = disk
+        self._all = list(dict.fromkeys(folders))
+        self._holding: defaultdict[str, list[str]] = defaultdict(list)
+        for folder in self._all:
+            for entry in disk.listing(folder.removeprefix(FRAMEWORKS)).by_lower_case:
+                self._holding[entry.removesuffix(".framework")].append(folder)
+
+    def matches(self, name: str, any_case: bool) -> dict[str, str]:
+        """For each folder that holds `name`, the file's path."""
+        first = (name.replace("\\", "/") if any_case else name).partition("/")[0]
+        folders = self._all if first in (".", "..") else self._holding.get(first.lower(), ())
+        return {folder: path for folder in folders if (path := find(self._disk, folder, name, any_case))}
+
+
+class BuildResolver:
+    def __init__(
+        self, project: Project, places: Places, paths: Mapping[SearchPath, Units], unbuilt: bool
+    ) -> None:
+        """`unbuilt`: a search folder of the project does not exist yet, so any name may be due there."""
+        self._unbuilt = unbuilt
+        self._project = project
+        self._disk = project.disk
+        self._places = places
+        self._index = FolderIndex(project.disk, (folder for path in paths for folder in path.folders))
+        self._users: defaultdict[str, list[tuple[int, int, SearchPath]]] = defaultdict(list)
+        self._every: Units = 0
+        self._beside: defaultdict[bool, Units] = defaultdict(
+            int
+        )  # By `any_case`: who looks beside the includer.
+        for number, (path, units) in enumerate(paths.items()):
+            self._every |= units
+            self._beside[path.any_case] |= units if path.own_folder else 0
+            for position, folder in enumerate(path.folders):
+                self._users[folder].append((position, number, path))
+        self._units = list(paths.values())
+        self._searched: dict[tuple[str, str | None], Answer] = {}
+
+    def resolve(self, includer: Place, spelling: str, is_next: bool) -> Answer:
+        if is_next and spelling[1] != "/":
+            return self.search(spelling, includer.via)
+        return self.resolve_from(includer.folder, spelling)
+
+    def resolve_from(self, folder: str, spelling: str) -> Answer:
+        if spelling[0] == "<" and spelling[1] != "/":
+            return self.search(spelling)
+        name, rest = spelling[1:-1], self._every
+        beside: Answer = ()
+        for any_case, units in self._beside.items():
+            if units and (path := self._disk.file(folder, name, any_case)):
+                beside += ((self._places.at(path, None, name.replace("\\", "/")), units),)
+                rest &= ~units
+        if not beside:
+            return self.search(spelling)
+        return beside + only(self.search(spelling), rest) if rest else beside
+
+    def search(self, spelling: str, after: str | None = None) -> Answer:
+        if (answer := self._searched.get((spelling, after))) is None:
+            answer = self._searched[spelling, after] = self._search(spelling, after)
+        return answer
+
+    def _search(self, spelling: str, after: str | None) -> Answer:
+        name, quoted = spelling[1:-1], spelling[0] == '"'
+        begins = {number: position + 1 for position, number, _ in self._users.get(after or "", ())}
+        firsts: dict[int, tuple[int, str, str]] = {}  # By search path: its first match.
+        for any_case in self._beside:
+            for folder, file in self._index.matches(name, any_case).items():
+                for position, number, path in self._users[folder]:
+                    begin = begins.get(number, 0 if quoted else path.angled_from)
+                    if path.any_case == any_case and position >= begin:
+                        match = (position, folder, file)
+                        firsts[number] = min(match, firsts.get(number, match))
+        name = name.replace("\\", "/")
+        answer: defaultdict[Place | Unresolved, Units] = defaultdict(int)
+        rest = self._every
+        for number, (_, folder, file) in firsts.items():
+            answer[self._places.at(file, folder, name)] |= self._units[number]
+            rest &= ~self._units[number]
+        if rest:
+            answer[Unresolved(name, quoted)] = rest
+        return tuple(answer.items())
+
+    def is_projects(self, name: str) -> bool:
+        first, slash, _ = name.partition("/")
+        if first in SYSTEM_FOLDER_NAMES:
+            return False
+        if self._unbuilt:
+            return True
+        for folder in filter(self._project.holds_or_is, self._users):
+            if slash and first in self._disk.listing(folder).folders:
+                return True
+            if any(self._disk.file(folder, name + ending) for ending in TEMPLATE_SUFFIXES):
+                return True
+        return False
+
+
+def only(answer: Answer, units: Units) -> Answer:
+    return tuple((target, these & units) for target, these in answer if these & units)

@@ -1,0 +1,61 @@
+"""What resolving an include line gives.
+
+The same line can lead to different files in different units. Rather than walk the headers once a unit, each
+answer carries the set of units that it holds for, as the bits of an integer.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from incgraph.readers.code.files.disk import parent
+
+Units = int
+EVERY_UNIT: Units = -1
+
+
+class Unresolved(NamedTuple):
+    name: str
+    quoted: bool
+    candidates: tuple[str, ...] = ()  # The files that it might mean, if it is ambiguous.
+    exists: bool | None = None  # Whether the compiler found it in its own folders, if it was asked.
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    """A file as a compiler found it. How it was found decides where its own includes are looked for."""
+
+    real: str
+    folder: str  # For a link, the link's.
+    via: str | None  # The folder of the search path that gave it; `#include_next` goes on from there.
+    name: str | None  # As first written.
+    answers: "list[Answer]" = field(default_factory=list)  # One for each of its include lines.
+    forced: "Answer" = ()
+    units: Units = 0  # Those that reach it.
+    rank: int | None = None  # Its turn when units are passed on.
+
+
+Answer = tuple[tuple[Place | Unresolved, Units], ...]
+
+
+class Resolver(Protocol):
+    def resolve(self, includer: Place, spelling: str, is_next: bool) -> Answer:
+        """Where `"name"` or `<name>` leads."""
+
+    def is_projects(self, name: str) -> bool:
+        """Whether an unresolved `<name>` has the look of one of the project's own headers."""
+
+
+class Places:
+    """Makes each place once, and remembers which have not been read."""
+
+    def __init__(self, real: Callable[[str], str]) -> None:
+        self.all: dict[tuple[str, str | None], Place] = {}
+        self.unread: list[Place] = []
+        self._real = real
+
+    def at(self, path: str, via: str | None = None, name: str | None = None) -> Place:
+        if (place := self.all.get((path, via))) is None:
+            place = self.all[path, via] = Place(self._real(path), parent(path), via, name)
+            self.unread.append(place)
+        return place

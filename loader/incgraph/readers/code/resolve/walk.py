@@ -1,0 +1,117 @@
+"""Follows include lines to all the files that they lead to, and works out which units reach each."""
+
+from collections.abc import Collection, Iterable, Iterator
+from heapq import heapify, heappop, heappush
+
+from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Resolver, Units
+from incgraph.readers.code.syntax.scan_cache import Scans
+
+# Beyond this, units with the same search path share bits, which bounds a file's set at 2 KB.
+UNIT_BITS = 16_384
+
+
+def is_computed(spelling: str) -> bool:
+    return spelling[0] not in '"<'
+
+
+class Walk:
+    def __init__(self, places: Places, resolver: Resolver, scans: Scans) -> None:
+        self.places = places
+        self.resolver = resolver
+        self.scans = scans
+        self.starts: dict[Place, Units] = {}
+        # The indexes of each place's computed includes, by spelling and whether they are `#include_next`.
+        self.computed: dict[Place, dict[tuple[str, bool], list[int]]] = {}
+        self.undecided: dict[tuple[Place, int], str] = {}  # Those that cannot be told, and why.
+        self._order: list[Place] = []
+
+    def follow(self) -> None:
+        """Reads and resolves, a wave at a time, until no place is unread."""
+        resolve = self.resolver.resolve
+        while wave := self.places.unread:
+            self.places.unread = []
+            for place, scan in zip(wave, self.scans.each([place.real for place in wave]), strict=True):
+                if scan:
+                    place.answers = answers = [
+                        resolve(place, spelling, is_next) if spelling[0] in '"<' else ()
+                        for _, spelling, _, is_next in scan.includes
+                    ]
+                    if () in answers:
+                        lines = self.computed[place] = {}
+                        for index, (_, spelling, _, is_next) in enumerate(scan.includes):
+                            if not answers[index]:
+                                lines.setdefault((spelling, is_next), []).append(index)
+
+    def start(self, starts: dict[Place, Units]) -> None:
+        """Adds the places where units begin."""
+        self.starts |= starts
+        for place, units in starts.items():
+            place.units |= units
+        self.spread(starts)
+
+    def restart(self) -> None:
+        """For when an answer has lost a file or a unit."""
+        for place in self._order:
+            place.units = 0
+        self.start(self.starts)
+
+    def spread(self, grown: Iterable[Place]) -> None:
+        """Passes the `units` of some places on to all that they reach.
+
+        Includers go before what they include, so without cycles each place is visited once. Later sweeps
+        change direction each time, so that a long run of mutual includes settles in a few.
+        """
+        self.follow()
+        order = self._order
+        for place in _includers_first([place for place in self.places.all.values() if place.rank is None]):
+            place.rank = len(order)
+            order.append(place)
+        changed, direction = set(grown), 1
+        while changed:
+            queue = [direction * (place.rank or 0) for place in changed]
+            heapify(queue)
+            while queue:
+                turn = heappop(queue)
+                place = order[direction * turn]
+                changed.remove(place)
+                for target, units in included(place):
+                    units = place.units if units == EVERY_UNIT else place.units & units
+                    if (merged := target.units | units) != target.units:
+                        target.units = merged
+                        if target not in changed:
+                            changed.add(target)
+                            if (later := direction * (target.rank or 0)) > turn:
+                                heappush(queue, later)
+            direction = -direction
+
+
+def included(place: Place) -> list[tuple[Place, Units]]:
+    answers = place.answers
+    if len(answers) > 100:  # Boost has files with one computed include, of 400 answers, on 1,000 lines.
+        answers = list({id(answer): answer for answer in answers}.values())
+    return [
+        (target, units)
+        for answer in (place.forced, *answers)
+        for target, units in answer
+        if type(target) is Place
+    ]
+
+
+def _includers_first(places: Collection[Place]) -> Iterator[Place]:
+    """Reverse post-order, with a stack of its own, since chains outgrow Python's."""
+    finished: list[Place] = []
+    unseen = set(places)
+    for first in places:
+        if first not in unseen:
+            continue
+        unseen.remove(first)
+        stack = [(first, iter(included(first)))]
+        while stack:
+            for target, _ in stack[-1][1]:
+                if target in unseen:
+                    unseen.remove(target)
+                    stack.append((target, iter(included(target))))
+                    break
+            else:
+                finished.append(stack.pop()[0])
+    return reversed(finished)

@@ -1,0 +1,1 @@
+"""Every branch of every file, with no compiler."""

@@ -1,0 +1,95 @@
+"""The includes of a build's units, found without its compiler."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from incgraph.facts import Effect, Fact, Problem
+from incgraph.limits import MAX_NESTING
+from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.commands.search_paths import SearchPath, SearchPaths, find
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.files.disk import is_within
+from incgraph.readers.code.resolve.build_resolver import BuildResolver, only
+from incgraph.readers.code.resolve.computed import ComputedIncludes
+from incgraph.readers.code.resolve.includers_folders import search_includers_folders
+from incgraph.readers.code.resolve.places import Places, Units, Unresolved
+from incgraph.readers.code.resolve.system_headers import C_LIBRARY
+from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk
+
+
+class Build:
+    def __init__(self, units: Sequence[Unit], given: Sequence[str], edges: Edges, system: bool) -> None:
+        self._edges = edges
+        project = edges.project
+        search_paths = SearchPaths(project, given, system)
+        sharing: defaultdict[SearchPath, list[Unit]] = defaultdict(list)
+        for unit in units:
+            sharing[search_paths.of(unit)].append(unit)
+        self._paths: dict[SearchPath, Units] = {}
+        self._units: list[tuple[Unit, Units]] = []
+        first = 0
+        for path, group in sharing.items():
+            count = max(1, min(len(group), len(group) * UNIT_BITS // len(units)))
+            bits = [1 << (first + number) for number in range(count)]
+            self._units += [(unit, bits[number % count]) for number, unit in enumerate(group)]
+            self._paths[path] = sum(bits)
+            first += count
+        directories = {unit.directory for unit in units}
+        unbuilt = any(
+            project.holds(folder) or any(is_within(folder, directory) for directory in directories)
+            for folder in search_paths.absent
+        )
+        self._places = Places(project.disk.real)
+        self.resolver = BuildResolver(project, self._places, self._paths, unbuilt)
+
+    def facts(self) -> Iterator[Fact]:
+        walk = Walk(self._places, self.resolver, self._edges.scans)
+        macros: defaultdict[str, Units] = defaultdict(int)
+        for unit, bit in self._units:
+            place = self._places.at(unit.path)
+            walk.starts[place] = walk.starts.get(place, 0) | bit
+            for name in filter(None, unit.flags.forced):
+                place.forced += only(self.resolver.resolve_from(unit.directory, f'"{name}"'), bit)
+                if unit.msvc and (beside := self._edges.project.disk.file(place.folder, name, True)):
+                    place.forced = (*place.forced[:-1], (self._places.at(beside, None, name), bit))
+            for text in unit.flags.macros:
+                macros[text] |= bit
+        walk.start(walk.starts)
+        computed = ComputedIncludes(walk, macros, commands=len(self._units))
+        computed.settle()
+        msvc = sum(units for path, units in self._paths.items() if path.includers_folders)
+        for _ in range(MAX_NESTING if msvc else 0):
+            if not search_includers_folders(walk, self.resolver, self._edges.project.disk, msvc):
+                break
+            walk.restart()
+            computed.settle()
+        yield from self._edges.of_walk(walk)
+        for problem in self._shadows(walk):
+            self._edges.findings.add(problem)
+
+    def _shadows(self, walk: Walk) -> Iterator[Problem]:
+        """System headers include each other through the search path, and so may reach the project."""
+        project = self._edges.project
+        unread: defaultdict[str, Units] = defaultdict(int)
+        for place in walk.places.all.values():
+            for answer in place.answers:
+                for target, units in answer:
+                    if isinstance(target, Unresolved) and not target.quoted:
+                        unread[target.name] |= units & place.units
+        open_ended = {path: units for path, units in self._paths.items() if not path.complete}
+        for folder, users in _angled_users(open_ended).items():
+            for name in sorted(C_LIBRARY) if project.holds_or_is(folder) else ():
+                path = find(project.disk, folder, name, False)
+                if path and any(units & users for other, units in unread.items() if other != name):
+                    detail = f"system headers, which were not read, get this file if they include <{name}>"
+                    fix = "Load with --system or --exact."
+                    if key := self._edges.key(project.disk.real(path)):
+                        yield Problem("shadows-system-header", key, detail, fix, Effect.HIDES)
+
+
+def _angled_users(paths: Mapping[SearchPath, Units]) -> dict[str, Units]:
+    users: defaultdict[str, Units] = defaultdict(int)
+    for path, units in paths.items():
+        for folder in path.folders[path.angled_from :]:
+            users[folder] |= units
+    return users

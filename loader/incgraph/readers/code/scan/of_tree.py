@@ -1,0 +1,50 @@
+"""The includes of a bare source tree."""
+
+from collections.abc import Container, Iterator, Sequence
+from itertools import cycle
+
+from incgraph.facts import Fact, looks_like_source
+from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.commands.compiler_folders import own_folders
+from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
+from incgraph.readers.code.resolve.computed import ComputedIncludes
+from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Units
+from incgraph.readers.code.resolve.tree_resolver import TreeResolver
+from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk, included
+
+
+class Tree:
+    def __init__(
+        self, folders: Sequence[str], named: Sequence[str], given: Sequence[str], edges: Edges, system: bool
+    ) -> None:
+        """`named` are the files given one by one, which are read whatever their suffix."""
+        self._edges = edges
+        project = edges.project
+        files = list(dict.fromkeys(path for folder in folders for path in project.files(folder)))
+        self.code = [*named, *(path for path in files if suffix(path) in CODE_SUFFIXES)]
+        self._places = Places(project.disk.real)
+        own = own_folders(cpp=True) if system else []
+        self.resolver = TreeResolver(project, self._places, list(dict.fromkeys([*files, *named])), given, own)
+
+    def facts(self, settled: Container[str]) -> Iterator[Fact]:
+        """`settled` are the files whose includes a compile database gave."""
+        walk = Walk(self._places, self.resolver, self._edges.scans)
+        own = [self._places.at(path) for path in self.code]
+        walk.follow()
+        if walk.computed:
+            # No build says what is compiled, so take each source, and each header that nothing includes.
+            reached = {target for place in self._places.all.values() for target, _ in included(place)}
+            walk.start(
+                _numbered([place for place in own if place not in reached or looks_like_source(place.real)])
+            )
+            walk.start(_numbered([place for place in own if not place.units]))
+            ComputedIncludes(walk, {}, commands=0).settle()
+        else:
+            for place in self._places.all.values():
+                place.units = EVERY_UNIT
+        yield from self._edges.of_walk(walk, settled)
+
+
+def _numbered(places: list[Place]) -> dict[Place, Units]:
+    bits = [1 << number for number in range(min(len(places), UNIT_BITS))]
+    return dict(zip(places, cycle(bits)))

@@ -1,0 +1,191 @@
+"""Finds the include lines and macro definitions in one C or C++ file, and the conditions around them."""
+
+import os
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+from incgraph.errors import InputError, cause_of
+from incgraph.readers.code.files.text import plain, read_bytes
+from incgraph.readers.code.syntax.constant_conditions import constant
+from incgraph.readers.code.syntax.lexer import directives, holds_no_code, without_comments
+
+Directive = tuple[int, str, bool, bool]
+"""Line, spelling (`"a.h"`, `<a.h>` or a macro call), whether conditional, whether `#include_next`."""
+
+
+class Scan(NamedTuple):
+    size: int
+    lines: int
+    includes: list[Directive]
+    # The text after each `#define`, behind a NUL. One string, as there are many and few are needed.
+    defines: bytes = b""
+    # If the file has a computed include: for each definition, the range of `includes` sure to follow it.
+    scopes: tuple[tuple[int, int], ...] = ()
+
+
+_SPLICE = re.compile(rb"\\[ \t]*+\n")
+_NOT_DEFINED = re.compile(rb"[\s(]*+(?:!|not\b)[\s(]*+defined[\s(]++([\w$]++)[\s)]*+")
+# Three words in a row are prose: to an assembler, `# include the next word` is a comment.
+_MACRO_CALL = re.compile(rb"[A-Za-z_$](?!\w*+\s++\w++\s++\w)")
+_NAME = re.compile(rb"[\w$]++")
+_GUARD_ENDING = re.compile(rb"_(?:h|hh|hpp|hxx|inc|inl|ipp|included|guard)_*+$")
+
+_INCLUDES = frozenset({b"include", b"include_next", b"import"})
+_OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
+
+
+@dataclass(slots=True)
+class _Branch:
+    """The lines from one `#if`, `#elif` or `#else` to the next."""
+
+    live: bool  # Some configuration takes it.
+    doubts: int  # How many conditions, its own and those around it, depend on the configuration.
+    earlier: bool | None  # Whether this or an earlier branch of the same `#if` is taken.
+    end: int | None = None  # How many includes precede its end.
+
+
+class _Guard(NamedTuple):
+    """The outermost open `#ifndef`."""
+
+    macro: bytes
+    start: int
+    branch: _Branch
+    first_include: int
+    first_define: int
+
+
+def scan_files(paths: list[str]) -> list[Scan | str]:
+    """For each path its scan, or why it cannot be read."""
+    results: list[Scan | str] = []
+    for path in paths:
+        try:
+            results.append(scan(read_bytes(path), path))
+        except InputError as error:
+            results.append(cause_of(error))
+    return results
+
+
+def scan(data: bytes, path: str = "") -> Scan:
+    text = plain(data)
+    lines = text.count(b"\n") + (text[-1:] not in b"\n")
+    if b"\0" in text:
+        text = text.replace(b"\0", b" ")
+    # The digraph and the trigraph. A search for one byte is many times as fast as one for two.
+    if b"%" in text:
+        text = text.replace(b"%:", b"#")
+    if b"?" in text:
+        text = text.replace(b"??=", b"#")
+    if b"#" not in text:
+        return Scan(len(data), lines, [])
+    return Scan(len(data), lines, *_Scanner(b"\n" + text, path).run())
+
+
+class _Scanner:
+    def __init__(self, text: bytes, path: str) -> None:
+        self.path = path
+        self.splices: list[int] = []
+        if b"\\" in text:
+            pieces = _SPLICE.split(text)
+            self.splices = list(accumulate(map(len, pieces[:-1])))
+            text = b"".join(pieces)
+        self.text = text
+        self.includes: list[tuple[int, str, int, bool]] = []
+        self.defines: list[tuple[bytes, int, _Branch]] = []
+        self.guard: _Guard | None = None
+        self.guarded: set[int] = set()
+
+    def run(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
+        text, includes, defines = self.text, self.includes, self.defines
+        branch, outer = _Branch(True, 0, False), list[_Branch]()
+        line = counted_to = 0
+        for found in directives(text):
+            word, name, rest = found.groups()
+            if word == b"define":
+                if branch.live:
+                    defines.append((rest, len(includes), branch))
+            elif word in _INCLUDES:
+                if branch.live and (spelling := _spelling(name or rest, not name)):
+                    start = found.start() + 1
+                    line += text.count(b"\n", counted_to, start)
+                    counted_to = start
+                    spliced = bisect_right(self.splices, text.index(b"#", start - 1)) if self.splices else 0
+                    includes.append((line + spliced, spelling, branch.doubts, word == b"include_next"))
+            elif word in _OPENINGS:
+                value, macro = _condition(word, rest)
+                outer.append(branch)
+                branch = _Branch(branch.live and value is not False, branch.doubts + (value is None), value)
+                if len(outer) == 1:
+                    self.guard = (
+                        _Guard(macro, found.start(), branch, len(includes), len(defines)) if macro else None
+                    )
+            elif outer:
+                branch.end = len(includes)
+                if word != b"endif":
+                    branch = _alternative(branch, outer[-1], _condition(word, rest)[0])
+                    continue
+                if self.guard and len(outer) == 1:
+                    self._try_guard(self.guard, branch, found.end())
+                branch = outer.pop()
+        return self._results()
+
+    def _results(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
+        includes = [
+            (line, spelling, doubts > (index in self.guarded), is_next)
+            for index, (line, spelling, doubts, is_next) in enumerate(self.includes)
+        ]
+        scopes = []
+        if self.defines and any(include[1][0] not in '"<' for include in includes):
+            scopes = [(first, len(includes) if at.end is None else at.end) for _, first, at in self.defines]
+        return includes, b"\0".join([b"", *[define[0] for define in self.defines]]), tuple(scopes)
+
+    def _try_guard(self, guard: _Guard, last: _Branch, end: int) -> None:
+        """With code around it, `#ifndef X`, `#define X` may be a setting's default, and no guard."""
+        inside = range(guard.first_include, guard.branch.end or 0)
+        for text, _, branch in self.defines[guard.first_define :] if inside else ():
+            if (
+                branch is guard.branch
+                and text.startswith(guard.macro)
+                and not _NAME.match(text, len(guard.macro))
+            ):
+                whole = last is branch and holds_no_code(self.text, end, len(self.text))
+                if (whole and holds_no_code(self.text, 0, guard.start)) or self._named_after_file(
+                    guard.macro
+                ):
+                    self.guarded.update(inside)
+                return
+
+    def _named_after_file(self, macro: bytes) -> bool:
+        stem = re.sub(rb"[^a-z0-9]", b"", os.fsencode(self.path.rpartition("/")[2].partition(".")[0]).lower())
+        macro = macro.lower()
+        return bool(stem and stem in macro.replace(b"_", b"") and _GUARD_ENDING.search(macro))
+
+
+def _alternative(previous: _Branch, outer: _Branch, value: bool | None) -> _Branch:
+    live = outer.live and not previous.earlier and value is not False
+    certain = bool(value) and previous.earlier is False
+    earlier = previous.earlier if previous.earlier or value is False else value
+    return _Branch(live, outer.doubts + (not certain), earlier)
+
+
+@lru_cache(maxsize=4096)
+def _spelling(text: bytes, computed: bool) -> str | None:
+    if computed:
+        text = without_comments(text)
+        if not _MACRO_CALL.match(text) or text == b"__FILE__":
+            return None
+    return os.fsdecode(text)
+
+
+@lru_cache(maxsize=4096)
+def _condition(word: bytes, rest: bytes) -> tuple[bool | None, bytes | None]:
+    """Its value if that is constant, and the macro if it asks only whether one is undefined."""
+    if word == b"ifndef":
+        return None, (macro := _NAME.match(rest)) and macro[0]
+    if word in (b"if", b"elif"):
+        rest = without_comments(rest)
+        return constant(rest), (macro := _NOT_DEFINED.fullmatch(rest)) and macro[1]
+    return (True if word == b"else" else None), None

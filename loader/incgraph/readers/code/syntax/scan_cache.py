@@ -1,0 +1,43 @@
+"""The scans of one load. Each file is read once, however many names and units lead to it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from incgraph.progress import Progress
+from incgraph.readers.code.files.workers import Workers, cores
+from incgraph.readers.code.syntax.directives import Scan, scan_files
+
+# Starting a worker costs as much as scanning some 300 headers.
+PARALLEL_FROM = 500
+BATCH = 100
+
+
+class Scans:
+    def __init__(self, workers: Workers, progress: Progress) -> None:
+        self.of: dict[str, Scan] = {}
+        self.failures: dict[str, str] = {}
+        self._workers = workers
+        self._progress = progress
+
+    def read(self, paths: Iterable[str]) -> None:
+        """Makes sure that each real path is in `of` or in `failures`."""
+        for _ in self.each(list(paths)):
+            pass
+
+    def each(self, paths: Sequence[str]) -> Iterator[Scan | None]:
+        """The scans in order, as they come, so that the caller works while the workers do."""
+        new = [path for path in dict.fromkeys(paths) if path not in self.of and path not in self.failures]
+        total = len(self.of) + len(new)
+        batches = [new[start : start + BATCH] for start in range(0, len(new), BATCH)]
+        parallel = len(batches) > 1 and total >= PARALLEL_FROM and cores() > 1
+        results = self._workers.map(scan_files, batches) if parallel else map(scan_files, batches)
+        coming = zip(batches, results, strict=True)
+        for path in paths:
+            if path not in self.of and path not in self.failures:
+                for name, scan in zip(*next(coming), strict=True):
+                    if isinstance(scan, str):
+                        self.failures[name] = scan
+                    else:
+                        self.of[name] = scan
+                if parallel:
+                    self._progress("Reading files", len(self.of), total)
+            yield self.of.get(path)

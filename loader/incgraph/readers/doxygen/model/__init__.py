@@ -1,0 +1,1 @@
+"""Doxygen's names and shapes."""
