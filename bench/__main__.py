@@ -15,8 +15,8 @@ PARTS = ("scale", "linux", "code", "doxygen")
 
 
 def main(parts: list[str]) -> None:
-    if unknown := set(parts) - set(PARTS):
-        sys.exit(f"no such part: {', '.join(sorted(unknown))}. The parts are: {', '.join(PARTS)}")
+    if unknown := [part for part in parts if not Path(__file__).with_name(f"{part}.py").exists()]:
+        sys.exit(f"no such part: {', '.join(unknown)}. The parts are: {', '.join(PARTS)}")
     work = Path(os.environ.get("INCGRAPH_BENCH_DIR", ".bench")).absolute()
     work.mkdir(exist_ok=True)
     for name in [name for name in os.environ if name.startswith("NEO4J_")]:

@@ -65,26 +65,26 @@ class Database:
         docs_url: str | None = None,
         strict: bool = False,
         costs: bool = False,
+        ask_compiler: bool = False,
     ) -> "LoadSummary":
         """Replaces the graph with what the inputs say. The arguments are those of `incgraph load`."""
         from incgraph import readers
-        from incgraph.readers.options import InputKind, ReadOptions
+        from incgraph.workspace.recipe import Recipe
 
-        if root is not None and not Path(root).is_dir():
-            raise InputError(f"{root}: no such folder for the root")
-        options = ReadOptions(
-            kind=InputKind(kind) if kind else None,
-            root=None if root is None else Path(root),
-            include_dirs=tuple(map(Path, include_dirs)),
-            exclude=tuple(exclude),
+        recipe = Recipe(
+            paths=[str(Path(path).absolute()) for path in paths],
+            kind=kind,
+            root=None if root is None else str(Path(root).absolute()),
+            include_dirs=[str(Path(folder).absolute()) for folder in include_dirs],
+            exclude=[*exclude],
             exact=exact,
             system=system,
             docs_url=docs_url,
-            progress=self.progress,
+            ask_compiler=ask_compiler,
+            path_map=[],
         )
-        facts = readers.read([*map(Path, paths)], options)
-        inputs = [storable(str(Path(path).absolute())) for path in paths]
-        return self.load_facts(facts, graph=graph, inputs=inputs, strict=strict, costs=costs)
+        facts = readers.read([*map(Path, paths)], recipe.options(self.progress))
+        return self._load(facts, graph, [*map(storable, recipe.paths)], strict, costs, recipe.text())
 
     def load_facts(
         self,
@@ -96,10 +96,21 @@ class Database:
         costs: bool = False,
     ) -> "LoadSummary":
         """Replaces the graph with facts from a reader of your own."""
+        return self._load(facts, graph, inputs, strict, costs, None)
+
+    def _load(
+        self,
+        facts: Iterable[Fact],
+        graph: str | None,
+        inputs: Sequence[str],
+        strict: bool,
+        costs: bool,
+        recipe: str | None,
+    ) -> "LoadSummary":
         from incgraph import loading
 
         name = graph_name(graph)
-        if self._endpoint or os.environ.get("NEO4J_URI"):
+        if self._endpoint or server.configured_uri():
             self.connection().ping()  # Learn of a wrong password now, not after a long scan.
         return loading.load(
             facts,
@@ -109,6 +120,7 @@ class Database:
             strict=strict,
             with_costs=costs,
             progress=self.progress,
+            recipe=recipe,
         )
 
     def graph(
@@ -184,19 +196,23 @@ class Graph:
             lambda was: self.read(lambda subject: survey.diff(subject, was, limit=limit))
         )
 
-    def check(
-        self,
-        rules: PathLike,
-        *,
-        baseline: PathLike | None = None,
-        update_baseline: bool = False,
-        limit: int = 0,
-    ) -> Report:
+    def check(self, rules: PathLike | None = None, **options: Any) -> Report:
         """The violations of the rules in a TOML file, less those that `baseline` records."""
         from incgraph.reports.check import check
 
-        recorded = None if baseline is None else Path(baseline)
-        return self.read(lambda subject: check(subject, Path(rules), recorded, update_baseline, limit))
+        return self.read(lambda subject: check(subject, rules, **options))
+
+    def review(self, revisions: str, **options: Any) -> Report:
+        """What the commits of a git range do to the build."""
+        from incgraph.review import review
+
+        return self.read(lambda subject: review(subject, revisions, **options))
+
+    def fix(self, **options: Any) -> Report:
+        """Tries the best cuts with the build's compiler."""
+        from incgraph.fix import fix
+
+        return fix(self.read(lambda subject: subject), **options)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
@@ -231,11 +247,11 @@ class Graph:
 
         return drawing.render(self.read(lambda subject: picture.choose(subject, file, **options)), format)
 
-    def report(self, path: PathLike) -> list[str]:
+    def report(self, path: PathLike, **options: Any) -> list[str]:
         """Writes the report page. Returns the warnings at its top, which say how it is partial."""
         from incgraph.views import page
 
-        content = self.read(page.gather)
+        content = self.read(lambda subject: page.gather(subject, **options))
         Path(path).write_bytes(page.as_html(content).encode())
         return list(content["warnings"])
 

@@ -4,17 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-import numpy as np
-
 from incgraph.facts import Effect, Fact
 from incgraph.graph import build, costs
 from incgraph.graph.builder import SKIPPED
 from incgraph.progress import Progress
 from incgraph.store import writer
 from incgraph.store.connection import Connection
-
-# Visits of files and edges that take about half a second. Dearer costs wait for their first use.
-_CHEAP_COSTS = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -41,16 +36,12 @@ def load(
     strict: bool,
     with_costs: bool,
     progress: Progress,
+    recipe: str | None = None,
 ) -> LoadSummary:
     """Calls `connect` only once the input has proved good, since that may have to start a server."""
     graph = build(facts, strict=strict, progress=progress)
-    found = None
-    if with_costs or costs.effort(graph.topology, graph.counts.sources) < _CHEAP_COSTS:
-        sources = np.flatnonzero([bool(file.source) for file in graph.files])
-        found = costs.compute(
-            graph.topology, costs.weigh([file.bytes for file in graph.files]), sources, progress
-        )
-    info = writer.write(connect(), name, graph, found, inputs, progress)
+    found = costs.at_load(graph, with_costs, progress)
+    info = writer.write(connect(), name, graph, found, inputs, progress, recipe=recipe)
     return LoadSummary(
         graph=name,
         complete=info.complete,

@@ -5,11 +5,11 @@ import os
 import sys
 from collections.abc import Sequence
 
-from incgraph.cli import load, ask, pictures, browser, database  # isort: skip  (The order in `--help`.)
+from incgraph.cli import load, ask, rules, fix, pictures, browser, database  # isort: skip  (The order in `--help`.)
 from incgraph.cli.common import app, complain
 from incgraph.errors import IncgraphError, InputError
 
-__all__ = ["app", "ask", "browser", "database", "load", "main", "pictures"]
+__all__ = ["app", "ask", "browser", "database", "fix", "load", "main", "pictures", "rules"]
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -184,23 +184,6 @@ def diff(
     return graph.sibling(new or graph.name).diff(old, **limit)
 
 
-@report_command(
-    "incgraph check --rules incgraph.toml",
-    "incgraph check --rules incgraph.toml --baseline incgraph-baseline.json --update-baseline",
-)
-def check(
-    graph: "Graph",
-    limit: Limit,
-    rules: Annotated[Path, typer.Option(metavar="FILE", help="The rules, in TOML.")],
-    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Violations to let pass.")] = None,
-    update_baseline: Annotated[
-        bool, typer.Option("--update-baseline", help="Record today's violations in the baseline.")
-    ] = False,
-) -> Report:
-    """Check layers, forbidden includes, cycles and budgets. Exit status 1 on a violation."""
-    return graph.check(rules, baseline=baseline, update_baseline=update_baseline, **limit)
-
-
 @report_command("incgraph doctor --format csv")
 def doctor(graph: "Graph", limit: Limit) -> Report:
     """Say what the graph lacks, and how to mend it."""

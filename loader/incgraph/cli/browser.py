@@ -207,7 +207,7 @@ def _real_files(graph: "Graph") -> examples.Swaps:
     """Printing a query needs no graph, so it starts no server, and only remarks on one that fails."""
     from incgraph import server
 
-    if os.environ.get("NEO4J_URI") or server.ManagedServer(server.default_home()).status():
+    if server.configured_uri() or server.ManagedServer(server.default_home()).status():
         try:
             return graph.read(examples.swaps)
         except IncgraphError as error:

@@ -1,6 +1,5 @@
 """Housekeeping: the graphs, and the server that incgraph runs itself."""
 
-import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -55,7 +54,9 @@ def stop() -> None:
 @db.command(epilog=example("incgraph db status"))
 def status() -> None:
     """Say whether it runs, and where. With NEO4J_URI, ask that server. Exit status 3 if it does not run."""
-    if os.environ.get("NEO4J_URI"):
+    from incgraph import server
+
+    if server.configured_uri():
         with database() as opened:
             opened.connection().ping()
             write("The Neo4j of NEO4J_URI is running.\n" + describe(opened.connection().endpoint))

@@ -44,6 +44,9 @@ def load(
         bool,
         typer.Option("--exact", help="Ask the build's compiler. Runs the programs that the input names."),
     ] = False,
+    ask_compiler: Annotated[
+        bool, typer.Option("--ask-compiler", help="With --exact: run the compiler on every unit. Slower.")
+    ] = False,
     system: Annotated[bool, typer.Option("--system", help="Follow the compiler's own headers too.")] = False,
     docs_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Where the Doxygen pages are served.")
@@ -66,6 +69,7 @@ def load(
             include_dirs=include_dirs or (),
             exclude=exclude or (),
             exact=exact,
+            ask_compiler=ask_compiler,
             system=system,
             docs_url=docs_url,
             strict=strict,

@@ -11,12 +11,15 @@ from dataclasses import dataclass
 import numpy as np
 import rustworkx
 
+from incgraph.graph.model import Graph
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology, chunks
 from incgraph.progress import Progress, silent
 
 # Bounds on one forest: its lookup table has a cell for each of its sources and each file of the graph.
 _TABLE_CELLS = 4_000_000
 _FOREST_ENTRIES = 20_000
+# Visits of files and edges that take about half a second. Dearer costs wait for their first use.
+_CHEAP = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,14 @@ def weigh(sizes: Sequence[int | None]) -> Numbers:
 def effort(topology: Topology, sources_reaching: Numbers) -> int:
     """About how many files and edges `compute` would visit."""
     return int(sources_reaching.sum() + sources_reaching[topology.edges.includer].sum()) + len(topology.edges)
+
+
+def at_load(graph: Graph, wanted: bool, progress: Progress = silent) -> Costs | None:
+    """The costs, if they are `wanted` or cheap."""
+    if not wanted and effort(graph.topology, graph.counts.sources) >= _CHEAP:
+        return None
+    sources = np.flatnonzero([bool(file.source) for file in graph.files])
+    return compute(graph.topology, weigh([file.bytes for file in graph.files]), sources, progress)
 
 
 def compute(topology: Topology, weights: Numbers, sources: Numbers, progress: Progress = silent) -> Costs:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import FileError
 from incgraph.facts import Fact, Note
 from incgraph.readers.options import DOXYGEN_KINDS, ReadOptions
 
@@ -19,7 +19,7 @@ def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     sources: list[Path] = []
     for path in paths:
         if not path.exists():
-            raise InputError(f"{path}: no such file or folder")
+            raise FileError(path, "no such file or folder")
         if options.kind:
             is_documentation = options.kind in DOXYGEN_KINDS
         else:

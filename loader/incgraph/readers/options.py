@@ -1,9 +1,11 @@
 """What the user can tell the readers."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 
+from incgraph.errors import FileError
 from incgraph.progress import Progress, silent
 
 
@@ -32,3 +34,14 @@ class ReadOptions:
     system: bool = False
     docs_url: str | None = None
     progress: Progress = silent
+    ask_compiler: bool = False  # With `exact`: run the compiler on every unit.
+    path_map: tuple[tuple[str, str], ...] = ()  # Each FROM and TO of `--map`. TO is absolute.
+    # False if a settings file alone asked for `exact`: a cloned repository must not choose what runs.
+    trusted: bool = True
+    # By real path, what to read in place of the file on disk; None if it is to be absent.
+    overlay: Mapping[str, bytes | None] = field(default_factory=dict)
+    sources: frozenset[str] | None = None  # If given, only the units of these real paths are read.
+
+    def __post_init__(self) -> None:
+        if self.root and not self.root.is_dir():
+            raise FileError(self.root, "no such folder for the root")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, zip_longest
 from operator import itemgetter
+from os import PathLike
 from pathlib import Path
 
 from incgraph import globs
@@ -21,7 +22,17 @@ class _Violation:
     row: Row
 
 
-def check(subject: Subject, rules: Path, baseline: Path | None, update_baseline: bool, limit: int) -> Report:
+def check(
+    subject: Subject,
+    rules: str | PathLike[str] | None,
+    *,
+    baseline: str | PathLike[str] | None = None,
+    update_baseline: bool = False,
+    limit: int = 0,
+) -> Report:
+    if rules is None:
+        raise InputError("name the rules with --rules FILE")
+    rules, baseline = Path(rules), None if baseline is None else Path(baseline)
     if update_baseline and baseline is None:
         raise InputError("--update-baseline needs --baseline FILE to write to")
     known = rule_files.read_baseline(baseline) if baseline and not update_baseline else set()

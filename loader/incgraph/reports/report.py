@@ -34,6 +34,7 @@ class Report:
     totals: Row = field(default_factory=dict)
     truncated: bool = False  # The limit left rows out.
     in_bytes: bool = True  # If not, the size columns count files.
+    stale: bool = False  # The files have changed since the load, in a way that can change the answer.
 
 
 def limited(report: Report, limit: int) -> Report:

@@ -26,9 +26,14 @@ class Endpoint:
     password_file: Path | None = None
 
 
+def configured_uri() -> str:
+    """NEO4J_URI, or "" if it is unset or blank."""
+    return os.environ.get("NEO4J_URI", "").strip()
+
+
 def configured_endpoint() -> Endpoint | None:
     """The server that the NEO4J_* variables name, if they name one."""
-    uri = os.environ.get("NEO4J_URI", "").strip()
+    uri = configured_uri()
     if not uri:
         return None
     # No message here repeats the value, and no Endpoint holds one with a login: it is shown in errors.

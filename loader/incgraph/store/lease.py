@@ -30,8 +30,11 @@ _STORED = "MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL"
 _HIDE = [
     """MATCH (file:File {graph: $graph}) WHERE file.incgraph_load IS NOT NULL
        REMOVE file:File:Source:Header:External SET file:IncgraphHidden""",
-    """MATCH (problem:Problem {graph: $graph}) WHERE problem.incgraph_load IS NOT NULL
-       REMOVE problem:Problem SET problem:IncgraphHidden""",
+    *(
+        f"""MATCH (node:{label} {{graph: $graph}}) WHERE node.incgraph_load IS NOT NULL
+            REMOVE node:{label} SET node:IncgraphHidden"""
+        for label in schema.LABELS
+    ),
 ]
 _SHOW = "MATCH (node) WHERE id(node) IN $ids REMOVE node:IncgraphHidden SET node:{labels}"
 _REMAINS = "node:IncgraphHidden AND node.graph = $graph AND node.incgraph_load <> $load"

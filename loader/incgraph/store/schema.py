@@ -11,6 +11,8 @@ from incgraph.errors import DatabaseError, InputError
 from incgraph.store.connection import Connection, Row
 
 VERSION = 1
+# The labels of a graph's nodes, beside `:Graph` and `:File`.
+LABELS = ("Problem", "Unit", "Target", "Test", "Input")
 
 # Plain indexes on :File, not constraints: those would bind other people's :File nodes too.
 _INDEXES = {
@@ -44,6 +46,8 @@ class GraphInfo:
     costs: bool  # Whether `cost`, `expanded`, `rebuild` and `saved_bytes` are stored yet.
     expanded: int | None  # The expanded size of all sources together.
     root: str | None
+    recipe: str | None  # The load's inputs and options, as JSON.
+    stamp: str | None  # What tells whether the files have changed since.
 
     @classmethod
     def of(cls, properties: Row) -> Self:

@@ -7,7 +7,7 @@ ends by node id, and values travel as columns.
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -39,6 +39,9 @@ def write(
     costs: Costs | None,
     inputs: list[str],
     progress: Progress,
+    *,
+    recipe: str | None = None,
+    stamp: str | None = None,
 ) -> schema.GraphInfo:
     lease = Lease(connection, name)
     lease.clear_remains(progress)
@@ -61,7 +64,7 @@ def write(
         shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
             node_id
         )
-    info = _describe(lease, graph, costs, inputs)
+    info = replace(_describe(lease, graph, costs, inputs), recipe=recipe, stamp=stamp)
     progress("Switching to the new graph", 0, None)
     lease.swap(asdict(info), shown)
     lease.finish(progress)
@@ -90,6 +93,8 @@ def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]
         costs=costs is not None,
         expanded=int(costs.expanded.sum()) if costs else None,
         root=graph.root,
+        recipe=None,
+        stamp=None,
     )
 
 

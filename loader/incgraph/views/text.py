@@ -44,7 +44,7 @@ def as_json(report: Report) -> str:
         "rows": report.rows,
         "notes": report.notes,
     }
-    extras = {"totals": report.totals, "truncated": report.truncated}
+    extras = {"totals": report.totals, "truncated": report.truncated, "stale": report.stale}
     return json.dumps(content | {key: value for key, value in extras.items() if value}) + "\n"
 
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from incgraph.errors import InputError
-from incgraph.facts import Effect, Fact, Note, Problem, Root, Skipped
+from incgraph.facts import Compilation, Effect, Fact, Note, Problem, Root, Skipped
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
 from incgraph.readers.code.commands.search_paths import SearchPaths
 from incgraph.readers.code.commands.units import Unit, compiled
-from incgraph.readers.code.exact.facts import ask_compilers
+from incgraph.readers.code.exact.facts import exact_facts
 from incgraph.readers.code.files.disk import Disk, ancestry, child, parent
 from incgraph.readers.code.files.project import HEADER_SUFFIXES, Project, choose_root, git_top_level, suffix
 from incgraph.readers.code.files.workers import Workers
@@ -26,7 +26,7 @@ from incgraph.readers.options import ReadOptions
 
 
 def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
-    disk = Disk()
+    disk = Disk(options.overlay)
     inputs = sort_inputs(disk, paths, options.kind)
     if options.exact and not inputs.databases:
         raise InputError(
@@ -41,7 +41,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
 
         for item in read_database(path, disk):
             if isinstance(item, Unit):
-                units.append(item)
+                units.append(item._replace(number=len(units)))
             else:
                 yield item
     if units and not any(os.path.isfile(unit.source) for unit in units):
@@ -63,9 +63,21 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     project = Project(choose_root(options, folders), disk, options.exclude)
     yield Root(project.root)
     with Workers() as workers:
-        yield from _Load(inputs, options, Edges(project, Scans(workers, options.progress)), workers).facts(
-            units, records
-        )
+        yield from _Load(
+            inputs, options, Edges(project, Scans(workers, options.progress, options.overlay)), workers
+        ).facts(units, records)
+
+
+def open_build(paths: Sequence[Path], options: ReadOptions) -> tuple[Project, list[Unit]]:
+    """The project under `options.root`, and the units that a load of `paths` reads."""
+    from incgraph.readers.code.commands.database import read_database
+
+    disk = Disk()
+    project = Project(choose_root(options, ()), disk, options.exclude)
+    databases = dict.fromkeys(sort_inputs(disk, paths, options.kind).databases)
+    units = [item for path in databases for item in read_database(path, disk) if isinstance(item, Unit)]
+    numbered = (unit._replace(number=number) for number, unit in enumerate(units))
+    return project, [unit for unit in numbered if not project.excludes(unit.source)]
 
 
 def _read_records(inputs: Inputs, units: list[Unit], disk: Disk, options: ReadOptions) -> Records:
@@ -94,7 +106,7 @@ class _Load:
     def facts(self, units: list[Unit], records: Records) -> Iterator[Fact]:
         edges, project = self.edges, self.project
         if units:
-            yield from self._build([unit for unit in units if not project.excludes(unit.source)])
+            yield from self._build([unit for unit in units if self._wanted(unit)])
         if self.inputs.folders or self.inputs.files:
             yield from self._tree()
         doubts = list(edges.findings.problems(lambda name: any(judge(name) for judge in self.judges)))
@@ -117,6 +129,10 @@ class _Load:
                 f"External, since they lie outside {project.root}: {counted(outside, 'file')}. See --root."
             )
 
+    def _wanted(self, unit: Unit) -> bool:
+        sources = self.options.sources
+        return not self.project.excludes(unit.source) and (sources is None or unit.source in sources)
+
     def _build(self, units: list[Unit]) -> Iterator[Fact]:
         edges, options = self.edges, self.options
         outputs: defaultdict[str, list[str]] = defaultdict(list)
@@ -125,6 +141,8 @@ class _Load:
         for source, objects in outputs.items():
             edges.key(source)
             yield compiled(self.project, source, objects)
+        for unit in units:
+            yield Compilation(unit.number, self.project.key(unit.source), self.project.show(unit.output))
         how = "Ran the compiler for" if options.exact else "Scanned"
         yield Note(
             f"{how} {counted(len(units), 'compile command')}. "
@@ -135,7 +153,7 @@ class _Load:
         if options.exact:
             # Compilers do not preprocess `.s`, only `.S`.
             present = [unit for unit in units if os.path.isfile(unit.source) and not unit.path.endswith(".s")]
-            units = yield from ask_compilers(present, paths, edges, self.workers, options)
+            units = yield from exact_facts(present, paths, edges, self.workers, options)
         elif options.system:
             yield Note(
                 "The system folders are those of this machine's cc or clang; --exact asks the build's own."

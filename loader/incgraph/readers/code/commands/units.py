@@ -20,6 +20,8 @@ class Unit(NamedTuple):
     output: str
     msvc: bool
     any_case: bool
+    environment: tuple[tuple[str, str], ...] = ()  # The variables that the command sets.
+    number: int = 0  # Its place among the units of a load.
 
 
 def compiled(project: Project, source: str, outputs: list[str]) -> File:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 
 # These take the next word as their value when they stand alone.
 _DROPPED_WITH_VALUE = frozenset({
@@ -33,7 +34,6 @@ _DROPPED = re.compile(
 _DROPPED_BY_CL = re.compile(
     r"[-/](?:(?:c|P|E|EP|C|WX|Zi|ZI|Zs)$|F[aAdeimopRr]|Y[cu]|showIncludes|sourceDependencies)"
 )
-_HANDING_THROUGH = ("-Xclang", "-Xpreprocessor")
 
 
 def preprocessing(unit: Unit, given: Sequence[str]) -> list[str]:
@@ -53,7 +53,7 @@ def preprocessing(unit: Unit, given: Sequence[str]) -> list[str]:
 
 
 def _kept(words: list[str], msvc: bool) -> Iterator[str]:
-    remaining = _unwrapped(words)
+    remaining = unwrapped(words)
     for wrapper, word in remaining:
         if msvc and not wrapper and word in ("-MD", "-MT"):  # To cl, the choice of a runtime library.
             yield word
@@ -62,24 +62,6 @@ def _kept(words: list[str], msvc: bool) -> Iterator[str]:
         ):
             next(remaining, None)
         elif not _DROPPED.match(word):
-            yield from _wrapped(wrapper, word)
+            yield from wrapped(wrapper, word)
             if word in _KEPT_WITH_VALUE and (value := next(remaining, None)):
-                yield from _wrapped(*value)
-
-
-def _unwrapped(words: list[str]) -> Iterator[tuple[str, str]]:
-    """Each argument, after the option that hands it through to a later stage, if any."""
-    remaining = iter(words)
-    for word in remaining:
-        if word in _HANDING_THROUGH:
-            yield word, next(remaining, "")
-        elif word.startswith("-Wp,"):
-            yield from (("-Wp,", part) for part in word.split(",")[1:])
-        elif word.startswith(("/clang:", "-clang:")):
-            yield "-clang:", word[7:]
-        else:
-            yield "", word
-
-
-def _wrapped(wrapper: str, word: str) -> list[str]:
-    return [wrapper, word] if wrapper in _HANDING_THROUGH else [wrapper + word]
+                yield from wrapped(*value)

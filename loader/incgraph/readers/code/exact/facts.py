@@ -21,7 +21,7 @@ from incgraph.readers.options import ReadOptions
 BATCH = 8
 
 
-def ask_compilers(
+def exact_facts(
     units: Sequence[Unit], paths: SearchPaths, edges: Edges, workers: Workers, options: ReadOptions
 ) -> Generator[Fact, None, list[Unit]]:
     """Returns the units whose compiler failed."""

@@ -5,8 +5,11 @@ a `Path` costs more than the lookup itself.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
+
+from incgraph.errors import FileError
+from incgraph.readers.code.files.text import read_bytes
 
 
 def parent(path: str) -> str:
@@ -58,9 +61,35 @@ class Listing:
 class Disk:
     """Every folder that goes in or comes out is absolute and real. `any_case` also accepts backslashes."""
 
-    def __init__(self) -> None:
+    def __init__(self, overlay: Mapping[str, bytes | None] | None = None) -> None:
+        """`overlay` is as in `ReadOptions`."""
+        self.overlay = overlay or {}
         self._listings: dict[str, Listing] = {}
         self._folders: dict[tuple[str, str, bool], str | None] = {}
+        for path, content in self.overlay.items():
+            self._lay_over(path, content is not None)
+
+    def _lay_over(self, path: str, exists: bool) -> None:
+        files, name = self.listing(parent(path)).files, path.rpartition("/")[2]
+        if not exists:
+            files.discard(name)
+            return
+        files.add(name)
+        for folder in ancestry(parent(path)):
+            if os.path.isdir(folder):
+                return
+            self.listing(folder).error = None
+            self.listing(parent(folder)).folders.add(folder.rpartition("/")[2])
+
+    def is_file(self, path: str) -> bool:
+        return self.overlay[path] is not None if path in self.overlay else os.path.isfile(path)
+
+    def read(self, path: str) -> bytes:
+        if path not in self.overlay:
+            return read_bytes(path)
+        if (content := self.overlay[path]) is None:
+            raise FileError(path, "No such file or directory")
+        return content
 
     def listing(self, folder: str) -> Listing:
         if (listing := self._listings.get(folder)) is None:

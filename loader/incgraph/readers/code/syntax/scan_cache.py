@@ -1,10 +1,10 @@
 """The scans of one load. Each file is read once, however many names and units lead to it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from incgraph.progress import Progress
 from incgraph.readers.code.files.workers import Workers, cores
-from incgraph.readers.code.syntax.directives import Scan, scan_files
+from incgraph.readers.code.syntax.directives import Scan, scan, scan_files
 
 # Starting a worker costs as much as scanning some 300 headers.
 PARALLEL_FROM = 500
@@ -12,9 +12,9 @@ BATCH = 100
 
 
 class Scans:
-    def __init__(self, workers: Workers, progress: Progress) -> None:
-        self.of: dict[str, Scan] = {}
-        self.failures: dict[str, str] = {}
+    def __init__(self, workers: Workers, progress: Progress, overlay: Mapping[str, bytes | None]) -> None:
+        self.of = {path: scan(data, path) for path, data in overlay.items() if data is not None}
+        self.failures = {path: "No such file or directory" for path, data in overlay.items() if data is None}
         self._workers = workers
         self._progress = progress
 
@@ -33,11 +33,11 @@ class Scans:
         coming = zip(batches, results, strict=True)
         for path in paths:
             if path not in self.of and path not in self.failures:
-                for name, scan in zip(*next(coming), strict=True):
-                    if isinstance(scan, str):
-                        self.failures[name] = scan
+                for name, found in zip(*next(coming), strict=True):
+                    if isinstance(found, str):
+                        self.failures[name] = found
                     else:
-                        self.of[name] = scan
+                        self.of[name] = found
                 if parallel:
                     self._progress("Reading files", len(self.of), total)
             yield self.of.get(path)

@@ -7,8 +7,11 @@ no `File` describes still becomes a node.
 """
 
 import posixpath
-from enum import StrEnum
+from collections.abc import Mapping
+from enum import IntEnum, StrEnum
 from typing import NamedTuple
+
+from incgraph.facts.targets import TargetFact
 
 EXTERNAL = "<external>/"
 SOURCE_SUFFIXES = frozenset({".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".m", ".mm", ".cu", ".s", ".sx"})
@@ -64,6 +67,53 @@ class Reach(NamedTuple):
     included: str
 
 
+class ByEnding(NamedTuple):
+    """No search folder leads to this include's file. It is the only one whose path ends in the name."""
+
+    includer: str
+    included: str
+
+
+class Known(IntEnum):
+    """How much the input shows of what one unit reads."""
+
+    NOTHING = 0  # It is taken to follow every edge that leads on from its source.
+    FILES = 1  # `Opened` lists its files, and it is taken to follow every edge between two of them.
+    INCLUDES = 2  # `Opened` lists its files, and `Taken` its edges.
+
+
+class Compilation(NamedTuple):
+    """A unit: one run of the compiler on one source. Of repeats of a number, the best `known` holds."""
+
+    number: int  # From 0. A set of units is an integer with their bits set.
+    source: str
+    object: str  # As in `File.objects`.
+    known: Known = Known.NOTHING
+
+
+class Opened(NamedTuple):
+    """These units read this file, as their source or through includes. Repeats add up."""
+
+    key: str
+    units: int
+
+
+class Taken(NamedTuple):
+    """These units carry out this `Include`, or take the route of this `Reach`. Repeats add up."""
+
+    includer: str
+    included: str
+    units: int
+
+
+class Timing(NamedTuple):
+    """How long the build took to compile one object."""
+
+    object: str  # As in `Compilation.object`.
+    seconds: float
+    files: Mapping[str, float] | None = None  # From a trace: by key, a file's own time without its includes'.
+
+
 class Effect(StrEnum):
     """What a problem does to answers."""
 
@@ -102,4 +152,5 @@ class Root(NamedTuple):
     path: str
 
 
-Fact = File | Include | Reach | Problem | Skipped | Note | Root
+UnitFact = Compilation | Opened | Taken | Timing
+Fact = File | Include | Reach | ByEnding | Problem | Skipped | Note | Root | UnitFact | TargetFact
