@@ -8,7 +8,7 @@ import pytest
 
 import incgraph
 from incgraph.server import ManagedServer
-from scenario import Project
+from scenario import CHECKOUT, Project
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -47,3 +47,12 @@ def project(database, tmp_path, monkeypatch, capsys):
     name = f"test-{uuid.uuid4().hex[:8]}"
     monkeypatch.setenv("INCGRAPH_GRAPH", name)
     return Project(database, name, tmp_path, capsys)
+
+
+@pytest.fixture(scope="session")
+def new_compilers():
+    """A folder with a clang++ and a g++ that know `#embed` and modules."""
+    folder = Path(os.environ.get("INCGRAPH_TEST_COMPILERS", CHECKOUT / "build/compilers/bin"))
+    if not (folder / "clang++").exists():
+        pytest.fail(f"{folder} has no clang++. .ci/run installs one; or set INCGRAPH_TEST_COMPILERS.")
+    return folder
