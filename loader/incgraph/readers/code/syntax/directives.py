@@ -3,6 +3,7 @@
 import os
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from incgraph.errors import InputError, cause_of
 from incgraph.readers.code.files.text import plain, read_bytes
 from incgraph.readers.code.syntax.constant_conditions import constant
-from incgraph.readers.code.syntax.lexer import directives, holds_no_code, without_comments
+from incgraph.readers.code.syntax.lexer import directives, holds_no_code, with_module_lines, without_comments
 
 Directive = tuple[int, str, bool, bool]
 """Line, spelling (`"a.h"`, `<a.h>` or a macro call), whether conditional, whether `#include_next`."""
@@ -28,6 +29,7 @@ class Scan(NamedTuple):
 
 
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
+_TRIGRAPH = re.compile(rb"\?\?(?:=[ \t]*+[a-z]|/\n)")
 _NOT_DEFINED = re.compile(rb"[\s(]*+(?:!|not\b)[\s(]*+defined[\s(]++([\w$]++)[\s)]*+")
 # Three words in a row are prose: to an assembler, `# include the next word` is a comment.
 _MACRO_CALL = re.compile(rb"[A-Za-z_$](?!\w*+\s++\w++\s++\w)")
@@ -69,51 +71,76 @@ def scan_files(paths: list[str]) -> list[Scan | str]:
     return results
 
 
+class Source:
+    """A file's text as the lexer takes it."""
+
+    def __init__(self, data: bytes) -> None:
+        text = plain(data)
+        self.size = len(data)
+        self.lines = text.count(b"\n") + (text[-1:] not in b"\n")
+        if b"\0" in text:
+            text = text.replace(b"\0", b" ")
+        # The digraph and the trigraph. A search for one byte is many times as fast as one for two.
+        if b"%" in text:
+            text = text.replace(b"%:", b"#")
+        self.has_trigraphs = b"?" in text and b"??" in text and bool(_TRIGRAPH.search(text))
+        if self.has_trigraphs:
+            text = text.replace(b"??=", b"#")
+        text = with_module_lines(b"\n" + text)
+        self._splices: list[int] = []
+        if b"\\" in text:
+            pieces = _SPLICE.split(text)
+            self._splices = list(accumulate(map(len, pieces[:-1])))
+            text = b"".join(pieces)
+        self.text = text
+        self._line = self._counted_to = 0
+
+    def line_of(self, directive: re.Match[bytes]) -> int:
+        """It counts on from the last call, so ask in the order of the text."""
+        start = directive.start() + 1
+        if start < self._counted_to:
+            self._line = self._counted_to = 0
+        self._line += self.text.count(b"\n", self._counted_to, start)
+        self._counted_to = start
+        spliced = bisect_right(self._splices, self.text.index(b"#", start - 1)) if self._splices else 0
+        return self._line + spliced
+
+
 def scan(data: bytes, path: str = "") -> Scan:
-    text = plain(data)
-    lines = text.count(b"\n") + (text[-1:] not in b"\n")
-    if b"\0" in text:
-        text = text.replace(b"\0", b" ")
-    # The digraph and the trigraph. A search for one byte is many times as fast as one for two.
-    if b"%" in text:
-        text = text.replace(b"%:", b"#")
-    if b"?" in text:
-        text = text.replace(b"??=", b"#")
-    if b"#" not in text:
-        return Scan(len(data), lines, [])
-    return Scan(len(data), lines, *_Scanner(b"\n" + text, path).run())
+    source = Source(data)
+    return scan_of(source, directives(source.text) if b"#" in source.text else (), path)
+
+
+def scan_of(source: Source, found: Iterable[re.Match[bytes]], path: str) -> Scan:
+    """`found` are the source's directives, as the lexer gives them."""
+    return Scan(source.size, source.lines, *_Scanner(source, path).run(found))
 
 
 class _Scanner:
-    def __init__(self, text: bytes, path: str) -> None:
+    def __init__(self, source: Source, path: str) -> None:
         self.path = path
-        self.splices: list[int] = []
-        if b"\\" in text:
-            pieces = _SPLICE.split(text)
-            self.splices = list(accumulate(map(len, pieces[:-1])))
-            text = b"".join(pieces)
-        self.text = text
+        self.source = source
+        self.text = source.text
         self.includes: list[tuple[int, str, int, bool]] = []
         self.defines: list[tuple[bytes, int, _Branch]] = []
         self.guard: _Guard | None = None
         self.guarded: set[int] = set()
 
-    def run(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
-        text, includes, defines = self.text, self.includes, self.defines
+    def run(
+        self, matches: Iterable[re.Match[bytes]]
+    ) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
+        includes, defines = self.includes, self.defines
         branch, outer = _Branch(True, 0, False), list[_Branch]()
-        line = counted_to = 0
-        for found in directives(text):
+        for found in matches:
             word, name, rest = found.groups()
             if word == b"define":
                 if branch.live:
                     defines.append((rest, len(includes), branch))
             elif word in _INCLUDES:
                 if branch.live and (spelling := _spelling(name or rest, not name)):
-                    start = found.start() + 1
-                    line += text.count(b"\n", counted_to, start)
-                    counted_to = start
-                    spliced = bisect_right(self.splices, text.index(b"#", start - 1)) if self.splices else 0
-                    includes.append((line + spliced, spelling, branch.doubts, word == b"include_next"))
+                    includes.append(
+                        (self.source.line_of(found), spelling, branch.doubts, word == b"include_next")
+                    )
             elif word in _OPENINGS:
                 value, macro = _condition(word, rest)
                 outer.append(branch)
@@ -122,7 +149,7 @@ class _Scanner:
                     self.guard = (
                         _Guard(macro, found.start(), branch, len(includes), len(defines)) if macro else None
                     )
-            elif outer:
+            elif outer and word.startswith((b"el", b"end")):
                 branch.end = len(includes)
                 if word != b"endif":
                     branch = _alternative(branch, outer[-1], _condition(word, rest)[0])

@@ -6,6 +6,8 @@ linear time.
 
 import re
 from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
 
 _BLOCK_COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
 _COMMENT = rb"//[^\n]*+|" + _BLOCK_COMMENT
@@ -16,60 +18,81 @@ _RAW_OPENING = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))[^\s()\\]{0,16}\('
 _BLANKS = rb"[ \t\f\v]*+"
 _GAP = rb"%b(?>(?!/)|(?:%b%b)*+)" % (_BLANKS, _BLOCK_COMMENT, _BLANKS)
 _REST = rb"""[^\n/]*+(?!/)|(?:[^\n/"']++|%b|%b|%b|/)*+""" % (_COMMENT, _STRING, _CHARACTER)
+_OPERANDS = rb"""%b(<[^>\n]*+>|"[^"\n]*+"|)((?>%b))""" % (_GAP, _REST)
 # Register maps define millions of hexadecimal constants, most of Linux's bytes, and none names a file.
 _CONSTANT = rb"define[ \t]++\w++[ \t]++\(?0[xX]"
-_WORD = rb"(include_next|include|import|define|endif|if(?:n?def)?|else|elif(?:n?def)?)\b"
-_OPERANDS = rb"""%b(<[^>\n]*+>|"[^"\n]*+"|)((?>%b))""" % (_GAP, _REST)
-_DIRECTIVE = rb"\#(?!%b)%b%b%b" % (_CONSTANT, _GAP, _WORD, _OPERANDS)
-_CODE = rb"""(?:[^/"'\#]++|%b|\#%b|(?!%b)%b|%b|/)*+""" % (
-    _COMMENT,
-    _CONSTANT,
-    _RAW_OPENING,
-    _STRING,
-    _CHARACTER,
+_WORD = rb"include_next|include|import|define|endif|if(?:n?def)?|else|elif(?:n?def)?"
+_FURTHER_WORD = rb"undef|pragma|error|embed|cxx_import|cxx_module|cxx_export_module"
+_MODULE_LINE = re.compile(
+    rb"""\n[ \t]*+(export[ \t]++)?(import|module)\b(?=[ \t]*+(?:[<"]|:(?!:)|[A-Za-z_])[^\n;=]*+;)"""
 )
 
-_AT_LINE_START = re.compile(rb"\n" + _BLANKS + _DIRECTIVE)
-_UP_TO_DIRECTIVE = re.compile(rb"%b(%b)?" % (_CODE, _RAW_OPENING))
-_DIRECTIVE_HERE = re.compile(rb"%b|\#(?>%b)" % (_DIRECTIVE, _REST))
 _RAW_STRING = re.compile(_RAW_OPENING)
 _SEEMING_COMMENTS = re.compile(_BLOCK_COMMENT + _BLANKS + rb"\#?")
 _SEEMING_DIRECTIVE = re.compile(
-    rb"\n%b\#%b(?:inc|imp|def|if|el|end|/\*)|\*/%b\#" % (_BLANKS, _BLANKS, _BLANKS)
+    rb"\n%b\#%b(?:inc|imp|def|if|el|end|und|pra|err|emb|cxx|/\*)|\*/%b\#" % (_BLANKS, _BLANKS, _BLANKS)
 )
 _COMMENTS = re.compile(rb"(%b)|%b" % (_STRING, _COMMENT))
 _NO_CODE = re.compile(rb"(?:[\s;\x1a]++|%b|\#[ \t]*+(?:pragma|ident)(?>%b))*+" % (_COMMENT, _REST))
 
 
-def directives(text: bytes) -> Iterator[re.Match[bytes]]:
+class _Patterns(NamedTuple):
+    at_line_start: re.Pattern[bytes]
+    up_to_directive: re.Pattern[bytes]
+    directive_here: re.Pattern[bytes]
+
+
+@cache
+def _patterns(every: bool) -> _Patterns:
+    words, passed_over = (_WORD + b"|" + _FURTHER_WORD, b"(?!)") if every else (_WORD, _CONSTANT)
+    directive = rb"\#(?!%b)%b(%b)\b%b" % (passed_over, _GAP, words, _OPERANDS)
+    literal = rb"(?!%b)%b|%b" % (_RAW_OPENING, _STRING, _CHARACTER)
+    code = rb"""(?:[^/"'\#]++|%b|\#%b|%b|/)*+""" % (_COMMENT, passed_over, literal)
+    return _Patterns(
+        re.compile(rb"\n" + _BLANKS + directive),
+        re.compile(rb"%b(%b)?" % (code, _RAW_OPENING)),
+        re.compile(rb"%b|\#(?>%b)" % (directive, _REST)),
+    )
+
+
+def directives(text: bytes, every: bool = False) -> Iterator[re.Match[bytes]]:
     """Each match has the directive's word, the header name after it if there is one, and the rest.
 
     `text` begins with a line end and has no splices. Only a block comment or a raw string can hide a line
     that starts with `#`. Where none might, as in most files, searching for such lines is five times as fast
-    as stepping over every literal.
+    as stepping over every literal. A scan needs only some directives, and a preprocessor `every` one.
     """
     end = text.find(b"\n", text.rfind(b"#"))
     comments = b"\0".join(_SEEMING_COMMENTS.findall(text, 0, end if end > 0 else len(text)))
     hidden = b"#" in comments and _SEEMING_DIRECTIVE.search(comments)
     if hidden or _RAW_STRING.search(text, 0, text.rfind(b'"') + 18):
-        return _between_literals(text)
-    return _AT_LINE_START.finditer(text)
+        return _between_literals(text, every)
+    return _patterns(every).at_line_start.finditer(text)
 
 
-def _between_literals(text: bytes) -> Iterator[re.Match[bytes]]:
-    position, raw_strings = 0, True
-    while position < len(text) and (code := _UP_TO_DIRECTIVE.match(text, position)):
+def _between_literals(text: bytes, every: bool = False) -> Iterator[re.Match[bytes]]:
+    patterns, position, raw_strings = _patterns(every), 0, True
+    while position < len(text) and (code := patterns.up_to_directive.match(text, position)):
         position = code.end()
         if opening := code[1]:
             # One that never closes is no raw string. The next is not tried, which would take quadratic time.
             end = text.find(b")" + opening[1:-1] + b'"', position) if raw_strings else -1
             if raw_strings := end >= 0:
                 position = end + len(opening)
-        elif found := _DIRECTIVE_HERE.match(text, position):
+        elif found := patterns.directive_here.match(text, position):
             before = text[text.rfind(b"\n", 0, position) + 1 : position].strip()
             if found[1] and (not before or before.endswith(b"*/")):
                 yield found
             position = found.end()
+
+
+def with_module_lines(text: bytes) -> bytes:
+    """Rewrites C++20's lines as `#cxx_import`, `#cxx_module` and `#cxx_export_module`."""
+
+    def directive(found: re.Match[bytes]) -> bytes:
+        return b"\n#cxx_export_module " if found[1] and found[2] == b"module" else b"\n#cxx_%b " % found[2]
+
+    return _MODULE_LINE.sub(directive, text) if b"import" in text or b"module" in text else text
 
 
 def without_comments(text: bytes) -> bytes:
