@@ -66,10 +66,11 @@ class Database:
         strict: bool = False,
         costs: bool = False,
         ask_compiler: bool = False,
+        path_map: Sequence[str | tuple[str, PathLike]] = (),
     ) -> "LoadSummary":
         """Replaces the graph with what the inputs say. The arguments are those of `incgraph load`."""
         from incgraph import readers
-        from incgraph.workspace.recipe import Recipe
+        from incgraph.workspace.recipe import Recipe, mapping
 
         recipe = Recipe(
             paths=[str(Path(path).absolute()) for path in paths],
@@ -81,7 +82,7 @@ class Database:
             system=system,
             docs_url=docs_url,
             ask_compiler=ask_compiler,
-            path_map=[],
+            path_map=[mapping(each, Path()) for each in path_map],
         )
         facts = readers.read([*map(Path, paths)], recipe.options(self.progress))
         return self._load(facts, graph, [*map(storable, recipe.paths)], strict, costs, recipe.text())

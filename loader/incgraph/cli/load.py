@@ -47,6 +47,10 @@ def load(
     ask_compiler: Annotated[
         bool, typer.Option("--ask-compiler", help="With --exact: run the compiler on every unit. Slower.")
     ] = False,
+    path_map: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="FROM=TO", help="Read a build that was made under another path."),
+    ] = None,
     system: Annotated[bool, typer.Option("--system", help="Follow the compiler's own headers too.")] = False,
     docs_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Where the Doxygen pages are served.")
@@ -70,6 +74,7 @@ def load(
             exclude=exclude or (),
             exact=exact,
             ask_compiler=ask_compiler,
+            path_map=path_map or (),
             system=system,
             docs_url=docs_url,
             strict=strict,

@@ -1,10 +1,12 @@
 """How a graph was loaded, kept with it so that the load can be repeated."""
 
 import json
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
+from incgraph.errors import InputError
 from incgraph.progress import Progress, silent
 from incgraph.readers.options import InputKind, ReadOptions
 from incgraph.store.schema import GraphInfo
@@ -48,3 +50,12 @@ class Recipe:
             path_map=tuple((old, new) for old, new in self.path_map),
             trusted=self.trusted,
         )
+
+
+def mapping(given: str | tuple[str, str | os.PathLike[str]], base: Path) -> tuple[str, str]:
+    """FROM as it was written, since it may be a path of Windows, and TO made real from `base`."""
+    old, new = given.partition("=")[::2] if isinstance(given, str) else given
+    if not (old and new):
+        raise InputError(f'--map "{given}" is not FROM=TO\nFor example: --map /app=.')
+    # A shell expands no `~` after the equals sign.
+    return old, os.path.realpath(base / os.path.expanduser(new))  # noqa: PTH111
