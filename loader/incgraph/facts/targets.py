@@ -1,6 +1,21 @@
-"""What readers tell the graph of a build's targets and tests."""
+"""What readers tell the graph of a build: what it links and tests, and what a change sets off."""
 
+from enum import StrEnum
 from typing import NamedTuple
+
+# Rows of `doctor` that `impact` repeats, since they leave binaries or tests out of its answer.
+UNREAD_BUILD_FILE = "unread-build-file"
+UNLISTED_TESTS = "unlisted-tests"
+
+
+class Part(StrEnum):
+    """The kinds of thing that a build connects. Each value is the label of its nodes."""
+
+    FILE = "File"  # Named by its key.
+    UNIT = "Unit"  # Named as in `Compilation.object`.
+    TARGET = "Target"
+    TEST = "Test"
+    INPUT = "Input"
 
 
 class Target(NamedTuple):
@@ -8,6 +23,29 @@ class Target(NamedTuple):
 
     name: str
     type: str
+    output: str  # The file that is linked.
+    default: bool = True  # A build with no arguments makes it.
 
 
-TargetFact = Target
+class Test(NamedTuple):
+    name: str
+    runner: str  # `ctest` or `meson`.
+
+
+class Input(NamedTuple):
+    """A file that the build system reads, or hands to a step other than its own compilation."""
+
+    path: str  # Relative to the root, or absolute if it lies outside.
+    configures: bool = False  # The build is planned from it, so a change to it may change any command.
+
+
+class Feeds(NamedTuple):
+    """When `origin` changes, `affected` is made, or has to be run, again. Unknown names are dropped."""
+
+    origin_part: Part
+    origin: str
+    affected_part: Part
+    affected: str
+
+
+TargetFact = Target | Test | Input | Feeds
