@@ -7,6 +7,7 @@ arguments of our choosing.
 import os
 import shutil
 import subprocess
+from collections.abc import Iterable
 from functools import cache
 
 from incgraph.errors import InputError
@@ -49,8 +50,11 @@ def own_folders(cpp: bool, clang: bool = False, options: tuple[str, ...] = ()) -
     )
 
 
-def environment() -> dict[str, str]:
-    """English messages, and none of the variables that make a compiler or its cache write files."""
+def environment(own: Iterable[tuple[str, str]] = ()) -> dict[str, str]:
+    """English messages, and none of the variables that make a compiler or its cache write files.
+
+    `own` is a unit's environment.
+    """
     writing = ("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_", "CC_LOG_", "CCC_OVERRIDE")
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(writing)}
+    kept = {name: value for name, value in (os.environ | dict(own)).items() if not name.startswith(writing)}
     return kept | {"LC_ALL": "C", "CCACHE_DISABLE": "1"}

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Self
 
 from pydantic import BaseModel, Field, ValidationError, model_validator
@@ -60,7 +60,9 @@ class Entry(BaseModel):
         return self
 
 
-def read_database(path: str, disk: Disk) -> Iterator[Unit | Skipped | Problem | Note]:
+def read_database(
+    path: str, disk: Disk, path_map: Iterable[tuple[str, str]] = ()
+) -> Iterator[Unit | Skipped | Problem | Note]:
     reader = _Reader(path, disk)
     causes: list[str] = []
     entries = _entries(path)

@@ -22,6 +22,12 @@ class Unit(NamedTuple):
     any_case: bool
     environment: tuple[tuple[str, str], ...] = ()  # The variables that the command sets.
     number: int = 0  # Its place among the units of a load.
+    dialect: str = "gnu"  # A name in `dialects.DIALECTS`, or "unknown" if no compiler can be made out.
+
+    @property
+    def can_be_asked(self) -> bool:
+        """Whether its compiler preprocesses, and reports on that, as GCC and Clang do."""
+        return self.dialect in ("gnu", "clang-cl")
 
 
 def compiled(project: Project, source: str, outputs: list[str]) -> File:
