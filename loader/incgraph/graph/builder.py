@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,25 +11,35 @@ from incgraph import limits
 from incgraph.errors import InputError
 from incgraph.facts import (
     EXTERNAL,
+    ByEnding,
+    Compilation,
     Effect,
     Fact,
     File,
     Include,
     Note,
+    Opened,
     Problem,
     Reach,
     Root,
     Skipped,
+    Taken,
+    Timing,
     looks_like_source,
     storable,
     tidy_path,
 )
-from incgraph.graph import reaches
-from incgraph.graph.model import Graph, Includes, Mark, Node
+from incgraph.facts.targets import TargetFact
+from incgraph.graph import reaches, units
+from incgraph.graph.model import Graph, Includes, Mark, Node, unknown_sources
 from incgraph.graph.topology import Edges, Numbers, Topology
+from incgraph.graph.variants import Variants
 from incgraph.progress import Progress, silent
 
+K = TypeVar("K")
+
 SKIPPED = "skipped-input"
+_SEVERAL_RESOLUTIONS = "several-resolutions"
 
 # By (conditional, forced, derived). A table of plain numbers, since enum arithmetic costs 1 µs an edge.
 _MARKS = {
@@ -44,15 +55,26 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
     problems: dict[Problem, None] = {}
     skipped: dict[Skipped, None] = {}
     notes: dict[str, None] = {}
+    targets: list[TargetFact] = []
     root = None
     for fact in facts:
         match fact:
             case Include():
                 table.add_include(fact)
+            case Taken():
+                _add(table.taken, (table[fact.includer], table[fact.included]), fact.units)
+            case Opened():
+                _add(table.opened, table[fact.key], fact.units)
             case Reach():
                 table.reaches.extend((table[fact.includer], table[fact.included]))
             case File():
                 table.describe(fact)
+            case Compilation():
+                table.add_compilation(fact)
+            case Timing():
+                table.add_timing(fact)
+            case ByEnding():
+                table.includes.extend((table[fact.includer], table[fact.included], 0, Mark.BY_ENDING))
             case Problem():
                 problems[fact] = None
             case Skipped():
@@ -63,6 +85,8 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
                 notes[storable(fact.text)] = None
             case Root():
                 root = storable(fact.path)
+            case _ if isinstance(fact, TargetFact):
+                targets.append(fact)
     if not table:
         causes = [f"{path}: {cause}" for path, cause in list(skipped)[:10]]
         raise InputError("\n".join(causes) or "the input names no C or C++ file, or --exclude hides them all")
@@ -76,10 +100,31 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
     size = len(files)
     includes = _merge_includes(np.frombuffer(table.includes, np.int32).reshape(-1, 4), renumber)
     claimed = Edges(*renumber[np.frombuffer(table.reaches, np.int32).reshape(-1, 2).T]).distinct(size)
-    kept = reaches.necessary(size, includes.edges, claimed)
-    topology = Topology(size, includes.edges + kept)
-    counts = topology.count_reach(np.array([bool(file.source) for file in files]))
-    return Graph(files, includes, kept, topology, counts, [*map(table.name_in, problems)], [*notes], root)
+    topology = Topology(size, includes.edges + reaches.necessary(size, includes.edges, claimed))
+    claims = table.claims(renumber.tolist())
+    built, topology = units.resolve(claims, topology, len(includes.edges))
+    variants = Variants.of(built.variants or [None] * size, built.skipped_by)
+    if built.opened and not unknown_sources(files, built):  # Then each unit has its own resolution.
+        problems = {problem: None for problem in problems if problem.problem != _SEVERAL_RESOLUTIONS}
+    return Graph(
+        files=files,
+        includes=includes,
+        reaches=topology.edges[len(includes.edges) :],
+        topology=topology,
+        counts=variants.count_reach(topology, np.array([bool(file.source) for file in files])),
+        problems=[*map(table.name_in, problems)],
+        notes=[*notes],
+        root=root,
+        units=built,
+        variants=variants,
+        targets=targets,
+        number=claims.number,
+    )
+
+
+def _add(sets: dict[K, int], key: K, more: int) -> None:
+    # `0 | more` would copy it, and a source's includes all share one bitset of up to some kilobytes.
+    sets[key] = sets[key] | more if key in sets else more
 
 
 class _Table(dict[str, int]):
@@ -89,6 +134,10 @@ class _Table(dict[str, int]):
         self.nodes: list[Node] = []
         self.includes = array("i")  # Rows of includer, included, line, marks.
         self.reaches = array("i")  # Rows of includer, included.
+        self.opened: dict[int, int] = {}
+        self.taken: dict[tuple[int, int], int] = {}
+        self.compilations: dict[int, Compilation] = {}
+        self.timings: dict[str, Timing] = {}
 
     def __missing__(self, key: str) -> int:
         self[key] = number = len(self.nodes)
@@ -99,6 +148,29 @@ class _Table(dict[str, int]):
         includer, included, line, conditional, forced, derived = include
         self.includes.extend(
             (self[includer], self[included], line or 0, _MARKS[conditional, forced, derived])
+        )
+
+    def add_compilation(self, compilation: Compilation) -> None:
+        self.nodes[self[compilation.source]].source = True
+        earlier = self.compilations.get(compilation.number)
+        if earlier is None or compilation.known > earlier.known:
+            self.compilations[compilation.number] = compilation
+
+    def add_timing(self, timing: Timing) -> None:
+        """Of a log and a trace of one object, the log has the whole time and the trace its parts."""
+        earlier = self.timings.get(timing.object)
+        if earlier and (earlier.files is None) != (timing.files is None):
+            log, trace = (earlier, timing) if earlier.files is None else (timing, earlier)
+            timing = trace._replace(seconds=log.seconds)
+        self.timings[timing.object] = timing
+
+    def claims(self, final: list[int]) -> units.Claims:
+        return units.Claims(
+            compilations=sorted(self.compilations.values()),
+            timings=self.timings,
+            number={key: final[number] for key, number in self.items()},
+            opened={final[file]: each for file, each in self.opened.items()},
+            taken={(final[tail], final[head]): each for (tail, head), each in self.taken.items()},
         )
 
     def describe(self, file: File) -> None:

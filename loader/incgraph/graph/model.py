@@ -1,12 +1,18 @@
 """A whole include graph in memory. Files are numbered in path order; edges are arrays of those numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntFlag
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from incgraph.facts import Effect, Problem
+from incgraph.facts import Effect, Known, Problem
+from incgraph.facts.targets import TargetFact
 from incgraph.graph.topology import Edges, Numbers, ReachCounts, Topology
+from incgraph.graph.variants import Variants
+
+UnitSet = NDArray[np.int32]  # Ranges of ids, as first, last, first, last and so on.
 
 
 class Mark(IntFlag):
@@ -16,6 +22,7 @@ class Mark(IntFlag):
     FORCED = 2
     CONDITIONAL = 4
     UNCONDITIONAL = 8
+    BY_ENDING = 16
 
 
 @dataclass(slots=True)
@@ -41,6 +48,34 @@ class Includes:
     all_lines: dict[int, list[int]]  # Only for the entries that stand on several lines.
 
 
+class Trace(NamedTuple):
+    """The time that a unit spent in each file itself, without its includes."""
+
+    files: Numbers  # Rising.
+    microseconds: Numbers
+
+
+class Unit(NamedTuple):
+    number: int  # As in the facts. Its id is its place among the graph's units.
+    source: int
+    object: str
+    known: Known
+    variant: int
+    seconds: float | None
+    trace: Trace | None
+
+
+@dataclass(frozen=True)
+class Units:
+    """Where nothing is known of any unit, all but the list of them is empty."""
+
+    all: list[Unit]
+    opened: list[UnitSet] = field(default_factory=list)  # By file.
+    taken: dict[int, UnitSet] = field(default_factory=dict)  # By edge, where it differs from its includer's.
+    variants: list[list[int] | None] = field(default_factory=list)  # By file. None is variant 0 alone.
+    skipped_by: dict[int, list[int]] = field(default_factory=dict)  # The variants, for the same edges.
+
+
 @dataclass(frozen=True)
 class Graph:
     files: list[Node]
@@ -51,6 +86,10 @@ class Graph:
     problems: list[Problem]
     notes: list[str]
     root: str | None
+    units: Units
+    variants: Variants
+    targets: list[TargetFact]
+    number: dict[str, int]  # Each file's, by the key that the facts gave it.
 
     @property
     def complete(self) -> bool:
@@ -60,5 +99,19 @@ class Graph:
     def derived(self) -> int:
         return int(np.count_nonzero(self.includes.marks & Mark.STATED == 0))
 
+    @property
+    def scanned(self) -> int:
+        """How many sources are taken to follow every branch that a scan of the code found."""
+        if not (self.includes.marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL)).any():
+            return 0
+        return len(unknown_sources(self.files, self.units))
+
     def has(self, effect: Effect) -> bool:
         return any(problem.effect is effect for problem in self.problems)
+
+
+def unknown_sources(files: list[Node], units: Units) -> set[int]:
+    """The sources of which the input does not show what each compilation opens."""
+    unknown = {unit.source for unit in units.all if unit.known is Known.NOTHING}
+    sources = (number for number, file in enumerate(files) if file.source)
+    return unknown.union(file for file in sources if not units.opened or not len(units.opened[file]))

@@ -1,6 +1,6 @@
 """Who reaches whom: cycles, and reachability as bitsets."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import pairwise
@@ -84,12 +84,12 @@ class Topology:
         includers = back.included.tolist()
         return [includers[start:end] for start, end in pairwise(bounds)]
 
-    def reached_by(self, seeds: Numbers) -> list[int]:
-        """For each component, a bitset: bit `i` is set if file `seeds[i]` is in it or reaches it."""
+    def reached_by(self, seeds: Numbers, positions: Iterable[int] | None = None) -> list[int]:
+        """For each component, a bitset of the `seeds` in it or reaching it. Bit `i` is seed `i` by default."""
         parents = self.parents
         bits = [0] * len(parents)
         seeded = self.component[seeds].tolist()
-        for bit, component in enumerate(seeded):
+        for bit, component in zip(positions or range(len(seeded)), seeded, strict=True):
             bits[component] |= 1 << bit
         for component in range(min(seeded), len(parents)):
             if includers := parents[component]:

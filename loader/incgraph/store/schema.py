@@ -4,13 +4,13 @@ Every node that incgraph writes has the property `incgraph_load`, the number of 
 except the `:IncgraphLease` of a running load. Nothing else is ever changed or deleted.
 """
 
-from dataclasses import dataclass, fields
+from dataclasses import MISSING, dataclass, fields
 from typing import Self
 
 from incgraph.errors import DatabaseError, InputError
 from incgraph.store.connection import Connection, Row
 
-VERSION = 1
+VERSION = 2
 # The labels of a graph's nodes, beside `:Graph` and `:File`.
 LABELS = ("Problem", "Unit", "Target", "Test", "Input")
 
@@ -20,6 +20,7 @@ _INDEXES = {
     "incgraph_file_path": "INDEX {} IF NOT EXISTS FOR (file:File) ON (file.graph, file.path)",
     "incgraph_file_name": "INDEX {} IF NOT EXISTS FOR (file:File) ON (file.graph, file.name)",
     "incgraph_header_rank": "INDEX {} IF NOT EXISTS FOR (file:Header) ON (file.graph, file.dependents)",
+    "incgraph_unit_id": "INDEX {} IF NOT EXISTS FOR (unit:Unit) ON (unit.graph, unit.id)",
 }
 
 
@@ -48,11 +49,20 @@ class GraphInfo:
     root: str | None
     recipe: str | None  # The load's inputs and options, as JSON.
     stamp: str | None  # What tells whether the files have changed since.
+    # A graph of schema 1 has these defaults.
+    units: int = 0
+    per_unit: bool = False  # Whether files hold the units that open them.
+    variants: int = 1
+    scanned: int | None = None  # Sources that are taken to follow every branch.
+    timed: int = 0  # Units with a recorded time.
+    traced: int = 0  # Those of them with a time for each file.
+    seconds: float | None = None  # The recorded time of all units.
 
     @classmethod
     def of(cls, properties: Row) -> Self:
         check_version(properties)
-        return cls(**{field.name: properties.get(field.name) for field in fields(cls)})  # type: ignore[arg-type]
+        absent: Row = {each.name: None if each.default is MISSING else each.default for each in fields(cls)}
+        return cls(**{name: properties.get(name, default) for name, default in absent.items()})
 
     @property
     def sized(self) -> bool:

@@ -1,0 +1,139 @@
+"""Facts about units in, units out: numbered so that similar ones are neighbours, and sorted into variants."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from incgraph.errors import InputError
+from incgraph.facts import Compilation, Known, Timing, storable
+from incgraph.graph import openings, variants
+from incgraph.graph.model import Trace, Unit, Units, UnitSet
+from incgraph.graph.openings import Openings, members
+from incgraph.graph.topology import Edges, Numbers, Topology
+
+# Units are sorted by which of this many files they open. More gains next to nothing.
+_SORTING_FILES = 1024
+
+
+@dataclass(frozen=True)
+class Claims:
+    """What the facts say, with each file under its final number."""
+
+    compilations: Sequence[Compilation]
+    timings: Mapping[str, Timing]
+    number: dict[str, int]  # By key.
+    opened: Mapping[int, int]
+    taken: Mapping[tuple[int, int], int]
+
+
+def resolve(claims: Claims, topology: Topology, includes: int) -> tuple[Units, Topology]:
+    """The units, and the topology with a reach added wherever a unit opens a file by no known route."""
+    compilations = claims.compilations
+    if [each.number for each in compilations] != [*range(len(compilations))]:
+        raise InputError("the input's units are not numbered 0, 1, 2 and so on")
+    sources = [claims.number[each.source] for each in compilations]
+    if all(each.known is Known.NOTHING for each in compilations):
+        order = sorted(range(len(sources)), key=lambda unit: (sources[unit], compilations[unit].object))
+        return Units([_unit(claims, compilations[unit], 0) for unit in order]), topology
+    found = _follow(claims, topology, sources)
+    if found.hidden:
+        topology = _with_reaches(topology, includes, found)
+    return _arrange(claims, topology, sources, found), topology
+
+
+def _follow(claims: Claims, topology: Topology, sources: list[int]) -> Openings:
+    by_known = dict.fromkeys(Known, 0)
+    claimed = [claims.opened.get(file, 0) for file in range(topology.size)]
+    for each in claims.compilations:
+        by_known[each.known] |= 1 << each.number
+        claimed[sources[each.number]] |= 1 << each.number
+    anywhere, by_files = by_known[Known.NOTHING], by_known[Known.FILES]
+    claimed = [units & (by_files | by_known[Known.INCLUDES]) for units in claimed]
+
+    def allowed(includer: int, included: int) -> int:
+        units = claims.taken.get((includer, included), 0)
+        if by_files:
+            units |= by_files & claimed[included]
+        return units | anywhere if anywhere else units
+
+    return openings.follow(topology, sources, claimed, allowed)
+
+
+def _with_reaches(topology: Topology, includes: int, found: Openings) -> Topology:
+    """Also puts the new edges into `found`."""
+    reaches = {pair: row for row, pair in enumerate(topology.edges[includes:].pairs(), start=includes)}
+    added: list[tuple[int, int]] = []
+    for pair, units in sorted(found.hidden.items()):
+        if (row := reaches.get(pair)) is None:
+            row = len(topology.edges) + len(added)
+            added.append(pair)
+        found.taken[row] = found.taken.get(row, 0) | units
+        if found.taken[row] == found.opened[pair[0]]:
+            del found.taken[row]
+    return Topology(topology.size, topology.edges + Edges(*np.array(added, np.int64).reshape(-1, 2).T))
+
+
+def _arrange(claims: Claims, topology: Topology, sources: list[int], found: Openings) -> Units:
+    count, includer = len(sources), topology.edges.includer
+    skipping = {row: found.opened[includer[row]] & ~units for row, units in sorted(found.taken.items())}
+    variant_of = np.zeros(count, np.int64)
+    for variant, units in enumerate(
+        variants.partition(count, ((found.taken[row], units) for row, units in skipping.items()))
+    ):
+        variant_of[members(units)] = variant
+    order = _similar_first(claims, sources, found.opened)
+    place = np.argsort(order)
+
+    def variants_of(units: int) -> list[int]:
+        return np.flatnonzero(np.bincount(variant_of[members(units)])).tolist()  # type: ignore[no-any-return]
+
+    own: dict[int, int] = {}
+    for unit, source in enumerate(sources):
+        own[source] = own.get(source, 0) | 1 << unit
+    by_file: list[list[int] | None] = [
+        variants_of(own.get(file, units)) if units else None for file, units in enumerate(found.opened)
+    ]
+    return Units(
+        [_unit(claims, claims.compilations[unit], int(variant_of[unit])) for unit in order.tolist()],
+        opened=[_ranges(place, units) for units in found.opened],
+        taken={row: _ranges(place, units) for row, units in found.taken.items()},
+        variants=[None if each == [0] else each for each in by_file],
+        skipped_by={row: variants_of(units) for row, units in skipping.items()},
+    )
+
+
+def _similar_first(claims: Claims, sources: list[int], opened: list[int]) -> Numbers:
+    """Sorted by their files, of which those that split the units most evenly weigh most."""
+    count = len(sources)
+    by_name = sorted(range(count), key=lambda unit: (sources[unit], claims.compilations[unit].object))
+    telling = sorted(opened, key=lambda units: abs(2 * units.bit_count() - count))[:_SORTING_FILES]
+    packed = np.frombuffer(b"".join(units.to_bytes(count // 8 + 1, "little") for units in telling), np.uint8)
+    table = np.unpackbits(packed.reshape(len(telling), -1), axis=1, bitorder="little")
+    keys = [row.tobytes() for row in np.packbits(table, axis=0).T]
+    return np.array(sorted(by_name, key=keys.__getitem__))
+
+
+def _ranges(place: Numbers, units: int) -> UnitSet:
+    ids = place[members(units)].astype(np.int32)
+    if len(ids) < 2:
+        return np.repeat(ids, 2)
+    ids.sort()
+    gaps = np.flatnonzero(ids[1:] - ids[:-1] > 1)
+    ranges = np.empty(2 * len(gaps) + 2, np.int32)
+    ranges[0], ranges[1:-1:2], ranges[2::2], ranges[-1] = ids[0], ids[gaps], ids[gaps + 1], ids[-1]
+    return ranges
+
+
+def _unit(claims: Claims, compilation: Compilation, variant: int) -> Unit:
+    number, source, output, known = compilation
+    timing = claims.timings.get(output)
+    trace = None
+    if timing and timing.files is not None:
+        times = sorted((claims.number[key], own) for key, own in timing.files.items() if key in claims.number)
+        trace = Trace(
+            np.array([file for file, _ in times], np.int64),
+            np.array([round(own * 1e6) for _, own in times], np.int64),
+        )
+    seconds = timing.seconds if timing else None
+    return Unit(number, claims.number[source], storable(output), known, variant, seconds, trace)
