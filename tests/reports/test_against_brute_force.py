@@ -8,8 +8,8 @@ from itertools import pairwise
 import pytest
 
 import oracle
-from incgraph import loading
 from incgraph.facts import Include, Reach
+from incgraph.graph import costs
 from incgraph.reports import impact
 from scenario import pick
 
@@ -21,7 +21,7 @@ def case(request, database):
     """A sample and its graph. Odd seeds get their costs on first use, even ones at load."""
     sample = oracle.sample(request.param)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(loading, "_CHEAP_COSTS", 0)
+        patch.setattr(costs, "_CHEAP", 0)
         database.load_facts(sample.facts(), graph="sample", costs=request.param % 2 == 0)
     return sample, database.graph("sample")
 

@@ -4,8 +4,10 @@ import re
 
 import pytest
 
-from incgraph import catalogue, loading, readers
-from incgraph.facts import Effect, Include, Problem
+from incgraph import catalogue, readers
+from incgraph.facts import Compilation, Effect, Include, Problem, Timing, targets
+from incgraph.facts.targets import Feeds, Input, Part, Target
+from incgraph.graph import costs
 from incgraph.readers.options import ReadOptions
 from incgraph.reports.cypher import with_examples
 from scenario import CHECKOUT, EXAMPLE
@@ -16,7 +18,16 @@ NAMES = sorted(path.stem for path in (CHECKOUT / "queries").rglob("*.cypher"))
 @pytest.fixture(scope="module")
 def weather(database):
     gap = Problem("truncated-graph", "include/base/log.h", "", "", Effect.HIDES)
-    database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap], graph="weather")
+    build = [
+        Compilation(0, "src/base/log.cpp", "log.o"),
+        Timing("log.o", 1.5),
+        Target("weather", "executable", "weather"),
+        targets.Test("smoke", "ctest"),
+        Input("CMakeLists.txt", True),
+        Feeds(Part.UNIT, "log.o", Part.TARGET, "weather"),
+        Feeds(Part.TARGET, "weather", Part.TEST, "smoke"),
+    ]
+    database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap, *build], graph="weather")
     database.load_facts([Include("gone.c", "gone.h")], graph="before")
     return database.graph("weather")
 
@@ -60,7 +71,7 @@ def test_the_plan_check_sees_a_query_that_enumerates_paths(weather):
 
 @pytest.mark.parametrize("name", ["cuts", "costs"])
 def test_a_pasted_query_says_when_costs_are_not_computed_yet(project, name, monkeypatch):
-    monkeypatch.setattr(loading, "_CHEAP_COSTS", 0)
+    monkeypatch.setattr(costs, "_CHEAP", 0)
     project.load("a.c -> b.h")
     assert "not computed yet" in str(project.graph.query(name).rows)
     project.graph.cuts()

@@ -85,7 +85,7 @@ class Topology:
         return [includers[start:end] for start, end in pairwise(bounds)]
 
     def reached_by(self, seeds: Numbers, positions: Iterable[int] | None = None) -> list[int]:
-        """For each component, a bitset of the `seeds` in it or reaching it. Bit `i` is seed `i` by default."""
+        """For each component, a bitset of the `seeds` in it or reaching it: bit `i`, or `positions[i]`."""
         parents = self.parents
         bits = [0] * len(parents)
         seeded = self.component[seeds].tolist()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from incgraph.errors import InputError
-from incgraph.facts import Compilation, Known, Timing, storable
+from incgraph.facts import Compilation, Known, Timing
 from incgraph.graph import openings, variants
 from incgraph.graph.model import Trace, Unit, Units, UnitSet
 from incgraph.graph.openings import Openings, members
@@ -136,4 +136,4 @@ def _unit(claims: Claims, compilation: Compilation, variant: int) -> Unit:
             np.array([round(own * 1e6) for _, own in times], np.int64),
         )
     seconds = timing.seconds if timing else None
-    return Unit(number, claims.number[source], storable(output), known, variant, seconds, trace)
+    return Unit(number, claims.number[source], output, known, variant, seconds, trace)

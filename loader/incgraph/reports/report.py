@@ -35,11 +35,17 @@ class Report:
     truncated: bool = False  # The limit left rows out.
     in_bytes: bool = True  # If not, the size columns count files.
     stale: bool = False  # The files have changed since the load, in a way that can change the answer.
+    warnings: list[str] = field(default_factory=list)  # Those of the notes that are shown above the rows.
 
 
 def limited(report: Report, limit: int) -> Report:
     """`report` with its first `limit` rows, or all for 0."""
     return replace(report, rows=report.rows[: limit or None], truncated=0 < limit < len(report.rows))
+
+
+def warned(report: Report, *warnings: str) -> Report:
+    """`report` with these first among its notes, and above its rows."""
+    return replace(report, notes=[*warnings, *report.notes], warnings=[*warnings, *report.warnings])
 
 
 class Subject:
@@ -50,6 +56,7 @@ class Subject:
     ) -> None:
         self.snapshot = snapshot
         self.progress = progress
+        self.warnings: list[str] = []  # That the graph is stale, or foreign. The API adds them to the answer.
         self.filtered = bool(only or exclude)
         self._only = globs.matcher(only) if only else lambda path: True
         self._excluded = globs.matcher(exclude)

@@ -21,6 +21,7 @@ _INDEXES = {
     "incgraph_file_name": "INDEX {} IF NOT EXISTS FOR (file:File) ON (file.graph, file.name)",
     "incgraph_header_rank": "INDEX {} IF NOT EXISTS FOR (file:Header) ON (file.graph, file.dependents)",
     "incgraph_unit_id": "INDEX {} IF NOT EXISTS FOR (unit:Unit) ON (unit.graph, unit.id)",
+    "incgraph_input_name": "INDEX {} IF NOT EXISTS FOR (input:Input) ON (input.graph, input.name)",
 }
 
 

@@ -3,19 +3,14 @@
 import posixpath
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import partial
-
-import numpy as np
 
 from incgraph.facts.targets import Feeds, Input, Part, Target, Test
 from incgraph.graph import Graph
-from incgraph.graph.topology import Edges, Numbers
 from incgraph.progress import Progress
-from incgraph.store import batches, writer
+from incgraph.store.elements import Columns, write_edges, write_nodes
 from incgraph.store.lease import Lease
 
 _STEP = "Writing targets"
-_EDGES_PER_BATCH = 20_000
 
 
 def write(
@@ -27,12 +22,12 @@ def write(
     shown = {}
     for part, kind in [(Part.TARGET, Target), (Part.TEST, Test), (Part.INPUT, Input)]:
         named = {fact[0]: fact for fact in facts if isinstance(fact, kind)}
-        columns: writer.Columns = {
+        columns: Columns = {
             field: [fact[at] for fact in named.values()] for at, field in enumerate(kind._fields)
         }
         if part is Part.INPUT:
             columns["name"] = [*map(posixpath.basename, named)]
-        shown[part.value] = writer.write_nodes(lease, columns, _STEP, progress) if named else []
+        shown[part.value] = write_nodes(lease, columns, _STEP, progress) if named else []
         ids[part] = dict(zip(named, shown[part.value], strict=True))
     pairs: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
     for fact in facts:
@@ -43,8 +38,8 @@ def write(
                 relationship = _relationship(fact)
                 pairs[relationship].add((affected, origin) if relationship == "RUNS" else (origin, affected))
     for relationship, ends in pairs.items():
-        batch = partial(_write_pairs, lease, relationship, np.array(sorted(ends)))
-        batches.run(batch, len(ends), _EDGES_PER_BATCH, _STEP, progress)
+        tails, heads = zip(*sorted(ends), strict=True)
+        write_edges(lease, relationship, tails, heads, _STEP, progress)
     return shown
 
 
@@ -56,8 +51,3 @@ def _relationship(fact: Feeds) -> str:
             return "RUNS"
         case _:
             return "FEEDS"
-
-
-def _write_pairs(lease: Lease, relationship: str, ends: Numbers, rows: slice) -> None:
-    ids = ends[rows].ravel()
-    writer.write_edges(lease, relationship, Edges(*np.arange(len(ids)).reshape(-1, 2).T), ids, {})

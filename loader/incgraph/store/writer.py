@@ -6,19 +6,16 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
-from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from incgraph.facts import Effect
+from incgraph.facts import Effect, storable
 from incgraph.graph import Graph
 from incgraph.graph.costs import Costs
 from incgraph.graph.model import Mark, Node, Unit, Units
-from incgraph.graph.topology import Edges, Numbers
 from incgraph.progress import Progress
 from incgraph.store import schema, targets
-from incgraph.store.connection import Connection, Row
+from incgraph.store.connection import Connection
 from incgraph.store.elements import Columns, or_null, where, write_edges, write_nodes
 from incgraph.store.lease import Lease
 
@@ -53,8 +50,13 @@ def write(
         for key in ("problem", "path", "line", "detail", "fix")
     }
     problems["effect"] = [problem.effect.value for problem in graph.problems]
-    shown = defaultdict(list, targets.write(lease, graph, ids, unit_ids, progress))
-    shown.update(Unit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress))
+    shown = defaultdict(
+        list, Unit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress)
+    )
+    if graph.targets:
+        by_key = {key: ids[file] for key, file in graph.number.items()}
+        by_object = {unit.object: node_id for unit, node_id in zip(units, unit_ids, strict=True)}
+        shown.update(targets.write(lease, graph, by_key, by_object, progress))
     for file, node_id in zip(graph.files, ids, strict=True):
         shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
             node_id
@@ -137,7 +139,7 @@ def _unit_columns(units: list[Unit], files: list[Node]) -> Columns:
     return {
         "id": [*range(len(units))],
         "source": [files[unit.source].path for unit in units],
-        "object": [unit.object for unit in units],
+        "object": [storable(unit.object) for unit in units],
         "known": [unit.known.name.lower() for unit in units],
         "variant": [unit.variant for unit in units],
         "seconds": [unit.seconds for unit in units],
