@@ -71,3 +71,34 @@ def test_markdown_fits_a_pull_request_comment_and_counts_what_it_leaves_out():
     shown, left = comment.count("some/"), re.search(r"([\d,]+) more rows", comment)[1]
     assert (len(comment) < 65_536, shown + int(left.replace(",", ""))) == (True, 9000)
     assert text.as_markdown(report, None).count("some/") == 9000
+
+
+def test_csv_keeps_a_line_end_inside_its_cell_and_passes_on_no_escape_code(project):
+    project.load("a\rb.c -> x.h", "c\nd.c -> x.h", "e\x1b[2J\x9b.c -> x.h")
+    rows = csv.DictReader(io.StringIO(project.run("impact", "x.h", "--format", "csv").out, newline=""))
+    assert [row["path"] for row in rows] == ["a\rb.c", "c\nd.c", "e\\x1b[2J\\x9b.c"]
+
+
+@pytest.mark.parametrize("view", [text.as_table, text.as_markdown])
+def test_a_cycle_of_5000_files_is_one_short_row(view):
+    files = [f"some/file{number}.h" for number in range(5000)]
+    row = {"size": 5000, "chain": [*files, files[0]], "files": files}
+    shown = view(Report("g", True, [*row], [row]))
+    assert len(shown) < 1000
+    assert "some/file9.h -> … 4,989 more … -> some/file4999.h -> some/file0.h" in shown
+
+
+def test_doctors_sentences_wrap_under_their_row():
+    row = {"problem": "gap", "path": "a.h", "line": 3, "detail": "long words " * 30, "fix": "Mend it."}
+    lines = text.as_table(Report("g", True, [*row], [row])).splitlines()
+    assert (lines[2].split(), lines[-1]) == (["gap", "a.h", "3"], "    fix: Mend it.")
+    assert max(map(len, lines)) <= 100
+    assert " ".join(lines[3:-1]).split() == row["detail"].split()
+
+
+@pytest.mark.parametrize("view", [text.as_table, text.as_markdown])
+def test_a_warning_comes_first_and_once_and_seconds_are_rounded(view):
+    rows = [{"path": "a.h", "seconds": 1234.5678}, {"path": "b.h", "seconds": 0.0041}]
+    shown = view(Report("g", True, [*rows[0]], rows, ["A note.", "Mind!"], warnings=["Mind!"]))
+    assert ("Mind!" in shown.splitlines()[0], shown.count("Mind!")) == (True, 1)
+    assert re.findall(r"[\d,]+\.\d+", shown) == ["1,234.57", "0.004"]

@@ -109,6 +109,8 @@ def show(report: Report, format: Format, *, whole: bool = False) -> None:
         case Format.CSV:
             rows = text.as_csv(report)
             write("\n".join(map(text.printable, rows.split("\n"))) if sys.stdout.isatty() else rows)
+            for warning in report.warnings:
+                complain("warning", text.printable(warning))
             for note in text.footnotes(report):
                 complain("note", text.printable(note))
 

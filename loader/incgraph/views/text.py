@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import textwrap
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
@@ -14,13 +15,19 @@ from incgraph.reports.report import Report, Row
 COMMENT_CHARACTERS = 60_000
 
 _SIZE_COLUMNS = {"saved_bytes", "cost", "churn", "bytes"}
+_OPTIONAL = {"line", "marks", "conditional", "bytes"}
+# What a terminal obeys. Tabs and line ends are left, since quoting keeps them in their cell.
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MORE = "There are more rows; `--limit 0` gives all."
 _LONGEST_NOTE = 10_000
 _WIDEST_COLUMN = 80
+_LONGEST_LIST = 12  # What is shown of a list of over twice as many files. JSON and CSV have them all.
+_PROSE_WIDTH = 100
+_ADVICE = ("detail", "fix")
 # `_` inside a word marks nothing up. `@` and `#` would mention a person and link an issue.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
-_CODE_HINT = re.compile(r"(`(?:incgraph|load|--limit) [\w -]+`)")
+_CODE_HINT = re.compile(r"(`(?:incgraph|git|load|--limit) [\w -]+`)")
 
 
 class Format(StrEnum):
@@ -44,7 +51,7 @@ def as_json(report: Report) -> str:
         "rows": report.rows,
         "notes": report.notes,
     }
-    extras = {"totals": report.totals, "truncated": report.truncated, "stale": report.stale}
+    extras = {key: getattr(report, key) for key in ("totals", "truncated", "stale", "warnings")}
     return json.dumps(content | {key: value for key, value in extras.items() if value}) + "\n"
 
 
@@ -53,25 +60,51 @@ def as_csv(report: Report) -> str:
 
     def cell(value: Any) -> Any:
         if isinstance(value, bool | list | dict):
-            return json.dumps(value, ensure_ascii=False)
-        return "'" + value if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+            return _CONTROL.sub(
+                lambda found: json.dumps(found[0])[1:-1], json.dumps(value, ensure_ascii=False)
+            )
+        if not isinstance(value, str):
+            return value
+        return "'" * value.startswith(_FORMULA_STARTS) + _CONTROL.sub(
+            lambda found: printable(found[0]), value
+        )
+
+    def line(values: Iterable[Any]) -> str:
+        text = io.StringIO()
+        csv.writer(text).writerow(map(cell, values))  # It quotes a CR only if its own line end has one.
+        return text.getvalue().removesuffix("\r\n") + "\n"
 
     keys = [*dict.fromkeys([*report.columns, *(report.rows[0] if report.rows else ())])]
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(map(cell, keys))
-    writer.writerows([cell(row.get(key)) for key in keys] for row in report.rows)
-    return text.getvalue()
+    return "".join([line(keys), *(line(map(row.get, keys)) for row in report.rows)])
 
 
 def as_table(report: Report) -> str:
-    """Never folded or cut, so that a path can be copied and a row can be found with grep."""
-    lines = ["(no rows)"]
-    if report.rows:
-        columns = [_padded(report, key) for key in _filled(report)]
-        lines = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
-    notes = [printable(note) for note in footnotes(report)]
-    return "\n".join([*lines, *[""] * bool(notes), *notes]) + "\n"
+    """No name is folded or cut, so that a path can be copied and a row can be found with grep."""
+    lines = _table_lines(report) if report.rows else ["(no rows)"]
+    above = [f"warning: {printable(warning)}" for warning in report.warnings]
+    below = [printable(note) for note in footnotes(report)]
+    return "\n\n".join("\n".join(part) for part in (above, lines, below) if part) + "\n"
+
+
+def _table_lines(report: Report) -> list[str]:
+    """Sentences of advice go under their row, where they can wrap."""
+    keys = _filled(report)
+    prose = _ADVICE if "problem" in keys and {*_ADVICE} < {*keys} else ()
+    columns = [_padded(report, key) for key in keys if key not in prose]
+    heading, rule, *rows = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    lines = [heading, rule]
+    for line, row in zip(rows, report.rows, strict=True):
+        lines.append(line)
+        for key in prose:
+            lines += textwrap.wrap(
+                _cell(report, key, row[key]),
+                _PROSE_WIDTH,
+                initial_indent="    fix: " if key == "fix" else "    ",
+                subsequent_indent="    ",
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+    return lines
 
 
 def as_markdown(report: Report, most: int | None = COMMENT_CHARACTERS) -> str:
@@ -80,7 +113,8 @@ def as_markdown(report: Report, most: int | None = COMMENT_CHARACTERS) -> str:
         note if not most or len(note) < _LONGEST_NOTE else note[:_LONGEST_NOTE] + " …"
         for note in footnotes(report)
     ]
-    parts = [_markdown_note(note) + "\n\n" for note in notes]
+    parts = [f"> **Warning:** {_markdown_note(warning)}\n\n" for warning in report.warnings]
+    parts += [_markdown_note(note) + "\n\n" for note in notes]
     if not report.rows:
         return "".join(parts) + "(no rows)\n"
     keys = _filled(report)
@@ -100,15 +134,20 @@ def as_markdown(report: Report, most: int | None = COMMENT_CHARACTERS) -> str:
 
 
 def footnotes(report: Report) -> list[str]:
-    return report.notes + [_MORE] * report.truncated
+    """The notes that are not shown as warnings."""
+    notes = [note for note in report.notes if note not in report.warnings]
+    return notes + [_MORE] * report.truncated
 
 
 def _filled(report: Report) -> list[str]:
     """The columns, less the optional ones that are empty in every row."""
-    optional = {"line", "marks", "conditional", "bytes"}
-    return [
-        key for key in report.columns if key not in optional or any(row[key] for row in report.rows)
-    ] or list(report.columns)
+
+    def shown(key: str) -> bool:
+        if "seconds" in key:
+            return any(row[key] is not None for row in report.rows)
+        return key not in _OPTIONAL or any(row[key] for row in report.rows)
+
+    return [*filter(shown, report.columns)] or list(report.columns)
 
 
 def _heading(report: Report, key: str) -> str:
@@ -131,10 +170,19 @@ def _cell(report: Report, key: str, value: Any) -> str:
             return f"{value:,}"
         case float() if key == "share":
             return f"{value:.1%}"
+        case float() if "seconds" in key:
+            return f"{value:,.2f}" if value >= 0.1 or not value else f"{value:.3f}"
         case list() if all(isinstance(item, str) for item in value):
-            return printable((" -> " if key == "chain" else ", ").join(value))
+            names = _shortened(value) if key in ("chain", "files") else value
+            return printable((" -> " if key == "chain" else ", ").join(names))
         case _:
             return printable(json.dumps(value, ensure_ascii=False))
+
+
+def _shortened(names: list[str]) -> list[str]:
+    if len(names) <= 2 * _LONGEST_LIST:
+        return names
+    return [*names[: _LONGEST_LIST - 2], f"… {len(names) - _LONGEST_LIST:,} more …", *names[-2:]]
 
 
 def _padded(report: Report, key: str) -> list[str]:
