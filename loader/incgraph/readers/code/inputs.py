@@ -8,9 +8,10 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.readers.code.files.disk import Disk, child, is_within, parent
-from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
-from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, NINJA_LOG, all_folders, kind_of_file
+from incgraph.readers.code.files.project import suffix
+from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
 from incgraph.readers.code.records.records import Records
+from incgraph.readers.known_names import CODE_SUFFIXES
 from incgraph.readers.options import InputKind
 
 
@@ -21,8 +22,8 @@ class Inputs:
     folders: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     depfiles: list[str] = field(default_factory=list)
-    ninja_logs: list[str] = field(default_factory=list)
-    # Folders that were given for something else, and may hold depfiles or a ninja log as well.
+    deps_logs: list[str] = field(default_factory=list)
+    # Folders that were given for something else, and may hold depfiles or a deps log as well.
     built_in: list[str] = field(default_factory=list)
 
 
@@ -42,13 +43,11 @@ def sort_inputs(disk: Disk, paths: Sequence[Path], kind: InputKind | None) -> In
             case InputKind.DEPFILES:
                 inputs.depfiles.append(path)
             case InputKind.NINJA_DEPS:
-                inputs.ninja_logs.append(os.path.realpath(path))
+                inputs.deps_logs.append(os.path.realpath(path))
             case InputKind.SOURCES:
                 inputs.files.append(path)
             case _:
-                raise InputError(
-                    f"{given}: not a compile database, a depfile, a ninja log or a C or C++ file"
-                )
+                raise InputError(f"{given}: not a compile database, a depfile, a deps log or a C or C++ file")
     return inputs
 
 
@@ -58,7 +57,7 @@ def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None)
     elif kind is InputKind.DEPFILES:
         inputs.depfiles += _required(_depfiles(disk, folder), folder, "depfile")
     elif kind is InputKind.NINJA_DEPS:
-        inputs.ninja_logs += _required(_named(disk, folder, NINJA_LOG), folder, NINJA_LOG)
+        inputs.deps_logs += _required(_named(disk, folder, DEPS_LOG), folder, DEPS_LOG)
     elif kind is InputKind.COMPILE_COMMANDS:
         inputs.databases += _required(_named(disk, folder, DATABASE), folder, DATABASE)
     elif os.path.isfile(child(folder, DATABASE)):
@@ -71,8 +70,8 @@ def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None)
         inputs.databases += databases
         inputs.built_in += map(parent, databases)
     else:
-        logs = _named(disk, folder, NINJA_LOG)
-        inputs.ninja_logs += logs
+        logs = _named(disk, folder, DEPS_LOG)
+        inputs.deps_logs += logs
         wanted = f"source, no finished build and no {DATABASE} (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)"
         inputs.depfiles += [] if logs else _required(_depfiles(disk, folder), folder, wanted)
 
@@ -88,7 +87,7 @@ def _is_source_tree(disk: Disk, top: str) -> bool:
         if "/CMakeFiles" not in folder
         for name in names
     }
-    if NINJA_LOG in here:
+    if DEPS_LOG in here:
         return bool(suffixes & SOURCE_SUFFIXES)
     if not suffixes & CODE_SUFFIXES:
         return False
@@ -103,8 +102,8 @@ def _is_source_tree(disk: Disk, top: str) -> bool:
 def records_in(disk: Disk, folders: Sequence[str]) -> Inputs:
     found = Inputs()
     for folder in folders:
-        if os.path.isfile(log := child(folder, NINJA_LOG)):
-            found.ninja_logs.append(log)
+        if os.path.isfile(log := child(folder, DEPS_LOG)):
+            found.deps_logs.append(log)
         else:
             found.depfiles += _depfiles(disk, folder)
     return found

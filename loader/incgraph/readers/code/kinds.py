@@ -6,15 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from incgraph.readers.code.files.disk import Disk, child
-from incgraph.readers.code.files.project import CODE_SUFFIXES, NEVER_CODE, suffix
+from incgraph.readers.code.files.project import NEVER_CODE, suffix
 from incgraph.readers.code.files.text import plain
+from incgraph.readers.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES
 from incgraph.readers.options import InputKind
 
 DATABASE = "compile_commands.json"
-NINJA_LOG = ".ninja_deps"
+DEPS_LOG = ".ninja_deps"
 DEPFILE_SUFFIXES = (".d", ".Po", ".Plo", ".dep")
 
 _DATABASE = re.compile(rb'\s*+\[\s*+\{.*"(?:directory|command|arguments)"\s*+:', re.S)
+# What `clang -MJ` writes has no brackets. CMake's and CTest's own files have a "command" too.
+_FRAGMENT = re.compile(rb'\s*+\{(?=.*"directory"\s*+:)(?=.*"file"\s*+:).*"(?:command|arguments)"\s*+:', re.S)
 _DEPFILE = re.compile(
     rb"(?:#[^\n]*+\n|\s)*+(?:[^\n<>{};=:]|:[\\/]|\\\n){1,2000}?:"
     rb"(?:\s|\\\n)*+(?:[^\s\\\"]|\\.){1,2000}?(?i:%b)(?:\s|\Z)"
@@ -34,16 +37,16 @@ def kind_of_file(path: str) -> InputKind | None:
             head = file.read(1 << 16)
     except OSError:
         head = b""
-    if name == NINJA_LOG or head.startswith(b"# ninjadeps\n"):
+    if name == DEPS_LOG or head.startswith(b"# ninjadeps\n"):
         return InputKind.NINJA_DEPS
     head = plain(head)
-    if name == DATABASE or _DATABASE.match(head):
+    if name == DATABASE or _DATABASE.match(head) or _FRAGMENT.match(head):
         return InputKind.COMPILE_COMMANDS
     if _DEPFILE.match(head):
         return InputKind.DEPFILES
     return (
         InputKind.SOURCES
-        if suffix(name) in (".inc", ".def", ".ino") or ("." not in name and _INCLUDE.search(head))
+        if suffix(name) in FRAGMENT_SUFFIXES or ("." not in name and _INCLUDE.search(head))
         else None
     )
 
@@ -53,7 +56,7 @@ def holds_code(path: Path) -> bool:
         return path.name.endswith(DEPFILE_SUFFIXES) or kind_of_file(str(path)) is not None
     return any(
         suffix(name) in CODE_SUFFIXES
-        or name in (DATABASE, NINJA_LOG)
+        or name in (DATABASE, DEPS_LOG)
         or (name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES)
         for folder, names in all_folders(Disk(), os.path.realpath(path))
         for name in names

@@ -5,10 +5,11 @@ from collections.abc import Container, Iterator
 
 from incgraph.facts import Fact, File, Include, Reach, Skipped, looks_like_source, storable, tidy_path
 from incgraph.readers.code.collect.problems import Findings, unresolved_key
-from incgraph.readers.code.files.project import MODULE_SUFFIXES, Project, suffix
+from incgraph.readers.code.files.project import Project, suffix
 from incgraph.readers.code.resolve.places import Place, Unresolved
 from incgraph.readers.code.resolve.walk import Walk, is_computed
 from incgraph.readers.code.syntax.scan_cache import Scans
+from incgraph.readers.known_names import MODULE_SUFFIXES
 
 
 class Edges:
@@ -105,16 +106,15 @@ class Edges:
 
     def files(self, by_suffix: Container[str]) -> Iterator[Fact]:
         """A `File` for each node. It is a header unless another fact says more, or it is in `by_suffix`."""
-        self.scans.read(path for path, key in self.keys.items() if key)
+        sizes = self.scans.sizes(path for path, key in self.keys.items() if key)
         for path, key in self.keys.items():
             if key is None:
                 continue
             kind = path in by_suffix and (looks_like_source(path) or suffix(path) in MODULE_SUFFIXES)
             spelling = storable(tidy_path(self._spellings[path])) if path in self._spellings else None
-            if scan := self.scans.of.get(path):
-                yield File(key, kind, scan.size, scan.lines, spelling)
-            else:
-                yield File(key, kind, spelling=spelling)
+            scan = self.scans.of.get(path)
+            size, lines = (scan.size, scan.lines) if scan else sizes.get(path, (None, None))
+            yield File(key, kind, size, lines, spelling)
 
     def skipped(self) -> Iterator[Skipped]:
         for path, cause in self.scans.failures.items():

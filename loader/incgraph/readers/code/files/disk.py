@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from incgraph.errors import FileError
+from incgraph.readers import witness
 from incgraph.readers.code.files.text import read_bytes
 
 
@@ -35,6 +36,7 @@ class Listing:
     """A folder's entries. A link counts as what it leads to; a dangling or looping one as nothing."""
 
     def __init__(self, folder: str) -> None:
+        witness.folder(folder)
         self.files: set[str] = set()
         self.folders: set[str] = set()
         self.links: set[str] = set()
@@ -98,6 +100,7 @@ class Disk:
 
     def file(self, folder: str, name: str, any_case: bool = False) -> str | None:
         """Where `name` leads from `folder`. It may be a link, since compilers search beside the link."""
+        witness.name(name)
         if any_case:
             name = name.replace("\\", "/")
         # Most tries of a search fail at the first step.
@@ -141,6 +144,8 @@ class Disk:
                 listing = self.listing(folder)
                 entry = self._entry(folder, step, listing.folders, any_case)
                 if entry is None:
+                    if route.startswith("/"):
+                        witness.folder(os.path.normpath(route))
                     return None
                 folder = child(folder, entry)
                 if entry in listing.links or listing.error:

@@ -7,20 +7,16 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from incgraph.errors import InputError
-from incgraph.facts import SOURCE_SUFFIXES, external_key, storable
+from incgraph.facts import external_key, storable
 from incgraph.globs import matcher
 from incgraph.readers.code.files.disk import Disk, ancestry, child, is_within, parent
 from incgraph.readers.code.files.text import read_text
+from incgraph.readers.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
 from incgraph.readers.options import ReadOptions
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
 
-HEADER_SUFFIXES = frozenset(
-    {".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tcc", ".tpp", ".txx"}
-)
-MODULE_SUFFIXES = frozenset({".cppm", ".ixx"})
-CODE_SUFFIXES = HEADER_SUFFIXES | SOURCE_SUFFIXES | MODULE_SUFFIXES
 # What a build makes a header from: config.h.in.
 TEMPLATE_SUFFIXES = (".in", ".cmake", ".cmakein", ".meson")
 # CMakeFiles holds the programs with which CMake probes the compiler.
@@ -58,6 +54,7 @@ class Project:
         self.root = root
         self.disk = disk
         self.unlisted: dict[str, str] = {}  # The folders that could not be read, and why.
+        self._listed: dict[str, list[str]] = {}
         self._prefix = child(root, "")
         self._excluded = matcher(exclude) if exclude else None
 
@@ -78,11 +75,16 @@ class Project:
 
     def files(self, top: str) -> list[str]:
         """The files under `top` that neither git nor `--exclude` ignores, links among them."""
-        found = list(self._files(top, blanket=True))
-        # Debian's packaging ends a .gitignore with `/*`. Whoever names such a folder wants it read.
-        if any(suffix(path) in CODE_SUFFIXES for path in found):
-            return found
-        return list(self._files(top, blanket=False))
+        if top not in self._listed:
+            found = list(self._files(top, blanket=True))
+            # Debian's packaging ends a .gitignore with `/*`. Whoever names such a folder wants it read.
+            has_code = any(suffix(path) in CODE_SUFFIXES for path in found)
+            self._listed[top] = found if has_code else list(self._files(top, blanket=False))
+        return self._listed[top]
+
+    def headers(self, top: str) -> list[str]:
+        """Those of `files` that have a header's suffix."""
+        return [path for path in self.files(top) if suffix(path) in HEADER_SUFFIXES]
 
     def _files(self, top: str, blanket: bool) -> Iterator[str]:
         """A linked folder is entered only if it lies elsewhere in the project, and once, so loops end."""

@@ -6,10 +6,12 @@ import stat
 
 from incgraph.errors import FileError
 from incgraph.limits import check_size
+from incgraph.readers import witness
 
 
 def read_bytes(path: str) -> bytes:
     """The content of a regular file. Opened without blocking, since a pipe would wait for ever."""
+    witness.file(path)
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         try:
@@ -33,6 +35,11 @@ def plain(data: bytes) -> bytes:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def count_lines(text: bytes) -> int:
+    """`text` is `plain`."""
+    return text.count(b"\n") + (text[-1:] not in b"\n")
 
 
 def read_text(path: str) -> str:

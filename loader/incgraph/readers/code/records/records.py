@@ -12,10 +12,11 @@ from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.commands.units import Unit, compiled
 from incgraph.readers.code.files.disk import Disk, ancestry, parent
-from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
+from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.files.text import read_text
 from incgraph.readers.code.records.depfiles import parse_depfile
 from incgraph.readers.code.records.deps_log import read_ninja_log
+from incgraph.readers.known_names import CODE_SUFFIXES
 
 # Compilers list these among the headers, but nothing includes them.
 _NOT_INCLUDED = (".gch", ".pch", ".pcm", ".gcm", ".c++m", ".modulemap", "ignorelist.txt", "SDKSettings.json")
@@ -23,6 +24,7 @@ _NOT_INCLUDED = (".gch", ".pch", ".pcm", ".gcm", ".c++m", ".modulemap", "ignorel
 
 class Record(NamedTuple):
     origin: str  # The depfile or the log.
+    directory: str  # Where the compiler ran.
     output: str
     source: str
     headers: list[str]
@@ -34,12 +36,13 @@ class Records:
         self.all: list[Record] = []
         self.skipped: list[Skipped] = []
         self.near: set[str] = set()  # The folders of the files named by a relative path.
+        self.absolute = False  # Whether they name a source by an absolute path.
         self._disk = disk
         self._likely = likely
         self._units = units
         self._located: dict[str, dict[str, str]] = {}
 
-    def add_ninja_log(self, path: str) -> None:
+    def add_deps_log(self, path: str) -> None:
         try:
             rules = read_ninja_log(path)
         except InputError as error:
@@ -79,7 +82,7 @@ class Records:
             first = paths.index(source) if source in paths else 0
             headers = [path for path in paths[:first] if not looks_like_source(path)]
             headers += [path for path in paths[first:] if path != source]
-            self.all.append(Record(origin, output, source, headers))
+            self.all.append(Record(origin, directory, output, source, headers))
 
     @cached_property
     def _by_output(self) -> dict[str, str]:
@@ -139,7 +142,7 @@ def record_facts(records: Sequence[Record], edges: Edges, searched: Collection[s
 
     scanned = set(edges.scans.failures)
     stale = []
-    for origin, output, source, headers in records:
+    for origin, _, output, source, headers in records:
         if not (includer := edges.key(source)):
             continue
         yield compiled(project, source, [output])

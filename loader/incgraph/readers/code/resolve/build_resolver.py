@@ -8,7 +8,7 @@ from incgraph.readers.code.commands.search_paths import SearchPath, find
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, Project
 from incgraph.readers.code.resolve.places import Answer, Place, Places, Units, Unresolved
-from incgraph.readers.code.resolve.system_headers import SYSTEM_FOLDER_NAMES
+from incgraph.readers.known_names import SYSTEM_FOLDER_NAMES
 
 
 class FolderIndex:

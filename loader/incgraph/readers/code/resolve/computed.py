@@ -17,8 +17,8 @@ from incgraph.readers.code.resolve.possible_macros import (
     header_name,
     parse_definition,
 )
-from incgraph.readers.code.resolve.system_headers import STANDARD
 from incgraph.readers.code.resolve.walk import Walk
+from incgraph.readers.known_names import STANDARD
 
 # Expansion is paid for in steps, about one a token, from a pool; an include may spend a part of what is left.
 # A small kernel's tracing macros need 10,000. Boost.Preprocessor would take millions.

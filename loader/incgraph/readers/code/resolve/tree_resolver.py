@@ -1,16 +1,12 @@
 """Resolves includes without a build: by the includer's folder, then `-I`, then a unique suffix."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
-from incgraph.facts import tidy_path
 from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, Project
+from incgraph.readers.code.resolve.endings import Endings
 from incgraph.readers.code.resolve.places import EVERY_UNIT, Answer, Place, Places, Unresolved
-from incgraph.readers.code.resolve.system_headers import LANGUAGE, STANDARD, SYSTEM_FOLDER_NAMES
-
-# With this many files of one name, an index of their endings beats trying each.
-FEW = 30
+from incgraph.readers.known_names import LANGUAGE, STANDARD, SYSTEM_FOLDER_NAMES
 
 
 class TreeResolver:
@@ -26,11 +22,8 @@ class TreeResolver:
         self._places = places
         self._given = given
         self._system = system
-        self._named: defaultdict[str, list[str]] = defaultdict(list)
-        for path in files:
-            self._named[path[path.rfind("/") + 1 :]].append(path)
+        self._endings = Endings(files)
         self._folder_names = {folder.rpartition("/")[2] for folder in {parent(path) for path in files}}
-        self._ending: dict[str, list[str]] = {}
         self._searched: dict[str, Answer] = {}
 
     def resolve(self, includer: Place, spelling: str, is_next: bool) -> Answer:
@@ -48,7 +41,7 @@ class TreeResolver:
         first, slash, _ = name.partition("/")
         last = name.rpartition("/")[2]
         return bool(slash and first in self._folder_names and first not in SYSTEM_FOLDER_NAMES) or any(
-            last + ending in self._named for ending in TEMPLATE_SUFFIXES
+            self._endings.of(last + ending) for ending in TEMPLATE_SUFFIXES
         )
 
     def _search(self, spelling: str, after: Place | None = None) -> Answer:
@@ -58,7 +51,7 @@ class TreeResolver:
             if path := self._disk.file(folder, name):
                 return ((self._places.at(path, None, name), EVERY_UNIT),)
         # A file that happens to be called time.h is no reason to think that <time.h> means it.
-        matches = [] if not quoted and name in LANGUAGE else self._with_ending(tidy_path(name))
+        matches = [] if not quoted and name in LANGUAGE else self._endings.of(name)
         candidates = {self._disk.real(path): path for path in matches}
         if after:
             candidates.pop(after.real, None)
@@ -77,16 +70,3 @@ class TreeResolver:
             if (path := self._disk.file(folder, name)) and self._disk.real(path) == place.real:
                 return number
         return 0
-
-    def _with_ending(self, name: str) -> list[str]:
-        """Endings are of absolute paths, so that <boost/any.hpp> is found when the tree is `boost` itself."""
-        last = name.rpartition("/")[2]
-        if len(named := self._named.get(last, ())) < FEW:
-            ending = "/" + name
-            return [path for path in named if path.endswith(ending)]
-        if last not in self._ending:
-            for path in named:
-                steps = path.split("/")
-                for start in range(1, len(steps)):
-                    self._ending.setdefault("/".join(steps[start:]), []).append(path)
-        return self._ending.get(name, [])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from heapq import heapify, heappop, heappush
+from itertools import chain
 
 from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Resolver, Units
 from incgraph.readers.code.syntax.scan_cache import Scans
@@ -83,6 +84,24 @@ class Walk:
                             if (later := direction * (target.rank or 0)) > turn:
                                 heappush(queue, later)
             direction = -direction
+
+    def only_conditional(self, sources: Iterable[Place]) -> set[str]:
+        """The files that these sources reach, but by no route that is free of conditions."""
+        sources = list(sources)
+        return self._reached(sources, conditional=True) - self._reached(sources, conditional=False)
+
+    def _reached(self, sources: list[Place], conditional: bool) -> set[str]:
+        pending, seen = [*sources], set(sources)
+        while pending:
+            place = pending.pop()
+            scan = self.scans.of.get(place.real)
+            lines = zip(scan.includes if scan else (), place.answers, strict=False)
+            answers = {id(answer): answer for line, answer in lines if conditional or not line[2]}
+            for target, _ in chain(place.forced, *answers.values()):
+                if isinstance(target, Place) and target not in seen:
+                    seen.add(target)
+                    pending.append(target)
+        return {place.real for place in seen}
 
 
 def included(place: Place) -> list[tuple[Place, Units]]:

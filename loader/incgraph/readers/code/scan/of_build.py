@@ -1,11 +1,13 @@
 """The includes of a build's units, found without its compiler."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 
 from incgraph.facts import Effect, Fact, Problem
 from incgraph.limits import MAX_NESTING
+from incgraph.readers.code.collect.advice import Advice
 from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.unresolved import Scanned
 from incgraph.readers.code.commands.search_paths import SearchPath, SearchPaths, find
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import is_within
@@ -13,15 +15,19 @@ from incgraph.readers.code.resolve.build_resolver import BuildResolver, only
 from incgraph.readers.code.resolve.computed import ComputedIncludes
 from incgraph.readers.code.resolve.includers_folders import search_includers_folders
 from incgraph.readers.code.resolve.places import Places, Units, Unresolved
-from incgraph.readers.code.resolve.system_headers import C_LIBRARY
 from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk
+from incgraph.readers.known_names import C_LIBRARY
+from incgraph.readers.options import ReadOptions
 
 
 class Build:
-    def __init__(self, units: Sequence[Unit], given: Sequence[str], edges: Edges, system: bool) -> None:
+    def __init__(
+        self, units: Sequence[Unit], given: Sequence[str], edges: Edges, options: ReadOptions
+    ) -> None:
         self._edges = edges
         project = edges.project
-        search_paths = SearchPaths(project, given, system)
+        search_paths = SearchPaths(project, given, options.system and not options.exact)
+        self._advice = Advice(options)
         sharing: defaultdict[SearchPath, list[Unit]] = defaultdict(list)
         for unit in units:
             sharing[search_paths.of(unit)].append(unit)
@@ -42,7 +48,7 @@ class Build:
         self._places = Places(project.disk.real)
         self.resolver = BuildResolver(project, self._places, self._paths, unbuilt)
 
-    def facts(self) -> Iterator[Fact]:
+    def facts(self) -> Generator[Fact, None, Scanned]:
         walk = Walk(self._places, self.resolver, self._edges.scans)
         macros: defaultdict[str, Units] = defaultdict(int)
         for unit, bit in self._units:
@@ -66,6 +72,7 @@ class Build:
         yield from self._edges.of_walk(walk)
         for problem in self._shadows(walk):
             self._edges.findings.add(problem)
+        return Scanned(self.resolver.is_projects, lambda: walk.only_conditional(walk.starts))
 
     def _shadows(self, walk: Walk) -> Iterator[Problem]:
         """System headers include each other through the search path, and so may reach the project."""
@@ -82,7 +89,7 @@ class Build:
                 path = find(project.disk, folder, name, False)
                 if path and any(units & users for other, units in unread.items() if other != name):
                     detail = f"system headers, which were not read, get this file if they include <{name}>"
-                    fix = "Load with --system or --exact."
+                    fix = self._advice.read_system_headers()
                     if key := self._edges.key(project.disk.real(path)):
                         yield Problem("shadows-system-header", key, detail, fix, Effect.HIDES)
 

@@ -1,16 +1,18 @@
 """The includes of a bare source tree."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Generator, Sequence
 from itertools import cycle
 
 from incgraph.facts import Fact, looks_like_source
 from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.unresolved import Scanned
 from incgraph.readers.code.commands.compiler_folders import own_folders
-from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
+from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.resolve.computed import ComputedIncludes
 from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Units
 from incgraph.readers.code.resolve.tree_resolver import TreeResolver
 from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk, included
+from incgraph.readers.known_names import CODE_SUFFIXES
 
 
 class Tree:
@@ -26,7 +28,7 @@ class Tree:
         own = own_folders(cpp=True) if system else []
         self.resolver = TreeResolver(project, self._places, list(dict.fromkeys([*files, *named])), given, own)
 
-    def facts(self, settled: Container[str]) -> Iterator[Fact]:
+    def facts(self, settled: Container[str]) -> Generator[Fact, None, Scanned]:
         """`settled` are the files whose includes a compile database gave."""
         walk = Walk(self._places, self.resolver, self._edges.scans)
         own = [self._places.at(path) for path in self.code]
@@ -43,6 +45,8 @@ class Tree:
             for place in self._places.all.values():
                 place.units = EVERY_UNIT
         yield from self._edges.of_walk(walk, settled)
+        sources = (place for place in own if looks_like_source(place.real))
+        return Scanned(self.resolver.is_projects, lambda: walk.only_conditional(sources))
 
 
 def _numbered(places: list[Place]) -> dict[Place, Units]:

@@ -10,7 +10,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from incgraph.errors import InputError, cause_of
-from incgraph.readers.code.files.text import plain, read_bytes
+from incgraph.readers.code.files.text import count_lines, plain, read_bytes
 from incgraph.readers.code.syntax.constant_conditions import constant
 from incgraph.readers.code.syntax.lexer import directives, holds_no_code, with_module_lines, without_comments
 
@@ -77,7 +77,7 @@ class Source:
     def __init__(self, data: bytes) -> None:
         text = plain(data)
         self.size = len(data)
-        self.lines = text.count(b"\n") + (text[-1:] not in b"\n")
+        self.lines = count_lines(text)
         if b"\0" in text:
             text = text.replace(b"\0", b" ")
         # The digraph and the trigraph. A search for one byte is many times as fast as one for two.

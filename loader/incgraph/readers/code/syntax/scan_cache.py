@@ -1,13 +1,18 @@
 """The scans of one load. Each file is read once, however many names and units lead to it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 
+from incgraph.errors import FileError
 from incgraph.progress import Progress
+from incgraph.readers import witness
+from incgraph.readers.code.files.text import count_lines, plain, read_bytes
 from incgraph.readers.code.files.workers import Workers, cores
 from incgraph.readers.code.syntax.directives import Scan, scan, scan_files
 
 # Starting a worker costs as much as scanning some 300 headers.
 PARALLEL_FROM = 500
+PARALLEL_SIZES_FROM = 3000
 BATCH = 100
 
 
@@ -25,9 +30,9 @@ class Scans:
 
     def each(self, paths: Sequence[str]) -> Iterator[Scan | None]:
         """The scans in order, as they come, so that the caller works while the workers do."""
-        new = [path for path in dict.fromkeys(paths) if path not in self.of and path not in self.failures]
+        new = self._unread(paths)
         total = len(self.of) + len(new)
-        batches = [new[start : start + BATCH] for start in range(0, len(new), BATCH)]
+        batches = _batches(new)
         parallel = len(batches) > 1 and total >= PARALLEL_FROM and cores() > 1
         results = self._workers.map(scan_files, batches) if parallel else map(scan_files, batches)
         coming = zip(batches, results, strict=True)
@@ -41,3 +46,39 @@ class Scans:
                 if parallel:
                     self._progress("Reading files", len(self.of), total)
             yield self.of.get(path)
+
+    def sizes(self, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
+        """The bytes and lines of those that have no scan. Counting costs a fraction of scanning."""
+        new = self._unread(paths)
+        if len(new) >= PARALLEL_SIZES_FROM and cores() > 1:
+            results = self._workers.map(measure_files, _batches(new))
+        else:
+            results = map(measure_files, [new])
+        sizes = {}
+        for path, found in zip(new, chain.from_iterable(results), strict=True):
+            if isinstance(found, str):
+                self.failures[path] = found
+            else:
+                sizes[path] = found
+        return sizes
+
+    def _unread(self, paths: Iterable[str]) -> list[str]:
+        new = [path for path in dict.fromkeys(paths) if path not in self.of and path not in self.failures]
+        witness.files(new)
+        return new
+
+
+def _batches(paths: list[str]) -> list[list[str]]:
+    return [paths[start : start + BATCH] for start in range(0, len(paths), BATCH)]
+
+
+def measure_files(paths: list[str]) -> list[tuple[int, int] | str]:
+    """For each path its bytes and lines, or why it cannot be read."""
+    results: list[tuple[int, int] | str] = []
+    for path in paths:
+        try:
+            data = read_bytes(path)
+            results.append((len(data), count_lines(plain(data))))
+        except FileError as error:
+            results.append(error.cause)
+    return results

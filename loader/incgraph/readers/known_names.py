@@ -1,6 +1,14 @@
-"""Which names belong to the language or the operating system."""
+"""The suffixes of C and C++ files, and the headers that belong to the language or the operating system."""
 
-import os
+from incgraph.facts import SOURCE_SUFFIXES
+
+HEADER_SUFFIXES = frozenset(
+    {".h", ".hh", ".hp", ".hpp", ".hxx", ".h++", ".cuh", ".inl", ".ipp", ".tcc", ".tpp", ".txx"}
+)
+MODULE_SUFFIXES = frozenset({".cppm", ".ccm", ".cxxm", ".ixx", ".mpp"})
+CODE_SUFFIXES = HEADER_SUFFIXES | SOURCE_SUFFIXES | MODULE_SUFFIXES
+# Other languages use these too, so such a file is code only if it is named or included.
+FRAGMENT_SUFFIXES = frozenset({".inc", ".def", ".ino"})
 
 _C = """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign
 stdarg stdatomic stdbit stdbool stdckdint stddef stdint stdio stdlib stdnoreturn string tgmath threads time
@@ -26,9 +34,4 @@ LANGUAGE = frozenset({*_CPP.split(), *(form for name in _C.split() for form in (
 C_LIBRARY = frozenset(f"{name}.h" for name in f"{_C} {_POSIX}".split())
 STANDARD = LANGUAGE | C_LIBRARY | {f"{name}.h" for name in _PLATFORMS.split()}
 SYSTEM_FOLDER_NAMES = frozenset({"sys", "net", "netinet", "arpa", "bits", "mach", "machine"})
-_USUAL_FOLDERS = ("/usr/include", "/usr/local/include", "/opt/homebrew/include")
-
-
-def is_installed(name: str) -> bool:
-    """Whether a library on this machine has a header of this name."""
-    return ".." not in name and any(os.path.isfile(f"{folder}/{name}") for folder in _USUAL_FOLDERS)
+STANDARD_MODULES = frozenset({"std", "std.compat"})

@@ -1,0 +1,70 @@
+"""What `doctor` tells the user to try. It never names a flag or an input that the load already had."""
+
+from incgraph.readers.options import ReadOptions
+
+
+class Advice:
+    def __init__(self, options: ReadOptions, database: bool = True, records: bool = False) -> None:
+        """`database` and `records` say whether the load had such inputs."""
+        self._options = options
+        self._database = database
+        self._records = records
+
+    def ambiguous(self) -> str:
+        return _either(
+            self._give("the right folder"),
+            "leave out the copies" if self._options.exclude else "--exclude the copies",
+            not self._database and "load compile_commands.json",
+        )
+
+    def missing(self, may_be_installed: bool) -> str:
+        return _either(
+            "build the project so that it is generated",
+            self._give("its folder"),
+            may_be_installed and self._system() and "load with --system if it is an installed library's",
+        )
+
+    def missing_under_a_condition(self) -> str:
+        exact = self._exact()
+        return (f"{_either(exact)[:-1]} to learn whether it is needed. " if exact else "") + (
+            f"If it is needed, {self._give('its folder')}."
+        )
+
+    def off_the_path(self, folder: str) -> str:
+        exact = self._exact()
+        return _either(f"if that file is meant, {self._give(folder)}", exact and f"{exact} to be sure")
+
+    def system_header(self) -> str:
+        return _either(self._system(), self._give("its folder"))[:-1] + " to size and follow it."
+
+    def computed(self) -> str:
+        records = "define the macro" if self._records else "add the depfiles of a finished build"
+        return _either(self._exact(), records)
+
+    def read_system_headers(self) -> str:
+        if self._options.exact:
+            return "Mend what kept this unit's compiler from running, or rename the file."
+        return _either(self._system(), self._exact())
+
+    def root(self, folder: str) -> str:
+        return f"Make {folder} the root." if self._options.root else f"Load with --root {folder}"
+
+    def mapping(self, flag: str) -> str:
+        """`flag` is `--map FROM=TO`."""
+        return f"Map {flag.partition(' ')[2]} as well." if self._options.path_map else f"Load with {flag}"
+
+    def _give(self, folder: str) -> str:
+        return f"add {folder} to the search path" if self._options.include_dirs else f"give {folder} with -I"
+
+    def _system(self) -> str | None:
+        return None if self._options.system else "load with --system"
+
+    def _exact(self) -> str | None:
+        if self._options.exact:
+            return None
+        return "load with --exact" if self._database else "load compile_commands.json with --exact"
+
+
+def _either(*ways: str | bool | None) -> str:
+    text = ", or ".join(way for way in ways if isinstance(way, str))
+    return f"{text[0].upper()}{text[1:]}."

@@ -1,0 +1,1 @@
+"""The steps of a load, which `load.facts` puts in order."""

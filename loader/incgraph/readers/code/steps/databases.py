@@ -1,0 +1,61 @@
+"""The units of a load: those that its compile databases list, those that it wants, and those that may run."""
+
+from typing import NamedTuple
+
+from incgraph.errors import FileError, InputError
+from incgraph.facts import Fact
+from incgraph.readers.code.commands.database import read_database
+from incgraph.readers.code.commands.trust import refusal
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.files.disk import Disk
+from incgraph.readers.code.files.project import Project
+from incgraph.readers.code.inputs import Inputs
+from incgraph.readers.code.kinds import DATABASE
+from incgraph.readers.options import ReadOptions
+
+
+class Databases(NamedTuple):
+    units: list[Unit]
+    by_path: dict[str, list[Unit]]
+    remarks: list[Fact]  # What was left out or not understood.
+
+
+def check_options(inputs: Inputs, options: ReadOptions) -> None:
+    if options.exact and not inputs.databases:
+        raise InputError(
+            f"--exact runs the commands of a compile database\nLoad a {DATABASE}, or leave --exact out."
+        )
+    for folder in options.include_dirs:
+        if not folder.is_dir():
+            raise FileError(folder, "no such folder for -I")
+
+
+def read_databases(inputs: Inputs, disk: Disk, options: ReadOptions) -> Databases:
+    found = Databases([], {}, [])
+    for path in dict.fromkeys(inputs.databases):
+        first = len(found.units)
+        for item in read_database(path, disk, options.path_map):
+            if isinstance(item, Unit):
+                found.units.append(item._replace(number=len(found.units)))
+            else:
+                found.remarks.append(item)
+        found.by_path[path] = found.units[first:]
+    return found
+
+
+def wanted_units(units: list[Unit], project: Project, options: ReadOptions) -> list[Unit]:
+    return [
+        unit
+        for unit in units
+        if not project.excludes(unit.source) and (options.sources is None or unit.source in options.sources)
+    ]
+
+
+def check_trust(units: list[Unit], project: Project, options: ReadOptions) -> None:
+    for unit in units if options.exact and not options.trusted else ():
+        if unit.can_be_asked and (cause := refusal(unit, project.root)):
+            raise FileError(
+                project.show(unit.source),
+                f"{cause}, so a settings file alone may not run it\n"
+                "If you trust this project, allow it with --exact on the command line.",
+            )

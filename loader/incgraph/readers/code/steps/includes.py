@@ -1,0 +1,103 @@
+"""Follows the includes of a build's units, and then those of a tree."""
+
+import os
+from collections import defaultdict
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+
+from incgraph.facts import Compilation, Fact, Note, Skipped
+from incgraph.prose import counted
+from incgraph.readers import witness
+from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.unresolved import Scanned
+from incgraph.readers.code.commands.search_paths import SearchPaths
+from incgraph.readers.code.commands.units import Unit, compiled
+from incgraph.readers.code.exact.facts import exact_facts
+from incgraph.readers.code.files.disk import child
+from incgraph.readers.code.files.workers import Workers
+from incgraph.readers.code.inputs import Inputs
+from incgraph.readers.code.kinds import DATABASE
+from incgraph.readers.code.scan.of_build import Build
+from incgraph.readers.code.scan.of_tree import Tree
+from incgraph.readers.options import ReadOptions
+
+
+@dataclass(frozen=True)
+class FollowedBuild:
+    listed: list[Unit]  # All that the databases list, wanted or not.
+    searched: set[str]  # The folders on any unit's search path.
+    absent: set[str] = field(default_factory=set)  # Those that would be, if they existed.
+    scanned: list[Unit] = field(default_factory=list)  # The units whose includes a scan gave.
+    scan: Scanned | None = None
+
+
+@dataclass(frozen=True)
+class FollowedTree:
+    files: set[str] = field(default_factory=set)  # The real paths of the code that no unit had reached.
+    scan: Scanned | None = None
+
+
+def follow_build(
+    units: list[Unit], listed: list[Unit], edges: Edges, workers: Workers, options: ReadOptions
+) -> Generator[Fact, None, FollowedBuild]:
+    given = _given_folders(options)
+    if not listed:
+        return FollowedBuild(listed, set(given))
+    yield from _unit_facts(units, edges, options)
+    paths = SearchPaths(edges.project, given, system=False)
+    searched = set(given).union(*{paths.of(unit).folders for unit in units})
+    for folder in paths.absent:
+        witness.folder(folder)
+    if options.exact:
+        # Compilers do not preprocess `.s`, only `.S`.
+        disk = edges.project.disk
+        present = [unit for unit in units if disk.is_file(unit.source) and not unit.path.endswith(".s")]
+        units = yield from exact_facts(present, paths, edges, workers, options)
+    elif options.system:
+        yield Note(
+            "The system folders are those of this machine's cc or clang; --exact asks the build's own."
+        )
+    scan = (yield from Build(units, given, edges, options).facts()) if units else None
+    return FollowedBuild(listed, searched, paths.absent, units, scan)
+
+
+def _unit_facts(units: list[Unit], edges: Edges, options: ReadOptions) -> Iterator[Fact]:
+    project = edges.project
+    outputs: defaultdict[str, list[str]] = defaultdict(list)
+    for unit in units:
+        outputs[unit.source].append(unit.output)
+    for source, objects in outputs.items():
+        edges.key(source)
+        yield compiled(project, source, objects)
+    for unit in units:
+        yield Compilation(unit.number, project.key(unit.source), project.show(unit.output))
+    how = "Ran the compiler for" if options.ask_compiler else "Preprocessed" if options.exact else "Scanned"
+    yield Note(
+        f"{how} {counted(len(units), 'compile command')}. "
+        f"Answers count the {counted(len(outputs), 'source')} that the build compiles."
+    )
+
+
+def follow_tree(inputs: Inputs, edges: Edges, options: ReadOptions) -> Generator[Fact, None, FollowedTree]:
+    if not (inputs.folders or inputs.files):
+        return FollowedTree()
+    project, disk = edges.project, edges.project.disk
+    settled = set(edges.keys)
+    tree = Tree(inputs.folders, inputs.files, _given_folders(options), edges, options.system)
+    yield from (Skipped(project.show(folder), cause) for folder, cause in project.unlisted.items())
+    files = set(map(disk.real, tree.code)) - settled
+    scan = yield from tree.facts(settled)
+    also = "also " if settled else ""
+    yield Note(
+        f"Scanned {counted(len(files), 'file')} without compile commands. "
+        f"Answers {also}count every source of the tree, whether a build compiles it or not."
+    )
+    for folder in [] if settled else inputs.folders:
+        for name in sorted(disk.listing(folder).folders):
+            if disk.is_file(path := child(child(folder, name), DATABASE)):
+                yield Note(f"For the build's own view, load {project.show(path)} instead.")
+    return FollowedTree(files, scan)
+
+
+def _given_folders(options: ReadOptions) -> list[str]:
+    return [os.path.realpath(folder) for folder in options.include_dirs]
