@@ -3,8 +3,9 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from playwright.sync_api import Locator, Page, expect, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, expect, sync_playwright
 
 from incgraph.server import Endpoint
 
@@ -13,8 +14,8 @@ NAMES = ("chromium", "chromium-browser", "google-chrome")
 
 
 @contextmanager
-def open_page(width: int = 1400, height: int = 900) -> Iterator[Page]:
-    """A page in the Chromium on PATH, which can reach this machine only."""
+def running() -> Iterator[Browser]:
+    """The Chromium on PATH, which can reach this machine only."""
     executable = next(filter(None, map(shutil.which, NAMES)), None)
     assert executable, f"this test needs one of {', '.join(NAMES)} on PATH"
     flags = [
@@ -27,10 +28,20 @@ def open_page(width: int = 1400, height: int = 900) -> Iterator[Page]:
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=executable, args=flags) as browser,
     ):
-        page = browser.new_page(viewport={"width": width, "height": height})
-        page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
-        yield page
+        yield browser
+
+
+def new_page(browser: Browser, width: int = 1400, height: int = 900, **options: Any) -> Page:
+    page = browser.new_page(viewport={"width": width, "height": height}, **options)
+    page.set_default_timeout(PATIENCE_MS)
+    return page
+
+
+@contextmanager
+def open_page(width: int = 1400, height: int = 900) -> Iterator[Page]:
+    with running() as browser:
+        yield new_page(browser, width, height)
 
 
 def log_in(page: Page, endpoint: Endpoint, url: str | None = None) -> None:

@@ -67,6 +67,7 @@ def test_the_page_shows_what_the_reports_say(weather, visit):
     page.locator("#hotspots").get_by_role("button", name="Cost").click()
     assert column(page, "#hotspots") == by_cost[::-1]
     page.get_by_label("External headers").check()
+    page.locator("#hotspots").get_by_role("button", name="Dependents").click()
     assert column(page, "#hotspots") == weather.rows("hotspots", "--external", "--limit", 10)
     cuts = weather.rows("cuts", "--limit", 10, keys="from line")
     assert column(page, "#cuts") == [f"{path}:{line}" for path, line in cuts]

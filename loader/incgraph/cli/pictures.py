@@ -63,7 +63,7 @@ def draw(
     format = format or (drawing.format_of(output) if output else PictureFormat.DOT)
     _check_target(output)
     with database() as opened:
-        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout or None).read(
+        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout).read(
             lambda subject: picture.choose(
                 subject, file, depth=depth, direction=direction, external=external, limit=limit
             )
@@ -86,6 +86,10 @@ def draw(
 @app.command(epilog=example("incgraph report includes.html --exclude 'third_party/'"))
 def report(
     output: Annotated[Path, typer.Argument(metavar="OUT.html", help="The page to write.")],
+    fixes: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Show the verdicts of this `fix --format json` run on the cuts."),
+    ] = None,
     graph: GraphOption = None,
     only: OnlyOption = None,
     exclude: ExcludeOption = None,
@@ -98,8 +102,8 @@ def report(
         )
     _check_target(output)
     with database() as opened:
-        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout or None)
-        warnings = chosen.report(output)
+        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
+        warnings = chosen.report(output, fixes=fixes)
     write(f"Wrote {printable(str(output))}.\n")
     for warning in warnings:
         complain("note", warning)

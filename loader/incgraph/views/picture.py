@@ -90,7 +90,7 @@ def choose(
 def edges_among(files: list[Row]) -> list[Edge]:
     """From rows of the query `details`."""
     paths = {row["path"] for row in files}
-    edges = (Edge(row["path"], *hop) for row in files for hop in row["includes"] if hop[0] in paths)
+    edges = (Edge(row["path"], *hop[:6]) for row in files for hop in row["includes"] if hop[0] in paths)
     return sorted(edges, key=lambda edge: edge[:2])
 
 

@@ -1,0 +1,94 @@
+// A sortable table, which makes elements only for the rows in view.
+"use strict";
+
+const PAGE_ROWS = 10;
+const MORE_ROWS = 100;
+
+// A column is {title, value, help?} and either `cell` for content, or `format` for a number, which may have a
+// `bar` and may `open` a sheet. `sort` is a column's key, with a minus for the reverse of its natural order.
+// `below(row)` may give content for a row of its own under that one.
+function table(columns, rows, { sort = null, onsort = null, below = null } = {}) {
+  const keyOf = (column) => column.key ?? column.title.toLowerCase();
+  const headings = columns.map(heading);
+  const [body, position] = [el("tbody"), el("span")];
+  const more = el("p", { className: "more" }, position, button(showMore, "Show more"));
+  const holder = el("div", { className: "rows" }, el("table", {}, el("thead", {}, el("tr", {}, ...headings)), body), more);
+  let [shown, ordered, barred, most] = [PAGE_ROWS, rows, null, 0];
+
+  function heading(column) {
+    const resort = () => (onsort ?? sortBy)(sort === keyOf(column) ? `-${sort}` : keyOf(column));
+    const properties = { scope: "col", className: column.format ? "number" : "", title: column.help ?? "" };
+    return el("th", properties, button(resort, column.title));
+  }
+
+  function sortBy(wanted) {
+    sort = wanted;
+    const column = columns.find((each) => keyOf(each) === sort?.replace(/^-/, ""));
+    const descending = Boolean(column?.format) !== Boolean(sort?.startsWith("-"));
+    const keyed = rows.map((row) => [column?.value(row) ?? -1, row]);
+    keyed.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0) * (descending ? -1 : 1));
+    ordered = keyed.map(([, row]) => row);
+    const order = descending ? "descending" : "ascending";
+    headings.forEach((cell, at) => (cell.ariaSort = columns[at] === column ? order : null));
+    barred = column ? column.bar && column : columns.find((each) => each.bar);
+    most = barred && greatest(rows.map(barred.value));
+    draw();
+  }
+
+  function cell(column, row) {
+    if (!column.format) return el("td", {}, ...column.cell(row));
+    const value = column.value(row);
+    const [text, keys] = [column.format(value), value && column.open?.(row)];
+    const exact = text === UNKNOWN ? "Not known" : column.bar && isCertain ? number(value) : "";
+    const figure = el("td", { className: "number", title: exact }, keys ? sheetLink(keys, text) : text);
+    if (column === barred && most) {
+      figure.classList.add("bar");
+      figure.style.setProperty("--share", `${(100 * value) / most}%`);
+    }
+    return figure;
+  }
+
+  function lines(row) {
+    const line = el("tr", {}, ...columns.map((column) => cell(column, row)));
+    const extra = below?.(row, line);
+    return extra ? [line, extra] : [line];
+  }
+
+  function draw() {
+    body.replaceChildren(...ordered.slice(0, shown).flatMap(lines));
+    sayPosition();
+  }
+
+  function sayPosition() {
+    position.textContent = `${number(shown)} of ${number(rows.length)}. `;
+    more.hidden = shown >= rows.length;
+  }
+
+  function showMore() {
+    const added = ordered.slice(shown, (shown += MORE_ROWS)).flatMap(lines);
+    body.append(...added);
+    sayPosition();
+    (added[0].querySelector("input, a, button") ?? Object.assign(added[0], { tabIndex: -1 })).focus();
+  }
+
+  // Shows the rows down to this one.
+  function reveal(row) {
+    shown = Math.max(shown, ordered.indexOf(row) + 1);
+    draw();
+  }
+
+  sortBy(sort);
+  return Object.assign(holder, { sortBy, reveal });
+}
+
+// A part's table, whose sort is in the address under `key`. `make(options)` runs when one of `keys` changes.
+function followedTable(section, key, usual, keys, make) {
+  const sort = () => address.get(key) ?? usual;
+  let made;
+  follow(keys, () => {
+    made = make({ sort: sort(), onsort: (wanted) => go({ [key]: wanted === usual ? null : wanted }) });
+    find(`${section} .body`).replaceChildren(made);
+  });
+  let sorted = sort();
+  follow([key], () => sorted !== sort() && made.sortBy?.((sorted = sort())));
+}

@@ -1,0 +1,26 @@
+// The totals, and the choice to see estimates where the graph is incomplete.
+"use strict";
+
+find("#summary .tiles").append(
+  ...tiles({
+    Sources: atLeast(totals.sources),
+    Headers: atLeast(totals.files - totals.externals - totals.sources),
+    "External files": atLeast(totals.externals),
+    Includes: atLeast(totals.includes),
+    "Unknown routes": totals.reaches ? number(totals.reaches) : "",
+    // Not a lower bound: a missing include can join two cycles into one.
+    [report.complete ? "Cycles" : "Known cycles"]: number(report.cycles.length),
+    "Sources expand to": totals.sources ? bound(size)(totals.expanded) : "",
+    "Compile time": report.timed ? seconds(sum(units.seconds)) : "",
+  }),
+);
+setNotes("#summary", report.notes);
+find("footer").textContent = `Made by incgraph from the graph as loaded at ${report.loaded}. Treemap by plotly.js.`;
+
+function addressToggle(box, key) {
+  box.onchange = () => go({ [key]: box.checked ? "" : null });
+  follow([key], () => (box.checked = address.has(key)));
+}
+
+find("#estimates").hidden = report.complete || !totals.sources;
+addressToggle(find("#estimates input"), "estimates");

@@ -1,0 +1,85 @@
+// The files that a change to one file touches, each with its include chain on request.
+"use strict";
+
+function chainList(start, end) {
+  const hops = chainOf(start, end);
+  const hop = (edge) => el("li", {}, ...placeOf(edge), " includes ", fileLink(edges.to[edge]), ...edgeMarks(edge));
+  return el("ol", { className: "chain" }, ...hops.map(hop));
+}
+
+// `rows` are {file, distance}. The chain that was opened last is in the address.
+function dependentsTable(end, rows, extraColumns = []) {
+  const columns = [
+    { title: "File", value: ({ file }) => file, cell: ({ file }) => [fileLink(file)] },
+    ...extraColumns,
+    {
+      title: "Distance",
+      help: "Includes between the two, by a shortest chain",
+      value: ({ distance }) => distance,
+      // A missing include can only make a chain shorter.
+      format: (value) => (value === null ? UNKNOWN : `${report.complete || value === 1 ? "" : "≤ "}${value}`),
+    },
+    { title: "Chain", value: ({ distance }) => distance, cell: () => [] },
+  ];
+
+  function below({ file }, line) {
+    const cell = el("td", { colSpan: columns.length });
+    const extra = el("tr", { className: "below" }, cell);
+    const toggle = button(() => {
+      show(extra.hidden);
+      go({ why: extra.hidden ? null : truePath(file) }, { replace: true });
+    }, "Why");
+    const show = (open) => {
+      extra.hidden = !open;
+      toggle.ariaExpanded = String(open);
+      cell.replaceChildren(open ? chainList(file, end) : "");
+    };
+    toggle.ariaLabel = `Why ${pathOf(file)} includes it`;
+    Object.assign(line.lastChild, { className: "number" }).append(toggle);
+    show(address.get("why") === truePath(file));
+    return extra;
+  }
+
+  const made = table(columns, rows, { below });
+  made.querySelector("th:last-child").className = "number";
+  const asked = rows.find(({ file }) => truePath(file) === address.get("why"));
+  if (asked) made.reveal(asked);
+  return made;
+}
+
+function listed(className, title, all, makeTable, total = all.length) {
+  const rows = all.filter(({ file }) => isShown(file));
+  return el(
+    "div",
+    { className },
+    el("h3", { tabIndex: -1 }, total === null ? title : `${title} (${count(total)})`),
+    rows.length ? makeTable(rows) : all.length ? "" : empty(report.complete ? "None." : "None known."),
+    rows.length < all.length ? note(`The filters leave out ${number(all.length - rows.length)} of them.`) : "",
+  );
+}
+
+function names(className, title, found) {
+  const columns = [{ title, value: ({ name }) => name, cell: ({ name, type }) => [name, type ? mark(type) : ""] }];
+  const content = found.length ? table(columns, found) : empty(report.complete ? "None." : "None known.");
+  return el("div", { className }, el("h3", { tabIndex: -1 }, `${title} (${count(found.length)})`), content);
+}
+
+function rebuildsPart(file, impact) {
+  const time = { title: "Seconds", help: "The recorded compile time", value: (row) => row.seconds, format: seconds, bar: true };
+  const linked = { title: "Built into", value: (row) => row.targets.join(), cell: (row) => [row.targets.join(", ")] };
+  const columns = [impact.sources.some((row) => row.targets.length) && linked, report.timed && time].filter(Boolean);
+  return [
+    totals.sources ? listed("rebuilds", "Sources that it rebuilds", impact.sources, (rows) => dependentsTable(file, rows, columns)) : "",
+    report.targets.length
+      ? el(
+          "div",
+          { className: "sides" },
+          names("binaries", "Binaries linked again", impact.binaries),
+          report.tests.length ? names("tests", "Tests to run", impact.tests) : "",
+        )
+      : "",
+  ];
+}
+
+const headersPart = (file, impact) =>
+  listed("dependents", "Headers that include it by any route", impact.headers, (rows) => dependentsTable(file, rows));

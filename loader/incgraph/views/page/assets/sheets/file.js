@@ -1,0 +1,51 @@
+// The sheet on one file.
+"use strict";
+
+function side(className, title, found, far) {
+  const lines = { title: "Line", help: "In the includer", value: ({ edge }) => edges.line[edge] || null };
+  const columns = [
+    { title: "File", value: ({ file }) => file, cell: ({ file, edge }) => [fileLink(file), ...edgeMarks(edge)] },
+    found.some((edge) => edges.line[edge]) && { ...lines, cell: ({ edge }) => [linesOf(edge).join(", ")] },
+  ].filter(Boolean);
+  const rows = found.map((edge) => ({ edge, file: far[edge] }));
+  // An unknown route is listed, but it is no direct include.
+  const direct = found.filter((edge) => !isRoute(edge)).length;
+  return listed(className, title, rows, (shown) => table(columns, shown), Math.max(direct, Math.min(found.length, 1)));
+}
+
+function fileSheet() {
+  const file = fileAt(address.get("file"));
+  if (file === undefined || !isShown(file)) return missingSheet(address.get("file"));
+  const impact = impactOf(file);
+  const priced = showsSavings() && !isSource(file);
+  const jump = (part) => () => find(`#file .${part} h3`).focus();
+  const losses = () => openSheet({ cost: truePath(file) });
+  const figures = tiles(
+    {
+      Size: totals.sized ? bytes(files.bytes[file]) || UNKNOWN : "",
+      Dependents: count(files.dependents[file]),
+      "Sources reaching it": totals.sources ? count(files.sources[file]) : "",
+      "Rebuild time": impact.seconds === null ? "" : bound(seconds)(impact.seconds),
+      Cost: priced ? saving(size)(costOf(file)) : "",
+      "Cost in time": priced && report.timed ? savedSeconds(files.seconds[file]) : "",
+      "Expands to": bound(size)(files.expanded[file]),
+    },
+    { Dependents: jump("dependents"), "Sources reaching it": jump("rebuilds"), Cost: losses, "Cost in time": losses },
+  );
+  const includes = [...outward()[file]].sort((a, b) => edges.line[a] - edges.line[b]);
+  return {
+    title: [files.path[file], mark(files.kind[file]), files.cycle[file] ? mark("in a cycle") : ""],
+    content: [
+      el("dl", { className: "tiles" }, ...figures),
+      ...rebuildsPart(file, impact),
+      el(
+        "div",
+        { className: "sides" },
+        side("includers", "Included by", inward()[file], edges.from),
+        side("includes", "Includes", includes, edges.to),
+      ),
+      headersPart(file, impact),
+      files.url[file] ? el("a", { href: files.url[file], rel: "noreferrer" }, "Documentation") : "",
+    ],
+  };
+}

@@ -1,0 +1,29 @@
+// The sheets behind a saving or a cost: the lines that would go, and the sources that would shrink.
+"use strict";
+
+function savingSheet(title, removed) {
+  const lines = el("div", {}, el("h3", {}, `Without ${counted(removed.length, "include")}`), linesTable([...removed]));
+  if (!showsSavings()) return { title: [title], content: [empty("The saving is not known."), lines] };
+  const lost = lossesWithout(removed);
+  const columns = [
+    { title: "Source", value: ({ file }) => file, cell: ({ file }) => [fileLink(file)] },
+    { title: "Loses", value: (row) => row.bytes, format: saving(size), bar: true },
+  ];
+  const figures = { Saves: saving(size)(sum(lost.map((row) => row.bytes))), Sources: saving(number)(lost.length) };
+  const shrunk = listed("losses", "Sources that would shrink", lost, (rows) => table(columns, rows, { sort: "loses" }), null);
+  return { title: [title], content: [el("dl", { className: "tiles" }, ...tiles(figures)), shrunk, lines] };
+}
+
+function costSheet() {
+  const file = fileAt(address.get("cost"));
+  if (file === undefined) return missingSheet(address.get("cost"));
+  return savingSheet(`The cost of ${pathOf(file)}`, inward()[file]);
+}
+
+function cutSheet() {
+  const edge = edgeNamed(address.get("saves"));
+  if (edge === undefined) return missingSheet(`The include ${address.get("saves")}`);
+  return savingSheet(`Cutting ${pathOf(edges.to[edge])} from ${pathOf(edges.from[edge])}`, [edge]);
+}
+
+const jointSheet = () => savingSheet("The ticked cuts together", tickedCuts());

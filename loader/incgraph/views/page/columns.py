@@ -1,0 +1,121 @@
+"""The graph as columns, which the page's scripts search as the queries do.
+
+Files are numbered in the order of their paths, and edges in that of their two files. A property that few
+have is a map by number.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from incgraph.reports.report import Row, Subject
+from incgraph.views.text import printable
+
+MARKS = ("", "conditional", "forced", "unknown route")
+
+_FIGURES = ("bytes", "direct", "dependents", "sources", "cost", "seconds", "expanded", "cycle")
+
+
+class _Hop(NamedTuple):
+    includer: int
+    included: int
+    direct: bool
+    line: int | None
+    lines: list[int] | None
+    conditional: bool | None
+    forced: bool | None
+    by_ending: bool | None
+    skipped_by: list[int] | None
+
+    @property
+    def mark(self) -> int:
+        return 3 if not self.direct else 2 if self.forced else int(bool(self.conditional))
+
+
+class Columns:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self.rows = subject.snapshot.ask("page-files")
+        self.number = {row["path"]: index for index, row in enumerate(self.rows)}
+        self.hidden = {index for path, index in self.number.items() if not subject.keeps(path)}
+        hops = (
+            _Hop(index, self.number[included], *rest)
+            for index, row in enumerate(self.rows)
+            for included, *rest in row["includes"]
+        )
+        self._hops = sorted(hops, key=lambda hop: hop[:3])
+        self._edge = {hop[:2]: index for index, hop in enumerate(self._hops) if hop.direct}
+
+    def edge(self, includer: str, included: str) -> int | None:
+        """The number of that direct include, if the graph has it."""
+        return self._edge.get((self.number.get(includer, -1), self.number.get(included, -1)))
+
+    def lines(self, edge: int) -> list[int | None]:
+        return [*(self._hops[edge].lines or [self._hops[edge].line])]
+
+    def files(self, named: Collection[int]) -> Row:
+        """Of the files that the filters leave out, only the `named` have a path on the page."""
+        nameless = self.hidden.difference(named)
+        paths = [None if index in nameless else row["path"] for index, row in enumerate(self.rows)]
+        return {
+            "path": [path and printable(path) for path in paths],
+            "unprintable": _sparse(path if path and not path.isprintable() else None for path in paths),
+            "hidden": dict.fromkeys(sorted(self.hidden), 1),
+            "kind": ["external" if row["external"] else row["kind"] for row in self.rows],
+            "url": _sparse(
+                path and _web_address(row["url"]) for path, row in zip(paths, self.rows, strict=True)
+            ),
+            **{key: _sparse(row[key] for row in self.rows) for key in ("variants", "units")},
+            **{key: [row[key] for row in self.rows] for key in _FIGURES},
+        }
+
+    def edges(self) -> Row:
+        hops = self._hops
+        return {
+            "from": [hop.includer for hop in hops],
+            "to": [hop.included for hop in hops],
+            "line": [hop.line or 0 for hop in hops],
+            "mark": [hop.mark for hop in hops],
+            "lines": _sparse(hop.lines for hop in hops),
+            "byEnding": _sparse(hop.by_ending for hop in hops),
+            "skippedBy": _sparse(hop.skipped_by for hop in hops),
+        }
+
+    def build(self) -> Row:
+        """The units by their ids, and the targets and tests by name."""
+        ask = self._subject.snapshot.ask
+        units, targets = (
+            (ask("page-units"), ask("page-targets")) if self._subject.snapshot.info.units else ([], [])
+        )
+        place = {row["name"]: index for index, row in enumerate(targets)}
+
+        def numbered(names: Sequence[str]) -> list[int]:
+            return sorted(place[name] for name in names)
+
+        tests: dict[str, list[int]] = {}
+        for index, row in enumerate(targets):
+            for test in row["tests"]:
+                tests.setdefault(test, []).append(index)
+        return {
+            "units": {
+                "source": [self.number[row["source"]] for row in units],
+                "seconds": [row["seconds"] for row in units],
+                "targets": [numbered(row["targets"]) for row in units],
+            },
+            "targets": [
+                {
+                    "name": printable(row["name"]),
+                    "type": printable(row["type"]),
+                    "into": numbered(row["into"]),
+                }
+                for row in targets
+            ],
+            "tests": [{"name": printable(name), "runs": tests[name]} for name in sorted(tests)],
+        }
+
+
+def _sparse(values: Iterable[Any]) -> dict[int, Any]:
+    return {index: value for index, value in enumerate(values) if value}
+
+
+def _web_address(url: str | None) -> str | None:
+    return url if url and url.startswith(("https://", "http://")) else None

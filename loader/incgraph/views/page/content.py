@@ -1,0 +1,125 @@
+"""Gathers what the page shows, and says how far it can be trusted."""
+
+import os
+import re
+from pathlib import Path
+
+from incgraph.prose import counted
+from incgraph.reports import routes, sizes
+from incgraph.reports.report import Row, Subject
+from incgraph.views.page.columns import MARKS, Columns
+from incgraph.workspace import freshness
+
+CUTS = 200
+
+_TOTALS = ("files", "externals", "sources", "includes", "reaches", "expanded", "sized")
+
+
+def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) -> Row:
+    """The page's data. `fixes` is a file with the JSON of a `fix` run."""
+    run = None
+    if fixes is not None:
+        from incgraph.views.page.fixes import read, verdicts
+
+        run = read(Path(fixes))
+    # Before the files, since it computes their costs. A run may have tried cuts far down the list.
+    ranked = sizes.cuts(subject, limit=0 if run else CUTS) if subject.snapshot.info.sources else None
+    info, columns = subject.snapshot.info, Columns(subject)
+    tried, doubts = verdicts(run, info.name, columns) if run else (None, [])
+
+    cuts = [
+        {"edge": edge, **{key: row.get(key) for key in ("saved_bytes", "saved_seconds", "sources", "marks")}}
+        for rank, row in enumerate(ranked.rows if ranked else ())
+        if (edge := columns.edge(row["from"], row["to"])) in (tried or ()) or rank < CUTS
+    ]
+    every_cycle = [
+        {key: [columns.number[path] for path in row[key]] for key in ("files", "chain")}
+        for row in routes.cycles(subject).rows
+    ]
+    cycles = [
+        each for each in every_cycle if not all(columns.rows[file]["external"] for file in each["files"])
+    ]
+    edges = columns.edges()
+    named = {edges["to"][cut["edge"]] for cut in cuts}.union(*(each["files"] for each in cycles))
+    changed = freshness.changed(info)
+    return {
+        "graph": info.name,
+        "loaded": {row["name"]: row["loaded_at"] for row in subject.snapshot.ask("graphs")}.get(info.name),
+        "complete": info.complete,
+        "overstated": info.overstated,
+        "timed": info.timed > 0,
+        "measured": info.traced == info.timed,
+        "badges": ["Incomplete graph"] * (not info.complete) + ["Stale graph"] * bool(changed),
+        "warnings": [*map(_quoted, [*_warnings(subject, changed, len(columns.hidden)), *doubts])],
+        "notices": [*map(_quoted, _notices(subject))],
+        "notes": _notes(subject),
+        "totals": {key: getattr(info, key) for key in _TOTALS}
+        | {"foreignCycles": len(every_cycle) - len(cycles)},
+        "files": columns.files(named),
+        "edges": edges,
+        "marks": MARKS,
+        **columns.build(),
+        "cuts": {
+            "rows": cuts,
+            "truncated": bool(ranked and (ranked.truncated or len(ranked.rows) > len(cuts))),
+        },
+        "fixes": tried,
+        "cycles": cycles,
+    }
+
+
+def _warnings(subject: Subject, changed: list[str], filtered: int) -> list[str]:
+    info, gaps = subject.snapshot.info, subject.snapshot.ask("gaps")
+
+    def causes(effect: str) -> str:
+        kinds = [f"{gap['problem']} ({gap['count']:,})" for gap in gaps if gap["effect"] == effect]
+        kinds += [f"unknown routes ({info.reaches:,})"] * (effect == "hides" and info.reaches > 0)
+        return f" Causes: {', '.join(kinds)}. Run `incgraph doctor` for details." if kinds else ""
+
+    warnings = []
+    if changed:
+        warnings.append(
+            f"The graph is stale: {counted(len(changed), 'file')} changed between its load and this page. "
+            "Load it again, and make the page again."
+        )
+    if not info.complete:
+        warnings.append(
+            "The graph is incomplete, so this page is partial: includes may be missing, counts are lower "
+            f"bounds, and costs and savings, which could be off either way, are withheld.{causes('hides')}"
+        )
+    if info.overstated:
+        warnings.append(
+            "Some include lines lead to different files for different sources, and the graph holds them all, "
+            f"so counts may be too high.{causes('overstates')}"
+        )
+    if filtered:
+        warnings.append(
+            f"The filters leave out {counted(filtered, 'file')}. "
+            "The totals, and each file's figures, still count the whole graph."
+        )
+    return warnings
+
+
+def _notices(subject: Subject) -> list[str]:
+    return []
+
+
+def _notes(subject: Subject) -> list[str]:
+    """What the sizes and the seconds count."""
+    info = subject.snapshot.info
+    notes = {
+        "The input gives no sizes, so costs count files instead of bytes.": not info.sized,
+        f"Files with no size, counted as 0: {info.unsized:,}. They were not found, or are system headers, "
+        "which only `load --system` reads.": info.sized and info.unsized,
+        "The graph has no sources, so nothing in it has a cost.": not info.sources,
+        f"The build recorded a time for {info.timed:,} of {counted(info.units, 'object')}.": 0
+        < info.timed
+        < info.units,
+        "Seconds marked ≈ are estimates: an object's recorded time, shared among its files by their bytes.": info.traced
+        < info.timed,
+    }
+    return [text for text, holds in notes.items() if holds]
+
+
+def _quoted(text: str) -> str:
+    return re.sub(r"`([^`]*)`", r"“\1”", text)

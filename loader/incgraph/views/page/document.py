@@ -1,0 +1,49 @@
+"""Puts the page's data, style and scripts into one HTML document."""
+
+import base64
+import hashlib
+import html
+import json
+from importlib import resources
+from string import Template
+
+from incgraph.reports.report import Row
+from incgraph.views.text import printable
+
+# They share one scope, and each uses what those before it define. The tables show before plotly is parsed.
+_SCRIPTS = {
+    "base": ("data", "figures", "address", "dom", "table", "folders"),
+    "graph": ("routes", "losses", "rebuild"),
+    "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "search"),
+    "sheets": ("lines", "dependents", "file", "savings", "dialog"),
+}
+_CHART_SCRIPTS = ("treemap-boxes", "treemap")
+
+
+def as_html(content: Row) -> str:
+    from plotly.offline import get_plotlyjs
+
+    scripts = [_asset(folder, f"{name}.js") for folder, names in _SCRIPTS.items() for name in names]
+    scripts += [get_plotlyjs(), *(_asset("parts", f"{name}.js") for name in _CHART_SCRIPTS)]
+    paragraphs = [("warning", text) for text in content["warnings"]]
+    paragraphs += [("notice", text) for text in content["notices"]]
+    return Template(_asset("page.html")).substitute(
+        graph=html.escape(content["graph"]),
+        badge="".join(f'<a class="badge" href="#summary">{text}</a>' for text in content["badges"]),
+        warnings="\n".join(
+            f'<p class="{kind}">{html.escape(printable(text))}</p>' for kind, text in paragraphs
+        ),
+        style=_asset("page.css"),
+        # Only `<` can end a script element or start a comment in it.
+        data=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
+        hashes=" ".join(map(_policy_hash, scripts)),
+        scripts="\n".join(f"<script>{script}</script>" for script in scripts),
+    )
+
+
+def _asset(*path: str) -> str:
+    return resources.files(__package__).joinpath("assets", *path).read_text("utf-8")
+
+
+def _policy_hash(script: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
