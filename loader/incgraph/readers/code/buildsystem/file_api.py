@@ -1,0 +1,80 @@
+"""CMake's File API reply as steps, for generators other than ninja. It shows no custom commands."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from incgraph.readers import witness
+from incgraph.readers.code.buildsystem.cmake_script import commands
+from incgraph.readers.code.buildsystem.documents import document
+from incgraph.readers.code.buildsystem.model import CMAKE_TYPES, STATIC, Binary, Plan, Step
+from incgraph.readers.code.buildsystem.paths import Locator
+from incgraph.readers.code.files.disk import Disk, child
+
+_OBJECT_FOLDER = re.compile(r"(.+/CMakeFiles/[^/]+\.dir)/")
+
+
+def read_plan(disk: Disk, folder: str, locate: Locator, objects: Iterable[str]) -> Plan:
+    """With no reply, the plan has no steps."""
+    plan = Plan(configured_from=_makefile_inputs(folder, locate))
+    replies = f"{folder}/.cmake/api/v1/reply"
+    # A run that is under way leaves two; the later sorts last.
+    indexes = sorted(name for name in disk.listing(replies).files if name.startswith("index-"))
+    if not indexes:
+        return plan
+    with document(child(replies, indexes[-1])) as index:
+        kinds = {each["kind"]: child(replies, each["jsonFile"]) for each in index["objects"]}
+    if "cmakeFiles" in kinds:
+        with document(kinds["cmakeFiles"]) as files:
+            plan.configured_from = [
+                locate(files["paths"]["source"], each["path"]) for each in files["inputs"]
+            ]
+    if "codemodel" in kinds:
+        by_folder: defaultdict[str, list[str]] = defaultdict(list)
+        for path in objects:
+            if found := _OBJECT_FOLDER.match(path):
+                by_folder[found[1]].append(path)
+        with document(kinds["codemodel"]) as model:
+            source = model["paths"]["source"]
+            names = [each["jsonFile"] for config in model["configurations"] for each in config["targets"]]
+        for name in names:
+            with document(child(replies, name)) as target:
+                plan.steps += _steps(target, source, folder, locate, by_folder)
+    return plan
+
+
+def _steps(
+    target: Any, source: str, folder: str, locate: Locator, objects: defaultdict[str, list[str]]
+) -> list[Step]:
+    if not (kind := CMAKE_TYPES.get(target["type"])):
+        return []
+    home = locate(folder, target["paths"]["build"])
+    inputs = [*objects[f"{home}/CMakeFiles/{target['name']}.dir"]]
+    # An object library's objects are among the sources of those who take them.
+    inputs += [
+        locate(source, each["path"])
+        for each in target.get("sources", ())
+        if each["path"].endswith((".o", ".obj"))
+    ]
+    if kind != STATIC:
+        fragments = target.get("link", {}).get("commandFragments", ())
+        inputs += [
+            locate(home, each["fragment"].strip('"'))
+            for each in fragments
+            if each["role"] == "libraries" and not each["fragment"].startswith("-")
+        ]
+    outputs = [locate(folder, each["path"]) for each in target["artifacts"]]
+    return [Step(outputs, inputs, binary=Binary(str(target["name"]), kind))]
+
+
+def _makefile_inputs(folder: str, locate: Locator) -> list[str]:
+    witness.file(path := f"{folder}/CMakeFiles/Makefile.cmake")
+    lists = [words for _, words in commands(path)] if os.path.isfile(path) else []
+    return [
+        locate(folder, name)
+        for words in lists
+        if words[:1] == ["CMAKE_MAKEFILE_DEPENDS"]
+        for name in words[1:]
+    ]

@@ -1,0 +1,102 @@
+"""Finds the build folders of a load's units, and reads what each holds. Nothing is run or written."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from incgraph.errors import FileError
+from incgraph.facts import Fact, Note, Problem
+from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE, Target, Test
+from incgraph.prose import counted
+from incgraph.readers import witness
+from incgraph.readers.code.buildsystem import file_api, ninja
+from incgraph.readers.code.buildsystem.ctest import CTest
+from incgraph.readers.code.buildsystem.flow import Flow
+from incgraph.readers.code.buildsystem.kinds import LOG
+from incgraph.readers.code.buildsystem.meson import Meson
+from incgraph.readers.code.buildsystem.model import Compiled, Plan, TestCommand
+from incgraph.readers.code.buildsystem.paths import GraphFiles, Locator
+from incgraph.readers.code.buildsystem.times import Times
+from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.files.disk import ancestry, child
+from incgraph.readers.code.files.workers import Workers
+from incgraph.readers.options import ReadOptions
+
+_UNREAD_SHOWN = 3
+
+
+def build_facts(
+    units: Sequence[Compiled], given: Sequence[str], edges: Edges, options: ReadOptions, workers: Workers
+) -> Iterator[Fact]:
+    """`given` are the logs and traces that the user named. `edges` must know all the graph's files."""
+    project, locate, files = edges.project, Locator(options), GraphFiles(edges)
+    by_folder: defaultdict[str, dict[str, Compiled]] = defaultdict(dict)
+    tops = {folder: _top(folder) for folder in {unit.directory for unit in units}}
+    for unit in units:
+        by_folder[tops[unit.directory]][locate("/", unit.output)] = unit
+    times = Times(
+        {path: unit for each in by_folder.values() for path, unit in each.items()}, project, files, locate
+    )
+    reader = _Reader(edges, locate, files, times)
+    named: dict[type, set[str]] = {Target: set(), Test: set()}
+    for folder, compiled in by_folder.items():
+        for fact in reader.facts(folder, compiled):
+            if isinstance(fact, Target | Test):
+                named[type(fact)].add(fact.name)
+            yield fact
+    if named[Target]:
+        yield Note(f"Read {counted(len(named[Target]), 'target')} and {counted(len(named[Test]), 'test')}.")
+    times.add_given(given)
+    yield from times.facts(workers, options.progress)
+    unread = [*reader.unread, *times.unread]
+    for error in unread[:_UNREAD_SHOWN]:
+        yield Note(f"Did not use {project.show(error.path)}: {error.cause}.")
+    for error in unread:
+        fix = "Configure and build the project again, then load again."
+        yield Problem(UNREAD_BUILD_FILE, project.show(error.path), error.cause, fix)
+
+
+def _top(folder: str) -> str:
+    """Ninja runs every command in the build folder, and CMake's makefiles run some further down."""
+    if os.path.isfile(child(folder, "build.ninja")):
+        return folder
+    return next((at for at in ancestry(folder) if os.path.isfile(child(at, "CMakeCache.txt"))), folder)
+
+
+class _Reader:
+    def __init__(self, edges: Edges, locate: Locator, files: GraphFiles, times: Times) -> None:
+        self.unread: list[FileError] = []
+        self._project, self._locate, self._files, self._times = edges.project, locate, files, times
+
+    def facts(self, folder: str, units: Mapping[str, Compiled]) -> Iterator[Fact]:
+        disk, locate = self._project.disk, self._locate
+        plan, meson, ctest = Plan(), Meson(folder, locate), CTest(locate)
+        tests: list[TestCommand] = []
+        with self._optional():
+            meson.read_targets()
+        with self._optional():
+            if manifests := ninja.manifests_in(disk, folder):
+                plan = ninja.read_plan(folder, manifests, locate, units, meson.binaries)
+        with self._optional():
+            if not plan.steps:
+                plan = file_api.read_plan(disk, folder, locate, units)
+        with self._optional():
+            tests = [*meson.tests(), *ctest.tests(folder)]
+        with self._optional():
+            witness.file(log := plan.log or child(folder, LOG))
+            if os.path.isfile(log):
+                self._times.add_log(log, [folder])
+        yield from Flow(plan, units, self._project, self._files).facts(folder, tests)
+        for program in dict.fromkeys(ctest.undiscovered):
+            detail = f"{program} lists its own tests, and has not done so yet"
+            fix = "Build it, run `ctest --show-only`, and load again."
+            yield Problem(UNLISTED_TESTS, self._project.show(folder), detail, fix)
+
+    @contextmanager
+    def _optional(self) -> Iterator[None]:
+        """The include graph is whole without any of these files, so a bad one does not end the load."""
+        try:
+            yield
+        except FileError as error:
+            self.unread.append(error)
