@@ -2,6 +2,7 @@
 
 import os
 import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -25,7 +26,7 @@ Depth = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="
 @report_command(
     "incgraph impact base/log.h --sources",
     "incgraph impact --git origin/main...HEAD --by dir --format markdown",
-    "git diff --name-only | incgraph impact -",
+    "git diff --name-only | incgraph impact - --by test",
 )
 def impact(
     graph: "Graph",
@@ -39,12 +40,14 @@ def impact(
     ] = None,
     sources: Annotated[bool, typer.Option("--sources", help="List only files that are compiled.")] = False,
     depth: Depth = None,
-    by: Annotated[Grouping | None, typer.Option(help="Count by folder or build target.")] = None,
+    by: Annotated[
+        Grouping | None, typer.Option(help="Count by folder or target; or list the binaries or the tests.")
+    ] = None,
 ) -> Report:
     """List what a change touches, nearest first."""
     named = [name for name in files or () if name != "-"]
     changed: list[str] = []
-    if "-" in (files or ()) or not (files or git):
+    if "-" in (files or ()) or (not files and git is None):
         if not files and sys.stdin.isatty():
             raise InputError("no changed file is given\nName files, give --git RANGE, or pipe paths in.")
         changed = _listed(sys.stdin.buffer.read())
@@ -53,14 +56,21 @@ def impact(
 
 def _listed(data: bytes) -> list[str]:
     """Paths as git prints them: NUL-separated, or one a line, with unusual ones quoted as in C."""
-    if b"\0" in data:
-        return [os.fsdecode(name) for name in data.split(b"\0") if name]
-    names = []
-    for line in data.removeprefix(b"\xef\xbb\xbf").splitlines():
+    from incgraph.readers.code.files.text import plain
+
+    if b"\0" in (text := plain(data)):
+        names = (text if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else data).split(b"\0")
+        if sum(len(name) <= 1 for name in names[:-1]) > max(1, len(names) / 2):
+            raise InputError(
+                "stdin: the list of paths is UTF-32, or UTF-16 with no byte order mark\nSave it as UTF-8."
+            )
+        return [os.fsdecode(name) for name in names if name.strip(b"\r\n")]
+    paths = []
+    for line in text.splitlines():
         if len(line) > 2 and line[0] == line[-1] == ord('"'):
             line = line[1:-1].decode("unicode_escape", "replace").encode("latin-1", "replace")
-        names.append(os.fsdecode(line).strip())
-    return [name for name in names if name]
+        paths.append(os.fsdecode(line).strip())
+    return [path for path in paths if path]
 
 
 @report_command(

@@ -5,20 +5,28 @@ from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 
-from incgraph.facts import storable
+from incgraph.errors import InputError
+from incgraph.facts.targets import UNREAD_BUILD_FILE
 from incgraph.prose import counted
-from incgraph.reports.files import FileIndex
-from incgraph.reports.report import Report, Row, Subject, ranked, share
+from incgraph.reports.changed import Changed, sort_changed
+from incgraph.reports.rebuild import Rebuild, follow, some, time_note
+from incgraph.reports.report import Report, Row, Subject, ranked, share, warned
 
 _COLUMNS = ("path", "kind", "distance")
 _NO_TARGET = "(no target)"
 # Below this many dependents, one whole search is quicker than several short ones.
 _WORTH_DEEPENING = 2_000
+_HOW_TO_GET_TARGETS = (
+    "Load the compile_commands.json of a build folder that ninja builds. For CMake's other generators, first "
+    "create the empty file .cmake/api/v1/query/codemodel-v2 in that folder, and run cmake again."
+)
 
 
 class Grouping(StrEnum):
     DIR = "dir"
     TARGET = "target"
+    BINARY = "binary"
+    TEST = "test"
 
 
 def impact(
@@ -37,35 +45,37 @@ def impact(
     Each of `files` must be in the graph. Those of `changed`, and those that the range `git` changes, are
     named in the notes if they are not.
     """
-    known, unknown = _changed_files(subject, files, changed, git)
-    info, params = subject.snapshot.info, {"paths": sorted(known), "sources_only": sources}
-    whole = not (depth or by or subject.filtered or info.reaches or info.inbound)
-    [first] = known.values() if len(known) == 1 else [None]
-    if whole and limit and first and not first["external"] and first["dependents"] > _WORTH_DEEPENING:
-        rows = _nearest(subject, limit, params)
-        totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
+    grouping, in_git = None if by is None else Grouping(by), None
+    if git is not None:
+        from incgraph.reports.git.changes import changed_files
+
+        in_git = changed_files(subject, git)
+    change = sort_changed(subject, files, changed, in_git.paths if in_git else None)
+    if grouping in (Grouping.BINARY, Grouping.TEST) and not change.build["targets"]:
+        causes = [f"\n{gap['path']}: {gap['detail']}" for gap in change.build["gaps"][:1]]
+        raise InputError(f"the graph knows no binaries or tests{''.join(causes)}\n{_HOW_TO_GET_TARGETS}")
+    rows, made, totals = _touched(subject, change, sources, depth, 0 if grouping else limit)
+    notes = [*_notes(subject, change, made, totals), *(in_git.notes if in_git else ())]
+    columns: Sequence[str]
+    if grouping is None:
+        columns, rows = _COLUMNS, [{key: row[key] for key in _COLUMNS} for row in rows]
+    elif grouping is Grouping.BINARY:
+        columns, rows = ("target", "type"), made.binaries
+        if made.optional:
+            notes.append(f"Outside the default build, and linked again when asked for: {some(made.optional)}")
+    elif grouping is Grouping.TEST:
+        columns, rows = ("test",), [{"test": name} for name in made.tests]
+        notes += _test_notes(change.build, made)
     else:
-        rows = within(subject.select("impact", 0, max_hops=depth, **params), depth)
-        totals = _totals(rows)
-    totals |= {
-        "files_share": share(totals["files"], info.files - info.externals),
-        "sources_share": share(totals["sources"], info.sources),
-        "changed": sorted(known),
-        "unknown": unknown,
-    }
-    notes = _notes(subject, totals, sum(file["kind"] == "source" for file in known.values()))
-    if by is None:
-        return subject.report(
-            _COLUMNS, [{key: row[key] for key in _COLUMNS} for row in rows], limit, notes, **totals
-        )
-    key = Grouping(by).value
-    if key == Grouping.TARGET and rows and not any(row["targets"] for row in rows):
-        notes.append(
-            "No target is known for these sources. Load the build's compile_commands.json to get them."
-        )
-    return subject.report(
-        (key, "files", "sources", "share"), _grouped(subject, rows, key), limit, notes, **totals
-    )
+        if grouping is Grouping.TARGET and rows and not any(row["targets"] for row in rows):
+            notes.append(
+                "No target is known for these sources. Load the build's compile_commands.json to get them."
+            )
+        columns, rows = (grouping.value, "files", "sources", "share"), _grouped(subject, rows, grouping.value)
+    report = subject.report(columns, rows, limit, notes, **totals)
+    if made.anything:
+        return warned(report, f"Anything may rebuild, since the build system reads {some(made.anything)}.")
+    return report
 
 
 def within(rows: list[Row], depth: int | None) -> list[Row]:
@@ -73,21 +83,65 @@ def within(rows: list[Row], depth: int | None) -> list[Row]:
     return rows if depth is None else [row for row in rows if row["distance"] is not None]
 
 
-def _changed_files(
-    subject: Subject, files: Sequence[str], changed: Sequence[str], git: str | None
-) -> tuple[dict[str, Row], list[str]]:
-    in_git = {}
-    if git is not None:
-        from incgraph.reports.git import Repository
+def _touched(
+    subject: Subject, change: Changed, sources: bool, depth: int | None, limit: int
+) -> tuple[list[Row], Rebuild, Row]:
+    """Enough rows for `limit`, what the build does, and the totals."""
+    info, generated = subject.snapshot.info, change.generated
+    params = {"paths": sorted(change.files), "sources_only": sources}
+    own = {path for path, file in change.files.items() if file["kind"] == "source" and subject.keeps(path)}
+    whole = not (depth or generated or subject.filtered or info.reaches or info.inbound)
+    [first] = change.files.values() if len(change.files) == 1 else [None]
+    if whole and limit and first and not first["external"] and first["dependents"] > _WORTH_DEEPENING:
+        rows = _nearest(subject, limit, params)
+        totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
+        # With nothing to say of times or links, the units are not worth a whole search.
+        wanted = info.timed or change.build["targets"] or change.inputs
+        made = follow(subject, change if wanted else Changed(change.build))
+    else:
+        rows = subject.select("impact", 0, max_hops=depth, **params)
+        rows = within(_with_generated(subject, rows, change, sources) if generated else rows, depth)
+        totals = {
+            "files": sum(not row["external"] for row in rows),
+            "sources": sum(row["kind"] == "source" for row in rows),
+        }
+        near = own | {row["path"] for row in rows}
+        made = follow(subject, change, near.__contains__ if depth else subject.keeps)
+    if info.units:
+        objects = sum(unit["source"] not in change.files for unit in made.units)
+        rebuilt = made.objects
+    else:
+        objects = sum(len(row["objects"] or ()) for row in rows) if totals["files"] <= len(rows) else 0
+        rebuilt = 0
+    totals |= {"objects": objects} if objects else {}
+    totals |= {
+        "files_share": share(totals["files"], info.files - info.externals),
+        "sources_share": share(totals["sources"], info.sources),
+        "changed": sorted(change.files),
+        "unknown": sorted(change.unknown),
+        "rebuilt_sources": max(made.sources, totals["sources"] + len(own)),
+    }
+    totals |= {"rebuilt_objects": rebuilt} if rebuilt else {}
+    totals |= {"seconds": made.seconds, "untimed_objects": made.untimed} if info.timed else {}
+    totals |= {"binaries": len(made.binaries), "tests": len(made.tests)} if change.build["targets"] else {}
+    totals |= {"inputs": sorted(change.inputs)} if change.inputs else {}
+    return rows, made, totals | ({"anything": True} if made.anything else {})
 
-        repository = Repository(subject.snapshot.info.root)
-        in_git = {path.relative_to(repository.top).as_posix(): path for path in repository.changed(git)}
-    index = FileIndex(subject, [*files, *changed, *map(str, in_git.values())])
-    found = [(name, index.changed(name)) for name in changed]
-    found += [(name, index.meant(name)) for name in files]
-    found += [(name, index.on_disk(path)) for name, path in in_git.items()]
-    known = {file["path"]: file for _, file in found if file}
-    return known, sorted({storable(name) for name, file in found if not file})
+
+def _with_generated(subject: Subject, rows: list[Row], change: Changed, sources: bool) -> list[Row]:
+    """A generated file is one step from its input."""
+    generated = change.generated
+    more = [
+        file | {"distance": 0}
+        for path, file in generated.items()
+        if subject.keeps(path) and (file["kind"] == "source" or not sources)
+    ]
+    more += subject.select("impact", 0, paths=sorted(generated), sources_only=sources)
+    more = [row | {"distance": None if row["distance"] is None else row["distance"] + 1} for row in more]
+    nearest: dict[str, Row] = {}
+    for row in sorted(rows + more, key=lambda row: (row["distance"] is None, row["distance"], row["path"])):
+        nearest.setdefault(row["path"], row)
+    return [row for path, row in nearest.items() if path not in change.files]
 
 
 def _nearest(subject: Subject, limit: int, params: Row) -> list[Row]:
@@ -99,28 +153,53 @@ def _nearest(subject: Subject, limit: int, params: Row) -> list[Row]:
     return rows
 
 
-def _totals(rows: list[Row]) -> Row:
-    totals = {
-        "files": sum(not row["external"] for row in rows),
-        "sources": sum(row["kind"] == "source" for row in rows),
-    }
-    objects = sum(len(row["objects"] or ()) for row in rows)
-    return totals | {"objects": objects} if objects else totals
+def _notes(subject: Subject, change: Changed, made: Rebuild, totals: Row) -> list[str]:
+    notes = [] if made.anything else [_summary(subject, change, totals)]
+    if made.anything and totals["files"]:
+        notes.append(f"The changed code alone touches {counted(totals['files'], 'file')}.")
+    if made.generated and not made.anything:
+        notes.append(f"Generated again: {some(made.generated)}")
+    if made.objects and made.seconds is not None:
+        notes.append(time_note(made))
+    if made.binaries or made.tests:
+        linked = f"{len(made.binaries):,} of the build's {counted(change.build['targets'], 'target')}"
+        tested = f", and affects {len(made.tests):,} of its {counted(change.build['tests'], 'test')}"
+        verb = "May link" if made.anything else "Links"
+        notes.append(f"{verb} {linked} again{tested if change.build['tests'] else ''}.")
+    if unread := [gap["path"] for gap in change.build["gaps"] if gap["problem"] == UNREAD_BUILD_FILE]:
+        notes.append(f"Times, binaries or tests may be missing, since the load could not use {some(unread)}.")
+    if unknown := sorted(change.unknown - change.planning):
+        notes.append(f"Changed, but not in the graph: {', '.join(unknown)}")
+    return notes
 
 
-def _notes(subject: Subject, totals: Row, changed_sources: int) -> list[str]:
-    info = subject.snapshot.info
+def _summary(subject: Subject, change: Changed, totals: Row) -> str:
+    """Unlike the rows, it counts every source that is compiled again, a changed one too."""
+    info, sources = subject.snapshot.info, totals["rebuilt_sources"]
+    files, every = totals["files"] + sources - totals["sources"], info.files - info.externals
+    text = f"Touches {files:,} of {counted(every, 'file')} ({share(files, every):.1%})"
+    if not info.sources:
+        return text + ". The input names no sources."
     which = "of the build" if info.objects else "in the input, built or not"
-    objects = f", compiled into {counted(totals['objects'], 'object')}" if "objects" in totals else ""
+    text += f", and {sources:,} of the {counted(info.sources, 'source')} {which}"
+    text += f" ({share(sources, info.sources):.1%})"
+    own = sum(file["kind"] == "source" and subject.keeps(path) for path, file in change.files.items())
+    if objects := totals.get("rebuilt_objects", 0 if own else totals.get("objects")):
+        text += f", compiled into {counted(objects, 'object')}"
+    return text + (f". That counts {counted(own, 'changed source')}, which no row shows." if own else ".")
+
+
+def _test_notes(build: Row, made: Rebuild) -> list[str]:
     notes = [
-        f"Touches {totals['files']:,} of {counted(info.files - info.externals, 'file')} "
-        f"({totals['files_share']:.1%}), and {totals['sources']:,} of the {counted(info.sources, 'source')} "
-        f"{which} ({totals['sources_share']:.1%}){objects}."
+        f"Tests are missing: {gap['detail']}." for gap in build["gaps"] if gap["problem"] != UNREAD_BUILD_FILE
     ]
-    if changed_sources:
-        notes.append(f"Not counted, but also to be compiled: {counted(changed_sources, 'changed source')}.")
-    if totals["unknown"]:
-        notes.append(f"Changed, but not in the graph: {', '.join(totals['unknown'])}")
+    if not build["tests"]:
+        notes.append("The build lists no tests for CTest or Meson.")
+    elif build["loose_tests"] and not made.anything:
+        notes.append(
+            f"Tests whose command names no program of the build: {build['loose_tests']:,}. "
+            "They may run one all the same, and are listed only when a file that they name changes."
+        )
     return notes
 
 

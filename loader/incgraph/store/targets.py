@@ -11,6 +11,7 @@ from incgraph.store.elements import Columns, write_edges, write_nodes
 from incgraph.store.lease import Lease
 
 _STEP = "Writing targets"
+_NODES: dict[Part, type[Target | Test | Input]] = {Part.TARGET: Target, Part.TEST: Test, Part.INPUT: Input}
 
 
 def write(
@@ -20,7 +21,7 @@ def write(
     facts = graph.targets
     ids: dict[Part, Mapping[str, int]] = {Part.FILE: file_ids, Part.UNIT: unit_ids}
     shown = {}
-    for part, kind in [(Part.TARGET, Target), (Part.TEST, Test), (Part.INPUT, Input)]:
+    for part, kind in _NODES.items():
         named = {fact[0]: fact for fact in facts if isinstance(fact, kind)}
         columns: Columns = {
             field: [fact[at] for fact in named.values()] for at, field in enumerate(kind._fields)

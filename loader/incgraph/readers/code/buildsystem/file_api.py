@@ -13,6 +13,8 @@ from incgraph.readers.code.buildsystem.model import CMAKE_TYPES, STATIC, Binary,
 from incgraph.readers.code.buildsystem.paths import Locator
 from incgraph.readers.code.files.disk import Disk, child
 
+# A library is linked as libz.so.1.2, and listed as libz.so.
+_VERSION = re.compile(r"(?:\.\d+)+(?=(?:\.dylib)?$)")
 _OBJECT_FOLDER = re.compile(r"(.+/CMakeFiles/[^/]+\.dir)/")
 
 
@@ -28,16 +30,15 @@ def read_plan(disk: Disk, folder: str, locate: Locator, objects: Iterable[str]) 
         kinds = {each["kind"]: child(replies, each["jsonFile"]) for each in index["objects"]}
     if "cmakeFiles" in kinds:
         with document(kinds["cmakeFiles"]) as files:
-            plan.configured_from = [
-                locate(files["paths"]["source"], each["path"]) for each in files["inputs"]
-            ]
+            source = locate(folder, files["paths"]["source"])
+            plan.configured_from = [locate(source, each["path"]) for each in files["inputs"]]
     if "codemodel" in kinds:
         by_folder: defaultdict[str, list[str]] = defaultdict(list)
         for path in objects:
             if found := _OBJECT_FOLDER.match(path):
                 by_folder[found[1]].append(path)
         with document(kinds["codemodel"]) as model:
-            source = model["paths"]["source"]
+            source = locate(folder, model["paths"]["source"])
             names = [each["jsonFile"] for config in model["configurations"] for each in config["targets"]]
         for name in names:
             with document(child(replies, name)) as target:
@@ -60,11 +61,9 @@ def _steps(
     ]
     if kind != STATIC:
         fragments = target.get("link", {}).get("commandFragments", ())
-        inputs += [
-            locate(home, each["fragment"].strip('"'))
-            for each in fragments
-            if each["role"] == "libraries" and not each["fragment"].startswith("-")
-        ]
+        words = [each["fragment"] for each in fragments if each["role"] == "libraries"]
+        libraries = locate.named_in(home, [word.strip('"') for word in words])
+        inputs += [*libraries, *(_VERSION.sub("", path) for path in libraries)]
     outputs = [locate(folder, each["path"]) for each in target["artifacts"]]
     return [Step(outputs, inputs, binary=Binary(str(target["name"]), kind))]
 

@@ -34,7 +34,7 @@ def build_facts(
     by_folder: defaultdict[str, dict[str, Compiled]] = defaultdict(dict)
     tops = {folder: _top(folder) for folder in {unit.directory for unit in units}}
     for unit in units:
-        by_folder[tops[unit.directory]][locate("/", unit.output)] = unit
+        by_folder[tops[unit.directory]][locate.here(unit.output)] = unit
     times = Times(
         {path: unit for each in by_folder.values() for path, unit in each.items()}, project, files, locate
     )

@@ -80,8 +80,8 @@ class _Reader:
         scans = {
             path(found) for edge in edges if "dyndep" in edge.bindings and (found := edge.value("dyndep"))
         }
-        found = {path(edge.outputs[0]): edge for scan in sorted(scans) for edge in self._scanned(scan)}
-        steps = [self._step(edge, found) for edge in edges]
+        scanned = {path(edge.outputs[0]): edge for scan in sorted(scans) for edge in self._scanned(scan)}
+        steps = [self._step(edge, scanned) for edge in edges]
         steps = [
             step._replace(inputs=(), after=[*step.inputs, *step.after])
             if scans and not scans.isdisjoint(step.outputs)
@@ -94,7 +94,7 @@ class _Reader:
         wanted = {path(name)}
         for _ in range(2):  # GN's manifest is an alias of the stamp that its step makes.
             wanted.update(*[step.inputs for step in steps if not wanted.isdisjoint(step.outputs)])
-        plan.configured_from += sorted(wanted - {path(name)})
+        plan.configured_from += sorted(wanted | {edge.file for edge in edges if self.handwritten})
 
     def _step(self, edge: Edge, scanned: Mapping[str, Edge]) -> Step:
         path = self.path

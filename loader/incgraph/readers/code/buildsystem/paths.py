@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.problems import unresolved_key
+from incgraph.readers.code.commands.path_map import PathMap
 from incgraph.readers.code.files.disk import child
 from incgraph.readers.options import ReadOptions
 
@@ -16,18 +17,19 @@ class Locator:
     """Resolves the links among a path's folders, but not its last name: `libz.so` is a step of its own."""
 
     def __init__(self, options: ReadOptions) -> None:
-        self._map = options.path_map
+        self._map = PathMap(options.path_map)
         self._folders = {"": "/", "/": "/"}
 
     def __call__(self, folder: str, name: str) -> str:
-        above, _, last = os.path.normpath(self.joined(folder, name)).rpartition("/")
+        return self.here(self.joined(folder, name))
+
+    def here(self, path: str) -> str:
+        """For an absolute path that is mapped already."""
+        above, _, last = os.path.normpath(path).rpartition("/")
         return child(self._folders.get(above) or self._real(above), last)
 
     def joined(self, folder: str, name: str) -> str:
-        name = name.replace("\\", "/").replace("\0", "")
-        for old, new in self._map:
-            if name.startswith(old + "/"):
-                name = new + name[len(old) :]
+        name = self._map.path(name, folder).replace("\\", "/").replace("\0", "")
         return name if name.startswith("/") else f"{folder}/{name}"
 
     def named_in(self, folder: str, words: Iterable[str]) -> list[str]:

@@ -93,7 +93,8 @@ def _event_around(text: str, at: int) -> dict[str, Any]:
 
 def _own_times(spans: list[tuple[float, float, str]]) -> list[Header]:
     # Clang writes a header after those in it, so of two with the same ends the later is the outer.
-    ordered = sorted(reversed(spans), key=lambda span: (span[0], -span[1]))
+    spans.reverse()
+    ordered = sorted(spans, key=lambda span: (span[0], -span[1]))
     own = [end - start for start, end, _ in ordered]
     includers: list[int] = []
     entered: list[int] = []

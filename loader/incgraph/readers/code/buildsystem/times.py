@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 
 from incgraph.errors import FileError
 from incgraph.facts import Note, Timing
@@ -62,8 +63,8 @@ class Times:
                 used = self.add_log(path, [parent(path), *folders])
             elif used := path in found:
                 self._given.add(path)
-            elif used := bool(output := _likeliest(path, by_name[_stem(path)])):
-                self._traces[output] = path
+            elif owner := _likeliest(path, by_name[_stem(path)]):
+                self._traces[owner], used = path, True
                 self._given.add(path)
             self._strays += [] if used else [path]
         if paths and len(self._strays) == len(paths):
@@ -157,7 +158,8 @@ def _likeliest(trace: str, outputs: set[str]) -> str | None:
     """The one object whose folders end as those of a trace that was moved."""
 
     def likeness(output: str) -> int:
-        return len(os.path.commonprefix([parent(path).split("/")[::-1] for path in (trace, output)]))
+        pairs = zip(*(reversed(parent(path).split("/")) for path in (trace, output)), strict=False)
+        return len([*takewhile(lambda pair: pair[0] == pair[1], pairs)])
 
     best = max(map(likeness, outputs), default=0)
     likeliest = [output for output in outputs if likeness(output) == best]

@@ -1,0 +1,103 @@
+"""What the build compiles, links and tests again after a change, and how long the compiling took."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from math import fsum
+from pathlib import Path
+
+from incgraph.prose import counted
+from incgraph.reports.changed import Changed, sort_changed
+from incgraph.reports.report import Row, Subject
+
+_NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Rebuild:
+    """If `anything` may rebuild, the figures and the binaries and tests are those of the whole build."""
+
+    anything: list[str]  # The changed files that the build system reads.
+    units: list[Row]  # Those known to be compiled again: `id`, `source`, `object` and `seconds`.
+    sources: int
+    objects: int
+    seconds: float | None  # None if the graph has no times.
+    untimed: int  # Objects with no record.
+    binaries: list[Row] = field(default_factory=list)  # Of the default build: `target` and `type`.
+    optional: list[str] = field(default_factory=list)  # Targets that are linked only when asked for.
+    tests: list[str] = field(default_factory=list)
+    generated: list[str] = field(default_factory=list)
+
+
+def consequences(subject: Subject, paths: Mapping[str, Path]) -> Rebuild:
+    """What follows from a change to these files of this machine, each under its name for the user."""
+    return follow(subject, sort_changed(subject, on_disk=paths))
+
+
+def rebuild(subject: Subject, paths: Iterable[str]) -> Rebuild:
+    """What follows from a change to these paths of the graph."""
+    return follow(subject, sort_changed(subject, listed=[*paths]))
+
+
+def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = bool) -> Rebuild:
+    """Only the units of the sources that `counts` accepts are followed."""
+    ask, info = subject.snapshot.ask, subject.snapshot.info
+    units: dict[int, Row] = {}
+    targets: dict[str, Row] = {}
+    tests: set[str] = set()
+    seen = {*changed.files, *changed.generated}
+    paths, inputs, everything = sorted(seen), sorted(changed.inputs), bool(changed.planning)
+    # A program that is linked again may generate a header, which starts another round.
+    while info.units and (paths or inputs or everything):
+        fresh = [row for row in ask("units", paths=paths) if row["id"] not in units and counts(row["source"])]
+        units |= {row["id"]: row for row in fresh}
+        ids, paths = [row["id"] for row in fresh], []
+        linked = changed.build["targets"] or changed.build["tests"] or inputs
+        for row in ask("build-effects", units=ids, inputs=inputs, everything=everything) if linked else ():
+            part = row["part"]
+            tests.update(row["tests"])
+            if row["label"] == "Target":
+                targets[part["name"]] = part
+            elif row["label"] == "Test":
+                tests.add(part["name"])
+            elif row["label"] == "Unit" and counts(part["source"]):
+                units[part["id"]] = {key: part[key] for key in ("id", "source", "object", "seconds")}
+            elif row["label"] == "File" and part["path"] not in seen:
+                seen.add(part["path"])
+                paths.append(part["path"])
+        inputs, everything = [], False
+    rows = sorted(units.values(), key=lambda row: (row["source"], row["object"], row["id"]))
+    times = [row["seconds"] for row in rows if row["seconds"] is not None]
+    sources, objects, timed, seconds = (
+        len({row["source"] for row in rows}),
+        len(rows),
+        len(times),
+        fsum(times),
+    )
+    if changed.planning:
+        sources, objects, timed, seconds = info.sources, info.units, info.timed, info.seconds or 0.0
+    ordered = sorted(targets.items())
+    return Rebuild(
+        sorted(changed.planning),
+        rows,
+        sources,
+        objects,
+        round(seconds, 3) if info.timed else None,
+        objects - timed,
+        [{"target": name, "type": target["type"]} for name, target in ordered if target["default"]],
+        [name for name, target in ordered if not target["default"]],
+        sorted(tests),
+        sorted(seen - changed.files.keys()),
+    )
+
+
+def time_note(made: Rebuild) -> str:
+    if made.untimed == made.objects:
+        return f"The build recorded no time for {counted(made.objects, 'object')} that it compiles again."
+    lacking = f", without {counted(made.untimed, 'object')} with no record" if made.untimed else ""
+    what = "The whole build" if made.anything else "That"
+    return f"{what} took {made.seconds:,.2f} s to compile, as the build measured it{lacking}."
+
+
+def some(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+    return ", ".join(names[:_NAMES_SHOWN]) + more
