@@ -19,6 +19,7 @@ class InputKind(StrEnum):
     SOURCES = "sources"
     DEPFILES = "depfiles"
     NINJA_DEPS = "ninja-deps"
+    TIMES = "times"
 
 
 DOXYGEN_KINDS = frozenset({InputKind.DOXYGEN, InputKind.INCLUDE_MAP, InputKind.INCLUDED_BY_MAP})

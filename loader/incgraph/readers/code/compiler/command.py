@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
@@ -36,32 +37,37 @@ _DROPPED_BY_CL = re.compile(
 )
 
 
-def preprocessing(unit: Unit, given: Sequence[str]) -> list[str]:
+def preprocessing(unit: Unit, given: Sequence[str], extra: Sequence[str]) -> list[str]:
     """A command that prints the text with its include lines (`-dI`), and the search path (`-v`)."""
     compiler, *words = unit.words
     own = ["-E", "-v", "-w", *(["-Xclang"] if unit.msvc else []), "-dI"]
     if unit.msvc:
         words = [word for word in words if not _DROPPED_BY_CL.match(word) or word.endswith(unit.path)]
     end = words.index("--") if "--" in words else len(words)
-    return [
-        compiler,
-        *own,
-        *_kept(words[:end], unit.msvc),
-        *(f"-I{folder}" for folder in given),
-        *words[end:],
-    ]
+    kept = without_outputs(words[:end], unit.msvc)
+    return [compiler, *own, *kept, *(f"-I{folder}" for folder in given), *extra, *words[end:]]
 
 
-def _kept(words: list[str], msvc: bool) -> Iterator[str]:
+def without_outputs(words: list[str], msvc: bool) -> Iterator[str]:
+    return (word for each in harmless(words, msvc) for word in wrapped(*each))
+
+
+def harmless(words: list[str], msvc: bool) -> Iterator[tuple[str, str]]:
+    """The arguments that neither write a file nor choose the action, as `unwrapped` gives them."""
     remaining = unwrapped(words)
     for wrapper, word in remaining:
         if msvc and not wrapper and word in ("-MD", "-MT"):  # To cl, the choice of a runtime library.
-            yield word
+            yield wrapper, word
         elif word in _DROPPED_WITH_VALUE or (
             wrapper in ("-Wp,", "-Xpreprocessor") and word in ("-MD", "-MMD")
         ):
             next(remaining, None)
-        elif not _DROPPED.match(word):
-            yield from wrapped(wrapper, word)
+        elif not _is_dropped(word):
+            yield wrapper, word
             if word in _KEPT_WITH_VALUE and (value := next(remaining, None)):
-                yield from wrapped(*value)
+                yield value
+
+
+@lru_cache(maxsize=4096)
+def _is_dropped(word: str) -> bool:
+    return bool(_DROPPED.match(word))

@@ -12,12 +12,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from incgraph.readers.code.commands.search_paths import SearchPath, find
+from incgraph.readers.code.commands.search_paths import SearchPath
+from incgraph.readers.code.compiler.steps import Module
 from incgraph.readers.code.files.disk import Disk, parent
+from incgraph.readers.code.resolve.search import look_up
 
 _LINE = re.compile(
     rb'\n#(?: (\d++) "((?:[^"\\\n]++|\\.)*+)"( [12]\b)?'
     rb'|(include_next|include|import|__include_macros) ([<"][^\n]*))'
+    rb"|\n *+(export +)?(import|module) *+([\w.]*+(?: *: *[\w.]++)?) *+[;\[]"
 )
 _NAME = re.compile(rb'<[^>]*+>|"[^"]*+"')
 _RAW_STRING = re.compile(rb'R"(?<![^\WuUL8]R")([^\s()\\"]{0,16})\(.*?\)\1"', re.S)
@@ -29,27 +32,25 @@ class Open:
 
     path: str | None  # None for the compiler's own prologue, where forced includes stand.
     via: int | None = None  # Its folder's position in the search path.
-    system: str | None = (
-        None  # If it lies in the compiler's own folders: the name by which these were entered.
-    )
 
 
 class Taken(NamedTuple):
     includer: Open
     line: int
     spelling: str | None  # None for the compiler's own preamble, such as stdc-predef.h.
-    included: Open
+    included: Open | Module
 
 
 class Output:
-    def __init__(self, disk: Disk, directory: str, source: str, search: SearchPath) -> None:
+    def __init__(self, disk: Disk, directory: str, source: str, search: SearchPath, clang: bool) -> None:
+        self._clang = clang
         self._disk = disk
         self._directory = directory
         self._search = search
         self._stack = [Open(source)]
+        self._own_module = ""
 
     def includes(self, text: bytes, forced: Sequence[str]) -> Iterator[Taken]:
-        """Each `included` is yielded before it is entered, so the caller can mark it as `system`."""
         if b'R"' in text:
             text = _RAW_STRING.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
         stack, prologue = self._stack, Open(None)
@@ -59,7 +60,13 @@ class Output:
         spellings = [f'"{name}"' for name in forced]
         unseen = [Taken(prologue, 0, name, self._look_up(prologue, name, False)) for name in spellings]
         for found in _LINE.finditer(text):
-            number, name, flag, word, rest = found.groups()
+            number, name, flag, word, rest, exported, verb, module = found.groups()
+            if verb:
+                line += text.count(b"\n", counted_to, found.start())
+                counted_to = found.start()
+                if named := self._module(bool(exported), verb.decode(), module.replace(b" ", b"").decode()):
+                    yield Taken(stack[-1], line, None, named)
+                continue
             if word or flag == b" 2":
                 if pending:
                     yield pending
@@ -80,10 +87,12 @@ class Output:
             elif flag == b" 1":
                 entered = Open(None if in_prologue else self._path(name))
                 if not pending and entered.path and includer.path is None:
-                    same = (taken for taken in unseen if taken.included.path == entered.path)
+                    same = (
+                        taken for taken in unseen if getattr(taken.included, "path", None) == entered.path
+                    )
                     pending = next(same, Taken(includer, 0, None, entered))
                 if pending:
-                    entered.via = pending.included.via
+                    entered.via = getattr(pending.included, "via", None)
                     yield pending._replace(included=entered)
                 pending = None
                 stack.append(entered)
@@ -93,17 +102,19 @@ class Output:
         name = os.fsdecode(codecs.escape_decode(escaped)[0] if b"\\" in escaped else escaped)
         return self._disk.file(self._directory, name) or self._disk.locate(self._directory, name)
 
+    def _module(self, exported: bool, verb: str, name: str) -> Module | None:
+        if verb == "import":
+            return Module(self._own_module + name if name.startswith(":") else name, verb) if name else None
+        if not name or name.startswith(":"):
+            return None
+        self._own_module = name.partition(":")[0]
+        return Module(name, "export_module" if exported else verb)
+
     def _look_up(self, includer: Open, spelling: str, is_next: bool) -> Open:
-        name, search = spelling[1:-1], self._search
-        begin = 0 if spelling[0] == '"' else search.angled_from
-        if is_next and includer.via is not None:
-            begin = includer.via + 1
-        elif name.startswith("/") or (spelling[0] == '"' and search.own_folder and not is_next):
-            for outer in reversed(self._stack) if search.includers_folders else [includer]:
-                folder = parent(outer.path) if outer.path else self._directory
-                if path := self._disk.file(folder, name, search.any_case):
-                    return Open(path)
-        for position in range(begin, len(search.folders)):
-            if path := find(self._disk, search.folders[position], name, search.any_case):
-                return Open(path, position)
-        return Open(None)
+        search, after = self._search, None
+        if is_next and includer is not self._stack[0]:
+            after = includer.via if includer.via is not None or self._clang else -1
+        outer = reversed(self._stack) if search.includers_folders else [includer]
+        beside = (parent(each.path) if each.path else self._directory for each in outer)
+        found = look_up(self._disk, search, spelling, beside, after)
+        return Open(*found) if found else Open(None)

@@ -1,87 +1,151 @@
-"""`--exact`: the includes that the build's own compiler takes."""
+"""`--exact`: the includes that each unit of the build takes."""
 
-from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Mapping, Sequence
 
 from incgraph.errors import InputError
-from incgraph.facts import Fact, Reach, Skipped
+from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Reach, Skipped, Taken
+from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.problems import unresolved_key
 from incgraph.readers.code.commands.search_paths import SearchPaths
 from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.compiler.command import preprocessing
-from incgraph.readers.code.compiler.run import Job, Step, run_jobs
-from incgraph.readers.code.files.workers import Workers, cores
-from incgraph.readers.code.resolve.places import Unresolved
+from incgraph.readers.code.compiler.process import CANNOT_RUN
+from incgraph.readers.code.compiler.steps import Module, Origin, Step
+from incgraph.readers.code.exact.tracer import Traced, trace_units
+from incgraph.readers.code.exact.unseen import routes_through, system_files
+from incgraph.readers.code.files.workers import Workers
+from incgraph.readers.code.resolve.places import Units, Unresolved
 from incgraph.readers.code.resolve.walk import is_computed
 from incgraph.readers.code.syntax.directives import Directive
 from incgraph.readers.options import ReadOptions
 
-# The units of a batch share folder listings, and report the includes that they have in common once.
-BATCH = 8
+Pairs = defaultdict[tuple[str, str], Units]
 
 
 def exact_facts(
     units: Sequence[Unit], paths: SearchPaths, edges: Edges, workers: Workers, options: ReadOptions
 ) -> Generator[Fact, None, list[Unit]]:
-    """Returns the units whose compiler failed."""
+    """Returns the units that have to be scanned instead."""
     project = edges.project
-    jobs = [
-        Job(
-            preprocessing(unit, paths.given),
-            unit.directory,
-            unit.path,
-            unit.flags.forced,
-            paths.of(unit),
-            project.root,
-            options.system,
-        )
-        for unit in units
-    ]
-    size = max(1, min(BATCH, len(jobs) // (4 * cores())))
-    starts = range(0, len(jobs), size)
-    steps: dict[Step, None] = {}
-    failed: list[tuple[Unit, str]] = []
-    results = workers.map(run_jobs, [jobs[start : start + size] for start in starts])
-    for start, (taken, failures) in zip(starts, results, strict=True):
-        steps |= dict.fromkeys(taken)
-        failed += [(units[start + number], cause) for number, cause in failures]
-        options.progress("Preprocessing", min(start + size, len(jobs)), len(jobs))
-    if failed and sum(cause.startswith("cannot run") for _, cause in failed) == len(units):
+    traced = trace_units(units, paths, options, workers)
+    failed = [unit for unit in units if unit.number in traced.failures]
+    if failed and sum(cause.startswith(CANNOT_RUN) for cause in traced.failures.values()) == len(units):
         raise InputError(
-            f"{project.show(failed[0][0].source)}: {failed[0][1]}\n"
+            f"{project.show(failed[0].source)}: {traced.failures[failed[0].number]}\n"
             "--exact needs the build's own compiler. Install it, or load without --exact."
         )
-    for unit, cause in failed:
-        yield Skipped(project.show(unit.source), f"{cause}; scanned without its compiler instead")
-    yield from _facts(list(steps), edges)
-    return [unit for unit, _ in failed]
+    for unit in failed:
+        yield Skipped(
+            project.show(unit.source), f"{traced.failures[unit.number]}; scanned without its compiler instead"
+        )
+    if not options.ask_compiler:
+        yield Note(_handed_over(traced, len(units)))
+    opened: defaultdict[str, Units] = defaultdict(int)
+    for unit in units:
+        if unit.number not in traced.failures:
+            key = project.key(unit.source)
+            opened[key] |= 1 << unit.number
+            yield Compilation(unit.number, key, project.show(unit.output), Known.INCLUDES)
+    edges.scans.of |= traced.scans
+    steps: dict[Step, Units] = {}
+    for group, these in traced.taken.items():
+        for step in group:
+            steps[step] = steps[step] | these if step in steps else these
+    traced.taken.clear()
+    hidden = set() if options.system else system_files(steps, {unit.source for unit in units}, project)
+    pairs: Pairs = defaultdict(int)
+    yield from _includes(steps, hidden, edges, pairs)
+    yield from _reaches(steps, hidden, edges, pairs)
+    for (includer, included), these in pairs.items():
+        opened[included] |= these
+        if includer:
+            yield Taken(includer, included, these)
+    yield from (Opened(key, these) for key, these in opened.items())
+    return failed
 
 
-def _facts(steps: list[Step], edges: Edges) -> Iterator[Fact]:
+def _handed_over(traced: Traced, units: int) -> str:
+    text = f"Handed to the compiler: {len(traced.doubts):,} of {counted(units, 'unit')}"
+    for cause, _ in Counter(traced.doubts.values()).most_common(1):
+        text += f", most often because {cause}"
+    return text + "."
+
+
+def _end(step: Step, hidden: set[str]) -> str | Unresolved:
+    assert not isinstance(step.included, Module)
+    return Unresolved(step.spelling[1:-1], False, exists=True) if step.included in hidden else step.included
+
+
+def _is_unasked(step: Step, hidden: set[str]) -> bool:
+    """Whether the compiler reads one of its own headers before every source, such as stdc-predef.h."""
+    return step.line is None and step.spelling[0] == "<" and step.included in hidden
+
+
+def _note(pairs: Pairs, includer: str, included: str, units: Units) -> None:
+    """Most pairs have one step, and then share its set of units."""
+    pair = includer, included
+    pairs[pair] = pairs[pair] | units if pair in pairs else units
+
+
+def _includes(steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs: Pairs) -> Iterator[Include]:
     by_includer: defaultdict[str, list[Step]] = defaultdict(list)
+    names: dict[str, tuple[bool, int, str]] = {}
     for step in steps:
-        key = None if isinstance(step.included, Unresolved) else edges.key(step.included, step.spelling[1:-1])
-        if isinstance(step.includer, str):
+        if step.includer not in hidden and not _is_unasked(step, hidden):
             by_includer[step.includer].append(step)
-        elif key:
-            yield Reach(unresolved_key(step.includer.name), key)
+        if isinstance(path := step.included, str) and path not in hidden:
+            names[path] = min(name := _name(step), names.get(path, name))
+    for path, (_, _, spelled) in sorted(names.items()):
+        edges.key(path, spelled)
     edges.scans.read(by_includer)
-    for includer, taken in by_includer.items():
+    for includer, taken in sorted(by_includer.items()):
         key = edges.key(includer)
         scan = edges.scans.of.get(includer)
         lines = _Lines(scan.includes if scan else [])
         files: defaultdict[Directive, set[str]] = defaultdict(set)
-        for _, line, spelling, included in taken:
-            directive = None if line is None else lines.find(line, spelling)
-            if directive and isinstance(included, str) and included != includer:
-                files[directive].add(included)
+        for step in taken:
+            end = _end(step, hidden)
+            directive = None if step.line is None else lines.find(step.line, step.spelling)
+            if directive and isinstance(end, str) and end != includer:
+                files[directive].add(end)
             number, conditional = (directive[0], directive[2]) if directive else (None, False)
-            if include := edges.include(includer, included, number, conditional, forced=line is None):
+            if include := edges.include(includer, end, number, conditional, forced=step.line is None):
+                _note(pairs, include.includer, include.included, steps[step])
                 yield include
-        for (line, spelling, _, _), paths in files.items():
+            elif isinstance(end, str) and (included := edges.keys[end]):
+                _note(pairs, "", included, steps[step])
+        for (line, spelling, *_), paths in files.items():
             if key and len(paths) > 1:
                 edges.findings.several(key, line, spelling, paths)
+
+
+def _name(step: Step) -> tuple[bool, int, str]:
+    """The least of these names an external file: as a search finds it, whichever process met it first."""
+    return step.origin is Origin.BESIDE, len(step.spelling), step.spelling[1:-1]
+
+
+def _reaches(steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs: Pairs) -> Iterator[Reach]:
+    """Leaving files out must not hide what is reached through them."""
+
+    def is_unseen(path: str) -> bool:
+        return path in hidden or edges.keys.get(path, "") is None
+
+    for first, last, units in routes_through(steps, is_unseen):
+        start = (
+            unresolved_key(first.spelling[1:-1])
+            if first.included in hidden and not _is_unasked(first, hidden)
+            else edges.keys[first.includer]
+        )
+        end = last.included
+        if (
+            start
+            and isinstance(end, str)
+            and (last.includer in hidden or edges.project.holds(end))
+            and (key := edges.keys[end])
+        ):
+            _note(pairs, start, key, units)
+            yield Reach(start, key)
 
 
 class _Lines:

@@ -1,0 +1,44 @@
+"""What goes into finding a unit's includes, and what comes out, whether the compiler does it or we do."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from incgraph.readers.code.commands.search_paths import SearchPath
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.resolve.places import Units, Unresolved
+
+
+class Job(NamedTuple):
+    unit: Unit
+    named: SearchPath  # The folders that the command names, as opposed to the compiler's own.
+    given: tuple[str, ...]  # Those of `load -I`.
+
+
+class Origin(IntEnum):
+    """Where an included file was found."""
+
+    BESIDE = 0  # From its includer's folder, or by an absolute name.
+    NAMED = 1
+    OWN = 2
+
+
+class Module(NamedTuple):
+    """A C++20 module, which only another unit can tie to a file."""
+
+    name: str
+    role: str  # "import", "module" or "export_module", as the line says.
+
+
+class Step(NamedTuple):
+    """An include that was carried out, between real paths, also if a guard then kept the file out."""
+
+    includer: str
+    line: int | None  # None if forced.
+    spelling: str
+    included: str | Unresolved | Module
+    origin: Origin = Origin.BESIDE
+    embeds: bool = False  # The included file is data.
+
+
+Taken = dict[tuple[Step, ...], Units]
+"""Steps that the same units take. In a batch of jobs, bit 0 stands for the number of its first unit."""

@@ -1,0 +1,172 @@
+"""Finds what units include: from their directives, and where those leave doubt from their compiler."""
+
+import os
+import shutil
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+from incgraph.progress import silent
+from incgraph.readers import witness
+from incgraph.readers.code.commands.search_paths import SearchPaths
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.compiler.run import run_jobs
+from incgraph.readers.code.compiler.steps import Job, Step, Taken
+from incgraph.readers.code.exact.modules import link_modules
+from incgraph.readers.code.files.project import Project
+from incgraph.readers.code.files.workers import Workers, cores
+from incgraph.readers.code.preprocessor.session import Order, Session, interpret
+from incgraph.readers.code.resolve.places import Units
+from incgraph.readers.code.syntax.directives import Scan
+from incgraph.readers.options import ReadOptions
+
+Overlay = Mapping[str, bytes | None]
+
+# Each process reads the shared headers for itself, which takes as long as this many units then do.
+_UNITS_PER_PROCESS = 100
+# A set of units is then at most 1 KB, and noting a unit in one stays cheap.
+_LONGEST_BATCH = 8_192
+# The units of a batch share folder listings, and report the includes that they have in common once.
+_COMPILER_BATCH = 8
+
+
+@dataclass
+class Traced:
+    taken: Taken = field(default_factory=lambda: defaultdict(int))  # A bit for each unit's number.
+    doubts: dict[int, str] = field(default_factory=dict)  # By number: why a unit went to its compiler.
+    failures: dict[int, str] = field(default_factory=dict)  # And why that did not help.
+    scans: dict[str, Scan] = field(default_factory=dict)
+
+    def add(self, taken: Taken, first: int) -> None:
+        for steps, units in taken.items():
+            self.taken[steps] |= units << first
+
+
+def trace_units(
+    units: Sequence[Unit],
+    paths: SearchPaths,
+    options: ReadOptions,
+    workers: Workers,
+    session: Session | None = None,
+) -> Traced:
+    """`units` are in the order of their numbers. With a `session`, all is interpreted in this process."""
+    given, overlay = tuple(paths.given), options.overlay
+    jobs = [Job(unit, paths.of(unit), given) for unit in units]
+    traced = Traced()
+    if overlay or not options.ask_compiler:
+        _interpret(jobs, traced, options, workers, session)
+        jobs = [job for job in jobs if job.unit.number in traced.doubts]
+    size = max(1, min(_COMPILER_BATCH, len(jobs) // (4 * cores())))
+    batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+    for done, (batch, compiled) in enumerate(zip(batches, workers.map(run_jobs, batches), strict=True)):
+        first = batch[0].unit.number
+        misled = _opening(compiled.taken, overlay) << first | sum(
+            1 << job.unit.number for job in batch if job.unit.source in overlay
+        )
+        for number in members(misled):
+            traced.failures[number] = f"{traced.doubts[number]}, and its compiler reads only what is on disk"
+        traced.add(
+            {steps: kept for steps, these in compiled.taken.items() if (kept := these & ~(misled >> first))},
+            first,
+        )
+        traced.failures |= compiled.failures
+        for folder in compiled.folders:
+            witness.folder(folder)
+        options.progress("Preprocessing", min((done + 1) * size, len(jobs)), len(jobs))
+    link_modules(traced.taken)
+    _testify(units, traced.taken)
+    return traced
+
+
+def _interpret(
+    jobs: list[Job], traced: Traced, options: ReadOptions, workers: Workers, session: Session | None
+) -> None:
+    processes = 1 if session else max(1, min(cores(), len(jobs) // _UNITS_PER_PROCESS))
+    rounds = -(-len(jobs) // (processes * _LONGEST_BATCH)) or 1
+    size = -(-len(jobs) // (processes * rounds)) or 1
+    load = uuid.uuid4().hex
+    orders = [
+        Order(load, jobs[start : start + size], dict(options.overlay)) for start in range(0, len(jobs), size)
+    ]
+    results = workers.map(interpret, orders) if processes > 1 else map((session or Session()).run, orders)
+    options.progress("Following includes", 0, len(jobs))
+    for done, (order, result) in enumerate(zip(orders, results, strict=True), start=1):
+        traced.add(result.taken, order.jobs[0].unit.number)
+        traced.doubts |= result.doubts
+        traced.scans |= result.scans
+        for folder in result.folders:
+            witness.folder(folder)
+        for name in result.probed:
+            witness.name(name)
+        options.progress("Following includes", min(done * size, len(jobs)), len(jobs))
+
+
+def _opening(taken: Taken, overlay: Overlay) -> Units:
+    """The units that met a file of the overlay, or missed one that it may supply."""
+    found = 0
+    for steps, units in taken.items() if overlay else ():
+        if any(step.included in overlay or not isinstance(step.included, str) for step in steps):
+            found |= units
+    return found
+
+
+def _testify(units: Sequence[Unit], taken: Taken) -> None:
+    """Other processes did the reading, so the witness of this one has seen none of it."""
+    steps = [step for group in taken for step in group]
+    witness.files(
+        {
+            *(unit.source for unit in units),
+            *(step.included for step in steps if isinstance(step.included, str)),
+        }
+    )
+    for spelling in {step.spelling for step in steps}:
+        witness.name(spelling[1:-1])
+    for program, directory in {(unit.words[0], unit.directory) for unit in units}:
+        if path := shutil.which(os.path.join(directory, program) if "/" in program else program):
+            witness.program(os.path.abspath(path))
+
+
+def members(units: Units) -> Iterator[int]:
+    digits, at = bin(units)[:1:-1], -1
+    while (at := digits.find("1", at + 1)) >= 0:
+        yield at
+
+
+class Trace(NamedTuple):
+    """One unit's includes, the system's too."""
+
+    steps: list[Step]
+    files: set[str]  # The real paths that it reads, its source among them.
+    failure: str | None
+
+
+class Tracer:
+    """Traces units again and again while files are changed in an overlay. What is unchanged is read once."""
+
+    def __init__(self, project: Project, options: ReadOptions) -> None:
+        self._options = options
+        self._paths = SearchPaths(
+            project, [os.path.realpath(folder) for folder in options.include_dirs], system=False
+        )
+        self._workers = Workers()
+        self._session = Session()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._workers.__exit__(*exception)
+
+    def trace(self, units: Sequence[Unit], overlay: Overlay | None = None) -> list[Trace]:
+        options = replace(self._options, overlay=overlay or {}, ask_compiler=False, progress=silent)
+        numbered = [unit._replace(number=number) for number, unit in enumerate(units)]
+        traced = trace_units(numbered, self._paths, options, self._workers, self._session)
+        traces = [Trace([], {unit.source}, traced.failures.get(unit.number)) for unit in numbered]
+        for steps, these in traced.taken.items():
+            files = [step.included for step in steps if isinstance(step.included, str)]
+            for number in members(these):
+                traces[number].steps.extend(steps)
+                traces[number].files.update(files)
+        return traces

@@ -1,0 +1,158 @@
+"""Carries out one segment of a file, and notes which macros decided what it did."""
+
+import os
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from incgraph.readers.code.preprocessor.arithmetic import holds
+from incgraph.readers.code.preprocessor.compilers import TRAITS, Traits
+from incgraph.readers.code.preprocessor.doubt import UndecidableError
+from incgraph.readers.code.preprocessor.lexed import NAME, NAMING, Lexed, name_in
+from incgraph.readers.code.preprocessor.macros import Expander, lex
+from incgraph.readers.code.preprocessor.operators import Operators, header_name
+from incgraph.readers.code.preprocessor.places import Effect, Line, Segment
+from incgraph.readers.code.syntax.lexer import without_comments
+
+_STACK = b"\0pushed "  # Among the macros, before a name: what `#pragma push_macro` keeps of it.
+_MODULE = b"\0module"  # Among the macros: the name of the module that the unit belongs to.
+_PUSH_OR_POP = re.compile(rb'(push|pop)_macro\s*+\(\s*+"([^"]*+)"\s*+\)')
+_TARGET = re.compile(rb"GCC\s++(?:target|optimize)\b")
+_BRANCHES = frozenset({b"elif", b"elifdef", b"elifndef", b"else"})
+_OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
+_PLAIN_INCLUDES = (b"include", b"include_next")
+
+
+class Interpreter(Operators):
+    def __init__(
+        self, segment: Segment, macros: Mapping[bytes, Any], depth: int, questions: set[bytes]
+    ) -> None:
+        super().__init__(segment.place, macros, depth, questions)
+        assert segment.place.file
+        self._file: Lexed = segment.place.file
+        self._start = segment.start
+
+    def effect(self) -> Effect:
+        file, writes, index = self._file, self.writes, self._start
+        if file.doubt:
+            raise UndecidableError(file.doubt)
+        directives, match = file.directives, NAME.match
+        end = 0 if not index and self._is_done_once() else len(directives)
+        while index < end:
+            word, name, rest = directives[index]
+            if word == b"define":
+                writes[match(rest)[0]] = rest  # type: ignore[index]
+            elif word in _OPENINGS:
+                while not self._is_taken(*directives[index]):
+                    index = file.follower[index]
+            elif word == b"endif":
+                pass
+            elif word in _BRANCHES:
+                index = self._closing(index)
+            elif word == b"undef":
+                writes[name_in(rest)] = None
+            elif word in NAMING:
+                if line := self._line(index, word, name, rest):
+                    return self._ending_with(line, index + 1)
+            elif word == b"pragma":
+                self._pragma(rest)
+            elif word == b"error":
+                raise UndecidableError(f"{file.path} has #error {os.fsdecode(name + rest)[:200]}")
+            index += 1
+        return Effect(writes, (), None)
+
+    def _ending_with(self, line: Line, index: int) -> Effect:
+        """Takes along the includes that follow, as long as no macro can decide them."""
+        file, lines = self._file, [line]
+        while index < len(file.directives):
+            word, name, _ = file.directives[index]
+            if len(name) > 2 and word in _PLAIN_INCLUDES:
+                lines.append(Line(file.lines[index], os.fsdecode(name), word))
+            elif word in _BRANCHES:
+                index = self._closing(index)
+            elif word != b"endif":
+                segments = self.place.segments
+                return Effect(
+                    self.writes,
+                    tuple(lines),
+                    segments.get(index) or segments.setdefault(index, Segment(self.place, index)),
+                )
+            index += 1
+        return Effect(self.writes, tuple(lines), None)
+
+    def _closing(self, index: int) -> int:
+        """The `#endif` of the branch that begins here."""
+        while (word := self._file.directives[index][0]) != b"endif":
+            self._check_known(word)
+            index = self._file.follower[index]
+        return index
+
+    def _check_known(self, word: bytes) -> None:
+        if word in (b"elifdef", b"elifndef") and not self.traits.has_elifdef:
+            raise UndecidableError(f"{self._file.path} has #{word.decode()}, which its language does not")
+
+    def _is_done_once(self) -> bool:
+        file = self._file
+        if file.stop is not file.once:
+            return False
+        pragmas = (rest for word, _, rest in file.directives if word == b"pragma")
+        return any(rest.startswith(b"once") for rest in pragmas) and bool(self.value(self._once()))
+
+    def _once(self) -> bytes:
+        return self._file.once if self.traits.clang else self._file.twins_once
+
+    def _is_taken(self, word: bytes, name: bytes, rest: bytes) -> bool:
+        if word in (b"else", b"endif"):
+            return True
+        if word.endswith(b"def"):
+            self._check_known(word)
+            if not (macro := name_in(rest)):
+                raise UndecidableError(f"{self._file.path} has an #{word.decode()} with no name")
+            return self.is_defined(macro) != word.endswith(b"ndef")
+        expander, tokens = Expander(lex(name + rest), self), []
+        for token, _ in expander:
+            tokens.append(self.defined(expander) if token == "defined" else token)
+        return holds(tokens, self.traits.language)
+
+    def _line(self, index: int, word: bytes, name: bytes, rest: bytes) -> Line | None:
+        if word == b"import":
+            raise UndecidableError(f"{self._file.path} has #import")
+        if word.startswith(b"cxx_") and not self.traits.has_modules:
+            return None
+        if name:
+            spelling = os.fsdecode(name)
+        elif word.startswith(b"cxx_"):
+            spelling = self._module_name(word, rest)
+            if not spelling:
+                return None
+        else:
+            spelling = header_name(Expander(lex(rest), self))
+        if spelling in ('""', "<>"):
+            raise UndecidableError(f"{self._file.path} includes an empty name")
+        return Line(self._file.lines[index], spelling, word)
+
+    def _module_name(self, word: bytes, rest: bytes) -> str:
+        tokens = [token for token, _ in Expander(lex(rest), self)]
+        name = re.split(r"[;\[]", "".join(tokens))[0]
+        if word == b"cxx_import":
+            return f"{self.value(_MODULE)}{name}" if name.startswith(":") else name
+        if name.startswith(":"):  # `module :private;`
+            return ""
+        self.writes[_MODULE] = name.partition(":")[0]
+        return name
+
+    def _pragma(self, rest: bytes) -> None:
+        traits: Traits = self.value(TRAITS)
+        if name_in(rest) == b"once":
+            if not (self.place.is_source and traits.clang):
+                self.writes[self._file.once] = self.writes[self._once()] = True
+        elif found := _PUSH_OR_POP.match(without_comments(rest)):
+            action, name = found.groups()
+            stack = self.value(_STACK + name) or ()
+            if action == b"push":
+                self.writes[_STACK + name] = (*stack, self.value(name))
+            elif stack:
+                self.writes[name], self.writes[_STACK + name] = stack[-1], stack[:-1]
+        # The compiler's own headers switch targets only to declare each one's functions.
+        elif traits.follows_target_pragma and _TARGET.match(rest) and "/gcc/" not in self._file.path:
+            raise UndecidableError(f"{self._file.path} changes the predefined macros with a pragma")

@@ -1,0 +1,99 @@
+"""A file as the interpreter needs it: its directives, and where each branch ends."""
+
+import os
+import re
+import zlib
+from functools import cached_property
+
+from incgraph.errors import FileError
+from incgraph.readers.code.files.disk import Disk
+from incgraph.readers.code.syntax.directives import Scan, Source, scan_of
+from incgraph.readers.code.syntax.lexer import directives, without_comments
+
+NAME = re.compile(rb"[\w$\x80-\xff]*+")
+NAMING = frozenset(
+    {b"include", b"include_next", b"import", b"embed", b"cxx_import", b"cxx_module", b"cxx_export_module"}
+)
+
+_OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
+_FOLLOWERS = frozenset({b"elif", b"elifdef", b"elifndef", b"else", b"endif"})
+_NOT_DEFINED = re.compile(rb"!\s*+defined(?:\s++([\w$]++)|\s*+\(\s*+([\w$]++)\s*+\))")
+_PRAGMA_OPERATOR = re.compile(rb'_Pragma\s*+\(\s*+"once')
+_POP = re.compile(rb"pop_macro\s*+\(")
+
+
+class Lexed:
+    def __init__(self, path: str, disk: Disk) -> None:
+        self.path = path
+        self.directives: list[tuple[bytes, ...]] = []  # The word, the header name if any, and the rest.
+        self.lines: dict[int, int] = {}  # By index, for those that name a file.
+        self.follower: dict[
+            int, int
+        ] = {}  # By the index of an `#if`, `#elif` or `#else`: the next of its kin.
+        self.doubt: str | None = None  # Why no unit that enters it can be interpreted.
+        self.scan: Scan | None = None
+        self.once = b"\0once " + os.fsencode(path)  # A name among the macros, set by `#pragma once`.
+        self.stop = self.once  # While this macro is set, including the file does nothing.
+        self._disk = disk
+        try:
+            source = Source(disk.read(path))
+        except FileError as error:
+            self.doubt = str(error)
+            return
+        found = [*directives(source.text, every=True)] if b"#" in source.text else []
+        self.scan = scan_of(source, found, path)
+        self.directives = [each.groups() for each in found]
+        self._structure(source, found)
+
+    def _structure(self, source: Source, found: list[re.Match[bytes]]) -> None:
+        unclosed: list[int] = []
+        pops, has_once = 0, False
+        for index, (word, _, rest) in enumerate(self.directives):
+            if word == b"define":
+                continue
+            if word in _OPENINGS:
+                unclosed.append(index)
+            elif word in _FOLLOWERS:
+                if not unclosed or (word != b"endif" and self.directives[unclosed[-1]][0] == b"else"):
+                    self.doubt = f"{self.path} has a stray #{word.decode()}"
+                    return
+                self.follower[unclosed.pop()] = index
+                if word != b"endif":
+                    unclosed.append(index)
+            elif word in NAMING:
+                self.lines[index] = source.line_of(found[index])
+            elif word == b"pragma":
+                pops += rest.startswith(b"pop_macro")
+                has_once |= rest.startswith(b"once")
+        text = source.text
+        if unclosed:
+            self.doubt = f"{self.path} has an #if that never ends"
+        elif source.has_trigraphs:
+            self.doubt = f"{self.path} has trigraphs"
+        elif (b"_Pragma" in text and _PRAGMA_OPERATOR.search(text)) or (
+            text.count(b"pop_macro") > pops and len(_POP.findall(without_comments(text))) > pops
+        ):
+            self.doubt = f"{self.path} may change macros through _Pragma, outside its directives"
+        elif not has_once and self.follower.get(0) == len(self.directives) - 1:
+            self.stop = self._guard() or self.stop
+
+    def _guard(self) -> bytes | None:
+        word, _, rest = self.directives[0]
+        if word == b"ifndef":
+            return name_in(rest)
+        found = _NOT_DEFINED.fullmatch(without_comments(rest)) if word == b"if" else None
+        return found and (found[1] or found[2])
+
+    @cached_property
+    def twins_once(self) -> bytes:
+        """To GCC, files with the same content and time are one file, as far as `#pragma once` goes."""
+        if self.path in self._disk.overlay:
+            return self.once
+        content = self._disk.read(self.path)
+        when = int(os.stat(self.path).st_mtime)
+        return b"\0twins %d %d %d %d" % (when, len(content), zlib.crc32(content), zlib.adler32(content))
+
+
+def name_in(text: bytes) -> bytes:
+    """The identifier that `text` begins with."""
+    return NAME.match(text)[0]  # type: ignore[index]

@@ -1,0 +1,132 @@
+"""The macros as one segment sees them, and the operators that ask: `defined` and each `__has_*`."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from incgraph.readers.code.preprocessor.compilers import ASKED, QUESTION, TRAITS, Traits
+from incgraph.readers.code.preprocessor.doubt import UndecidableError
+from incgraph.readers.code.preprocessor.macros import SPACED, Expander, Macro, Token, parse_macro, spelled
+from incgraph.readers.code.preprocessor.places import SEARCH, Place, Search
+
+_INCLUDE_PROBES = {
+    "__has_include": b"include",
+    "__has_include_next": b"include_next",
+    # Before version 10, GCC defines the two above as macros for these.
+    "__has_include__": b"include",
+    "__has_include_next__": b"include_next",
+}
+
+
+class Operators:
+    def __init__(self, place: Place, macros: Mapping[bytes, Any], depth: int, questions: set[bytes]) -> None:
+        """`questions` gathers what the compiler must be asked. Until it is, each answer is taken for 0."""
+        self.place = place
+        self.reads: dict[bytes, None] = {}
+        self.writes: dict[bytes, Any] = {}
+        self.repeatable = True  # The same `reads` give the same result.
+        self._macros = macros
+        self._depth = depth
+        self._questions = questions
+
+    def value(self, name: bytes) -> Any:
+        if name in self.writes:
+            return self.writes[name]
+        self.reads[name] = None
+        return self._macros.get(name)
+
+    @property
+    def traits(self) -> Traits:
+        traits: Traits = self.value(TRAITS)
+        return traits
+
+    def macro(self, name: str) -> Macro | None:
+        definition = self.value(name.encode("utf-8", "surrogateescape"))
+        return parse_macro(definition) if definition else None
+
+    def drops_lone_comma(self) -> bool:
+        return self.traits.drops_lone_comma
+
+    def is_defined(self, name: bytes) -> bool:
+        return bool(self.value(name)) or (name[:1] == b"_" and name.decode("latin-1") in self.traits.built_in)
+
+    def defined(self, expander: Expander) -> str:
+        token = expander.raw()
+        if enclosed := token is not None and token[0] == "(":
+            token = expander.raw()
+        if (
+            not token
+            or not token[0].replace("$", "_").isidentifier()
+            or (enclosed and _text(expander.raw()) != ")")
+        ):
+            raise UndecidableError("`defined` has no name after it")
+        return str(int(self.is_defined(token[0].encode("utf-8", "surrogateescape"))))
+
+    def built_in(self, name: str, expander: Expander) -> str | None:
+        if name in _INCLUDE_PROBES and (name in self.traits.built_in or name.endswith("__")):
+            return self._has_include(name, expander)
+        if name not in self.traits.built_in:
+            return None
+        if name in ASKED:
+            return self._answer(name, expander.operands(name))
+        if name == "__has_embed":
+            return self._has_embed(expander)
+        if name == "__FILE__" and self.place.file:
+            return f'"{self.place.folder}/{os.path.basename(self.place.file.path)}"'
+        if name == "__INCLUDE_LEVEL__":
+            self.repeatable = False
+            return str(self._depth)
+        raise UndecidableError(f"a directive depends on {name}")
+
+    def _has_include(self, name: str, expander: Expander) -> str:
+        if _text(expander.expanded()) != "(":
+            raise UndecidableError(f"{name} has no operand")
+        spelling = header_name(expander)
+        if _text(expander.expanded()) != ")":
+            raise UndecidableError(f"{name} has more than a name")
+        search: Search = self.value(SEARCH)
+        return str(int(search.has(self.place, spelling, _INCLUDE_PROBES[name])))
+
+    def _has_embed(self, expander: Expander) -> str:
+        if _text(expander.expanded()) != "(":
+            raise UndecidableError("__has_embed has no operand")
+        search: Search = self.value(SEARCH)
+        path = search.resource(self.place, header_name(expander))
+        if _text(expander.expanded()) != ")":
+            raise UndecidableError("__has_embed has parameters")
+        return "0" if path is None else "1" if os.path.getsize(path) else "2"
+
+    def _answer(self, name: str, operands: list[Token]) -> str:
+        """Compilers differ in whether they expand an operand, so they get it with its macros."""
+        definitions: dict[str, bytes] = {}
+        pending = [text for text, _ in operands]
+        while pending:
+            if (word := pending.pop()) not in definitions and (macro := self.macro(word)):
+                definitions[word] = self.value(word.encode("utf-8", "surrogateescape"))
+                pending += [text for text, _ in macro.body]
+        question = b"\0".join([*definitions.values(), os.fsencode(f"{name}({spelled(operands)})")])
+        answer: str | None = self.value(QUESTION + question)
+        if answer is None:
+            self._questions.add(question)
+            self.repeatable = False
+        return answer or "0"
+
+
+def header_name(expander: Expander) -> str:
+    """The `"name"` or `<name>` that comes next."""
+    first = _text(expander.expanded())
+    if len(first) > 2 and first[0] == first[-1] == '"':
+        return first
+    take = expander.raw if expander.as_written else expander.expanded
+    name: list[Token] = []
+    while first == "<" and (token := take()):
+        if token[0] == ">" and name and not token[1] & SPACED:
+            return f"<{spelled(name)}>"
+        if token[1] & SPACED:
+            raise UndecidableError("compilers differ on a blank in a computed header name")
+        name.append(token)
+    raise UndecidableError("a macro that should give a header name does not")
+
+
+def _text(token: Token | None) -> str:
+    return token[0] if token else ""

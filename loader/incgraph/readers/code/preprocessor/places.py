@@ -1,0 +1,202 @@
+"""Files as a unit finds them, and what is remembered of each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from incgraph.readers.code.commands.search_paths import SearchPath
+from incgraph.readers.code.compiler.steps import Module, Origin, Step
+from incgraph.readers.code.files.disk import Disk, parent
+from incgraph.readers.code.preprocessor.lexed import Lexed
+from incgraph.readers.code.resolve.places import Unresolved
+from incgraph.readers.code.resolve.search import look_up
+
+ALWAYS = b"\0always"  # Among the macros, always set: the `stop` of what is never entered.
+SEARCH = b"\0search"  # Among the macros, the unit's `Search`.
+
+
+class Line(NamedTuple):
+    """A directive that names a file, with its macros expanded."""
+
+    number: int | None  # None if forced.
+    spelling: str
+    word: bytes
+
+
+@dataclass(slots=True, eq=False)
+class Place:
+    """How a file was found decides where its own includes are looked for."""
+
+    real: str | Unresolved | Module
+    folder: str = ""  # For a link, the link's.
+    via: tuple[str, bool] | None = None  # The search folder that gave it, and whether it serves only quotes.
+    origin: Origin = Origin.BESIDE
+    is_source: bool = False
+    file: Lexed | None = None
+    stop: bytes = ALWAYS  # As in `Lexed`.
+    first: "Segment | None" = None
+    segments: "dict[int, Segment]" = field(default_factory=dict)
+    isolated: "Place | None" = None  # For a header unit: its file, which sees none of the importer's macros.
+
+    def open(self, file: Lexed) -> None:
+        self.file, self.stop, self.first, self.segments = file, file.stop, Segment(self, 0), {}
+
+
+@dataclass(slots=True, eq=False)
+class Segment:
+    """A file's directives from its start, or from after an include, up to the next includes taken."""
+
+    place: Place
+    start: int
+    reads: tuple[bytes, ...] = ()  # The macros that it has been seen to depend on.
+    known: "dict[tuple[object, ...], Effect]" = field(default_factory=dict)  # By their values.
+
+
+@dataclass(slots=True, eq=False)
+class Effect:
+    writes: dict[bytes, object]
+    lines: tuple[Line, ...]  # Includes with nothing between them that reads or writes a macro.
+    next: Segment | None
+    batches: "dict[Search, Batch]" = field(default_factory=dict)
+
+
+@dataclass(slots=True, eq=False)
+class Batch:
+    """An effect's lines as one search path resolves them. Units are noted here, not on each line."""
+
+    includer: Place
+    lines: tuple[Line, ...]
+    targets: tuple[Place, ...]
+    units: int = 0
+
+    def steps(self) -> tuple[Step, ...]:
+        includer = str(self.includer.real)
+        return tuple(
+            Step(includer, line.number, line.spelling, target.real, target.origin, line.word == b"embed")
+            for line, target in zip(self.lines, self.targets, strict=True)
+        )
+
+
+class Places:
+    """Reads each file once, and makes each place once."""
+
+    def __init__(self, disk: Disk) -> None:
+        self.disk = disk
+        self.files: dict[str, Lexed] = {}
+        self.folders: set[str] = set()  # Those of every search path.
+        self.probed: set[str] = set()
+        self._all: dict[tuple[object, ...], Place] = {}
+
+    def lay_over(self, overlay: Mapping[str, bytes | None]) -> bool:
+        """Changes the overlay, unless that makes a file appear or vanish, which can change any search."""
+        disk = self.disk
+        if overlay == disk.overlay:
+            return True
+        after = Disk({**overlay})
+        changed = {
+            path for path in {*overlay, *disk.overlay} if overlay.get(path, 0) != disk.overlay.get(path, 0)
+        }
+        if any(disk.is_file(path) != after.is_file(path) for path in changed):
+            return False
+        disk.overlay = after.overlay
+        self.files |= {path: Lexed(path, disk) for path in changed & self.files.keys()}
+        for place in self._all.values():
+            if place.file and place.file.path in changed:
+                place.open(self.files[place.file.path])
+        return True
+
+    def at(
+        self,
+        path: str,
+        via: tuple[str, bool] | None = None,
+        origin: Origin = Origin.BESIDE,
+        is_source: bool = False,
+    ) -> Place:
+        if (place := self._all.get(key := (path, via, origin, is_source))) is None:
+            real = self.disk.real(path)
+            file = self.files.get(real) or self.files.setdefault(real, Lexed(real, self.disk))
+            place = self._all[key] = Place(real, parent(path), via, origin, is_source)
+            place.open(file)
+        return place
+
+    def closed(self, real: str | Unresolved | Module) -> Place:
+        """What is named and never entered."""
+        return self._all.get(key := (type(real), real)) or self._all.setdefault(key, Place(real))
+
+    def header_unit(self, header: Place) -> Place:
+        if (place := self._all.get((header,))) is None:
+            place = self._all[header,] = Place(header.real, origin=header.origin, stop=b"", isolated=header)
+            place.first = Segment(place, 0)
+        return place
+
+
+class Search:
+    """One search path, with what each name gave on it."""
+
+    def __init__(
+        self,
+        places: Places,
+        path: SearchPath,
+        named: frozenset[str],
+        clang: bool,
+        embed_folders: tuple[str, ...],
+    ) -> None:
+        """`named` are the folders that the command names. The rest are the compiler's own."""
+        self._places = places
+        places.folders.update(path.folders, embed_folders)
+        self._path = path
+        self._beyond = path._replace(own_folder=False)
+        self._clang = clang
+        self._embed_path = SearchPath(embed_folders, 0)
+        self._vias = [(folder, position < path.angled_from) for position, folder in enumerate(path.folders)]
+        self._origins = [Origin.NAMED if folder in named else Origin.OWN for folder in path.folders]
+        self._found: dict[tuple[str, str | None, int | None], Place] = {}
+
+    def target(self, includer: Place, line: Line) -> Place:
+        spelling, word = line.spelling, line.word
+        if word == b"embed":
+            path = self.resource(includer, spelling)
+            return self._places.closed(self._places.disk.real(path) if path else _missing(spelling))
+        if spelling[0] not in '"<':
+            return self._places.closed(Module(spelling, word.decode().removeprefix("cxx_")))
+        place = self._place(
+            spelling, includer.folder if spelling[0] == '"' else None, self._after(includer, word)
+        )
+        return self._places.header_unit(place) if word == b"cxx_import" and place.file else place
+
+    def has(self, includer: Place, spelling: str, word: bytes) -> bool:
+        self._places.probed.add(spelling[1:-1])
+        after = self._after(includer, word)
+        return look_up(self._places.disk, self._path, spelling, [includer.folder], after) is not None
+
+    def resource(self, includer: Place, spelling: str) -> str | None:
+        """The file that `#embed` reads."""
+        self._places.probed.add(spelling[1:-1])
+        found = look_up(self._places.disk, self._embed_path, spelling, [includer.folder])
+        return found and found.path
+
+    def _after(self, includer: Place, word: bytes) -> int | None:
+        """In a file that lay beside its includer, GCC's `#include_next` begins at the first folder."""
+        if word != b"include_next" or includer.is_source:
+            return None
+        return self._vias.index(includer.via) if includer.via else None if self._clang else -1
+
+    def _place(self, spelling: str, folder: str | None, after: int | None) -> Place:
+        if (place := self._found.get(key := (spelling, folder, after))) is not None:
+            return place
+        places = self._places
+        if folder is not None and after is None:
+            beside = self._path.own_folder and places.disk.file(folder, spelling[1:-1])
+            place = places.at(beside) if beside else self._place(spelling, None, None)
+        elif not (found := look_up(places.disk, self._beyond, spelling, ["/"], after)):
+            place = places.closed(_missing(spelling))
+        elif found.position is None:
+            place = places.at(found.path)
+        else:
+            place = places.at(found.path, self._vias[found.position], self._origins[found.position])
+        self._found[key] = place
+        return place
+
+
+def _missing(spelling: str) -> Unresolved:
+    return Unresolved(spelling[1:-1], spelling[0] == '"', exists=False)

@@ -1,0 +1,50 @@
+"""One process's share of a load. What it has read and remembered serves its later batches."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from incgraph.readers.code.compiler.steps import Job, Taken
+from incgraph.readers.code.files.disk import Disk
+from incgraph.readers.code.preprocessor.compilers import Compiler, Invocation
+from incgraph.readers.code.preprocessor.replay import Preprocessor
+from incgraph.readers.code.syntax.directives import Scan
+
+
+class Order(NamedTuple):
+    load: str  # Tells a worker which batches belong together.
+    jobs: list[Job]
+    overlay: dict[str, bytes | None]
+
+
+class Interpreted(NamedTuple):
+    taken: Taken
+    doubts: dict[int, str]  # By the unit's number: why it cannot be interpreted.
+    scans: dict[str, Scan]  # Of the files first read for this batch.
+    folders: set[str]  # All that were searched.
+    probed: set[str]  # The names that `__has_include` and `__has_embed` asked for.
+
+
+class Session:
+    def __init__(self) -> None:
+        self._compilers: dict[Invocation, Compiler | str] = {}
+        self._preprocessor: Preprocessor | None = None
+
+    def run(self, order: Order) -> Interpreted:
+        if not (self._preprocessor and self._preprocessor.places.lay_over(order.overlay)):
+            self._preprocessor = Preprocessor(Disk({**order.overlay}), self._compilers)
+        taken, doubts = self._preprocessor.run(order.jobs)
+        places, scans = self._preprocessor.places, {}
+        for path, file in places.files.items():
+            if file.scan:
+                scans[path], file.scan = file.scan, None
+        return Interpreted(taken, doubts, scans, places.folders, places.probed)
+
+
+@lru_cache(maxsize=1)
+def _session(load: str) -> Session:
+    return Session()
+
+
+def interpret(order: Order) -> Interpreted:
+    """A worker's task."""
+    return _session(order.load).run(order)

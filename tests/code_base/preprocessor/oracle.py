@@ -1,0 +1,30 @@
+"""What each unit reads: by our facts, and by its compiler's `-M`."""
+
+import shlex
+import subprocess
+from collections import defaultdict
+
+from incgraph.facts import EXTERNAL, Compilation, Opened
+
+
+def ours(loaded):
+    """For each unit in order, the project's files that it opens."""
+    numbers = sorted({fact.number for fact in loaded.facts if isinstance(fact, Compilation)})
+    opened = defaultdict(int)
+    for fact in loaded.facts:
+        if isinstance(fact, Opened) and not fact.key.startswith(EXTERNAL):
+            opened[fact.key] |= fact.units
+    return [{key for key, units in opened.items() if units >> number & 1} for number in numbers]
+
+
+def compilers(root, command):
+    """None if the compiler fails. Clang's -M also lists what `__has_include` finds, so -H sorts that out."""
+    words = [word for word in shlex.split(command) if word != "-c"]
+    done = subprocess.run([*words, "-w", "-M", "-H"], cwd=root, capture_output=True, text=True)
+    if done.returncode:
+        return None
+    names = done.stdout.replace("\\\n", " ").split()[1:]
+    if "clang" in words[0] and "-include" not in words and "-imacros" not in words:
+        names = [words[-1], *(line.partition(" ")[2] for line in done.stderr.splitlines() if line[:1] == ".")]
+    paths = {(root / name).resolve() for name in names}
+    return {str(path.relative_to(root)) for path in paths if path.is_relative_to(root)}

@@ -1,0 +1,27 @@
+"""Generated macro programs, against both compilers. INCGRAPH_TEST_PROGRAMS=2000 makes it a long run."""
+
+import os
+
+import pytest
+
+from code_base.preprocessor.oracle import compilers, ours
+from code_base.preprocessor.programs import Program
+from code_base.workshop import build
+from files import write
+
+pytestmark = pytest.mark.tools
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+@pytest.mark.parametrize("seed", range(int(os.environ.get("INCGRAPH_TEST_PROGRAMS", 12))))
+def test_each_unit_opens_what_its_compiler_opens(tmp_path, cc, seed):
+    program = Program(seed)
+    write(tmp_path, program.files)
+    commands = [f"{cc} {flags} -c u{number % 3}.c" for number, flags in enumerate(program.flags)]
+    truth = {command: files for command in commands if (files := compilers(tmp_path, command))}
+    assert truth or seed >= 12
+    # A program may be in error, and then its unit must not pass for interpreted.
+    loaded = build(tmp_path, {}, *commands, exact=True)
+    found = dict(zip(commands, ours(loaded), strict=True))
+    assert {command: found[command] for command in truth} == truth
+    assert f"Handed to the compiler: {len(commands) - len(truth)} of" in loaded.notes
