@@ -12,6 +12,8 @@ from code_base.workshop import load
 from files import write
 from incgraph.errors import InputError
 from incgraph.readers.code.commands import flags, words
+from incgraph.readers.code.commands.dialects.gnu import GNU
+from incgraph.readers.code.commands.dialects.msvc import MSVC
 from incgraph.readers.code.inputs import kind_of_file
 from incgraph.readers.code.records.depfiles import parse_depfile
 from incgraph.readers.code.syntax import lexer
@@ -125,7 +127,7 @@ def test_runs_in_source_text(lead, piece):
 @pytest.mark.parametrize("piece", ['"', "\\", "'a' ", "-I", "-Wp,", " "])
 def test_runs_in_a_command(piece):
     for windows in (False, True):
-        parsed = flags.parse(words.split("-Ia " + piece * REPEATS, windows), windows)
+        parsed, _ = flags.parse(words.split("cc -Ia " + piece * REPEATS, windows), MSVC if windows else GNU)
         assert parsed.folders[0] == ("include", "a")
 
 

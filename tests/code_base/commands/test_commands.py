@@ -147,6 +147,27 @@ def test_a_source_keeps_its_objects_and_targets(tmp_path):
     assert file.targets == ("app", "lib")
 
 
+@pytest.mark.parametrize(
+    ("directory", "output", "target"),
+    [
+        ("build.dir", "CMakeFiles/app.dir/sub.dir/m.c.o", "app"),
+        ("build.dir", "m.o", None),
+        ("build.dir", "app.dir/Debug/m.obj", "app"),
+        (".", "bazel-out/k8-opt/bin/net/_objs/util/m.pic.o", "//net:util"),
+        (".", "bazel-out/k8-opt/bin/db/old/_objs/util/0/m.o", "//db/old:util"),
+        (".", "bazel-out/k8-opt/bin/_objs/util/m.o", "//:util"),
+        (".", "bazel-out/k8-opt/bin/external/zlib/_objs/util/m.o", "@zlib//:util"),
+        ("out.p", "net/libutil.a.p/m.c.o", "net/libutil.a"),
+        ("out.p", "app.p/m.c.o", "app"),
+    ],
+)
+def test_a_target_is_named_so_that_no_other_has_its_name(tmp_path, directory, output, target):
+    command = f"cc -o {output} -c {tmp_path}/m.c"
+    loaded = load(database(write(tmp_path, {"m.c": ""}), command, directory=directory))
+    [file] = [fact for fact in loaded.facts if isinstance(fact, File) and fact.objects]
+    assert file.targets == ((target,) if target else ())
+
+
 def test_headers_outside_the_root_are_external_sized_and_followed(tmp_path):
     write(
         tmp_path,

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from functools import cache
 
 from incgraph.errors import InputError
+from incgraph.readers import witness
 
 FRAMEWORKS = "-F"
 """Put before a folder of a search path that holds Apple frameworks."""
@@ -35,6 +36,7 @@ def listed_folders(report: str, directory: str) -> tuple[list[str], list[str]]:
 def own_folders(cpp: bool, clang: bool = False, options: tuple[str, ...] = ()) -> list[str]:
     names = ("clang", "cc", "gcc") if clang else ("cc", "gcc", "clang")
     for program in filter(None, map(shutil.which, names)):
+        witness.program(program)
         command = [program, *options, "-E", "-v", "-x", "c++" if cpp else "c", "-"]
         try:
             done = subprocess.run(

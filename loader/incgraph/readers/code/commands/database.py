@@ -1,169 +1,64 @@
 """Reads `compile_commands.json` into translation units."""
 
-import json
 import os
-import re
 from collections.abc import Iterable, Iterator
-from typing import Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
-
-from incgraph.errors import InputError, cause_of
-from incgraph.facts import Effect, Note, Problem, Skipped, storable
+from incgraph.errors import InputError
+from incgraph.facts import Note, Problem, Skipped, storable
 from incgraph.prose import counted
-from incgraph.readers.code.commands import flags, words
+from incgraph.readers.code.commands.entries import entry_of, raw_entries
+from incgraph.readers.code.commands.entry_reader import OTHER_LANGUAGES, EntryReader
+from incgraph.readers.code.commands.lost_folder import from_the_top
+from incgraph.readers.code.commands.path_map import PathMap
+from incgraph.readers.code.commands.precompiled import Precompiled
 from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import Disk, parent
+from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import suffix
-from incgraph.readers.code.files.text import read_text
-
-# What builds list beside C and C++.
-_OTHER_LANGUAGES = frozenset(
-    {
-        ".f",
-        ".for",
-        ".f77",
-        ".f90",
-        ".f95",
-        ".f03",
-        ".f08",
-        ".rs",
-        ".swift",
-        ".go",
-        ".d",
-        ".vala",
-        ".asm",
-        ".o",
-        ".obj",
-        ".a",
-    }
-)
-_WINDOWS_PROGRAM = re.compile(r"(?i)[a-z]:[\\/]|.*\.exe$")
-
-
-class Entry(BaseModel):
-    directory: str
-    file: str = Field(min_length=1)
-    command: str | None = None
-    arguments: list[str] | None = None
-    output: str | None = None
-
-    @model_validator(mode="after")
-    def _is_usable(self) -> Self:
-        if not self.arguments and not (self.command or "").strip():
-            raise ValueError('it has neither "command" nor "arguments"')
-        text = "".join(
-            [self.directory, self.file, self.command or "", self.output or "", *(self.arguments or ())]
-        )
-        if b"\0" in os.fsencode(text):
-            raise ValueError("it holds a NUL character")
-        return self
 
 
 def read_database(
     path: str, disk: Disk, path_map: Iterable[tuple[str, str]] = ()
 ) -> Iterator[Unit | Skipped | Problem | Note]:
-    reader = _Reader(path, disk)
+    reader = EntryReader(path, disk, PathMap(path_map))
+    units: list[Unit] = []
+    unlisted: dict[str, Unit] = {}
     causes: list[str] = []
-    entries = _entries(path)
+    idle: list[str] = []
     foreign = 0
-    for number, raw in enumerate(entries, start=1):
+    for number, raw in enumerate(raw_entries(path), start=1):
+        name = f"entry {number}"
         try:
-            entry = Entry.model_validate(raw)
-            if suffix(entry.file) in _OTHER_LANGUAGES:
+            entry = entry_of(raw)
+            name += f" ({storable(entry.file)})"
+            if suffix(entry.file) in OTHER_LANGUAGES:
                 foreign += 1
+            elif found := reader.units(entry):
+                units.append(found[0])
+                unlisted.update((unit.source, unit) for unit in found[1:])
             else:
-                yield reader.unit(entry)
-        except ValidationError as error:
-            causes.append(f"entry {number}: {_worded(error)}")
+                idle.append(name)
         except InputError as error:
-            causes.append(f"entry {number} ({storable(entry.file)}): {error}")
-    if len(causes) + foreign == len(entries):
-        raise InputError(f"{path}: {causes[0] if causes else 'it lists no C or C++ compile command'}")
+            causes.append(f"{name}: {error}")
+    if not units:
+        step = f"{idle[0]} compiles nothing, and " if idle else ""
+        raise InputError(f"{path}: {causes[0] if causes else step + 'it lists no C or C++ compile command'}")
+    # A step that only preprocesses, as in the scan for modules, adds nothing to a source that is compiled.
+    compiled = {unit.source for unit in units if "preprocesses" not in unit.flags.settings}
+    kept = [
+        unit for unit in units if "preprocesses" not in unit.flags.settings or unit.source not in compiled
+    ]
+    steps = len(idle) + len(units) - len(kept)
+    # ninja lists a command once, under the first of its sources.
+    listed = {unit.source for unit in units}
+    kept += [unit for source, unit in unlisted.items() if source not in listed]
+    gone = {folder for folder in {unit.directory for unit in kept} if not os.path.isdir(folder)}
+    for unit in map(Precompiled(kept, disk, reader.doubts).replaced, kept):
+        lost = unit.directory in gone and unit.can_be_asked and disk.is_file(unit.source)
+        yield from_the_top(unit) if lost else unit
     yield from (Skipped(path, cause) for cause in causes)
-    for name, cause in reader.lost_response_files.items():
-        fix = (
-            "Build with response files kept (ninja -d keeprsp), or export them expanded (ninja -t compdb -x)."
-        )
-        yield Problem("missing-response-file", name, f"its flags are unknown: {cause}", fix, Effect.HIDES)
+    yield from reader.option_files.problems()
+    yield from reader.doubts.problems()
     if foreign:
         yield Note(f"Left out {counted(foreign, 'command')} for other languages.")
-
-
-def _entries(path: str) -> list[object]:
-    text = read_text(path).rstrip()
-    if not text:
-        raise InputError(f"{path}: the file is empty")
-    # The entries that `clang -MJ` writes each end in a comma, and are simply put between brackets.
-    if text.endswith("]"):
-        text = text[:-1].rstrip().removesuffix(",") + "]"
-    try:
-        entries = json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(
-            f"{path}:{error.lineno}: not valid JSON: {error.msg} (column {error.colno})"
-        ) from error
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}: not a compile database: {error}") from error
-    if not isinstance(entries, list):
-        raise InputError(f"{path}: not a compile database, which is a JSON list of compile commands")
-    return entries
-
-
-def _worded(error: ValidationError) -> str:
-    first = error.errors()[0]
-    if first["type"] == "model_type":
-        return 'expected an object with "directory", "file" and "command" or "arguments"'
-    message = first["msg"].removeprefix("Value error, ")
-    return f'"{first["loc"][0]}": {message.lower()}' if first["loc"] else message
-
-
-class _Reader:
-    def __init__(self, path: str, disk: Disk) -> None:
-        self.lost_response_files: dict[str, str] = {}
-        self._home = parent(os.path.realpath(path))
-        self._disk = disk
-        self._response_files: dict[tuple[str, bool], list[str]] = {}
-        self._shared: dict[str, str] = {}  # Most words are in most commands.
-
-    def unit(self, entry: Entry) -> Unit:
-        command = entry.command or ""
-        # Windows' rules keep backslashes, so they serve to learn whose rules apply.
-        opening = flags.without_launchers(entry.arguments or words.split(command[:1000], windows=True))
-        windows = flags.is_msvc(opening) or bool(opening and _WINDOWS_PROGRAM.match(opening[0]))
-        directory = self._disk.folder(self._home, entry.directory, windows) or self._disk.locate(
-            self._home, entry.directory, windows
-        )
-        given = flags.without_launchers(entry.arguments or words.split(command, windows))
-        given = words.with_response_files(given, lambda name: self._response_file(directory, name, windows))
-        if not given:
-            raise InputError("the command names no compiler")
-        given = list(map(self._shared.setdefault, given, given))
-        msvc = flags.is_msvc(given)
-        # To cl, /Users/me/a.c would read as /U.
-        parsed = flags.parse([word for word in given[1:] if word != entry.file], msvc)
-        windows = windows or msvc
-        path = self._disk.file(directory, entry.file, windows) or self._disk.locate(
-            directory, entry.file, windows
-        )
-        output = (entry.output or parsed.settings.get("output", "")).replace("\\" if windows else "/", "/")
-        if not output or output.endswith("/"):
-            output += path.rpartition("/")[2].rpartition(".")[0] + (".obj" if msvc else ".o")
-        # CMake writes "output" relative to the top of the build, and -o relative to "directory".
-        if entry.output and (own := parsed.settings.get("output")) and output.endswith("/" + own):
-            output = own
-        output = os.path.normpath(os.path.join(directory, output))
-        return Unit(path, self._disk.real(path), directory, given, parsed, output, msvc, windows)
-
-    def _response_file(self, directory: str, name: str, windows: bool) -> list[str]:
-        path = self._disk.locate(directory, name, windows)
-        if (path, windows) not in self._response_files:
-            try:
-                found = words.split(read_text(path), windows)
-            except InputError as error:
-                found = []
-                # CMake names a map of C++ modules, written only during the build, which holds no search path.
-                if not name.endswith(".modmap"):
-                    self.lost_response_files[storable(path)] = cause_of(error)
-            self._response_files[path, windows] = found
-        return self._response_files[path, windows]
+    if steps:
+        yield Note(f"Left out {counted(steps, 'step')} that the build runs without compiling.")

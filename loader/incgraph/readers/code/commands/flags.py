@@ -1,104 +1,98 @@
-"""What a compiler's command line says about includes, in GCC's, Clang's and MSVC's spellings."""
+"""What a compiler's arguments say about includes."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, lru_cache
+from operator import length_hint
 from typing import NamedTuple
 
-_LAUNCHERS = frozenset(
-    {"ccache", "sccache", "distcc", "icecc", "buildcache", "gomacc", "rewrapper", "env", "time"}
-)
-_MSVC = re.compile(r"(?:cl|icl|icx-cl|clang-cl)(?:-[\d.]+)?")
-_ASSIGNMENT = re.compile(r"\w+=")
+from incgraph.readers.code.commands.dialects.dialect import Dialect, Option
+from incgraph.readers.code.commands.dialects.gnu import GNU
+from incgraph.readers.code.commands.wrapped import JOINED, SEPARATE, unwrapped
 
-# The meaning of each option whose value is joined to it or is the next word. "" passes over the value.
-_GNU = {
-    "-I": "include", "--include-directory": "include", "--include-path": "include",
-    "-iquote": "quote",
-    "-isystem": "system", "-cxx-isystem": "system", "-stdlib++-isystem": "system",
-    "--system-include": "system", "-internal-isystem": "system", "-internal-externc-isystem": "system",
-    "-iwithsysroot": "system-in-sysroot",
-    "-idirafter": "after", "--include-directory-after": "after", "-isystem-after": "after",
-    "-F": "framework", "-iframework": "system-framework",
-    "-iprefix": "prefix", "--include-prefix": "prefix",
-    "-iwithprefix": "system-in-prefix", "--include-with-prefix": "system-in-prefix",
-    "--include-with-prefix-after": "system-in-prefix",
-    "-iwithprefixbefore": "include-in-prefix", "--include-with-prefix-before": "include-in-prefix",
-    "--sysroot": "sysroot", "-isysroot": "header-sysroot",
-    "-include": "forced", "--include": "forced", "--pre-include": "forced",
-    "-imacros": "forced", "--imacros": "forced",
-    "-D": "define", "--define-macro": "define", "-U": "undefine", "--undefine-macro": "undefine",
-    "-o": "output", "--output": "output", "-MF": "depfile", "-x": "language", "-stdlib=": "library",
-    "-include-pch": "", "-MT": "", "-MQ": "", "-Xlinker": "", "-Xassembler": "", "-mllvm": "",
-}  # fmt: skip
-_CL = {
-    "-I": "include", "-external:I": "system", "-imsvc": "system", "-FI": "forced",
-    "-D": "define", "-U": "undefine", "-Fo": "output", "-Fo:": "output",
-}  # fmt: skip
-_SWITCHES = {
-    "-nostdinc": "no-system",
-    "--no-standard-includes": "no-system",
-    "-nostdinc++": "no-library",
-    "-X": "no-system",
-}
-_SPELLINGS = {
-    msvc: re.compile("|".join(map(re.escape, sorted(table, key=len, reverse=True))))
-    for msvc, table in ((False, _GNU), (True, _CL))
-}
-_PATH_OPTIONS = frozenset({"include", "quote", "system", "after", "framework", "system-framework"})
+LANGUAGES = ("c", "c++", "objective-c", "objective-c++")
+FOLDERS = frozenset({
+    "quote", "include", "framework", "path", "prefixed-before", "tools", "system", "system-framework",
+    "prefixed", *LANGUAGES, "library-folder", "internal", "after",
+})  # fmt: skip
+"""The kinds of search folder. `search_paths` has their order."""
 
 
 class Flags(NamedTuple):
-    folders: tuple[tuple[str, str], ...]  # Each search folder as written, after its kind in `_PATH_OPTIONS`.
-    forced: tuple[str, ...]
+    folders: tuple[tuple[str, str], ...]  # Each search folder as written, after its kind in `FOLDERS`.
+    forced: tuple[str, ...]  # In the order in which they are read, which has those of `-imacros` first.
     macros: tuple[str, ...]  # Each as it would follow `#define`.
     settings: Mapping[str, str]  # The last value of each other option.
 
 
-def program_name(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
+class Argument(NamedTuple):
+    """An argument that may have to be taken out of the command, or replaced."""
+
+    meaning: str  # `input`, `forced`, `precompiled`, `config` or `specs`.
+    value: str
+    places: range  # Of its words.
+    language: str = ""  # Of an input: what `-x` said before it.
 
 
-def without_launchers(words: list[str]) -> list[str]:
-    launched = False
-    for index, word in enumerate(words):
-        if program_name(word) in _LAUNCHERS or _ASSIGNMENT.match(word):
-            launched = True
-        elif not (launched and word.startswith("--")):
-            # distcc and icecc may leave the compiler out.
-            return ["cc", *words[index:]] if word.startswith("-") else words[index:]
-    return []
+_LOCATED = frozenset({"input", "forced", "precompiled", "config", "specs"})
+_Located = tuple[str, str, int, int]
 
 
-def is_msvc(words: list[str]) -> bool:
-    return bool(words) and (bool(_MSVC.fullmatch(program_name(words[0]))) or "--driver-mode=cl" in words)
+class _Options(dict[str, Option | None]):
+    """Most words are in most commands, so each is looked at once."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+
+    def __missing__(self, word: str) -> Option | None:
+        if len(self) > 1 << 16:
+            self.clear()
+        wraps = word in SEPARATE or word.startswith(JOINED)
+        option = self[word] = ("wrapper", word) if wraps else self._dialect.option(word)
+        return option
 
 
-def parse(words: Iterable[str], msvc: bool) -> Flags:
-    """`words` follow the compiler's name."""
+_options_of = cache(_Options)
+
+
+def parse(
+    words: Sequence[str],
+    dialect: Dialect,
+    environment: Mapping[str, str] | None = None,
+    file: str = "",
+) -> tuple[Flags, list[Argument]]:
+    """`words` begin with the compiler's name. `file` is an input in any case: to cl, /Users is /U."""
     folders: list[tuple[str, str]] = []
-    forced: list[str] = []
+    forced: dict[str, list[str]] = {"forced-macros": [], "forced": []}
     macros: dict[str, str] = {}
     settings: dict[str, str] = {}
-    for meaning, value in _options(words, msvc):
+    arguments: list[Argument] = []
+    environment = environment or {}
+    for meaning, value, start, end in located(words, dialect, file):
         if meaning == "define":
             name, macros[name] = _definition(value)
+        elif meaning in FOLDERS:
+            prefixed = meaning.startswith("prefixed")
+            folders.append((meaning, settings.get("prefix", "") + value if prefixed else value))
         elif meaning == "undefine":
             macros.pop(value, None)
-        elif (meaning, value) == ("include", "-"):
+        elif meaning == "barrier":
             folders = [("quote" if kind == "include" else kind, folder) for kind, folder in folders]
             settings["no-own-folder"] = ""
-        elif meaning in _PATH_OPTIONS:
-            folders.append((meaning, value))
-        elif meaning.endswith("-in-prefix"):
-            folders.append((meaning.removesuffix("-in-prefix"), settings.get("prefix", "") + value))
-        elif meaning == "system-in-sysroot":
-            folders.append(("system", "=" + value))
-        elif meaning == "forced":
-            forced.append(value)
-        else:
+        elif meaning.endswith("-in-sysroot"):
+            folders.append((meaning.removesuffix("-in-sysroot"), "=" + value))
+        elif meaning == "system-variable":
+            folders += [("system", folder) for folder in environment.get(value, "").split(";") if folder]
+        elif meaning in forced:
+            forced[meaning].append(value)
+        elif meaning != "input":
             settings[meaning] = value
-    return Flags(tuple(folders), tuple(forced), tuple(macros.values()), settings)
+        if meaning in _LOCATED:
+            arguments.append(Argument(meaning, value, range(start, end), settings.get("language", "")))
+    if environment:
+        folders += _from_variables(dialect, environment)
+    files = (*forced["forced-macros"], *forced["forced"])
+    return Flags(tuple(folders), files, tuple(macros.values()), settings), arguments
 
 
 @lru_cache(maxsize=4096)
@@ -107,41 +101,59 @@ def _definition(value: str) -> tuple[str, str]:
     return head.partition("(")[0], f"{head} {body if equals else 1}"
 
 
-def _options(words: Iterable[str], msvc: bool) -> Iterator[tuple[str, str]]:
-    """Options handed through to the preprocessor come last, as they do in the compilers."""
-    handed_through: list[str] = []
-    yield from _own_options(iter(words), msvc, handed_through)
-    yield from _own_options(iter(handed_through), False, [])
+def _from_variables(dialect: Dialect, environment: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+    for pattern, kind, separator in dialect.folder_variables:
+        for name, value in environment.items():
+            if value and re.fullmatch(pattern, name):
+                # To GCC and Clang an empty element is the working folder.
+                parts = value.split(";" if ";" in value else separator)
+                yield from ((kind, part.strip() or ".") for part in parts if part or separator == ":")
 
 
-def _own_options(words: Iterator[str], msvc: bool, handed_through: list[str]) -> Iterator[tuple[str, str]]:
-    for word in words:
-        if option := _option(word, msvc):
-            yield option[0], next(words, "") if option[1] is None else option[1]
-        elif word in ("-Xclang", "-Xpreprocessor"):
-            handed_through.append(next(words, ""))
-        elif word.startswith("-Wp,"):
-            handed_through += word.split(",")[1:]
-        elif word.startswith(("/clang:", "-clang:", "-Xclang=")):
-            handed_through.append(word[8:] if word[1] == "X" else word[7:])
-        elif word == "--" or (msvc and word[1:] == "link"):
-            return
+def located(words: Sequence[str], dialect: Dialect, file: str) -> list[_Located]:
+    """Each option's meaning and value, and where its words start and end.
+
+    What is handed through to the preprocessor comes last, and what nvcc hands to the host's compiler first,
+    as they do in the compilers.
+    """
+    own: list[_Located] = []
+    host: list[tuple[str, int, int]] = []
+    handed: list[tuple[str, int, int]] = []
+    options, lists, count = _options_of(dialect), dialect.lists, len(words)
+    remaining = iter(words)
+    next(remaining, None)
+    for word in remaining:
+        if (option := options[word]) is None and word != file:
+            continue
+        meaning, value = option if option and word != file else ("input", word)
+        start = count - length_hint(remaining) - 1
+        end = start + 1
+        if value is None or (meaning == "wrapper" and word in SEPARATE):
+            value, end = next(remaining, ""), end + 1
+        if meaning == "wrapper":
+            handed += [(inner, start, end) for _, inner in unwrapped(words[start:end])]
+        elif meaning == "host":
+            host += [(inner, start, end) for inner in value.replace(",", " ").replace('"', "").split()]
+        elif meaning == "end":
+            break
+        elif meaning == "inputs":
+            own += [("input", name, at, at + 1) for at, name in enumerate(remaining, end)]
+        elif meaning in lists:
+            own += [(meaning, part, start, end) for part in value.split(lists[meaning]) if part]
+        else:
+            own.append((meaning, value, start, end))
+    return [*_handed_on(host), *own, *_handed_on(handed)] if host or handed else own
 
 
-@lru_cache(maxsize=4096)
-def _option(word: str, msvc: bool) -> tuple[str, str | None] | None:
-    """An option's meaning, and its value unless the next word is that."""
-    if msvc and word.startswith("/"):
-        word = "-" + word[1:]
-    if word in _SWITCHES:
-        return _SWITCHES[word], ""
-    if word.startswith(("-openmp", "-objc")) or not (found := _SPELLINGS[msvc].match(word)):
-        return None
-    meaning, value = (_CL if msvc else _GNU)[found[0]], word[found.end() :]
-    if not value:
-        return meaning, "" if msvc and word == "-Fo" else None
-    if word.startswith("--"):
-        return (meaning, value[1:]) if value[0] == "=" else None
-    if msvc and meaning == "define" and "=" not in value:
-        value = value.replace("#", "=", 1)
-    return meaning, value
+def _handed_on(words: list[tuple[str, int, int]]) -> Iterable[_Located]:
+    remaining = iter(words)
+    for word, start, end in remaining:
+        if word in ("-MD", "-MMD"):  # The preprocessor's own take the file's name.
+            option: Option | None = ("depfile", None)
+        else:
+            option = _options_of(GNU)[word]
+        if option and option[0] not in ("input", "inputs", "wrapper"):
+            meaning, value = option
+            if value is None:
+                value, _, end = next(remaining, ("", start, end))
+            yield meaning, value, start, end

@@ -4,15 +4,18 @@ import os
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from incgraph.readers import witness
 from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS, own_folders
-from incgraph.readers.code.commands.flags import program_name
+from incgraph.readers.code.commands.dialects import DIALECTS, is_clang, program_name
+from incgraph.readers.code.commands.dialects.gnu import GNU
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import Project, suffix
 
 # Compilers keep these in their own place at the end, even if -I names them.
 _ALWAYS_SYSTEM = ("/usr/local/include", "/usr/include")
-_NOT_CPP = (".c", ".m", ".s", ".sx")
+_NOT_CPP = (".c", ".h", ".s", ".sx")
+_SETTINGS = ("sysroot", "header-sysroot", "no-system", "no-library", "library", "no-own-folder")
 
 
 class SearchPath(NamedTuple):
@@ -35,6 +38,19 @@ def find(disk: Disk, folder: str, name: str, any_case: bool) -> str | None:
     )
 
 
+def language(unit: Unit) -> str:
+    """As `-x` would name it: `c`, `c++`, `objective-c`, `objective-c++`, or another that `-x` gave."""
+    if given := unit.flags.settings.get("language"):
+        return given.removesuffix("-header")
+    ending = suffix(unit.source)
+    if ending == ".mm" or unit.source.endswith(".M"):
+        return "objective-c++"
+    if ending == ".m":
+        return "objective-c"
+    driver = "++" in program_name(unit.words[0]) or "--driver-mode=g++" in unit.words
+    return "c++" if driver or unit.source.endswith((".C", ".H")) or ending not in _NOT_CPP else "c"
+
+
 class SearchPaths:
     def __init__(self, project: Project, given: Sequence[str], system: bool) -> None:
         self.absent: set[str] = set()  # Search folders that do not exist, or not yet.
@@ -44,37 +60,54 @@ class SearchPaths:
         self._known: dict[object, SearchPath] = {}
 
     def of(self, unit: Unit) -> SearchPath:
-        settings = [item for item in unit.flags.settings.items() if item[0] not in ("output", "depfile")]
-        key = (unit.directory, unit.flags.folders, unit.words[0], unit.msvc, suffix(unit.source), *settings)
-        if key not in self._known:
-            self._known[key] = self._build(unit)
-        return self._known[key]
+        settings = map(unit.flags.settings.get, _SETTINGS)
+        key = (unit.directory, unit.flags.folders, unit.words[0], unit.dialect, language(unit), *settings)
+        if (path := self._known.get(key)) is None:
+            path = self._known[key] = self._build(unit)
+        return path
 
     def _build(self, unit: Unit) -> SearchPath:
         settings = unit.flags.settings
         sysroot = settings.get("header-sysroot") or settings.get("sysroot", "")
-        kinds: dict[str, list[str]] = {"quote": [], "include": [], "system": [], "after": []}
-        for kind, name in unit.flags.folders:
+        clang = unit.dialect == "gnu" and is_clang(unit.words[0], unit.directory)
+        quoted, named, system, after = (self._folders(unit, sysroot, ranks) for ranks in _order(unit, clang))
+        named += self.given
+        own = self._own(unit, sysroot, clang)
+        late = [*system, *own, *(folder for folder in _ALWAYS_SYSTEM if folder in named), *after]
+        if unit.dialect == "armcc":  # Quotes try -I first, and angle brackets -J.
+            quoted, named, late = [*quoted, *named], [], [*system, *named]
+        elif unit.dialect in ("gnu", "nvcc", "unknown"):
+            # A folder given both ways keeps its place among the system folders.
+            named = [folder for folder in named if folder not in late]
+            quoted = quoted if clang else [folder for folder in quoted if folder not in late]
+        quoted, angled = list(dict.fromkeys(quoted)), list(dict.fromkeys([*named, *late]))
+        if not clang and quoted and quoted[-1:] == angled[:1]:
+            quoted.pop()
+        return SearchPath(
+            (*quoted, *angled),
+            len(quoted),
+            unit.any_case,
+            "no-own-folder" not in settings,
+            DIALECTS.get(unit.dialect, GNU).includers_folders,
+            self._system or "no-system" in settings,
+        )
+
+    def _folders(self, unit: Unit, sysroot: str, ranks: Sequence[str]) -> list[str]:
+        """Those that exist, by the rank of their kind and then as the command has them."""
+        found = []
+        for kind, name in (item for rank in ranks for item in unit.flags.folders if item[0] in rank.split()):
             if name.startswith(("=", "$SYSROOT")):
                 name = sysroot + name.removeprefix("=").removeprefix("$SYSROOT")
-            if not (folder := self._project.disk.folder(unit.directory, name, unit.any_case)):
-                self.absent.add(os.path.normpath(os.path.join(unit.directory, name)))
-            elif kind.endswith("framework"):
-                kinds["include" if kind == "framework" else "system"].append(FRAMEWORKS + folder)
+            name += "/include" * (kind == "tools")
+            if folder := self._project.disk.folder(unit.directory, name, unit.any_case):
+                found.append(FRAMEWORKS * kind.endswith("framework") + folder)
             else:
-                kinds[kind].append(folder)
-        named = [*kinds["include"], *self.given]
-        late = [*kinds["system"], *self._own(unit, sysroot)]
-        late += [*(folder for folder in _ALWAYS_SYSTEM if folder in named), *kinds["after"]]
-        # A folder given both ways keeps its place among the system folders.
-        system = set() if unit.msvc else set(late)
-        quoted = dict.fromkeys(folder for folder in kinds["quote"] if folder not in system)
-        angled = dict.fromkeys([*(folder for folder in named if folder not in system), *late])
-        complete = self._system or "no-system" in settings
-        own_folder = "no-own-folder" not in settings
-        return SearchPath((*quoted, *angled), len(quoted), unit.any_case, own_folder, unit.msvc, complete)
+                folder = os.path.normpath(os.path.join(unit.directory, name))
+                self.absent.update([] if kind == "tools" else [folder])
+            witness.folder(folder)
+        return found
 
-    def _own(self, unit: Unit, sysroot: str) -> list[str]:
+    def _own(self, unit: Unit, sysroot: str, clang: bool) -> list[str]:
         """The compiler's own folders, as far as they are wanted."""
         settings, disk = unit.flags.settings, self._project.disk
         if "no-system" in settings:
@@ -86,14 +119,21 @@ class SearchPaths:
         if not self._system:
             usual = [disk.folder(root, name[1:]) for name in _ALWAYS_SYSTEM] if root else []
             return [folder for folder in usual if folder and self._project.holds(folder)]
-        program = program_name(unit.words[0])
-        language = settings.get("language")
-        cpp = (
-            "++" in language
-            if language
-            else "++" in program or unit.source.endswith(".C") or suffix(unit.source) not in _NOT_CPP
-        )
         options = [f"--sysroot={root}"] if root else []
         options += ["-nostdinc++"] * ("no-library" in settings)
         options += ["-stdlib=libc++"] * (settings.get("library") == "libc++")
-        return own_folders(cpp, "clang" in program, tuple(options))
+        return own_folders("++" in language(unit) or unit.source.endswith(".cu"), clang, tuple(options))
+
+
+def _order(unit: Unit, clang: bool) -> tuple[Sequence[str], ...]:
+    """The kinds of folder for quotes alone, for both forms, before the compiler's own, and after those.
+
+    Kinds that share a string are searched in the order of the command.
+    """
+    spoken = language(unit)
+    if not clang:
+        cleared = unit.msvc and "no-system" in unit.flags.settings  # /X is about the INCLUDE variable.
+        system = ["tools", "system system-framework prefixed", spoken, *([] if cleared else ["internal"])]
+        return ["quote"], ["include framework prefixed-before", "path"], system, ["after"]
+    system = ["system", "system-framework", spoken, *["library-folder"] * ("++" in spoken), "internal"]
+    return ["quote"], ["include framework", "path", "prefixed-before"], system, ["prefixed", "after"]

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from incgraph.readers.code.commands.dialects import dialect_of
 from incgraph.readers.code.commands.units import Unit
@@ -34,7 +35,7 @@ def refusal(unit: Unit, root: str) -> str | None:
     path = dict(unit.environment).get("PATH", os.environ.get("PATH", os.defpath))
     if cause := _of_program(unit.words[0], unit.directory, path, tuple(filter(None, homes))):
         return f"its compiler {unit.words[0]} {cause}"
-    for before, word in zip(unit.words, unit.words[1:], strict=False):
+    for before, word in pairwise(unit.words):
         if _loads_code(word) and not (before == "-Xlinker" and word.startswith(("-B", "-plugin"))):
             return f"its flag {word} can load code"
     return None

@@ -1,21 +1,29 @@
 """One run of the compiler, and what its object file's path shows."""
 
 import re
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from incgraph.facts import File
+from incgraph.facts import File, storable
 from incgraph.readers.code.commands.flags import Flags
+from incgraph.readers.code.files.disk import ancestry, child, is_within, parent
 from incgraph.readers.code.files.project import HEADER_SUFFIXES, Project, suffix
 
-# Where CMake, Meson and Bazel put a target's objects.
-_TARGET = re.compile(r"(?:^|/)(?:CMakeFiles/([^/]+)\.dir|([^/]+)\.(?:p|dir)|_objs/([^/]+))/")
+# Where each build system puts a target's objects.
+_CMAKE = re.compile(r"/CMakeFiles/([^/]+)\.dir/")
+_BAZEL = re.compile(
+    r"(?:^|/)(?:bazel-out/[^/]+/bin|bazel-bin)/(?:external/([^/]+)/)?((?:[^/]+/)*?)_objs/([^/]+)/"
+)
+_MESON = re.compile(r"(.+)\.p/[^/]+")
+_VISUAL_STUDIO = re.compile(r"(?:.*/)?([^/]+)\.dir/")
 
 
 class Unit(NamedTuple):
     path: str  # The source as the command names it, which may be a link.
     source: str  # Its real path.
     directory: str
-    words: list[str]  # The compiler and its arguments, without launchers and with response files expanded.
+    words: list[str]  # The compiler and its arguments: no launchers, no response files, one source.
     flags: Flags
     output: str
     msvc: bool
@@ -30,8 +38,32 @@ class Unit(NamedTuple):
         return self.dialect in ("gnu", "clang-cl")
 
 
-def compiled(project: Project, source: str, outputs: list[str]) -> File:
-    """The fact that the build compiles `source`. A precompiled header stays a header."""
+def compiled(project: Project, source: str, outputs: list[str], directories: Sequence[str] = ()) -> File:
+    """The fact that the build compiles `source`. A precompiled header stays a header.
+
+    `directories` are those in which the compiler ran, where they are known.
+    """
     objects = tuple(project.show(output) for output in outputs)
-    targets = tuple(found[found.lastindex or 0] for name in objects if (found := _TARGET.search(name)))
+    names = (_target(output, directories, project) for output in outputs)
+    targets = tuple(storable(name) for name in names if name)
     return File(project.key(source), suffix(source) not in HEADER_SUFFIXES, objects=objects, targets=targets)
+
+
+def _target(output: str, directories: Sequence[str], project: Project) -> str | None:
+    """CMake's names are unique in a build. Bazel's and Meson's are so only with their folder."""
+    if found := _CMAKE.search(output):
+        return found[1]
+    if found := _BAZEL.search(output):
+        return f"{'@' + found[1] if found[1] else ''}//{found[2].rstrip('/')}:{found[3]}"
+    built = (at for at in ancestry(parent(output)) if "build.ninja" in project.disk.listing(at).files)
+    top = next(
+        (at for at in chain(directories, built, [project.root]) if at != "/" and is_within(output, at)), "/"
+    )
+    below = output[len(child(top, "")) :]
+    if found := _MESON.fullmatch(below):
+        return found[1]
+    package, bazel, rest = f"/{below}".partition("/_objs/")
+    if bazel and "/" in rest:
+        return f"//{package[1:]}:{rest.partition('/')[0]}"
+    found = _VISUAL_STUDIO.match(below)
+    return found[1] if found else None

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 
-_SEPARATE = ("-Xclang", "-Xpreprocessor")
+SEPARATE = ("-Xclang", "-Xpreprocessor")
+JOINED = ("-Xclang=", "-Wp,", "/clang:", "-clang:")
 
 
 def unwrapped(words: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each argument, after the option that hands it through, or after ""."""
     remaining = iter(words)
     for word in remaining:
-        if word in _SEPARATE:
+        if word in SEPARATE:
             yield word, next(remaining, "")
         elif word.startswith("-Xclang="):
             yield "-Xclang", word[8:]
@@ -23,4 +24,4 @@ def unwrapped(words: Iterable[str]) -> Iterator[tuple[str, str]]:
 
 def wrapped(wrapper: str, word: str) -> list[str]:
     """The words that an item of `unwrapped` came from."""
-    return [wrapper, word] if wrapper in _SEPARATE else [wrapper + word]
+    return [wrapper, word] if wrapper in SEPARATE else [wrapper + word]

@@ -1,11 +1,13 @@
 """One file for each family of compilers, and which of them a program belongs to."""
 
+import os
 import re
+import shutil
 from functools import lru_cache
 
 from incgraph.readers.code.commands.dialects.armcc import ARMCC
 from incgraph.readers.code.commands.dialects.dialect import Dialect
-from incgraph.readers.code.commands.dialects.gnu import GNU
+from incgraph.readers.code.commands.dialects.gnu import CLANG, GNU
 from incgraph.readers.code.commands.dialects.iar import IAR
 from incgraph.readers.code.commands.dialects.msvc import CLANG_CL, MSVC
 from incgraph.readers.code.commands.dialects.nvcc import NVCC
@@ -24,3 +26,16 @@ def dialect_of(program: str) -> Dialect | None:
     if program.startswith("-") or len(name) > 255:
         return None
     return next((dialect for dialect in DIALECTS.values() if re.fullmatch(dialect.programs, name)), None)
+
+
+@lru_cache(maxsize=1024)
+def behind_links(program: str, directory: str) -> str:
+    """The name of the file that runs as `program`: `cc` may be either compiler, and a link has any name."""
+    found = os.path.join(directory, program) if "/" in program else shutil.which(program)
+    return program_name(os.path.realpath(found) if found else program)
+
+
+def is_clang(program: str, directory: str) -> bool:
+    return any(
+        CLANG.fullmatch(name[:255]) for name in (program_name(program), behind_links(program, directory))
+    )

@@ -4,19 +4,20 @@ import re
 
 from incgraph.readers.code.commands.dialects.dialect import Dialect
 
-_CLANGS = r"(?:\w*clang(?:\+\+)?|icp?x|dpcpp|em(?:cc|\+\+)|hipcc|ibm-clang(?:\+\+)?(?:_r)?|zig)"
+_CLANGS = r"(?:[\w.+-]*clang(?:\+\+)?(?:_r|_pp)?|icp?x|dpcpp|em(?:cc|\+\+)|hipcc)"
+# A name that merely ends in `-cc` may be anything, so `cc` counts only after a target such as `arm-linux-`.
 _OTHERS = (
-    r"(?:x?g(?:cc|\+\+)|cc|c\+\+|cpp|c[189][179]|icp?c|nvc(?:\+\+)?|pg(?:cc|c\+\+)|g?xl(?:c|c\+\+)(?:_r)?"
-    r"|q(?:cc|\+\+)|tcc|cray(?:cc|cxx)|mpii?(?:cc|cxx|c\+\+|cpc|cp?x|gcc|gxx)|h5p?(?:cc|c\+\+)|nvcc_wrapper"
-    r"|(?:cc|gcc)_wrapper\.sh|wrapped_clang(?:_pp)?)"
+    r"(?:(?:[\w.+-]+-|x)?g(?:cc|\+\+)|(?:[\w.]+-[\w.-]+-|avr-)?(?:cc|c\+\+|cpp)|c89|c99|c17|icp?c"
+    r"|nvc(?:\+\+)?|pg(?:cc|c\+\+)|g?xl(?:c|c\+\+)(?:_r)?|q(?:cc|\+\+)|tcc|cray(?:cc|cxx)|h5p?(?:cc|c\+\+)"
+    r"|mpii?(?:cc|cxx|c\+\+|cpc|cp?x|gcc|gxx)|nvcc_wrapper|g?cc_wrapper\.sh)"
 )
 # As in `x86_64-w64-mingw32-g++-posix`, `g++-mp-12`, `clang++15` and `mpicc.openmpi`.
-_AROUND = r"(?:[\w.+-]+-)?{}(?:-mp)?(?:-?\d[\d.]*)?(?:-posix|-win32|\.real|\.bat|\.openmpi|\.mpich)?"
-CLANG = re.compile(_AROUND.format(_CLANGS))
+_ENDING = r"(?:-mp)?(?:-?\d[\d.]*)?(?:-posix|-win32|\.real|\.bat|\.openmpi|\.mpich)?"
+CLANG = re.compile(_CLANGS + _ENDING)
 
 GNU = Dialect(
     "gnu",
-    _AROUND.format(f"(?:{_CLANGS}|{_OTHERS})"),
+    f"(?:{_CLANGS}|{_OTHERS}){_ENDING}",
     valued={
         "-I": "include", "--include-directory": "include", "--include-path": "include",
         "-iquote": "quote",

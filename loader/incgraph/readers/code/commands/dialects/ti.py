@@ -11,7 +11,8 @@ TI = Dialect(
         "-U": "undefine", "-u": "undefine", "--undefine": "undefine",
         "--c_file": "input", "-fc": "input", "--cpp_file": "input", "-fp": "input",
         "--asm_file": "input", "-fa": "input",
-        "--output_file": "output", "-fe": "output", "--obj_directory": "output-folder", "-fr": "output-folder",
+        "--output_file": "output", "-fe": "output",
+        "--obj_directory": "output-folder", "-fr": "output-folder",
     },
     switches={
         "-c": "compiles", "--compile_only": "compiles", "--preproc_only": "preprocesses",

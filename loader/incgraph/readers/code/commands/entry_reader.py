@@ -1,0 +1,270 @@
+"""One entry of a compile database to a unit."""
+
+import os
+import re
+from functools import partial
+from typing import NamedTuple, TypeVar, cast
+
+from incgraph.readers.code.commands import flags, launchers, shell, words
+from incgraph.readers.code.commands.dialects import dialect_of
+from incgraph.readers.code.commands.dialects.gnu import GNU
+from incgraph.readers.code.commands.doubts import Doubts
+from incgraph.readers.code.commands.entries import Entry
+from incgraph.readers.code.commands.flags import Argument, Flags
+from incgraph.readers.code.commands.launchers import Call
+from incgraph.readers.code.commands.option_files import OptionFiles
+from incgraph.readers.code.commands.path_map import PathMap, is_windows, rooted
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.files.disk import Disk, parent
+from incgraph.readers.code.files.project import CODE_SUFFIXES, HEADER_SUFFIXES, suffix
+
+# What builds list beside C and C++.
+OTHER_LANGUAGES = frozenset(
+    {".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".rs", ".swift", ".go", ".d", ".vala", ".asm"}
+)
+_OBJECT = re.compile(r"\.(?:o|obj|lo|os|ob|rel|p1|doj|r\d\d|gch|pch|pcm|bc)")
+_LINKED = frozenset({".o", ".obj", ".lo", ".a", ".la", ".lib", ".so", ".dylib", ".res"})
+_INPUTS = CODE_SUFFIXES | OTHER_LANGUAGES | _LINKED
+_UNEXPANDED = re.compile(r"`|\$(?!SYSROOT)[({A-Za-z_]")
+_T = TypeVar("_T")
+
+
+class _Parsed(NamedTuple):
+    call: Call
+    flags: Flags
+    arguments: list[Argument]
+
+
+class EntryReader:
+    def __init__(self, database: str, disk: Disk, path_map: PathMap) -> None:
+        self.option_files = OptionFiles(disk, path_map)
+        self.doubts = Doubts(database)
+        self._home = parent(os.path.realpath(database))
+        self._disk = disk
+        self._map = path_map
+        self._words: dict[str, str] = {}  # Most words are in most commands,
+        self._shared: dict[object, object] = {}  # and most sets of folders and macros too.
+
+    def units(self, entry: Entry) -> list[Unit]:
+        """Its own unit, then those of the other sources of its command. None if it compiles nothing."""
+        if not entry.file or not entry.command or suffix(entry.file) in _LINKED:
+            return []
+        windows = _is_for_windows(entry)
+        home = self._folder(self._home, self._map.path(entry.directory), windows)
+        file = self._map.path(entry.file, home)
+        chosen: list[Unit] = []
+        commands = list(shell.commands(entry.command, shell.Command([], home, {}), windows))
+        for command in commands:
+            if call := launchers.call(command, windows):
+                parsed = self._parsed(self._mapped(call, home, windows), windows, file)
+                found = self._units(
+                    entry._replace(directory=home, file=file), parsed, windows, len(commands) == 1
+                )
+                if found and (not chosen or "preprocesses" in chosen[0].flags.settings):
+                    chosen = found
+        return chosen
+
+    def _folder(self, start: str, name: str, windows: bool) -> str:
+        name = rooted(name)
+        return self._disk.folder(start, name, windows) or self._disk.locate(start, name, windows)
+
+    def _file(self, directory: str, name: str, windows: bool) -> str:
+        name = rooted(name) if windows else name
+        return self._disk.file(directory, name, windows) or self._disk.locate(directory, name, windows)
+
+    def _mapped(self, call: Call, home: str, windows: bool) -> Call:
+        """`home` is mapped already, and so is the start of what a relative `cd` or `$PWD` made of it."""
+        if call.directory != home:
+            relative = call.directory.startswith(home + "/")
+            route = call.directory[len(home) + 1 :] if relative else call.directory
+            call = call._replace(directory=self._folder(home, self._map.path(route, home), windows))
+        if not self._map:
+            return call
+        word = partial(self._map.word, directory=call.directory)
+        environment = {name: word(value) for name, value in call.environment.items()}
+        return call._replace(words=list(map(word, call.words)), environment=environment)
+
+    def _parsed(self, call: Call, windows: bool, file: str) -> _Parsed:
+        """With all that files and variables add to the command."""
+        dialect, directory, given = call.dialect or GNU, call.directory, call.words
+        environment = call.environment
+        if call.environment_file:
+            environment = environment | self.option_files.variables(directory, call.environment_file)
+        for name, value in call.environment.items():
+            if re.fullmatch(dialect.variables_before, name):
+                given = [given[0], *words.split(value, windows), *given[1:]]
+            elif re.fullmatch(dialect.variables_after, name):
+                given = [*given, *words.split(value, windows)]
+            else:
+                continue
+            environment = {other: text for other, text in environment.items() if other != name}
+        read = partial(self.option_files.response, directory, windows, dialect.name in ("iar", "ti", "armcc"))
+        given = given[:1] + words.with_response_files(given[1:], read, dialect.option_files)
+        found, arguments = flags.parse(given, dialect, environment, file)
+        if "config" in found.settings:
+            configs = [argument for argument in arguments if argument.meaning == "config"]
+            added = [
+                word
+                for config in configs
+                for word in self.option_files.config(config.value, given, directory)
+            ]
+            given = [given[0], *added, *_without(given, configs)[1:]]
+            found, arguments = flags.parse(given, dialect, environment, file)
+        if "specs" in found.settings:
+            found = self._with_specs(found, arguments, directory)
+        return _Parsed(call._replace(words=given, environment=environment), found, arguments)
+
+    def _with_specs(self, own: Flags, arguments: list[Argument], directory: str) -> Flags:
+        """GCC puts what they say after the command's `-I`, and before its other options."""
+        tools = [os.path.join(directory, folder) for kind, folder in own.folders if kind == "tools"]
+        names = [argument.value for argument in arguments if argument.meaning == "specs"]
+        given = [word for name in names for word in self.option_files.specs(name, [directory, *tools])]
+        added, _ = flags.parse(["gcc", *given], GNU)
+        folders = [folder for folder in added.folders if folder[0] != "include"]
+        folders += [*own.folders, *(folder for folder in added.folders if folder[0] == "include")]
+        settings = {**added.settings, **own.settings}
+        return Flags(tuple(folders), added.forced + own.forced, added.macros + own.macros, settings)
+
+    def _units(self, entry: Entry, parsed: _Parsed, windows: bool, alone: bool) -> list[Unit]:
+        call, found, arguments = parsed
+        path = self._file(entry.directory, entry.file, windows)
+        if call.directory != entry.directory and not self._disk.is_file(path):
+            path = self._file(call.directory, entry.file, windows)
+        inputs = [argument for argument in arguments if argument.meaning == "input"]
+        known = [at for at in inputs if suffix(at.value) in _INPUTS or _UNEXPANDED.search(at.value)]
+        own = self._naming(path, inputs, call.directory, windows)
+        others = [at for at in known if at is not own and suffix(at.value) in CODE_SUFFIXES]
+        others = [at for at in others if self._disk.file(call.directory, at.value, windows)]
+        if not own and not self._disk.is_file(path):  # Make found it by its VPATH.
+            own = next((at for at in others if at.value.endswith("/" + entry.file)), None)
+            path = self._file(call.directory, own.value, windows) if own else path
+        # Some tools list a header with the command of a source that includes it.
+        if not own and (not (alone or known) or (others and (not alone or suffix(path) in HEADER_SUFFIXES))):
+            return []
+        if not _compiles(call, found, path, entry.output):
+            return []
+        self._doubt(parsed, inputs, path)
+        units = [self._unit(parsed, path, own, known, entry.output, windows)]
+        for other in others if own else ():
+            if (path := self._file(call.directory, other.value, windows)) != units[0].path:
+                units.append(self._unit(parsed, path, other, [*known, own] if own else known, "", windows))
+        return units
+
+    def _naming(self, path: str, inputs: list[Argument], directory: str, windows: bool) -> Argument | None:
+        for argument in inputs:
+            if argument.value == path:
+                return argument
+        source = self._disk.real(path)
+        return next(
+            (at for at in inputs if self._disk.real(self._file(directory, at.value, windows)) == source), None
+        )
+
+    def _doubt(self, parsed: _Parsed, inputs: list[Argument], path: str) -> None:
+        call, found, _ = parsed
+        if not call.dialect:
+            self.doubts.add("unknown-compiler", " ".join(call.words[: 1 + call.is_script]))
+        if call.wrapper:
+            self.doubts.add("unknown-wrapper", call.wrapper)
+        if "$" in (joined := "".join(call.words) + "".join(call.environment.values())) or "`" in joined:
+            name = path.rpartition("/")[2]
+            texts = [at.value for at in inputs if name not in at.value] + [*found.forced]
+            texts += [at for _, at in found.folders if not self._disk.folder(call.directory, at)]
+            texts += [macro for macro in found.macros if '"' not in macro]
+            for text in filter(_UNEXPANDED.search, texts):
+                self.doubts.add("unknown-flags", text)
+
+    def _unit(
+        self,
+        parsed: _Parsed,
+        path: str,
+        own: Argument | None,
+        inputs: list[Argument],
+        output: str,
+        windows: bool,
+    ) -> Unit:
+        call, found, _ = parsed
+        dialect = call.dialect or GNU
+        others = [argument for argument in inputs if argument is not own]
+        given = _without(call.words, others) if others else call.words
+        settings = dict(found.settings)
+        if not own:
+            given = [*given, path]
+        elif "language" in settings:
+            settings["language"] = own.language
+        if settings.get("language") in ("", "none"):
+            del settings["language"]
+        folders = found.folders
+        if "sources-folder" in settings:
+            folders, settings["no-own-folder"] = (("quote", parent(path)), *folders), ""
+        if windows:
+            folders = tuple((kind, rooted(folder)) for kind, folder in folders)
+        # A program that is called as GCC is may be a script around it. Any other must never be run.
+        like_gcc = "compiles" in settings and not call.is_script
+        return Unit(
+            path,
+            self._disk.real(path),
+            call.directory,
+            list(map(self._words.setdefault, given, given)),
+            Flags(self._share(folders), found.forced, self._share(found.macros), settings),
+            _output(
+                self._map.path(output, call.directory),
+                settings,
+                call.directory,
+                path,
+                dialect.slashes,
+                windows,
+            ),
+            dialect.slashes,
+            windows or dialect.slashes,
+            tuple(call.environment.items()),
+            dialect=dialect.name if call.dialect or like_gcc else "unknown",
+        )
+
+    def _share(self, value: _T) -> _T:
+        return cast(_T, self._shared.setdefault(value, value))
+
+
+def _is_for_windows(entry: Entry) -> bool:
+    """Windows' rules keep backslashes, so they serve to learn whose rules apply."""
+    if is_windows(entry.directory) or "--driver-mode=cl" in entry.command:
+        return True
+    for word in words.windows_words(entry.command) if isinstance(entry.command, str) else entry.command:
+        if is_windows(word) or word[-4:].lower() == ".exe":
+            return True
+        if dialect := dialect_of(word):
+            return dialect.slashes
+        if word.startswith(("-I", "-D")) or word in ("-c", "-o"):
+            break
+    return False
+
+
+def _compiles(call: Call, found: Flags, path: str, output: str) -> bool:
+    settings = found.settings
+    if call.dialect:
+        return suffix(path) in CODE_SUFFIXES or "compiles" in settings or "language" in settings
+    made = suffix(output or settings.get("output", ""))
+    if _OBJECT.fullmatch(made):
+        return True
+    if made:
+        return bool("compiles" in settings or found.folders or found.macros) and made not in CODE_SUFFIXES
+    return suffix(path) in CODE_SUFFIXES and (not call.is_script or "compiles" in settings)
+
+
+def _without(given: list[str], arguments: list[Argument]) -> list[str]:
+    places = {place for argument in arguments for place in argument.places}
+    return [word for place, word in enumerate(given) if place not in places]
+
+
+def _output(
+    stated: str, settings: dict[str, str], directory: str, path: str, msvc: bool, windows: bool
+) -> str:
+    own = settings.get("output") or ("output-folder" in settings and settings["output-folder"] + "/") or ""
+    if windows or msvc:
+        stated, own = (rooted(name).replace("\\", "/") for name in (stated, own))
+    # CMake writes "output" relative to the top of the build, and -o relative to "directory".
+    output = own if not stated or (own and stated.endswith("/" + own)) else stated
+    if not output and suffix(path) in HEADER_SUFFIXES and not msvc:
+        return path + ".gch"
+    if not output or output.endswith("/"):
+        output += path.rpartition("/")[2].rpartition(".")[0] + (".obj" if msvc else ".o")
+    return os.path.normpath(os.path.join(directory, output))

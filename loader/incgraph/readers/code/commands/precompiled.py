@@ -1,0 +1,163 @@
+"""Puts the header that a precompiled header was made from in its place."""
+
+import os
+from collections.abc import Iterator
+from functools import lru_cache
+
+from incgraph.readers.code.commands import flags
+from incgraph.readers.code.commands.dialects import DIALECTS
+from incgraph.readers.code.commands.doubts import Doubts
+from incgraph.readers.code.commands.search_paths import language
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
+from incgraph.readers.code.files.disk import Disk, parent
+from incgraph.readers.code.files.project import HEADER_SUFFIXES, suffix
+
+_ENDINGS = (".gch", ".pch")
+
+
+class Precompiled:
+    def __init__(self, units: list[Unit], disk: Disk, doubts: Doubts) -> None:
+        self._disk = disk
+        self._doubts = doubts
+        self._makers: dict[str, list[Unit]] = {}  # By what they make, and by a `.gch` folder that holds it.
+        for unit in filter(_precompiles, units):
+            for made in (_made(unit), parent(_made(unit))):
+                if made == _made(unit) or made.endswith(_ENDINGS):
+                    self._makers.setdefault(made, []).append(unit)
+        self._by_folder: dict[str, list[str]] = {}
+        for made in self._makers:
+            self._by_folder.setdefault(parent(made), []).append(made)
+
+    def replaced(self, unit: Unit) -> Unit:
+        settings = unit.flags.settings
+        if "uses-through" in settings:
+            return self._through(unit)
+        if unit.dialect != "gnu" or not (self._makers or "precompiled" in settings):
+            return unit
+        if unit.flags.forced or "precompiled" in settings:
+            unit = self._forced(unit)
+        return self._included(unit)
+
+    def _forced(self, unit: Unit) -> Unit:
+        _, arguments = flags.parse(unit.words, DIALECTS[unit.dialect])
+        names = {name: self._for_name(unit, name) or name for name in unit.flags.forced}
+        present = {self._found(unit, name) for name in names.values()}
+        first: list[str] = []
+        pieces = [[word] for word in unit.words]
+        for meaning, value, places, _ in arguments:
+            if meaning == "precompiled":
+                header = self._header(unit, os.path.join(unit.directory, value))
+                stem = os.path.basename(os.path.splitext(value)[0])
+                if header and header not in present:
+                    first.append(header)
+                elif not header and stem not in map(os.path.basename, names):
+                    self._doubts.add("unknown-precompiled-header", value)
+            elif meaning != "forced" or names[value] == value:
+                continue
+            # `-Wp,` may hold other options in the same word.
+            inner = list(unwrapped(unit.words[places.start : places.stop]))
+            pieces[places.start : places.stop] = [[] for _ in places]
+            pieces[places.start] = list(
+                _rewritten(inner, value, names[value] if meaning == "forced" else None)
+            )
+        added = [word for header in first for word in ("-include", header)]
+        words = [unit.words[0], *added, *(word for piece in pieces[1:] for word in piece)]
+        forced = (*first, *(names[name] for name in unit.flags.forced))
+        return unit._replace(words=words, flags=unit.flags._replace(forced=forced))
+
+    def _for_name(self, unit: Unit, name: str) -> str | None:
+        """In each folder, a compiler takes `name.gch` before `name`."""
+        for folder in _searched(unit):
+            path = os.path.join(folder, name)
+            for ending in _ENDINGS:
+                if header := self._header(unit, path + ending):
+                    return None if header == self._disk.locate(folder, name) else header
+            if self._disk.file(folder, name):
+                break
+        return None
+
+    def _header(self, unit: Unit, made: str) -> str | None:
+        makers = self._makers.get(os.path.normpath(made), [])
+        maker = next((maker for maker in makers if language(maker) == language(unit)), makers and makers[0])
+        if not isinstance(maker, Unit) or maker.output == unit.output:
+            return None
+        # CMake compiles an empty source, and forces the header on it.
+        if maker.flags.forced and suffix(maker.source) not in HEADER_SUFFIXES:
+            return self._found(maker, maker.flags.forced[-1])
+        return maker.source
+
+    def _found(self, unit: Unit, name: str, beside: bool = False) -> str | None:
+        folders = [parent(unit.path)] * beside + _searched(unit)
+        found = next(filter(None, (self._disk.file(folder, name, unit.any_case) for folder in folders)), None)
+        return found and self._disk.real(found)
+
+    def _included(self, unit: Unit) -> Unit:
+        """GCC takes `all.h.gch` in a search folder for `#include "all.h"`, even if it finds no `all.h`."""
+        for folder in _searched(unit)[1:]:
+            for made in self._by_folder.get(folder, ()):
+                name, header = os.path.basename(made).removesuffix(".gch"), self._header(unit, made)
+                if header and header.endswith("/" + name) and header not in unit.flags.forced:
+                    unit = self._finding(unit, name, header)
+        return unit
+
+    def _through(self, unit: Unit) -> Unit:
+        """cl skips the text up to the header that `/Yu` names, without looking for that header."""
+        name = unit.flags.settings["uses-through"]
+        for maker in self._makers.get(_made(unit), ()):
+            if header := self._found(maker, maker.flags.settings.get("makes-through", name), beside=True):
+                return self._finding(unit, name, header)
+        return unit
+
+    def _finding(self, unit: Unit, name: str, header: str) -> Unit:
+        """`unit` with a last search folder in which `name` is `header`, if it finds no `name` as it is."""
+        ending = "/" + name.replace("\\", "/")
+        if self._found(unit, name, beside=True) or not header.lower().endswith(ending.lower()):
+            return unit
+        folder = header[: -len(ending)] or "/"
+        words = [unit.words[0], "-imsvc" if unit.msvc else "-idirafter", folder, *unit.words[1:]]
+        return unit._replace(
+            words=words, flags=unit.flags._replace(folders=(*unit.flags.folders, ("after", folder)))
+        )
+
+
+def _precompiles(unit: Unit) -> bool:
+    settings = unit.flags.settings
+    return (
+        "makes-through" in settings
+        or "precompiles" in settings
+        or settings.get("language", "").endswith("-header")
+        or suffix(unit.source) in HEADER_SUFFIXES
+    )
+
+
+def _made(unit: Unit) -> str:
+    """The precompiled header that `unit` writes, or for cl also that which it reads."""
+    settings = unit.flags.settings
+    if through := settings.get("makes-through") or settings.get("uses-through"):
+        name = settings.get("precompiled-file") or os.path.splitext(through)[0] + ".pch"
+        return os.path.normpath(os.path.join(unit.directory, name.replace("\\", "/"))).lower()
+    return unit.output
+
+
+def _searched(unit: Unit) -> list[str]:
+    return _folders(unit.directory, unit.flags.folders)
+
+
+@lru_cache(maxsize=256)
+def _folders(directory: str, folders: tuple[tuple[str, str], ...]) -> list[str]:
+    """Where a forced include is looked for. They need not exist: the build makes the folder of a `.gch`."""
+    ordered = sorted(folders, key=lambda folder: (folder[0] != "quote", folder[0] != "include"))
+    return [
+        directory,
+        *(os.path.normpath(os.path.join(directory, name.replace("\\", "/"))) for _, name in ordered),
+    ]
+
+
+def _rewritten(words: list[tuple[str, str]], old: str, header: str | None) -> Iterator[str]:
+    """`words`, from `unwrapped`, with `header` for the file `old`; or if None, without that file's option."""
+    for wrapper, word in words:
+        if header and word.endswith(old):
+            yield from wrapped(wrapper, word.removesuffix(old) + header)
+        elif header or not (word.endswith(old) or word == "-include-pch"):
+            yield from wrapped(wrapper, word)
