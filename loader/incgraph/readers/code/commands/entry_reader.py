@@ -16,7 +16,8 @@ from incgraph.readers.code.commands.option_files import OptionFiles
 from incgraph.readers.code.commands.path_map import PathMap, is_windows, rooted
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import Disk, parent
-from incgraph.readers.code.files.project import CODE_SUFFIXES, HEADER_SUFFIXES, suffix
+from incgraph.readers.code.files.project import suffix
+from incgraph.readers.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
 
 # What builds list beside C and C++.
 OTHER_LANGUAGES = frozenset(
@@ -52,17 +53,21 @@ class EntryReader:
         windows = _is_for_windows(entry)
         home = self._folder(self._home, self._map.path(entry.directory), windows)
         file = self._map.path(entry.file, home)
-        chosen: list[Unit] = []
+        entry = Entry(home, file, entry.command, entry.output)
         commands = list(shell.commands(entry.command, shell.Command([], home, {}), windows))
+        found: list[tuple[_Parsed, list[Unit]]] = []
         for command in commands:
             if call := launchers.call(command, windows):
                 parsed = self._parsed(self._mapped(call, home, windows), windows, file)
-                found = self._units(
-                    entry._replace(directory=home, file=file), parsed, windows, len(commands) == 1
-                )
-                if found and (not chosen or "preprocesses" in chosen[0].flags.settings):
-                    chosen = found
-        return chosen
+                if units := self._units(entry, parsed, windows, len(commands) == 1):
+                    found.append((parsed, units))
+        if not found:
+            return []
+        parsed, units = min(
+            found, key=lambda at: (not at[0].call.dialect, "preprocesses" in at[0].flags.settings)
+        )
+        self._doubt(parsed, units[0].path)
+        return units
 
     def _folder(self, start: str, name: str, windows: bool) -> str:
         name = rooted(name)
@@ -138,12 +143,13 @@ class EntryReader:
         if not own and not self._disk.is_file(path):  # Make found it by its VPATH.
             own = next((at for at in others if at.value.endswith("/" + entry.file)), None)
             path = self._file(call.directory, own.value, windows) if own else path
+        if not own and not alone and (others or "compiles" not in found.settings):
+            return []
         # Some tools list a header with the command of a source that includes it.
-        if not own and (not (alone or known) or (others and (not alone or suffix(path) in HEADER_SUFFIXES))):
+        if not own and others and suffix(path) in HEADER_SUFFIXES:
             return []
         if not _compiles(call, found, path, entry.output):
             return []
-        self._doubt(parsed, inputs, path)
         units = [self._unit(parsed, path, own, known, entry.output, windows)]
         for other in others if own else ():
             if (path := self._file(call.directory, other.value, windows)) != units[0].path:
@@ -159,15 +165,15 @@ class EntryReader:
             (at for at in inputs if self._disk.real(self._file(directory, at.value, windows)) == source), None
         )
 
-    def _doubt(self, parsed: _Parsed, inputs: list[Argument], path: str) -> None:
-        call, found, _ = parsed
+    def _doubt(self, parsed: _Parsed, path: str) -> None:
+        call, found, arguments = parsed
         if not call.dialect:
             self.doubts.add("unknown-compiler", " ".join(call.words[: 1 + call.is_script]))
         if call.wrapper:
             self.doubts.add("unknown-wrapper", call.wrapper)
         if "$" in (joined := "".join(call.words) + "".join(call.environment.values())) or "`" in joined:
             name = path.rpartition("/")[2]
-            texts = [at.value for at in inputs if name not in at.value] + [*found.forced]
+            texts = [at.value for at in arguments if name not in at.value]
             texts += [at for _, at in found.folders if not self._disk.folder(call.directory, at)]
             texts += [macro for macro in found.macros if '"' not in macro]
             for text in filter(_UNEXPANDED.search, texts):

@@ -13,7 +13,7 @@ from incgraph.readers.code.commands.wrapped import JOINED, SEPARATE, unwrapped
 LANGUAGES = ("c", "c++", "objective-c", "objective-c++")
 FOLDERS = frozenset({
     "quote", "include", "framework", "path", "prefixed-before", "tools", "system", "system-framework",
-    "prefixed", *LANGUAGES, "library-folder", "internal", "after",
+    "prefixed", *LANGUAGES, "library-folder", "internal", "after", "embed",
 })  # fmt: skip
 """The kinds of search folder. `search_paths` has their order."""
 

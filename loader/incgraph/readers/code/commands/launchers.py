@@ -67,6 +67,8 @@ def call(command: Command, windows: bool) -> Call | None:
         if ASSIGNMENT.match(word):
             variable, _, value = word.partition("=")
             environment, at = environment | {variable: value}, at + 1
+        elif word == "--":
+            at += 1
         elif launched and word.startswith("-"):  # distcc and icecc may leave the compiler out.
             words, at = ["cc", *words[at:]], 0
         elif name in _LAUNCHERS or opening in (("cmake", "-E", "env"), ("cmake", "-E", "time")):

@@ -88,7 +88,7 @@ class OptionFiles:
                     depth += (piece[-1] in "({") - (piece in (")", "}"))
                 elif not depth and name in _PREPROCESSORS_SPECS:
                     plain.append(piece)
-                elif _ABOUT_INCLUDES.search(piece):
+                elif _ABOUT_INCLUDES.search(piece) and not name.startswith(("link", "asm")):
                     unread = True
         if unread:
             self._lost[path] = "it includes other specs, or names headers or their folders under a condition"

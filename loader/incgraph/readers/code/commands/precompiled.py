@@ -11,7 +11,8 @@ from incgraph.readers.code.commands.search_paths import language
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 from incgraph.readers.code.files.disk import Disk, parent
-from incgraph.readers.code.files.project import HEADER_SUFFIXES, suffix
+from incgraph.readers.code.files.project import suffix
+from incgraph.readers.known_names import HEADER_SUFFIXES
 
 _ENDINGS = (".gch", ".pch")
 
@@ -147,7 +148,10 @@ def _searched(unit: Unit) -> list[str]:
 @lru_cache(maxsize=256)
 def _folders(directory: str, folders: tuple[tuple[str, str], ...]) -> list[str]:
     """Where a forced include is looked for. They need not exist: the build makes the folder of a `.gch`."""
-    ordered = sorted(folders, key=lambda folder: (folder[0] != "quote", folder[0] != "include"))
+    ordered = sorted(
+        (at for at in folders if at[0] != "embed"),
+        key=lambda folder: (folder[0] != "quote", folder[0] != "include"),
+    )
     return [
         directory,
         *(os.path.normpath(os.path.join(directory, name.replace("\\", "/"))) for _, name in ordered),

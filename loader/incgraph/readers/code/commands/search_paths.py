@@ -1,6 +1,7 @@
 """Puts a unit's search folders in the order in which its compiler tries them."""
 
 import os
+import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from incgraph.readers.code.files.project import Project, suffix
 # Compilers keep these in their own place at the end, even if -I names them.
 _ALWAYS_SYSTEM = ("/usr/local/include", "/usr/include")
 _NOT_CPP = (".c", ".h", ".s", ".sx")
+# These are the toolchain's, and a build does not depend on their being there.
+_UNNAMED = ("tools", "internal")
 _SETTINGS = ("sysroot", "header-sysroot", "no-system", "no-library", "library", "no-own-folder")
 
 
@@ -25,6 +28,8 @@ class SearchPath(NamedTuple):
     own_folder: bool = True  # Quotes first try the includer's folder.
     includers_folders: bool = False  # And then, as MSVC does, those of the includer's includers.
     complete: bool = False  # The compiler searches no folder that is not here.
+    system_from: int = sys.maxsize  # The headers of this folder and those after it count as the system's.
+    embed: tuple[str, ...] = ()  # Where `#embed` looks.
 
 
 def find(disk: Disk, folder: str, name: str, any_case: bool) -> str | None:
@@ -79,10 +84,10 @@ class SearchPaths:
         elif unit.dialect in ("gnu", "nvcc", "unknown"):
             # A folder given both ways keeps its place among the system folders.
             named = [folder for folder in named if folder not in late]
-            quoted = quoted if clang else [folder for folder in quoted if folder not in late]
+            if not clang:
+                quoted = quoted[:-1] if quoted[-1:] == named[:1] else quoted
+                quoted = [folder for folder in quoted if folder not in late]
         quoted, angled = list(dict.fromkeys(quoted)), list(dict.fromkeys([*named, *late]))
-        if not clang and quoted and quoted[-1:] == angled[:1]:
-            quoted.pop()
         return SearchPath(
             (*quoted, *angled),
             len(quoted),
@@ -90,6 +95,8 @@ class SearchPaths:
             "no-own-folder" not in settings,
             DIALECTS.get(unit.dialect, GNU).includers_folders,
             self._system or "no-system" in settings,
+            len(quoted) + len(set(named)),
+            tuple(self._folders(unit, sysroot, ["embed"])),
         )
 
     def _folders(self, unit: Unit, sysroot: str, ranks: Sequence[str]) -> list[str]:
@@ -103,7 +110,7 @@ class SearchPaths:
                 found.append(FRAMEWORKS * kind.endswith("framework") + folder)
             else:
                 folder = os.path.normpath(os.path.join(unit.directory, name))
-                self.absent.update([] if kind == "tools" else [folder])
+                self.absent.update([folder] if kind not in _UNNAMED else [])
             witness.folder(folder)
         return found
 
@@ -134,6 +141,6 @@ def _order(unit: Unit, clang: bool) -> tuple[Sequence[str], ...]:
     if not clang:
         cleared = unit.msvc and "no-system" in unit.flags.settings  # /X is about the INCLUDE variable.
         system = ["tools", "system system-framework prefixed", spoken, *([] if cleared else ["internal"])]
-        return ["quote"], ["include framework prefixed-before", "path"], system, ["after"]
+        return ["quote"], ["include framework", "prefixed-before", "path"], system, ["after"]
     system = ["system", "system-framework", spoken, *["library-folder"] * ("++" in spoken), "internal"]
     return ["quote"], ["include framework", "path", "prefixed-before"], system, ["prefixed", "after"]

@@ -18,7 +18,7 @@ _HARMLESS = re.compile(
 )
 # GCC reads `--plugin` as `-fplugin`, and takes the start of a long option for the whole.
 _LOADS_CODE = re.compile(
-    r"""--?(?:[\w-]*plugin|load|wrapper|specs|config|ccc-|cc1|[\w-]*-tool\b|(?:cuda|rocm|hip|ptxas)-path
+    r"""--?(?:(?![IDUWlLo])[\w-]*plugin|load|wrapper|specs|config|ccc-|cc1|[a-z][\w-]*-tool\b|(?:cuda|rocm|hip|ptxas)-path
           |f?module-mapper(?!=[\w./][^|:<]*$))
       |--(?:sp(?:ec?)?|pre(?:f(?:ix?)?)?)(?:=|$)|-B|/B[12x]|[-/]analyze:plugin|@(?!rpath|\w+_path)""",
     re.X,

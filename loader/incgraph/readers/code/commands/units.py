@@ -8,7 +8,8 @@ from typing import NamedTuple
 from incgraph.facts import File, storable
 from incgraph.readers.code.commands.flags import Flags
 from incgraph.readers.code.files.disk import ancestry, child, is_within, parent
-from incgraph.readers.code.files.project import HEADER_SUFFIXES, Project, suffix
+from incgraph.readers.code.files.project import Project, suffix
+from incgraph.readers.known_names import HEADER_SUFFIXES
 
 # Where each build system puts a target's objects.
 _CMAKE = re.compile(r"/CMakeFiles/([^/]+)\.dir/")

@@ -27,6 +27,7 @@ GNU = Dialect(
         "-stdlib++-isystem": "library-folder",
         "-internal-isystem": "internal", "-internal-externc-isystem": "internal",
         "-idirafter": "after", "--include-directory-after": "after", "-isystem-after": "after",
+        "--embed-dir": "embed", "--embed-directory": "embed",
         "-F": "framework", "-iframework": "system-framework",
         "-iframeworkwithsysroot": "system-framework-in-sysroot",
         "-iprefix": "prefix", "--include-prefix": "prefix",
