@@ -13,9 +13,15 @@ class Advice:
     def ambiguous(self) -> str:
         return _either(
             self._give("the right folder"),
-            "leave out the copies" if self._options.exclude else "--exclude the copies",
+            self._exclude(),
             not self._database and "load compile_commands.json",
         )
+
+    def ambiguous_module(self) -> str:
+        return _either("load one target's compile commands at a time", self._exclude())
+
+    def missing_resource(self) -> str:
+        return "Generate it, or give the compiler its folder with --embed-dir."
 
     def missing(self, may_be_installed: bool) -> str:
         return _either(
@@ -55,6 +61,9 @@ class Advice:
 
     def _give(self, folder: str) -> str:
         return f"add {folder} to the search path" if self._options.include_dirs else f"give {folder} with -I"
+
+    def _exclude(self) -> str:
+        return "leave out the copies" if self._options.exclude else "--exclude the copies"
 
     def _system(self) -> str | None:
         return None if self._options.system else "load with --system"

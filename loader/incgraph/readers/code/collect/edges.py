@@ -3,10 +3,21 @@
 from collections import defaultdict
 from collections.abc import Container, Iterator
 
-from incgraph.facts import Fact, File, Include, Reach, Skipped, looks_like_source, storable, tidy_path
+from incgraph.facts import (
+    Effect,
+    Fact,
+    File,
+    Include,
+    Problem,
+    Reach,
+    Skipped,
+    looks_like_source,
+    storable,
+    tidy_path,
+)
 from incgraph.readers.code.collect.problems import Findings, unresolved_key
 from incgraph.readers.code.files.project import Project, suffix
-from incgraph.readers.code.resolve.places import Place, Unresolved
+from incgraph.readers.code.resolve.places import UNFOLLOWED, Place, Unresolved
 from incgraph.readers.code.resolve.walk import Walk, is_computed
 from incgraph.readers.code.syntax.scan_cache import Scans
 from incgraph.readers.known_names import MODULE_SUFFIXES
@@ -58,7 +69,8 @@ class Edges:
         for place in walk.places.all.values():
             if place.units:
                 self.key(place.real, place.name)
-                by_file[place.real].append(place)
+                if place.via != UNFOLLOWED:
+                    by_file[place.real].append(place)
         for path, places in by_file.items():
             if path not in settled:
                 yield from filter(None, self._of_file(path, places))
@@ -115,6 +127,13 @@ class Edges:
             scan = self.scans.of.get(path)
             size, lines = (scan.size, scan.lines) if scan else sizes.get(path, (None, None))
             yield File(key, kind, size, lines, spelling)
+
+    def not_text(self) -> Iterator[Problem]:
+        for path, scan in self.scans.of.items():
+            if not scan.is_text and (key := self.keys.get(path)):
+                detail = "it is not text in an encoding that is read, so its includes may be missing"
+                fix = "Save it as UTF-8, or as UTF-16 with a byte order mark."
+                yield Problem("not-text", key, detail, fix, Effect.HIDES)
 
     def skipped(self) -> Iterator[Skipped]:
         for path, cause in self.scans.failures.items():

@@ -15,7 +15,7 @@ from incgraph.readers.code.collect.problems import LONGEST_NAME, Findings, Use, 
 from incgraph.readers.code.commands.path_map import shown, suggestion
 from incgraph.readers.code.resolve.endings import Endings
 from incgraph.readers.code.resolve.places import Unresolved
-from incgraph.readers.known_names import STANDARD, SYSTEM_FOLDER_NAMES
+from incgraph.readers.known_names import STANDARD, STANDARD_MODULES, SYSTEM_FOLDER_NAMES
 
 # Linux as a bare tree has one ambiguous name on 10,000 lines. One mend cures them all.
 ROWS_PER_NAME = 20
@@ -49,7 +49,7 @@ class Judge:
                 yield from _rows(uses, *verdict)
             else:
                 system[target.name].update(uses)
-            if not (target.exists or _is_systems(target.name)):
+            if not (target.exists or target.module or target.embedded or _is_systems(target.name)):
                 doubtful.append(target.name)
         for name, lines in system.items():
             detail = f"taken for a system header, and not read; included on {counted(len(lines), 'line')}"
@@ -61,10 +61,14 @@ class Judge:
         """The problem, its detail and its mend; None for a header of the system or of another library."""
         name, advice = storable(target.name)[:LONGEST_NAME], self._advice
         spelling = f'"{name}"' if target.quoted else f"<{name}>"
+        if target.module:
+            return self._of_module(target, uses)
         if target.candidates:
             detail = f"{spelling} may be any of: {some(self._project, target.candidates)}"
             detail += ", or the system's" if name in STANDARD else ""
             return "ambiguous-include", detail, advice.ambiguous()
+        if target.embedded:
+            return "missing-include", f"{spelling} was not found for #embed", advice.missing_resource()
         # A library's own headers name those of every platform that it runs on.
         foreign = name.lower() in STANDARD or all(key.startswith(EXTERNAL) for key, _, _ in uses)
         if target.exists or (target.exists is None and foreign):
@@ -85,6 +89,16 @@ class Judge:
                 return "missing-include", detail, advice.missing_under_a_condition()
         detail = f"{spelling} was not found: it is missing, or not generated yet"
         return "missing-include", detail, advice.missing(may_be_installed=target.exists is None)
+
+    def _of_module(self, target: Unresolved, uses: list[Use]) -> tuple[str, str, str] | None:
+        name = storable(target.name)[:LONGEST_NAME]
+        if target.candidates:
+            detail = f"the module {name} may be any of: {some(self._project, target.candidates)}"
+            return "ambiguous-include", detail, self._advice.ambiguous_module()
+        if name in STANDARD_MODULES or all(key.startswith(EXTERNAL) for key, _, _ in uses):
+            return None
+        fix = "Load the source of its interface with the rest."
+        return "missing-module", f"no source that was read provides the module {name}", fix
 
     def _namesakes(self, name: str, uses: list[Use]) -> set[str]:
         """A wrapper that includes the header of its own name means another."""

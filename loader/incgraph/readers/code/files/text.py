@@ -2,11 +2,17 @@
 
 import codecs
 import os
+import re
 import stat
 
 from incgraph.errors import FileError
 from incgraph.limits import check_size
 from incgraph.readers import witness
+
+_CONTROLS = bytes([*range(9), *range(14, 32)])
+_WIDE = re.compile(rb"#\0{1,3}+(?:[ \t]\0{1,3}+)*+[a-z]\0")
+# Its space is `@` and its small letters lie above 127. No C of that length does without an ASCII space.
+_EBCDIC = re.compile(rb"(?=[^@]*+@)(?=[^\x81-\xa9]*+[\x81-\xa9])[^ #;]{8,}+")
 
 
 def read_bytes(path: str) -> bytes:
@@ -35,6 +41,15 @@ def plain(data: bytes) -> bytes:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data.removeprefix(codecs.BOM_UTF8)
+
+
+def is_text(text: bytes) -> bool:
+    """Whether `plain` text is akin to ASCII. Wide text with no mark, EBCDIC and packed data are not."""
+    if b"\0" in text and _WIDE.search(text):
+        return False
+    head = text[:1024]
+    controls = len(head) - len(head.translate(None, _CONTROLS))
+    return controls <= max(4, len(head) // 16) and not _EBCDIC.fullmatch(head)
 
 
 def count_lines(text: bytes) -> int:

@@ -8,6 +8,7 @@ from incgraph.readers.code.commands.search_paths import SearchPath, find
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, Project
 from incgraph.readers.code.resolve.places import Answer, Place, Places, Units, Unresolved
+from incgraph.readers.code.resolve.search import first_position, look_up, looks_beside
 from incgraph.readers.known_names import SYSTEM_FOLDER_NAMES
 
 
@@ -41,12 +42,13 @@ class BuildResolver:
         self._index = FolderIndex(project.disk, (folder for path in paths for folder in path.folders))
         self._users: defaultdict[str, list[tuple[int, int, SearchPath]]] = defaultdict(list)
         self._every: Units = 0
-        self._beside: defaultdict[bool, Units] = defaultdict(
-            int
-        )  # By `any_case`: who looks beside the includer.
+        # Search paths without their folders, for what lies beside the includer; and those of `#embed`.
+        self._ways: dict[SearchPath, Units] = defaultdict(int)
+        self._embedding: dict[SearchPath, Units] = defaultdict(int)
         for number, (path, units) in enumerate(paths.items()):
             self._every |= units
-            self._beside[path.any_case] |= units if path.own_folder else 0
+            self._ways[SearchPath((), 0, path.any_case, path.own_folder)] |= units
+            self._embedding[SearchPath(getattr(path, "embed", ()), 0, path.any_case)] |= units
             for position, folder in enumerate(path.folders):
                 self._users[folder].append((position, number, path))
         self._units = list(paths.values())
@@ -58,17 +60,25 @@ class BuildResolver:
         return self.resolve_from(includer.folder, spelling)
 
     def resolve_from(self, folder: str, spelling: str) -> Answer:
-        if spelling[0] == "<" and spelling[1] != "/":
-            return self.search(spelling)
         name, rest = spelling[1:-1], self._every
         beside: Answer = ()
-        for any_case, units in self._beside.items():
-            if units and (path := self._disk.file(folder, name, any_case)):
+        for way, units in self._ways.items():
+            if looks_beside(way, spelling) and (path := self._disk.file(folder, name, way.any_case)):
                 beside += ((self._places.at(path, None, name.replace("\\", "/")), units),)
                 rest &= ~units
         if not beside:
             return self.search(spelling)
         return beside + only(self.search(spelling), rest) if rest else beside
+
+    def embed(self, includer: Place, spelling: str) -> Answer:
+        name = spelling[1:-1]
+        answer: defaultdict[Place | Unresolved, Units] = defaultdict(int)
+        for path, units in self._embedding.items():
+            if found := look_up(self._disk, path, spelling, [includer.folder]):
+                answer[self._places.unfollowed(found.path, name)] |= units
+            else:
+                answer[Unresolved(name, spelling[0] == '"', embedded=True)] |= units
+        return tuple(answer.items())
 
     def search(self, spelling: str, after: str | None = None) -> Answer:
         if (answer := self._searched.get((spelling, after))) is None:
@@ -76,13 +86,14 @@ class BuildResolver:
         return answer
 
     def _search(self, spelling: str, after: str | None) -> Answer:
+        """`look_up` on every search path at once, since a build may have thousands."""
         name, quoted = spelling[1:-1], spelling[0] == '"'
-        begins = {number: position + 1 for position, number, _ in self._users.get(after or "", ())}
+        includers = {number: position for position, number, _ in self._users.get(after or "", ())}
         firsts: dict[int, tuple[int, str, str]] = {}  # By search path: its first match.
-        for any_case in self._beside:
+        for any_case in {way.any_case for way in self._ways}:
             for folder, file in self._index.matches(name, any_case).items():
                 for position, number, path in self._users[folder]:
-                    begin = begins.get(number, 0 if quoted else path.angled_from)
+                    begin = first_position(path, spelling, includers.get(number))
                     if path.any_case == any_case and position >= begin:
                         match = (position, folder, file)
                         firsts[number] = min(match, firsts.get(number, match))

@@ -9,7 +9,7 @@ from operator import or_
 
 from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.resolve.definitions import Definitions
-from incgraph.readers.code.resolve.places import EVERY_UNIT, Answer, Place, Units, Unresolved
+from incgraph.readers.code.resolve.places import EVERY_UNIT, UNFOLLOWED, Answer, Place, Units, Unresolved
 from incgraph.readers.code.resolve.possible_macros import (
     Choices,
     Expander,
@@ -73,6 +73,8 @@ class ComputedIncludes:
         reached_by = self._reached_by
         reached_by.clear()
         for place in self._walk.places.all.values():
+            if place.via == UNFOLLOWED:
+                continue
             known = reached_by.get(place.real)
             reached_by[place.real] = known | place.units if known else place.units
         self._walk.undecided.clear()
@@ -80,18 +82,18 @@ class ComputedIncludes:
 
     def _decide(self, place: Place) -> bool:
         """Answers a file's computed includes by what is known so far, and says whether any answer grew."""
-        alike: defaultdict[tuple[_Expansion, bool], list[int]] = defaultdict(list)
-        for (spelling, is_next), indexes in self._walk.computed[place].items():
+        alike: defaultdict[tuple[_Expansion, str], list[int]] = defaultdict(list)
+        for (spelling, form), indexes in self._walk.computed[place].items():
             shared = self._expansion(spelling, {})
             if not (names := self._defined_in(place, shared)):
-                alike[shared, is_next] += indexes
+                alike[shared, form] += indexes
                 continue
             for index in indexes:
                 own = {name: found for name in names if (found := self._in_order(name, place, index))}
-                alike[self._expansion(spelling, own), is_next].append(index)
+                alike[self._expansion(spelling, own), form].append(index)
         grown = False
-        for (expansion, is_next), group in alike.items():
-            answer, decided = self._answer(place, expansion, is_next)
+        for (expansion, form), group in alike.items():
+            answer, decided = self._answer(place, expansion, form)
             merged = dict(place.answers[group[0]])
             new = [
                 (target, units) for target, units in answer if units & place.units & ~merged.get(target, 0)
@@ -109,13 +111,13 @@ class ComputedIncludes:
                 self._walk.undecided[place, group[0]] = expansion.gave_up or _cause(expansion, open_units)
         return grown
 
-    def _answer(self, place: Place, expansion: _Expansion, is_next: bool) -> tuple[Answer, Units]:
+    def _answer(self, place: Place, expansion: _Expansion, form: str) -> tuple[Answer, Units]:
         """A name put together from several macros counts only if it exists: the pieces may never meet."""
         answer, decided = [], 0
         for name, units in expansion.names.items():
             if not units & place.units:
                 continue
-            for target, these in self._walk.resolver.resolve(place, name, is_next):
+            for target, these in self._walk.resolve(place, name, form):
                 pieced = name not in expansion.verbatim and name[1:-1] not in STANDARD
                 if not (isinstance(target, Unresolved) and pieced and not target.candidates):
                     answer.append((target, units & these))

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.resolve.build_resolver import BuildResolver, FolderIndex, only
-from incgraph.readers.code.resolve.places import Answer, Place, Units
+from incgraph.readers.code.resolve.places import UNFOLLOWED, Answer, Place, Units
 from incgraph.readers.code.resolve.walk import Walk, included
 
 Includers = dict[Place, list[tuple[Place, Units]]]
@@ -12,7 +12,7 @@ Includers = dict[Place, list[tuple[Place, Units]]]
 
 def search_includers_folders(walk: Walk, resolver: BuildResolver, disk: Disk, msvc: Units) -> bool:
     """Mends the answers for the units in `msvc`, and says whether any changed."""
-    places = [place for place in walk.places.all.values() if place.units & msvc]
+    places = [place for place in walk.places.all.values() if place.units & msvc and place.via != UNFOLLOWED]
     includers: Includers = defaultdict(list)
     for place in places:
         for target, units in included(place):
@@ -22,8 +22,8 @@ def search_includers_folders(walk: Walk, resolver: BuildResolver, disk: Disk, ms
     changed = False
     for place in places:
         scan = walk.scans.of.get(place.real)
-        for number, (_, spelling, _, is_next) in enumerate(scan.includes if scan else ()):
-            if spelling[0] != '"' or is_next:
+        for number, (_, spelling, _, form) in enumerate(scan.includes if scan else ()):
+            if spelling[0] != '"' or form:
                 continue
             if spelling not in matches:
                 matches[spelling] = index.matches(spelling[1:-1], any_case=True)

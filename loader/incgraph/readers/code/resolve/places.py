@@ -12,6 +12,8 @@ from incgraph.readers.code.files.disk import parent
 
 Units = int
 EVERY_UNIT: Units = -1
+UNFOLLOWED = "\0"
+"""The `via` of a place whose own lines do not count, such as an embedded file."""
 
 
 class Unresolved(NamedTuple):
@@ -19,6 +21,8 @@ class Unresolved(NamedTuple):
     quoted: bool
     candidates: tuple[str, ...] = ()  # The files that it might mean, if it is ambiguous.
     exists: bool | None = None  # Whether the compiler found it in its own folders, if it was asked.
+    module: bool = False  # The name is a C++20 module's.
+    embedded: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -42,6 +46,9 @@ class Resolver(Protocol):
     def resolve(self, includer: Place, spelling: str, is_next: bool) -> Answer:
         """Where `"name"` or `<name>` leads."""
 
+    def embed(self, includer: Place, spelling: str) -> Answer:
+        """Where it leads after `#embed`."""
+
     def is_projects(self, name: str) -> bool:
         """Whether an unresolved `<name>` has the look of one of the project's own headers."""
 
@@ -59,3 +66,7 @@ class Places:
             place = self.all[path, via] = Place(self._real(path), parent(path), via, name)
             self.unread.append(place)
         return place
+
+    def unfollowed(self, path: str, name: str) -> Place:
+        place = Place(self._real(path), parent(path), UNFOLLOWED, name)
+        return self.all.setdefault((path, UNFOLLOWED), place)

@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.resolve.places import EVERY_UNIT, Units
+from incgraph.readers.code.syntax.tokens import tokens as tokenized
 
 Tokens = tuple[str, ...]
 Expansions = dict[Tokens, Units]
 
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\w$]++|##|\.\.\.|\S')
 _HEAD = re.compile(r"[\w$]*+(?:\(([^)]*+)\))?")
 _SPENT = "\0"  # Before a macro's name that was met inside its own expansion, and so stays as it is.
 
@@ -36,7 +36,7 @@ def parse_definition(text: str) -> Macro:
     """`text` is what follows `#define`."""
     head = _HEAD.match(text)
     assert head
-    body = tuple(_TOKEN.findall(text, head.end()))
+    body = tuple(tokenized(text[head.end() :]))
     if head[1] is None:
         return Macro(None, False, body)
     names = [name.strip() for name in head[1].split(",")] if head[1].strip() else []
@@ -76,7 +76,7 @@ class Expander:
     def names(self, text: str) -> dict[str, Units]:
         found: dict[str, Units] = {}
         for tokens, units in self._expand(
-            tuple(_TOKEN.findall(text)), _Context(frozenset(), 0, EVERY_UNIT)
+            tuple(tokenized(text)), _Context(frozenset(), 0, EVERY_UNIT)
         ).items():
             if name := header_name(tokens):
                 found[name] = found.get(name, 0) | units

@@ -1,12 +1,19 @@
-"""Resolves includes without a build: by the includer's folder, then `-I`, then a unique suffix."""
+"""Resolves includes without a build: by the includer's folder, then `-I`, then a unique ending."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
+from incgraph.readers.code.commands.search_paths import SearchPath
 from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, Project
 from incgraph.readers.code.resolve.endings import Endings
 from incgraph.readers.code.resolve.places import EVERY_UNIT, Answer, Place, Places, Unresolved
+from incgraph.readers.code.resolve.search import look_up, looks_beside
+from incgraph.readers.code.resolve.walk import included
 from incgraph.readers.known_names import LANGUAGE, STANDARD, SYSTEM_FOLDER_NAMES
+
+Outcome = tuple[str | Unresolved, bool]
+"""A path, and whether only its ending led to it."""
 
 
 class TreeResolver:
@@ -20,22 +27,34 @@ class TreeResolver:
     ) -> None:
         self._disk = project.disk
         self._places = places
-        self._given = given
-        self._system = system
+        self._given = SearchPath(tuple(given), 0)
+        self._whole = SearchPath((*given, *system), 0)
         self._endings = Endings(files)
         self._folder_names = {folder.rpartition("/")[2] for folder in {parent(path) for path in files}}
-        self._searched: dict[str, Answer] = {}
+        self._searched: dict[str, tuple[Answer, bool]] = {}
+        # For each includer, what its lines led to, and whether each such line did only by the ending.
+        self._by_ending: defaultdict[Place, dict[Place | Unresolved, bool]] = defaultdict(dict)
 
     def resolve(self, includer: Place, spelling: str, is_next: bool) -> Answer:
+        spelling = spelling.replace("\\", "/")
         if is_next:
-            return self._search(spelling, includer)
-        if spelling[0] == '"' or spelling[1] == "/":
-            name = spelling[1:-1].replace("\\", "/")
-            if path := self._disk.file(includer.folder, name):
-                return ((self._places.at(path, None, name), EVERY_UNIT),)
-        if (answer := self._searched.get(spelling)) is None:
-            answer = self._searched[spelling] = self._search(spelling)
-        return answer
+            answer, by_ending = self._answer(spelling, self._search(spelling, includer))
+        elif path := self._beside(includer, spelling):
+            answer, by_ending = self._answer(spelling, (path, False))
+        else:
+            if spelling not in self._searched:
+                self._searched[spelling] = self._answer(spelling, self._search(spelling))
+            answer, by_ending = self._searched[spelling]
+        return self._noted(includer, answer, by_ending)
+
+    def embed(self, includer: Place, spelling: str) -> Answer:
+        path = self._beside(includer, spelling)
+        found, by_ending = (path, False) if path else self._search(spelling)
+        if isinstance(found, Unresolved):
+            return ((found._replace(embedded=True), EVERY_UNIT),)
+        return self._noted(
+            includer, ((self._places.unfollowed(found, spelling[1:-1]), EVERY_UNIT),), by_ending
+        )
 
     def is_projects(self, name: str) -> bool:
         first, slash, _ = name.partition("/")
@@ -44,29 +63,55 @@ class TreeResolver:
             self._endings.of(last + ending) for ending in TEMPLATE_SUFFIXES
         )
 
-    def _search(self, spelling: str, after: Place | None = None) -> Answer:
-        name, quoted = spelling[1:-1].replace("\\", "/"), spelling[0] == '"'
-        first = self._next_folder(name, after) if after else 0
-        for folder in self._given[first:]:
-            if path := self._disk.file(folder, name):
-                return ((self._places.at(path, None, name), EVERY_UNIT),)
+    def matched_by_ending(self) -> Iterator[tuple[str, str]]:
+        """The real paths of each include that nothing but an ending supports."""
+        for includer, targets in self._by_ending.items():
+            if any(targets.values()):
+                # A computed include tries more names than it keeps.
+                kept = dict.fromkeys(target for target, units in included(includer) if units & includer.units)
+                yield from (
+                    (includer.real, target.real)
+                    for target in kept
+                    if targets.get(target) and target is not includer
+                )
+
+    def _noted(self, includer: Place, answer: Answer, by_ending: bool) -> Answer:
+        targets, target = self._by_ending[includer], answer[0][0]
+        targets[target] = by_ending and targets.get(target, True)
+        return answer
+
+    def _answer(self, spelling: str, outcome: Outcome) -> tuple[Answer, bool]:
+        found, by_ending = outcome
+        target = self._places.at(found, None, spelling[1:-1]) if isinstance(found, str) else found
+        return ((target, EVERY_UNIT),), by_ending
+
+    def _beside(self, includer: Place, spelling: str) -> str | None:
+        return (
+            self._disk.file(includer.folder, spelling[1:-1]) if looks_beside(self._given, spelling) else None
+        )
+
+    def _search(self, spelling: str, next_of: Place | None = None) -> Outcome:
+        name, quoted = spelling[1:-1], spelling[0] == '"'
+        after = self._position_of(next_of, spelling) if next_of else None
+        if found := look_up(self._disk, self._given, spelling, after=after):
+            return found.path, False
         # A file that happens to be called time.h is no reason to think that <time.h> means it.
         matches = [] if not quoted and name in LANGUAGE else self._endings.of(name)
         candidates = {self._disk.real(path): path for path in matches}
-        if after:
-            candidates.pop(after.real, None)
+        if next_of:
+            candidates.pop(next_of.real, None)
         # Projects do have an <error.h> or an <io.h> of their own, so those may be either.
         if len(candidates) == 1 and (quoted or name not in STANDARD):
-            return ((self._places.at(candidates.popitem()[1], None, name), EVERY_UNIT),)
-        if not candidates:
-            for folder in self._system[max(0, first - len(self._given)) :]:
-                if path := self._disk.file(folder, name):
-                    return ((self._places.at(path, None, name), EVERY_UNIT),)
-        return ((Unresolved(name, quoted, tuple(sorted(candidates))), EVERY_UNIT),)
+            return candidates.popitem()[1], True
+        if not candidates and (found := look_up(self._disk, self._whole, spelling, after=after)):
+            return found.path, False
+        return Unresolved(name, quoted, tuple(sorted(candidates))), False
 
-    def _next_folder(self, name: str, place: Place) -> int:
-        """Where `#include_next` goes on: after the search folder in which `name` is the includer itself."""
-        for number, folder in enumerate([*self._given, *self._system], start=1):
-            if (path := self._disk.file(folder, name)) and self._disk.real(path) == place.real:
-                return number
-        return 0
+    def _position_of(self, place: Place, spelling: str) -> int | None:
+        """Where `#include_next` goes on from: the search folder in which the name is the includer itself."""
+        after = None
+        while found := look_up(self._disk, self._whole, spelling, after=after):
+            after = found.position
+            if self._disk.real(found.path) == place.real:
+                return after
+        return None

@@ -4,7 +4,9 @@ from collections.abc import Collection, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain
 
-from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Resolver, Units
+from incgraph.readers.code.resolve.modules import Modules
+from incgraph.readers.code.resolve.places import EVERY_UNIT, Answer, Place, Places, Resolver, Units
+from incgraph.readers.code.syntax.directives import EMBED, MODULE, NEXT
 from incgraph.readers.code.syntax.scan_cache import Scans
 
 # Beyond this, units with the same search path share bits, which bounds a file's set at 2 KB.
@@ -16,32 +18,40 @@ def is_computed(spelling: str) -> bool:
 
 
 class Walk:
-    def __init__(self, places: Places, resolver: Resolver, scans: Scans) -> None:
+    def __init__(self, places: Places, resolver: Resolver, scans: Scans, modules: Modules) -> None:
+        self._modules = modules
         self.places = places
         self.resolver = resolver
         self.scans = scans
         self.starts: dict[Place, Units] = {}
-        # The indexes of each place's computed includes, by spelling and whether they are `#include_next`.
-        self.computed: dict[Place, dict[tuple[str, bool], list[int]]] = {}
+        # The indexes of each place's computed includes, by spelling and form.
+        self.computed: dict[Place, dict[tuple[str, str], list[int]]] = {}
         self.undecided: dict[tuple[Place, int], str] = {}  # Those that cannot be told, and why.
         self._order: list[Place] = []
 
+    def resolve(self, includer: Place, spelling: str, form: str) -> Answer:
+        if form == MODULE:
+            return self._modules.resolve(spelling[1:-1])
+        if form == EMBED:
+            return self.resolver.embed(includer, spelling)
+        return self.resolver.resolve(includer, spelling, form == NEXT)
+
     def follow(self) -> None:
         """Reads and resolves, a wave at a time, until no place is unread."""
-        resolve = self.resolver.resolve
+        resolve = self.resolve
         while wave := self.places.unread:
             self.places.unread = []
             for place, scan in zip(wave, self.scans.each([place.real for place in wave]), strict=True):
                 if scan:
                     place.answers = answers = [
-                        resolve(place, spelling, is_next) if spelling[0] in '"<' else ()
-                        for _, spelling, _, is_next in scan.includes
+                        resolve(place, spelling, form) if spelling[0] in '"<' else ()
+                        for _, spelling, _, form in scan.includes
                     ]
                     if () in answers:
                         lines = self.computed[place] = {}
-                        for index, (_, spelling, _, is_next) in enumerate(scan.includes):
+                        for index, (_, spelling, _, form) in enumerate(scan.includes):
                             if not answers[index]:
-                                lines.setdefault((spelling, is_next), []).append(index)
+                                lines.setdefault((spelling, form), []).append(index)
 
     def start(self, starts: dict[Place, Units]) -> None:
         """Adds the places where units begin."""

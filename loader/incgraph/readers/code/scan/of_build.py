@@ -1,7 +1,7 @@
 """The includes of a build's units, found without its compiler."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 
 from incgraph.facts import Effect, Fact, Problem
 from incgraph.limits import MAX_NESTING
@@ -14,6 +14,7 @@ from incgraph.readers.code.files.disk import is_within
 from incgraph.readers.code.resolve.build_resolver import BuildResolver, only
 from incgraph.readers.code.resolve.computed import ComputedIncludes
 from incgraph.readers.code.resolve.includers_folders import search_includers_folders
+from incgraph.readers.code.resolve.modules import Modules
 from incgraph.readers.code.resolve.places import Places, Units, Unresolved
 from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk
 from incgraph.readers.known_names import C_LIBRARY
@@ -48,8 +49,11 @@ class Build:
         self._places = Places(project.disk.real)
         self.resolver = BuildResolver(project, self._places, self._paths, unbuilt)
 
-    def facts(self) -> Generator[Fact, None, Scanned]:
-        walk = Walk(self._places, self.resolver, self._edges.scans)
+    def facts(self, interfaces: Callable[[], Collection[str]]) -> Generator[Fact, None, Scanned]:
+        """`interfaces` lists the files beside these units' sources that may provide a module."""
+        scans = self._edges.scans
+        modules = Modules(self._places, scans, {unit.source for unit, _ in self._units}, interfaces)
+        walk = Walk(self._places, self.resolver, scans, modules)
         macros: defaultdict[str, Units] = defaultdict(int)
         for unit, bit in self._units:
             place = self._places.at(unit.path)

@@ -3,12 +3,13 @@
 from collections.abc import Container, Generator, Sequence
 from itertools import cycle
 
-from incgraph.facts import Fact, looks_like_source
+from incgraph.facts import ByEnding, Fact, looks_like_source
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.unresolved import Scanned
 from incgraph.readers.code.commands.compiler_folders import own_folders
 from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.resolve.computed import ComputedIncludes
+from incgraph.readers.code.resolve.modules import Modules
 from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Units
 from incgraph.readers.code.resolve.tree_resolver import TreeResolver
 from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk, included
@@ -30,8 +31,10 @@ class Tree:
 
     def facts(self, settled: Container[str]) -> Generator[Fact, None, Scanned]:
         """`settled` are the files whose includes a compile database gave."""
-        walk = Walk(self._places, self.resolver, self._edges.scans)
+        edges = self._edges
         own = [self._places.at(path) for path in self.code]
+        modules = Modules(self._places, edges.scans, [place.real for place in own])
+        walk = Walk(self._places, self.resolver, edges.scans, modules)
         walk.follow()
         if walk.computed:
             # No build says what is compiled, so take each source, and each header that nothing includes.
@@ -44,7 +47,10 @@ class Tree:
         else:
             for place in self._places.all.values():
                 place.units = EVERY_UNIT
-        yield from self._edges.of_walk(walk, settled)
+        yield from edges.of_walk(walk, settled)
+        for includer, target in self.resolver.matched_by_ending():
+            if includer not in settled and (key := edges.keys[includer]) and (other := edges.keys[target]):
+                yield ByEnding(key, other)
         sources = (place for place in own if looks_like_source(place.real))
         return Scanned(self.resolver.is_projects, lambda: walk.only_conditional(sources))
 

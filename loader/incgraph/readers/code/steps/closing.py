@@ -7,11 +7,9 @@ from incgraph.prose import counted
 from incgraph.readers.code.collect.advice import Advice
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.unresolved import Judge
-from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
-from incgraph.readers.code.files.disk import ancestry, parent
-from incgraph.readers.code.files.project import Project, git_top_level
+from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.inputs import Inputs
-from incgraph.readers.code.steps.includes import FollowedBuild, FollowedTree
+from incgraph.readers.code.steps.includes import FollowedBuild, FollowedTree, project_folders
 from incgraph.readers.options import ReadOptions
 
 
@@ -24,12 +22,16 @@ def doubts(
         if not build.listed:  # A tree's own search has tried the endings.
             return []
         beside = any(project.root in (parent(path), parent(parent(path))) for path in inputs.databases)
-        tops = [project.root] if beside and project.root != "/" else _tops(project, build, options)
+        tops = (
+            [project.root]
+            if beside and project.root != "/"
+            else project_folders(project, build.listed, build.searched, options)
+        )
         return [path for top in tops for path in project.files(top)]
 
     advice = Advice(options, bool(inputs.databases), bool(inputs.depfiles or inputs.deps_logs))
     judge = Judge(edges.findings, [scan for scan in (build.scan, tree.scan) if scan], files, advice)
-    return [*edges.findings.problems(advice), *judge.problems(build.absent)]
+    return [*edges.findings.problems(advice), *edges.not_text(), *judge.problems(build.absent)]
 
 
 def file_facts(
@@ -37,7 +39,7 @@ def file_facts(
 ) -> Iterator[Fact]:
     project = edges.project
     if build.listed and not inputs.folders:
-        yield from _unreached_headers(_tops(project, build, options), edges)
+        yield from _unreached_headers(project_folders(project, build.listed, build.searched, options), edges)
     yield from edges.files(tree.files)
     yield from edges.through_excluded()
     yield from edges.skipped()
@@ -46,17 +48,6 @@ def file_facts(
         yield Note(
             f"External, since they lie outside {project.root}: {counted(outside, 'file')}. See --root."
         )
-
-
-def _tops(project: Project, build: FollowedBuild, options: ReadOptions) -> list[str]:
-    """Where the project's headers lie. A root that is merely the sources' common folder may be `/`."""
-    if options.root or git_top_level(project.root):
-        return [project.root]
-    used = {parent(unit.source) for unit in build.listed} | {
-        folder.removeprefix(FRAMEWORKS) for folder in build.searched
-    }
-    used = set(filter(project.holds_or_is, used)) - {"/"}
-    return sorted(top for top in used if used.isdisjoint(ancestry(parent(top))))
 
 
 def _unreached_headers(tops: list[str], edges: Edges) -> Iterator[Note]:

@@ -10,15 +10,18 @@ from incgraph.prose import counted
 from incgraph.readers import witness
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.unresolved import Scanned
+from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
 from incgraph.readers.code.commands.search_paths import SearchPaths
 from incgraph.readers.code.commands.units import Unit, compiled
 from incgraph.readers.code.exact.facts import exact_facts
-from incgraph.readers.code.files.disk import child
+from incgraph.readers.code.files.disk import ancestry, child, parent
+from incgraph.readers.code.files.project import Project, git_top_level, suffix
 from incgraph.readers.code.files.workers import Workers
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.kinds import DATABASE
 from incgraph.readers.code.scan.of_build import Build
 from incgraph.readers.code.scan.of_tree import Tree
+from incgraph.readers.known_names import MODULE_SUFFIXES
 from incgraph.readers.options import ReadOptions
 
 
@@ -57,7 +60,13 @@ def follow_build(
         yield Note(
             "The system folders are those of this machine's cc or clang; --exact asks the build's own."
         )
-    scan = (yield from Build(units, given, edges, options).facts()) if units else None
+
+    def interfaces() -> list[str]:
+        tops = project_folders(edges.project, listed, searched, options)
+        found = [path for top in tops for path in edges.project.files(top) if suffix(path) in MODULE_SUFFIXES]
+        return [*map(edges.project.disk.real, found), *(unit.source for unit in listed)]
+
+    scan = (yield from Build(units, given, edges, options).facts(interfaces)) if units else None
     return FollowedBuild(listed, searched, paths.absent, units, scan)
 
 
@@ -97,6 +106,17 @@ def follow_tree(inputs: Inputs, edges: Edges, options: ReadOptions) -> Generator
             if disk.is_file(path := child(child(folder, name), DATABASE)):
                 yield Note(f"For the build's own view, load {project.show(path)} instead.")
     return FollowedTree(files, scan)
+
+
+def project_folders(
+    project: Project, units: list[Unit], searched: set[str], options: ReadOptions
+) -> list[str]:
+    """Where the project's files lie. A root that is merely the sources' common folder may be `/`."""
+    if options.root or git_top_level(project.root):
+        return [project.root]
+    used = {parent(unit.source) for unit in units} | {folder.removeprefix(FRAMEWORKS) for folder in searched}
+    used = set(filter(project.holds_or_is, used)) - {"/"}
+    return sorted(top for top in used if used.isdisjoint(ancestry(parent(top))))
 
 
 def _given_folders(options: ReadOptions) -> list[str]:

@@ -10,12 +10,15 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from incgraph.errors import InputError, cause_of
-from incgraph.readers.code.files.text import count_lines, plain, read_bytes
+from incgraph.readers.code.files.text import count_lines, is_text, plain, read_bytes
 from incgraph.readers.code.syntax.constant_conditions import constant
 from incgraph.readers.code.syntax.lexer import directives, holds_no_code, with_module_lines, without_comments
 
-Directive = tuple[int, str, bool, bool]
-"""Line, spelling (`"a.h"`, `<a.h>` or a macro call), whether conditional, whether `#include_next`."""
+Directive = tuple[int, str, bool, str]
+"""Line, spelling (`"a.h"`, `<a.h>`, a macro call, or a module's name in `<>`), whether conditional, form."""
+
+# The forms. An `#include`, and the import of a header, have the empty one.
+NEXT, EMBED, MODULE = "next", "embed", "module"
 
 
 class Scan(NamedTuple):
@@ -26,6 +29,8 @@ class Scan(NamedTuple):
     defines: bytes = b""
     # If the file has a computed include: for each definition, the range of `includes` sure to follow it.
     scopes: tuple[tuple[int, int], ...] = ()
+    module: str | None = None  # The module, or `module:partition`, that importing gives from this file.
+    is_text: bool = True  # False if it, or a part of it, is in no encoding that is read.
 
 
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
@@ -36,7 +41,11 @@ _MACRO_CALL = re.compile(rb"[A-Za-z_$](?!\w*+\s++\w++\s++\w)")
 _NAME = re.compile(rb"[\w$]++")
 _GUARD_ENDING = re.compile(rb"_(?:h|hh|hpp|hxx|inc|inl|ipp|included|guard)_*+$")
 
-_INCLUDES = frozenset({b"include", b"include_next", b"import"})
+_MODULE_NAME = re.compile(rb"((?:[\w$.\x80-\xff]|\s*+[.:]\s*+)++)\s*+(?:\[\[[^;]*+)?;")
+_GLOBAL_FRAGMENT = re.compile(rb"\n[ \t]*+module\s*+;")
+_EMBEDDED_MACRO = re.compile(rb"[\w$]++(?:\([^)]*+\))?")
+
+_FORMS = {b"include": "", b"import": "", b"include_next": NEXT}
 _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
 
 
@@ -77,6 +86,7 @@ class Source:
     def __init__(self, data: bytes) -> None:
         text = plain(data)
         self.size = len(data)
+        self.is_text = is_text(text)
         self.lines = count_lines(text)
         if b"\0" in text:
             text = text.replace(b"\0", b" ")
@@ -113,7 +123,7 @@ def scan(data: bytes, path: str = "") -> Scan:
 
 def scan_of(source: Source, found: Iterable[re.Match[bytes]], path: str) -> Scan:
     """`found` are the source's directives, as the lexer gives them."""
-    return Scan(source.size, source.lines, *_Scanner(source, path).run(found))
+    return _Scanner(source, path).run(found)
 
 
 class _Scanner:
@@ -121,14 +131,15 @@ class _Scanner:
         self.path = path
         self.source = source
         self.text = source.text
-        self.includes: list[tuple[int, str, int, bool]] = []
+        self.includes: list[tuple[int, str, int, str]] = []
+        self.module = ""  # The one that the file belongs to.
+        self.declared = False
+        self.provides: str | None = None
         self.defines: list[tuple[bytes, int, _Branch]] = []
         self.guard: _Guard | None = None
         self.guarded: set[int] = set()
 
-    def run(
-        self, matches: Iterable[re.Match[bytes]]
-    ) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
+    def run(self, matches: Iterable[re.Match[bytes]]) -> Scan:
         includes, defines = self.includes, self.defines
         branch, outer = _Branch(True, 0, False), list[_Branch]()
         for found in matches:
@@ -136,11 +147,9 @@ class _Scanner:
             if word == b"define":
                 if branch.live:
                     defines.append((rest, len(includes), branch))
-            elif word in _INCLUDES:
+            elif word in _FORMS:
                 if branch.live and (spelling := _spelling(name or rest, not name)):
-                    includes.append(
-                        (self.source.line_of(found), spelling, branch.doubts, word == b"include_next")
-                    )
+                    includes.append((self.source.line_of(found), spelling, branch.doubts, _FORMS[word]))
             elif word in _OPENINGS:
                 value, macro = _condition(word, rest)
                 outer.append(branch)
@@ -157,17 +166,52 @@ class _Scanner:
                 if self.guard and len(outer) == 1:
                     self._try_guard(self.guard, branch, found.end())
                 branch = outer.pop()
+            elif branch.live and word.startswith((b"emb", b"cxx")) and (needed := self._needed_by(found)):
+                includes.append((self.source.line_of(found), needed[0], branch.doubts, needed[1]))
         return self._results()
 
-    def _results(self) -> tuple[list[Directive], bytes, tuple[tuple[int, int], ...]]:
+    def _needed_by(self, found: re.Match[bytes]) -> tuple[str, str] | None:
+        """The spelling and form of what an `#embed`, an import or a module's declaration brings in."""
+        word, name, rest = found.groups()
+        if word == b"embed":
+            call = _EMBEDDED_MACRO.match(rest)  # Parameters such as `limit(4)` may follow it.
+            spelling = _spelling(name, False) if name else call and _spelling(call[0], True)
+            return (spelling, EMBED) if spelling else None
+        if self.path.endswith(".c"):  # There these are ordinary words.
+            return None
+        if name:
+            return (os.fsdecode(name), "") if word == b"cxx_import" else None
+        if not (named := _MODULE_NAME.match(without_comments(rest))):
+            return None
+        module = os.fsdecode(b"".join(named[1].split()))
+        if word == b"cxx_import":
+            return f"<{self.module}{module}>" if module[0] == ":" else f"<{module}>", MODULE
+        first, self.declared = not self.declared, True
+        if module[0] == ":" or not (word == b"cxx_export_module" or (first and self._opens(found))):
+            return None
+        self.module = module.partition(":")[0]
+        if word == b"cxx_module" and module == self.module:  # An implementation imports its interface.
+            return f"<{module}>", MODULE
+        self.provides = module
+        return None
+
+    def _opens(self, declaration: re.Match[bytes]) -> bool:
+        """Anywhere else, `module name;` declares a variable."""
+        end = declaration.start()
+        return bool(_GLOBAL_FRAGMENT.search(self.text, 0, end) or holds_no_code(self.text, 0, end))
+
+    def _results(self) -> Scan:
         includes = [
-            (line, spelling, doubts > (index in self.guarded), is_next)
-            for index, (line, spelling, doubts, is_next) in enumerate(self.includes)
+            (line, spelling, doubts > (index in self.guarded), form)
+            for index, (line, spelling, doubts, form) in enumerate(self.includes)
         ]
         scopes = []
         if self.defines and any(include[1][0] not in '"<' for include in includes):
             scopes = [(first, len(includes) if at.end is None else at.end) for _, first, at in self.defines]
-        return includes, b"\0".join([b"", *[define[0] for define in self.defines]]), tuple(scopes)
+        defines, source = b"\0".join([b"", *[define[0] for define in self.defines]]), self.source
+        return Scan(
+            source.size, source.lines, includes, defines, tuple(scopes), self.provides, source.is_text
+        )
 
     def _try_guard(self, guard: _Guard, last: _Branch, end: int) -> None:
         """With code around it, `#ifndef X`, `#define X` may be a setting's default, and no guard."""

@@ -22,7 +22,8 @@ _OPERANDS = rb"""%b(<[^>\n]*+>|"[^"\n]*+"|)((?>%b))""" % (_GAP, _REST)
 # Register maps define millions of hexadecimal constants, most of Linux's bytes, and none names a file.
 _CONSTANT = rb"define[ \t]++\w++[ \t]++\(?0[xX]"
 _WORD = rb"include_next|include|import|define|endif|if(?:n?def)?|else|elif(?:n?def)?"
-_FURTHER_WORD = rb"undef|pragma|error|embed|cxx_import|cxx_module|cxx_export_module"
+_WORD += rb"|embed|cxx_import|cxx_module|cxx_export_module"
+_FURTHER_WORD = rb"undef|pragma|error"
 _MODULE_LINE = re.compile(
     rb"""\n[ \t]*+(export[ \t]++)?(import|module)\b(?=[ \t]*+(?:[<"]|:(?!:)|[A-Za-z_])[^\n;=]*+;)"""
 )

@@ -37,7 +37,8 @@ class Scans:
         results = self._workers.map(scan_files, batches) if parallel else map(scan_files, batches)
         coming = zip(batches, results, strict=True)
         for path in paths:
-            if path not in self.of and path not in self.failures:
+            # The caller may have read some of these meanwhile, whose batches are then passed over.
+            while path not in self.of and path not in self.failures:
                 for name, found in zip(*next(coming), strict=True):
                     if isinstance(found, str):
                         self.failures[name] = found
