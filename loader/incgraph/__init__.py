@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from incgraph.errors import DatabaseError, IncgraphError, InputError
 
 if TYPE_CHECKING:
-    from incgraph.api import Database, Graph, connect
+    from incgraph.api import Database, Graph, connect, init
     from incgraph.loading import LoadSummary
     from incgraph.reports.report import Report
     from incgraph.server import Endpoint
@@ -21,6 +21,7 @@ __all__ = [
     "LoadSummary",
     "Report",
     "connect",
+    "init",
 ]
 
 _HOMES = {"Endpoint": "server", "LoadSummary": "loading"}

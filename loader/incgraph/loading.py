@@ -1,15 +1,26 @@
 """A load, from facts to a stored graph."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from incgraph.facts import Effect, Fact
-from incgraph.graph import build, costs
+from incgraph import readers
+from incgraph.facts import Effect, Fact, storable
+from incgraph.graph import Graph, build, costs
 from incgraph.graph.builder import SKIPPED
 from incgraph.progress import Progress
-from incgraph.store import writer
-from incgraph.store.connection import Connection
+from incgraph.readers import witness
+from incgraph.workspace import freshness, stamping
+from incgraph.workspace.memo import Memo
+from incgraph.workspace.recipe import Recipe
+from incgraph.workspace.stamp import Stamp
+
+if TYPE_CHECKING:  # The driver is imported while the input is being read.
+    from incgraph.store.connection import Connection
+    from incgraph.store.schema import GraphInfo
 
 
 @dataclass(frozen=True)
@@ -25,25 +36,80 @@ class LoadSummary:
     gaps: dict[str, int]  # How often each problem that hides includes occurs.
     notes: list[str]
     warnings: list[str]  # One for each input file that was skipped.
+    root: str | None = None
+    replaced_root: str | None = None  # That of the graph which this one replaced, if it was another.
+    unchanged: bool = False  # The stored graph was current, and nothing was written.
 
 
-def load(
-    facts: Iterable[Fact],
-    connect: Callable[[], Connection],
-    name: str,
-    inputs: list[str],
-    *,
-    strict: bool,
-    with_costs: bool,
-    progress: Progress,
-    recipe: str | None = None,
-) -> LoadSummary:
+@dataclass(frozen=True)
+class Load:
     """Calls `connect` only once the input has proved good, since that may have to start a server."""
-    graph = build(facts, strict=strict, progress=progress)
-    found = costs.at_load(graph, with_costs, progress)
-    info = writer.write(connect(), name, graph, found, inputs, progress, recipe=recipe)
+
+    connect: Callable[[], "Connection"]
+    name: str
+    strict: bool
+    with_costs: bool
+    progress: Progress
+
+    def of_facts(self, facts: Iterable[Fact], inputs: list[str]) -> LoadSummary:
+        return self._store(build(facts, strict=self.strict, progress=self.progress), inputs)
+
+    def of_recipe(self, recipe: Recipe, paths: list[Path], *, force: bool) -> LoadSummary:
+        """`paths` are the recipe's, as the user wrote them."""
+        inputs = [*map(storable, recipe.paths)]
+        memo = Memo(self.name, inputs)
+        # The memo shows that this machine has made this load before. A first one need not wait to ask.
+        repeated = not force and memo.exists() and all(path.exists() for path in paths)
+        if repeated and (summary := self._unchanged(recipe)):
+            return summary
+        started = time.time_ns()
+        with witness.listening() as consulted:
+            facts = readers.read(paths, recipe.options(self.progress))
+            graph = build(facts, strict=self.strict, progress=self.progress)
+        stamp, signatures = stamping.take(graph, recipe, consulted, started, _remarks(graph), self.progress)
+        text = stamp.text()
+        summary = self._store(graph, inputs, recipe=recipe.text(), stamp=text)
+        memo.write(text, signatures)
+        memo.forget_the_old()
+        return summary
+
+    def _unchanged(self, recipe: Recipe) -> LoadSummary | None:
+        from incgraph.store import lease, snapshot
+
+        connection = self.connect()
+        self.progress("Looking for changes", 0, None)
+        info = snapshot.consistently(connection, self.name, lambda info: info)
+        if not (info and (stamp := Stamp.of(info.stamp))):
+            return None
+        if (self.with_costs and not info.costs) or (self.strict and stamp.summary["warnings"]):
+            return None
+        if not freshness.is_current(info, stamping.setting(recipe)) or lease.has_remains(connection, self.name):
+            return None
+        return replace(_summary(info, stamp.summary), unchanged=True)
+
+    def _store(self, graph: Graph, inputs: list[str], **origin: str) -> LoadSummary:
+        found = costs.at_load(graph, self.with_costs, self.progress)
+        connection = self.connect()
+        from incgraph.store import snapshot, writer
+
+        was = next((row["root"] for row in snapshot.list_graphs(connection) if row["name"] == self.name), None)
+        info = writer.write(connection, self.name, graph, found, inputs, self.progress, **origin)
+        return replace(_summary(info, _remarks(graph)), replaced_root=None if was == info.root else was)
+
+
+def _remarks(graph: Graph) -> dict[str, Any]:
+    hiding = Counter(each.problem for each in graph.problems if each.effect is Effect.HIDES)
+    skipped = [each for each in graph.problems if each.problem == SKIPPED]
+    return {
+        "gaps": dict(hiding.most_common()),
+        "notes": graph.notes,
+        "warnings": [f"skipped {each.path}: {each.detail}" for each in skipped],
+    }
+
+
+def _summary(info: "GraphInfo", remarks: dict[str, Any]) -> LoadSummary:
     return LoadSummary(
-        graph=name,
+        graph=info.name,
         complete=info.complete,
         files=info.files,
         sources=info.sources,
@@ -51,11 +117,6 @@ def load(
         includes=info.includes,
         derived=info.derived,
         reaches=info.reaches,
-        gaps=dict(
-            Counter(each.problem for each in graph.problems if each.effect is Effect.HIDES).most_common()
-        ),
-        notes=graph.notes,
-        warnings=[
-            f"skipped {each.path}: {each.detail}" for each in graph.problems if each.problem == SKIPPED
-        ],
+        root=info.root,
+        **remarks,
     )

@@ -1,4 +1,4 @@
-"""`load`."""
+"""`init` and `load`."""
 
 import json
 from dataclasses import asdict
@@ -16,8 +16,23 @@ if TYPE_CHECKING:
     from incgraph.loading import LoadSummary
 
 
+@app.command(epilog=example("incgraph init && incgraph load"))
+def init(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="The project. [default: the one that you are in]")
+    ] = None,
+) -> None:
+    """Look at the project, and write its settings to incgraph.toml."""
+    from incgraph import api
+
+    made = api.init(folder)
+    lines = [f"Wrote {made.path}." if made.written else f"Left {made.path} as it is.", *made.notes]
+    write("".join(printable(line) + "\n" for line in lines))
+
+
 @app.command(
     epilog=example(
+        "incgraph load",
         "incgraph load build/compile_commands.json --system",
         "incgraph load . -I include --exclude 'third_party/'",
         "incgraph load docs/html --graph docs",
@@ -25,11 +40,13 @@ if TYPE_CHECKING:
 )
 def load(
     paths: Annotated[
-        list[Path],
+        list[Path] | None,
         typer.Argument(
-            metavar="PATH...", help="A compile database, build folder, source tree or Doxygen output."
+            metavar="[PATH]...",
+            help="A compile database, build folder, source tree or Doxygen output. "
+            "[default: the inputs of incgraph.toml, else the graph's last load]",
         ),
-    ],
+    ] = None,
     graph: GraphOption = None,
     kind: Annotated[
         InputKind | None, typer.Option("--as", help="The inputs' kind, if their content misleads.")
@@ -41,9 +58,11 @@ def load(
     ] = None,
     exclude: ExcludeOption = None,
     exact: Annotated[
-        bool,
-        typer.Option("--exact", help="Ask the build's compiler. Runs the programs that the input names."),
-    ] = False,
+        bool | None,
+        typer.Option(
+            "--exact/--no-exact", help="Ask the build's compiler. Runs the programs that the input names."
+        ),
+    ] = None,
     ask_compiler: Annotated[
         bool, typer.Option("--ask-compiler", help="With --exact: run the compiler on every unit. Slower.")
     ] = False,
@@ -51,7 +70,7 @@ def load(
         list[str] | None,
         typer.Option("--map", metavar="FROM=TO", help="Read a build that was made under another path."),
     ] = None,
-    system: Annotated[bool, typer.Option("--system", help="Follow the compiler's own headers too.")] = False,
+    system: Annotated[bool | None, typer.Option("--system/--no-system", help="Follow the compiler's own headers too.")] = None,
     docs_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Where the Doxygen pages are served.")
     ] = None,
@@ -61,12 +80,16 @@ def load(
     costs: Annotated[
         bool, typer.Option("--costs", help="Compute costs now, however long that takes.")
     ] = False,
+    again: Annotated[
+        bool, typer.Option("--again", help="Repeat the graph's last load, whatever incgraph.toml names.")
+    ] = False,
+    force: Annotated[bool, typer.Option("--force", help="Load even if nothing has changed.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Replace a graph with what the inputs say."""
     with database() as opened:
         summary = opened.load(
-            *paths,
+            *(paths or ()),
             graph=graph,
             kind=kind,
             root=root,
@@ -79,9 +102,17 @@ def load(
             docs_url=docs_url,
             strict=strict,
             costs=costs,
+            again=again,
+            force=force,
         )
     for warning in summary.warnings:
         complain("warning", warning)
+    if summary.replaced_root:
+        complain(
+            "warning",
+            f'this replaced another project: graph "{summary.graph}" was of {summary.replaced_root}\n'
+            "To keep both, give each a name with `incgraph init` or --graph.",
+        )
     lines = [json.dumps(asdict(summary))] if as_json else map(printable, _describe(summary))
     write("".join(line + "\n" for line in lines))
 
@@ -94,6 +125,8 @@ def _describe(summary: "LoadSummary") -> list[str]:
         f"{summary.externals:,} external), "
         f"{counted(summary.includes, 'include')} ({summary.includes - summary.derived:,} stated, "
         f"{summary.derived:,} derived).",
+        *[f"Root: {summary.root}"] * bool(summary.root),
+        *["Nothing has changed since the last load, so nothing was written."] * summary.unchanged,
         *summary.notes,
     ]
     if summary.reaches:

@@ -15,6 +15,7 @@ class Consulted:
     folders: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
+    documents: bool = False  # Some of the files are Doxygen's.
 
 
 # Not a context variable, which the readers' threads would not see. Loads side by side hear each other.
@@ -58,3 +59,8 @@ def program(path: str) -> None:
     """It was run, or its remembered answers were used."""
     for consulted in _listening:
         consulted.programs.add(path)
+
+
+def documents() -> None:
+    for consulted in _listening:
+        consulted.documents = True

@@ -9,6 +9,7 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.reports.report import Row, Subject
+from incgraph.workspace import cautions, freshness
 
 _CANDIDATES_SHOWN = 20
 
@@ -20,6 +21,8 @@ class FileIndex:
         self._subject = subject
         root = subject.snapshot.info.root
         self.root = Path(root) if root and Path(root).is_dir() else None
+        self._checkouts: dict[Path, Path | None] = {}
+        self._warned = False
         forms = [form for name in names for form in (name, _normal(name), os.path.realpath(name))]
         bases = {posixpath.basename(storable(form)) for form in forms}
         self._by_name: defaultdict[str, list[Row]] = defaultdict(list)
@@ -30,12 +33,19 @@ class FileIndex:
         """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
         if file := self.lookup(name):
             return file
-        raise InputError(
-            f'no file of graph "{self._subject.snapshot.info.name}" matches "{name}"{self._near(name)}'
-        )
+        info = self._subject.snapshot.info
+        changes = freshness.look(info, most=1, seconds=1)
+        causes = [cautions.foreignness(info) or "".join(self._subject.warnings), cautions.staleness(info, changes)]
+        advice = "".join(f"\n{cause}" for cause in causes if cause)
+        raise InputError(f'no file of graph "{info.name}" matches "{name}"{self._near(name)}{advice}')
 
     def lookup(self, name: str) -> Row | None:
         """Like `meant`, but None for an unknown file."""
+        file = self._find(name)
+        self._mind_checkout(name, file)
+        return file
+
+    def _find(self, name: str) -> Row | None:
         forms = [storable(name), _normal(name)]
         if file := self._exactly(forms[0]) or self._exactly(forms[1]):
             return file
@@ -56,7 +66,9 @@ class FileIndex:
     def changed(self, name: str) -> Row | None:
         """Like `lookup`, but a project file that the graph lacks is not taken for its namesake elsewhere."""
         if self.root and not self._exactly(_normal(name)) and _is_file(self.root / name):
-            return self.on_disk(self.root / name)
+            file = self.on_disk(self.root / name)
+            self._mind_checkout(name, file)
+            return file
         return self.lookup(name)
 
     def on_disk(self, path: Path) -> Row | None:
@@ -73,6 +85,23 @@ class FileIndex:
             if not file["external"] and whole.endswith("/" + file["path"])
         ]
         return max(fits, key=lambda file: len(file["path"]), default=None)
+
+    def _mind_checkout(self, name: str, file: Row | None) -> None:
+        """Warns, once, of a name that on disk is a file of another checkout."""
+        if not self.root or self._warned or (file and file["external"]) or not _is_file(name):
+            return
+        real = Path(os.path.realpath(name))
+        if file and real == (self.root / file["path"]).resolve():
+            return
+        info = self._subject.snapshot.info
+        if real.parent not in self._checkouts:
+            self._checkouts[real.parent] = cautions.other_checkout(info, real.parent)
+        if self._checkouts[real.parent] or (file and not real.is_relative_to(self.root)):
+            self._warned = True
+            self._subject.warnings.append(
+                f'Graph "{info.name}" is of {self.root}, but {storable(str(real))} lies in another checkout. '
+                "Load that one, or choose its graph with --graph."
+            )
 
     def _exactly(self, path: str) -> Row | None:
         return next((file for file in self._by_name[_base(path)] if file["path"] == path), None)

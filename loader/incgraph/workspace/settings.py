@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from incgraph import limits
-from incgraph.errors import FileError, readable
+from incgraph.errors import FileError, InputError, readable
 from incgraph.readers.options import InputKind
 from incgraph.workspace.checkout import git_top
 
 NAME = "incgraph.toml"
 DATABASE = "compile_commands.json"
 
+_LONGEST_NAME = 200
+_NAMING = f"a graph's name is 1 to {_LONGEST_NAME} printable characters"
 _TYPES: dict[str, type] = {
     "graph": str,
     "inputs": list,
@@ -31,6 +33,7 @@ _TYPES: dict[str, type] = {
     "docs_url": str,
     "rules": str,
     "baseline": str,
+    "ratchet": bool,
 }
 _TYPE_NAMES = {str: "text in quotes", list: 'a list of texts, like ["a", "b"]', bool: "true or false"}
 KEYS = frozenset(_TYPES)
@@ -56,6 +59,12 @@ class Settings:
             found.append(path if is_build else self._inside("inputs", name))
         return found
 
+    def covers(self, paths: list[str]) -> bool:
+        """Whether these inputs are the project's, so that its options are meant for them."""
+        own = [self.folder, *(self.folder / name for name in self.values.get("inputs", ()))]
+        tops = [os.path.realpath(path) for path in own]
+        return all(any(map(Path(os.path.realpath(path)).is_relative_to, tops)) for path in paths)
+
     def place(self, key: str) -> Path | None:
         """The value of `root`, `rules` or `baseline`."""
         return self._inside(key, self.values[key]) if key in self.values else None
@@ -71,6 +80,16 @@ class Settings:
         return path
 
 
+def graph_name(given: str | None) -> str:
+    """The flag, else the environment, else the settings."""
+    name = given
+    if name is None:
+        name = os.environ.get("INCGRAPH_GRAPH") or ((found := find()) and found.values.get("graph")) or "default"
+    if not _is_name(name):
+        raise InputError(_NAMING)
+    return name
+
+
 def find() -> Settings | None:
     """The nearest file in or above the current folder."""
     path = nearest()
@@ -83,7 +102,7 @@ def nearest() -> Path | None:
     except FileNotFoundError:
         return None
     places = (folder / NAME for folder in (here, *here.parents))
-    return next((path for path in places if os.path.isfile(path) and not _planted(path)), None)  # noqa: PTH113
+    return next((path for path in places if os.path.isfile(path) and not _planted(path)), None)
 
 
 def rule_files() -> tuple[Path | None, Path | None]:
@@ -127,9 +146,15 @@ def _checked(path: Path, key: str, value: Any) -> Any:
         raise FileError(path, f"{key} must be {_TYPE_NAMES[wanted]}")
     if not all(text and "\0" not in text for text in texts):
         raise FileError(path, f"{key} is empty, or holds a NUL")
+    if key == "graph" and not _is_name(texts[0]):
+        raise FileError(path, _NAMING)
     if key == "as" and value not in [*InputKind]:
         raise FileError(path, f"as must be one of: {', '.join(InputKind)}")
     return value
+
+
+def _is_name(name: str) -> bool:
+    return 0 < len(name) <= _LONGEST_NAME and name.isprintable()
 
 
 def _planted(path: Path) -> bool:

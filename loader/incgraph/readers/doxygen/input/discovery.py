@@ -10,6 +10,7 @@ from pathlib import Path
 
 from incgraph.errors import InputError, readable
 from incgraph.facts import Skipped
+from incgraph.readers import witness
 from incgraph.readers.doxygen.input.documents import Document
 from incgraph.readers.doxygen.input.formats import CODE_SUFFIXES, SUBFOLDER, Format, sniff
 from incgraph.readers.options import ReadOptions
@@ -58,6 +59,7 @@ def find_sites(
 ) -> list[Site]:
     sites: dict[str, Site] = defaultdict(Site)
     seen: set[str] = set()
+    witness.documents()
     for path in paths:
         with readable(path):
             documents = _documents(path, scratch, options, skipped)
@@ -84,7 +86,9 @@ def _site_folder(folder: str) -> str:
 
 def _documents(path: Path, scratch: Path, options: ReadOptions, skipped: list[Skipped]) -> list[Document]:
     if path.is_dir():
-        files = _walk(path, options, skipped)
+        files = [*filter(may_be_document, _walk(path, options, skipped))]
+        real, given = path.resolve(), len(str(path).rstrip("/"))
+        witness.files(f"{real}{file[given:]}" for file in files)
         return [document for file in files if (document := _recognise(file, file))]
     if not path.is_file():
         raise InputError(f"{path}: not a regular file or a folder")
@@ -114,6 +118,7 @@ def _walk(top: Path, options: ReadOptions, skipped: list[Skipped]) -> Iterator[s
                 raise
             skipped.append(Skipped(folder, error.strerror or str(error)))
             continue
+        witness.folder(os.path.realpath(folder))
         options.progress("Finding documents", len(entered), None)
         for entry in entries:
             if entry.name.startswith(".") or (entry.is_symlink() and not Path(entry.path).exists()):
@@ -124,7 +129,7 @@ def _walk(top: Path, options: ReadOptions, skipped: list[Skipped]) -> Iterator[s
                 yield entry.path
 
 
-def _may_be_document(name: str) -> bool:
+def may_be_document(name: str) -> bool:
     file_name = name.rpartition("/")[2]
     extension = file_name.rpartition(".")[2].lower()
     if file_name.startswith("."):  # macOS adds a `._NAME` for each file that it packs.
@@ -133,7 +138,7 @@ def _may_be_document(name: str) -> bool:
 
 
 def _recognise(name: str, location: str) -> Document | None:
-    if not _may_be_document(name):
+    if not may_be_document(name):
         return None
     found = _EXTENSIONS.get(name.rpartition(".")[2].lower())
     if found is None or (found in (Format.PAGE, Format.XML) and "__incl." in name[-20:]):
@@ -148,7 +153,7 @@ def _unpack(path: Path, scratch: Path, options: ReadOptions) -> list[Document]:
     from incgraph.readers.doxygen.input.archives import Unpacker
 
     options.progress("Unpacking", 0, None)
-    unpacker = Unpacker(path, scratch, lambda name: _may_be_document(name) or bool(_ARCHIVE.search(name)))
+    unpacker = Unpacker(path, scratch, lambda name: may_be_document(name) or bool(_ARCHIVE.search(name)))
     documents: list[Document] = []
     archives = [(path.as_posix(), str(path), 1)]
     while archives:

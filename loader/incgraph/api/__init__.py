@@ -1,0 +1,203 @@
+"""The Python API. The CLI is written on top of it.
+
+Nothing here imports the driver until it is needed, so that a load can read its input meanwhile.
+"""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from incgraph import server
+from incgraph.errors import InputError
+from incgraph.facts import Fact
+from incgraph.progress import Progress, silent
+from incgraph.reports.report import Report, limited
+from incgraph.workspace import settings
+from incgraph.workspace.recipe import Flags, Mapped, PathLike, Recipe
+from incgraph.workspace.settings import graph_name
+
+if TYPE_CHECKING:
+    from incgraph.api.graph import Graph
+    from incgraph.loading import Load, LoadSummary
+    from incgraph.store.connection import Connection
+    from incgraph.workspace.starter import Started
+
+__all__ = ["Database", "Graph", "connect", "graph_name", "init"]
+
+
+def __getattr__(name: str) -> Any:
+    if name != "Graph":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return import_module(f"{__name__}.graph").Graph
+
+
+def connect(endpoint: server.Endpoint | None = None, *, progress: Progress = silent) -> "Database":
+    """The server of `endpoint`, else that of `NEO4J_URI`, else incgraph's own, started on first use."""
+    return Database(endpoint, progress)
+
+
+def init(folder: PathLike | None = None) -> "Started":
+    """Writes the `incgraph.toml` of `folder`, or of the project around the current folder."""
+    from incgraph.workspace import starter
+
+    return starter.start(None if folder is None else Path(folder))
+
+
+class Database:
+    def __init__(self, endpoint: server.Endpoint | None, progress: Progress) -> None:
+        self.progress = progress
+        self._endpoint = endpoint
+        self._connection: Connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def connection(self) -> "Connection":
+        from incgraph.store.connection import Connection
+
+        self._connection = self._connection or Connection(self._endpoint or server.endpoint(self.progress))
+        return self._connection
+
+    def load(
+        self,
+        *paths: PathLike,
+        graph: str | None = None,
+        kind: str | None = None,
+        root: PathLike | None = None,
+        include_dirs: Sequence[PathLike] = (),
+        exclude: Sequence[str] = (),
+        exact: bool | None = None,
+        system: bool | None = None,
+        docs_url: str | None = None,
+        strict: bool = False,
+        costs: bool = False,
+        ask_compiler: bool = False,
+        path_map: Sequence[Mapped] = (),
+        again: bool = False,
+        force: bool = False,
+    ) -> "LoadSummary":
+        """Replaces the graph with what the inputs say. The arguments are those of `incgraph load`."""
+        if again and paths:
+            raise InputError("--again repeats the graph's last load, and takes no PATH")
+        name = graph_name(graph)
+        flags = Flags(kind, root, include_dirs, exclude, exact, system, docs_url, ask_compiler, path_map)
+        recipe = None if again else Recipe.asked(paths, flags, settings.find())
+        recipe = recipe or self._last_recipe(name).overruled(flags)
+        with self._loading(name, strict, costs) as load:
+            return load.of_recipe(recipe, [*map(Path, paths or recipe.paths)], force=force)
+
+    def load_facts(
+        self,
+        facts: Iterable[Fact],
+        *,
+        graph: str | None = None,
+        inputs: Sequence[str] = (),
+        strict: bool = False,
+        costs: bool = False,
+    ) -> "LoadSummary":
+        """Replaces the graph with facts from a reader of your own."""
+        with self._loading(graph_name(graph), strict, costs) as load:
+            return load.of_facts(facts, list(inputs))
+
+    def graph(
+        self,
+        name: str | None = None,
+        *,
+        only: Sequence[str] = (),
+        exclude: Sequence[str] = (),
+        timeout: float | None = None,
+    ) -> "Graph":
+        """A graph to ask. `only` and `exclude` are path globs that filter the rows of every report."""
+        from incgraph.api.graph import Graph
+
+        return Graph(self, graph_name(name), only, exclude, timeout)
+
+    def graphs(self, *, limit: int = 0) -> Report:
+        from incgraph.store import snapshot
+
+        rows = snapshot.list_graphs(self.connection())
+        columns = ("name", "files", "includes", "complete", "loaded_at", "root")
+        complete = all(row["complete"] for row in rows)
+        return limited(Report(None, complete, columns, rows), limit)
+
+    def drop(self, name: str) -> None:
+        from incgraph.store import lease, snapshot
+        from incgraph.workspace.memo import Memo
+
+        connection = self.connection()
+        stored = {row["name"]: row["inputs"] for row in snapshot.list_graphs(connection)}
+        if graph_name(name) not in stored and not lease.has_remains(connection, name):
+            raise snapshot.unknown_graph(connection, name)
+        lease.drop(connection, name, self.progress)
+        Memo(name, stored.get(name) or ()).forget()
+
+    def _last_recipe(self, name: str) -> Recipe:
+        from incgraph.store import snapshot
+        from incgraph.workspace import cautions
+
+        info = snapshot.consistently(self.connection(), name, lambda info: info)
+        if info is None:
+            raise InputError(
+                f'nothing to load: no PATH is given, no {settings.NAME} names one, and graph "{name}" is new\n'
+                "Run `incgraph init`, or `incgraph load PATH`."
+            )
+        if not (recipe := Recipe.of(info)):
+            hint = f" Its inputs were: {', '.join(info.inputs)}" if info.inputs else ""
+            raise InputError(f'graph "{name}" does not record how it was loaded\nGive the PATH again.{hint}')
+        if foreign := cautions.foreignness(info):
+            logging.getLogger("incgraph").warning("%s", foreign)
+        return recipe
+
+    @contextmanager
+    def _loading(self, name: str, strict: bool, costs: bool) -> Iterator["Load"]:
+        from incgraph.loading import Load
+
+        ready = _in_background(self._prepare)
+
+        def connection() -> "Connection":
+            ready.result()
+            return self.connection()
+
+        def progress(step: str, done: int, total: int | None) -> None:
+            if ready.done():
+                ready.result()  # Learn of a wrong password now, not after a long scan.
+            self.progress(step, done, total)
+
+        try:
+            yield Load(connection, name, strict, costs, progress)
+        except Exception:
+            ready.result()
+            raise
+
+    def _prepare(self) -> None:
+        """All that a load needs of the database, short of starting a server for what may be bad input."""
+        import_module("incgraph.store.writer")
+        if self._endpoint or server.configured_uri():
+            self.connection().ping()
+
+
+def _in_background(work: Callable[[], None]) -> Future[None]:
+    """On a daemon thread, so that Ctrl-C does not wait for a silent server."""
+    future: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return future

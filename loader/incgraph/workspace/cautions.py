@@ -1,0 +1,74 @@
+"""What an answer says when its graph is stale, or is another project's."""
+
+import os
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from incgraph.errors import InputError
+from incgraph.facts import storable
+from incgraph.prose import counted
+from incgraph.workspace import checkout, settings
+from incgraph.workspace.freshness import Changes
+from incgraph.workspace.recipe import Flags, Recipe
+from incgraph.workspace.stamp import Stamp
+
+if TYPE_CHECKING:
+    from incgraph.store.schema import GraphInfo
+
+_NAMED = 3
+_SAMPLE = 20
+
+
+def staleness(info: "GraphInfo", changes: Changes) -> str | None:
+    paths, whole = changes
+    if not paths:
+        unsure = "The graph may be stale: there was no time to compare all its files. Run `{}`."
+        return None if whole else unsure.format(_mending(info))
+    what = ", ".join(map(storable, paths[:_NAMED]))
+    if not whole:
+        what += " and perhaps more" if len(paths) <= _NAMED else " and more"
+    elif len(paths) > _NAMED:
+        what += f" and {counted(len(paths) - _NAMED, 'more file')}"
+    return f"The graph is stale: {what} changed since the load. Run `{_mending(info)}`."
+
+
+def foreignness(info: "GraphInfo") -> str | None:
+    try:
+        other = other_checkout(info, Path.cwd())
+    except FileNotFoundError:
+        return None
+    return other and (
+        f'Graph "{info.name}" is of {info.root}, but you are in another checkout, {storable(str(other))}. '
+        "Load this one, or choose its graph with --graph."
+    )
+
+
+def other_checkout(info: "GraphInfo", folder: Path) -> Path | None:
+    """None where the root is absent: a graph from CI or a colleague is asked from one's own checkout."""
+    if not (info.root and os.path.isdir(info.root)) or folder == Path(info.root):
+        return None
+    inputs = [Path(os.path.realpath(path)) for path in info.inputs]
+    return checkout.foreign(folder, Path(info.root), inputs, _sample(info))
+
+
+def _sample(info: "GraphInfo") -> list[str]:
+    stamp, prefix = Stamp.of(info.stamp), os.path.join(info.root or "", "")
+    if stamp is None:
+        return []
+    present = zip(stamp.files[: stamp.binding], stamp.sizes, strict=False)
+    own = [path[len(prefix) :] for path, size in present if size >= 0 and path.startswith(prefix)]
+    own = [path for path in own if not path.startswith(".git")]
+    return own[:: 1 + len(own) // _SAMPLE]
+
+
+def _mending(info: "GraphInfo") -> str:
+    """The shortest command that repeats the graph's load, from where the user stands."""
+    try:
+        found = settings.find()
+        named = Recipe.asked([], Flags(), found)
+        plain = settings.graph_name(None) == info.name, named in (None, Recipe.of(info))
+    except InputError:
+        plain = False, False
+    graph = [] if plain[0] else ["--graph", info.name]
+    return shlex.join(["incgraph", "load", *([] if plain[1] else ["--again"]), *graph])

@@ -1,0 +1,155 @@
+"""Which of a folder's entries matter to a load, so that a new object file does not make a graph stale."""
+
+import os
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from incgraph.facts import SOURCE_SUFFIXES
+from incgraph.readers.code.files.disk import Disk, Listing, child, is_within
+from incgraph.readers.code.files.project import CODE_SUFFIXES, NEVER_CODE, TEMPLATE_SUFFIXES, Project, suffix
+from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES
+
+_TIMINGS = (".ninja_log", ".json")
+_RECORDS = (".ninja_deps", *DEPFILE_SUFFIXES)
+_LINK = "\0"
+
+
+class Role(Enum):
+    BINDING = auto()  # A search would find it, or the load would read it.
+    LISTED = auto()  # It would be a file of the graph, unless git or `--exclude` ignores it.
+    LOG = auto()  # A build wrote it.
+
+
+@dataclass(frozen=True)
+class Scope:
+    root: str | None  # Of a code base.
+    inputs: list[str]
+    exclude: list[str]
+    names: list[str]  # The last steps of the names that were searched for, in lower case.
+    routes: list[str]  # Their other steps.
+    tree: bool  # Sources count that no compile command names.
+    records: bool  # Depfiles and ninja's deps log are inputs in their own right.
+    documents: bool  # Doxygen's output was read.
+
+    def is_log(self, path: str) -> bool:
+        if path.endswith(_RECORDS):
+            return not self.records
+        return (
+            path.endswith(_TIMINGS)
+            and not path.endswith("/" + DATABASE)
+            and "/meson-info/" not in path
+            and (path.endswith(".ninja_log") or path not in self.inputs)
+        )
+
+    def role(self, folder: str, name: str) -> Role | None:
+        if name.lower() in self._names:
+            return Role.BINDING
+        given = self._is_given(folder)
+        if given and self.documents:
+            from incgraph.readers.doxygen.input.discovery import may_be_document
+
+            if may_be_document(name):
+                return Role.BINDING
+        if not (given or self._is_own(folder)):
+            return None
+        if name == DATABASE:
+            return Role.BINDING if given else None
+        if name == ".gitignore":
+            return Role.LISTED
+        if name.endswith(_RECORDS):
+            return Role.BINDING if self.records and given else Role.LOG
+        if name.endswith(_TIMINGS):
+            is_trace = any(os.path.exists(child(folder, name[:-4] + end)) for end in ("o", "obj"))
+            return Role.LOG if is_trace or name == ".ninja_log" else None
+        if name.endswith(TEMPLATE_SUFFIXES):
+            return Role.LISTED if name.lower().rpartition(".")[0] in self._names else None
+        if suffix(name) in CODE_SUFFIXES and (self.tree or suffix(name) not in SOURCE_SUFFIXES):
+            return Role.LISTED
+        return None
+
+    def enters(self, folder: str, name: str) -> bool:
+        if name.lower() in self._routes:
+            return True
+        return name not in NEVER_CODE and (self._is_own(folder) or self._is_given(folder))
+
+    def entries(self, folder: str, listing: Listing, watched: set[str]) -> set[str]:
+        """Those that matter, less the files that are `watched` by their content. A folder ends in `/`."""
+        prefix = child(folder, "")
+        plain = (name for name in listing.files - listing.links if prefix + name not in watched)
+        found = {name for name in plain if self.role(folder, name)}
+        found |= {name + "/" for name in listing.folders - listing.links if self.enters(folder, name)}
+        for name in listing.links:
+            if self.enters(folder, name) if name in listing.folders else self.role(folder, name):
+                found.add(name + _LINK + os.path.realpath(prefix + name))
+        return found
+
+    def arrivals(self, folder: str, entries: set[str], logs: bool, deadline: float) -> Iterator[str]:
+        """The files among and below these new entries that matter. Raises TimeoutError at the deadline."""
+        disk, names = _Hurried(deadline), set(map(name_of, entries))
+        listing = disk.listing(folder)
+        listing.files &= names | {".gitignore", ".git"}
+        listing.folders &= names | {".git"}
+        listed = set()
+        # Below a folder that no search enters, a name that was searched for means nothing.
+        pending, entered = [(folder, True)], set()
+        while pending:
+            here, searched = pending.pop()
+            listing = disk.listing(here)
+            for name in sorted(listing.files & names if here == folder else listing.files):
+                role = self.role(here, name)
+                if role is Role.BINDING and not searched and name.lower() in self._names:
+                    role = Role.LISTED if self._is_own(here) or self._is_given(here) else None
+                if role is Role.BINDING or (role is Role.LOG and logs):
+                    yield child(here, name)
+                elif role is Role.LISTED:
+                    listed.add(child(here, name))
+            for name in sorted(listing.folders - {".git"}):
+                real = os.path.realpath(path := child(here, name))
+                follows = searched and name.lower() in self._routes
+                walks = self.enters(here, name) and (self._is_own(real) or self._is_given(real))
+                if (follows or walks) and real not in entered:
+                    entered.add(real)
+                    pending.append((path, follows))
+        if listed and self.root:
+            kept = set(Project(self.root, disk, tuple(self.exclude)).files(folder))
+            yield from (path for path in sorted(listed) if path in kept or os.path.realpath(path) in kept)
+
+    def is_sought(self, entry: str) -> bool:
+        """Whether the loss of this entry, which nothing read, could still change a search."""
+        return _LINK in entry or entry.lower() in self._names
+
+    def _is_own(self, folder: str) -> bool:
+        return self.root is not None and is_within(folder, self.root)
+
+    def _is_given(self, folder: str) -> bool:
+        return (folder + "/").startswith(self._input_prefixes)
+
+    @cached_property
+    def _input_prefixes(self) -> tuple[str, ...]:
+        return tuple(child(path, "") for path in self.inputs)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.names)
+
+    @cached_property
+    def _routes(self) -> frozenset[str]:
+        return frozenset(self.routes)
+
+
+def name_of(entry: str) -> str:
+    return entry.partition(_LINK)[0].removesuffix("/")
+
+
+class _Hurried(Disk):
+    def __init__(self, deadline: float) -> None:
+        super().__init__()
+        self._deadline = deadline
+
+    def listing(self, folder: str) -> Listing:
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
+        return super().listing(folder)
