@@ -1,12 +1,9 @@
 """C/C++ include graphs in Neo4j: what a change to a header touches, and which headers cost most."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from incgraph.errors import DatabaseError, IncgraphError, InputError
-
+TYPE_CHECKING = False  # Not `typing`'s: until the imports are done, the CLI cannot catch a Ctrl-C.
 if TYPE_CHECKING:
     from incgraph.api import Database, Graph, connect, init
+    from incgraph.errors import DatabaseError, IncgraphError, InputError
     from incgraph.loading import LoadSummary
     from incgraph.reports.report import Report
     from incgraph.server import Endpoint
@@ -24,11 +21,19 @@ __all__ = [
     "init",
 ]
 
-_HOMES = {"Endpoint": "server", "LoadSummary": "loading"}
+_HOMES = {
+    "Endpoint": "server",
+    "LoadSummary": "loading",
+    **dict.fromkeys(("DatabaseError", "IncgraphError", "InputError"), "errors"),
+}
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     """Imports on first use: the driver takes longer to import than `incgraph --help` may take in all."""
+    from importlib import import_module
+
+    if name == "errors":
+        return import_module(f"{__name__}.errors")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)

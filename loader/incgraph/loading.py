@@ -83,7 +83,9 @@ class Load:
             return None
         if (self.with_costs and not info.costs) or (self.strict and stamp.summary["warnings"]):
             return None
-        if not freshness.is_current(info, stamping.setting(recipe)) or lease.has_remains(connection, self.name):
+        if not freshness.is_current(info, stamping.setting(recipe)) or lease.has_remains(
+            connection, self.name
+        ):
             return None
         return replace(_summary(info, stamp.summary), unchanged=True)
 
@@ -92,7 +94,9 @@ class Load:
         connection = self.connect()
         from incgraph.store import snapshot, writer
 
-        was = next((row["root"] for row in snapshot.list_graphs(connection) if row["name"] == self.name), None)
+        was = next(
+            (row["root"] for row in snapshot.list_graphs(connection) if row["name"] == self.name), None
+        )
         info = writer.write(connection, self.name, graph, found, inputs, self.progress, **origin)
         return replace(_summary(info, _remarks(graph)), replaced_root=None if was == info.root else was)
 

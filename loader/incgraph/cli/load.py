@@ -70,7 +70,9 @@ def load(
         list[str] | None,
         typer.Option("--map", metavar="FROM=TO", help="Read a build that was made under another path."),
     ] = None,
-    system: Annotated[bool | None, typer.Option("--system/--no-system", help="Follow the compiler's own headers too.")] = None,
+    system: Annotated[
+        bool | None, typer.Option("--system/--no-system", help="Follow the compiler's own headers too.")
+    ] = None,
     docs_url: Annotated[
         str | None, typer.Option(metavar="URL", help="Where the Doxygen pages are served.")
     ] = None,

@@ -35,7 +35,10 @@ class FileIndex:
             return file
         info = self._subject.snapshot.info
         changes = freshness.look(info, most=1, seconds=1)
-        causes = [cautions.foreignness(info) or "".join(self._subject.warnings), cautions.staleness(info, changes)]
+        causes = [
+            cautions.foreignness(info) or "".join(self._subject.warnings),
+            cautions.staleness(info, changes),
+        ]
         advice = "".join(f"\n{cause}" for cause in causes if cause)
         raise InputError(f'no file of graph "{info.name}" matches "{name}"{self._near(name)}{advice}')
 

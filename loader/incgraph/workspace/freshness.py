@@ -28,7 +28,9 @@ def changed(info: "GraphInfo") -> list[str]:
     return look(info).paths
 
 
-def look(info: "GraphInfo", *, logs: bool = False, most: int | None = None, seconds: float = math.inf) -> Changes:
+def look(
+    info: "GraphInfo", *, logs: bool = False, most: int | None = None, seconds: float = math.inf
+) -> Changes:
     """Stops at `most` changes, or after `seconds`. A build's logs and traces count only with `logs`."""
     stamp = Stamp.of(info.stamp)
     if stamp is None or not _is_here(stamp):

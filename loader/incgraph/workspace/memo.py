@@ -13,6 +13,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from incgraph.caches import cache_home
+
 UNKNOWN = 0  # No file has this signature.
 
 _MISSING = 1
@@ -44,10 +46,8 @@ class Memo:
     """The signatures of a stamp's files, and then of its folders."""
 
     def __init__(self, graph: str, inputs: Sequence[str]) -> None:
-        from incgraph.server.jars import cache_folder
-
         name = hashlib.sha256(json.dumps([graph, *inputs]).encode()).hexdigest()[:32]
-        self.path = cache_folder() / "stamps" / name
+        self.path = cache_home() / "stamps" / name
 
     def exists(self) -> bool:
         return os.path.exists(self.path)

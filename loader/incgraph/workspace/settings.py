@@ -84,7 +84,9 @@ def graph_name(given: str | None) -> str:
     """The flag, else the environment, else the settings."""
     name = given
     if name is None:
-        name = os.environ.get("INCGRAPH_GRAPH") or ((found := find()) and found.values.get("graph")) or "default"
+        name = (
+            os.environ.get("INCGRAPH_GRAPH") or ((found := find()) and found.values.get("graph")) or "default"
+        )
     if not _is_name(name):
         raise InputError(_NAMING)
     return name

@@ -10,6 +10,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from incgraph.caches import cache_home
 from incgraph.graph import Graph
 from incgraph.progress import Progress
 from incgraph.readers.code.files.disk import Listing, child, parent
@@ -38,13 +39,13 @@ def take(
     progress: Progress,
 ) -> tuple[Stamp, list[int]]:
     """The stamp, and the signatures for its memo. `started` is when the reading began, in nanoseconds."""
-    from incgraph.server.jars import cache_folder
-
     scope = _scope(graph, recipe, consulted)
     own = [file for file in graph.files if scope.root and not file.external]
     # A name that is not UTF-8 is escaped in the graph. The readers have noted its true form.
-    sized = {child(scope.root or "", file.path): file.bytes is not None for file in own if "\\" not in file.path}
-    cache = child(os.path.realpath(cache_folder()), "")
+    sized = {
+        child(scope.root or "", file.path): file.bytes is not None for file in own if "\\" not in file.path
+    }
+    cache = child(os.path.realpath(cache_home()), "")
     paths = {path for path in consulted.files if not path.startswith(cache)} | sized.keys()
     paths |= {path for path in recipe.paths if not os.path.isdir(path)}
     logs = sorted(path for path in paths if scope.is_log(path) and path not in sized)
@@ -64,7 +65,9 @@ def take(
         signatures.append(memo.UNKNOWN if unseen else memo.settled(before, now))
 
     folders = {}
-    pending = sorted(consulted.folders | {parent(path) for path in sized} | {*filter(os.path.isdir, scope.inputs)})
+    pending = sorted(
+        consulted.folders | {parent(path) for path in sized} | {*filter(os.path.isdir, scope.inputs)}
+    )
     routes = {route for name in consulted.names for route in _routes(name)}
     for folder, status, listing in _searched(pending, routes):
         entries = scope.entries(folder, listing, paths)
