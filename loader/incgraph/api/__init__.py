@@ -151,7 +151,7 @@ class Database:
         info = snapshot.consistently(self.connection(), name, lambda info: info)
         if info is None:
             raise InputError(
-                f'nothing to load: no PATH is given, no {settings.NAME} names one, and graph "{name}" is new\n'
+                f'nothing to load: no PATH, no {settings.NAME} names one, and graph "{name}" is new\n'
                 "Run `incgraph init`, or `incgraph load PATH`."
             )
         if not (recipe := Recipe.of(info)):
@@ -195,7 +195,8 @@ def _in_background(work: Callable[[], None]) -> Future[None]:
 
     def run() -> None:
         try:
-            future.set_result(work())
+            work()
+            future.set_result(None)
         except BaseException as error:
             future.set_exception(error)
 

@@ -38,7 +38,9 @@ def foreignness(info: "GraphInfo") -> str | None:
         other = other_checkout(info, Path.cwd())
     except FileNotFoundError:
         return None
-    return other and (
+    if other is None:
+        return None
+    return (
         f'Graph "{info.name}" is of {info.root}, but you are in another checkout, {storable(str(other))}. '
         "Load this one, or choose its graph with --graph."
     )

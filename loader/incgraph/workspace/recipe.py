@@ -113,7 +113,7 @@ def _from_settings(settings: Settings, given: list[str], flags: Flags) -> Recipe
     return Recipe(
         paths=given or [*map(str, settings.inputs())],
         kind=None if given else values.get("as"),
-        root=root and str(root),
+        root=str(root) if root else None,
         include_dirs=[str(settings.folder / name) for name in values.get("include_dirs", ())],
         exclude=values.get("exclude", []),
         exact=exact,

@@ -33,7 +33,6 @@ _TYPES: dict[str, type] = {
     "docs_url": str,
     "rules": str,
     "baseline": str,
-    "ratchet": bool,
 }
 _TYPE_NAMES = {str: "text in quotes", list: 'a list of texts, like ["a", "b"]', bool: "true or false"}
 KEYS = frozenset(_TYPES)

@@ -47,7 +47,8 @@ def take(
     }
     cache = child(os.path.realpath(cache_home()), "")
     paths = {path for path in consulted.files if not path.startswith(cache)} | sized.keys()
-    paths |= {path for path in recipe.paths if not os.path.isdir(path)}
+    # By the names that were given, so that a link which is turned to another build shows.
+    paths |= {child(path, DATABASE) if os.path.isdir(path) else path for path in recipe.paths}
     logs = sorted(path for path in paths if scope.is_log(path) and path not in sized)
     files = [*sorted(paths.difference(logs)), *logs]
 
@@ -145,7 +146,7 @@ def _routes(name: str) -> Iterable[str]:
 
 
 def _searched(folders: list[str], routes: set[str]) -> Iterable[tuple[str, os.stat_result | None, Listing]]:
-    """`folders`, and those below that the searched names lead into: a compiler notes none of its own tries."""
+    """`folders`, and those below that the searched names lead into: a compiler notes no tries."""
     listings: dict[str, Listing] = {}
     pending = [(folder, "") for folder in folders]
     while pending:

@@ -64,7 +64,7 @@ def start(folder: Path | None) -> Started:
 
 
 def _project_around(here: Path) -> Path:
-    """That of the nearest settings, or else of git, unless one of several projects in a repository is meant."""
+    """That of the nearest settings, else git's, unless a project within the repository is meant."""
     top, nearest = checkout.git_top(here), settings.nearest()
     if nearest and (top is None or nearest.is_relative_to(top)):
         return nearest.parent
