@@ -17,8 +17,11 @@ FILES = {
 }
 
 
-def make(folder, *, flags="-I../first -Igen -I../inc", compiler="cc", build="build", more=None):
+def make(folder, *, flags="-I../first -Igen -I../inc", compiler="cc", build="build", more=None, git=True):
+    """Without `git`, the root is `src`."""
     write(folder, FILES | (more or {}))
+    if git:
+        (folder / ".git").mkdir(exist_ok=True)
     database(folder, flags=flags, compiler=compiler, build=build)
     return folder
 
@@ -42,7 +45,7 @@ def git(folder, *words):
 
 
 def commit(folder):
-    if not (folder / ".git").exists():
+    if not (folder / ".git/HEAD").exists():
         git(folder, "init", "-b", "main")
     git(folder, "add", "-A")
     git(folder, "commit", "-m", "change")

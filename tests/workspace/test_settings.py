@@ -155,7 +155,7 @@ def test_init_with_cmake_but_no_database_names_the_command_and_later_takes_it(pr
 
 
 def test_init_finds_a_build_beside_the_project_and_passes_over_a_copied_one(project, home):
-    shop.make(home, build="../shop-build")
+    shop.make(home, build="../shop-build", git=False)
     assert incgraph.init().settings["inputs"] == ["../shop-build"]
     assert project.database.load().root == str(home)
     copy = shutil.copytree(shop.make(project.folder / "a" / "shop"), project.folder / "b" / "shop")

@@ -29,12 +29,10 @@ def test_check_after_an_edit_that_was_not_loaded(project, home):
 
 @pytest.mark.parametrize("with_git", [True, False])
 def test_a_question_in_the_project_whose_graph_was_replaced(project, home, monkeypatch, with_git):
-    fork = shop.make(project.folder / "fork")
-    shop.make(home)
-    if with_git:
-        shop.commit(home), shop.commit(fork)
-    assert project.run("load", "build").err == ""
-    replacing = project.run("load", fork / "build")
+    fork = shop.make(project.folder / "fork", git=with_git)
+    shop.make(home, git=with_git)
+    assert project.run("load", "build", "--root", ".").err == ""
+    replacing = project.run("load", fork / "build", "--root", fork)
     assert f"Root: {fork}" in replacing.out
     assert f"was of {home}" in replacing.err
     assert (project.name, str(fork)) in project.rows("graphs", keys="name root")
@@ -52,7 +50,7 @@ def test_a_question_in_the_project_whose_graph_was_replaced(project, home, monke
 
 @pytest.mark.parametrize("with_git", [True, False])
 def test_a_copy_whose_build_still_names_the_original(project, home, monkeypatch, with_git):
-    shop.make(home)
+    shop.make(home, git=with_git)
     if with_git:
         shop.commit(home)
     copy = shutil.copytree(home, project.folder / "copy")
@@ -61,7 +59,7 @@ def test_a_copy_whose_build_still_names_the_original(project, home, monkeypatch,
     assert "--map" in "".join(project.run("load", "build")[1:])
     assert "--map" in project.error("load", "build", "--root", ".")
     assert f"Root: {copy}" in project.run("load", "build", "--map", f"{home}=.").out
-    assert "inc/item.h" not in project.rows("unused")
+    assert not project.rows("unused")
     if with_git:
         assert project.rows("impact", "--git", "HEAD", "--sources") == ["src/cart.c", "src/main.c"]
 
@@ -89,12 +87,21 @@ def test_a_search_folder_that_does_not_exist(project, home):
 
 
 def test_an_out_of_tree_build_without_git(project, home):
-    shop.make(home, flags=f"-I{home}/inc", build="../out")
+    shop.make(home, flags=f"-I{home}/inc", build="../out", git=False)
     generated = write(project.folder / "out", {"version.c": ""}) / "version.c"
     database = project.folder / "out/compile_commands.json"
     entry = {"directory": str(generated.parent), "file": str(generated), "command": "cc -c version.c"}
     database.write_text(json.dumps([*json.loads(database.read_text()), entry]))
+    write(database.parent, {"CMakeCache.txt": f"CMAKE_HOME_DIRECTORY:INTERNAL={home}\n"})
+    write(home, {"CMakeLists.txt": ""})
     assert f"Root: {home}\n" in project.run("load", database.parent).out
+
+
+def test_headers_beside_a_root_without_git_are_no_other_checkout(project, home, monkeypatch):
+    shop.make(home, git=False)
+    project.run("load", "build", "--root", "src")
+    monkeypatch.chdir(home / "inc")
+    assert project.run("hotspots").err == ""
 
 
 def test_a_file_of_another_checkout_named_on_disk_or_on_stdin(project, home, monkeypatch):

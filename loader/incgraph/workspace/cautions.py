@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from incgraph.store.schema import GraphInfo
 
 _NAMED = 3
-_SAMPLE = 20
 
 
 def staleness(info: "GraphInfo", changes: Changes) -> str | None:
@@ -51,17 +50,9 @@ def other_checkout(info: "GraphInfo", folder: Path) -> Path | None:
     if not (info.root and os.path.isdir(info.root)) or folder == Path(info.root):
         return None
     inputs = [Path(os.path.realpath(path)) for path in info.inputs]
-    return checkout.foreign(folder, Path(info.root), inputs, _sample(info))
-
-
-def _sample(info: "GraphInfo") -> list[str]:
-    stamp, prefix = Stamp.of(info.stamp), os.path.join(info.root or "", "")
-    if stamp is None:
-        return []
-    present = zip(stamp.files[: stamp.binding], stamp.sizes, strict=False)
-    own = [path[len(prefix) :] for path, size in present if size >= 0 and path.startswith(prefix)]
-    own = [path for path in own if not path.startswith(".git")]
-    return own[:: 1 + len(own) // _SAMPLE]
+    files = stamp.files if (stamp := Stamp.of(info.stamp)) else []
+    code = [path for path in files if path.endswith(checkout.CODE_ENDINGS)]
+    return checkout.foreign(folder, Path(info.root), inputs, code)
 
 
 def _mending(info: "GraphInfo") -> str:

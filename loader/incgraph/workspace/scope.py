@@ -9,8 +9,9 @@ from functools import cached_property
 
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.readers.code.files.disk import Disk, Listing, child, is_within
-from incgraph.readers.code.files.project import CODE_SUFFIXES, NEVER_CODE, TEMPLATE_SUFFIXES, Project, suffix
+from incgraph.readers.code.files.project import NEVER_CODE, TEMPLATE_SUFFIXES, Project, suffix
 from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES
+from incgraph.readers.known_names import CODE_SUFFIXES
 
 _TIMINGS = (".ninja_log", ".json")
 _RECORDS = (".ninja_deps", *DEPFILE_SUFFIXES)

@@ -18,6 +18,7 @@ from incgraph.readers.code.kinds import DATABASE, kind_of_file
 from incgraph.readers.options import InputKind
 from incgraph.readers.witness import Consulted
 from incgraph.workspace import memo
+from incgraph.workspace.checkout import CODE_ENDINGS
 from incgraph.workspace.recipe import Recipe
 from incgraph.workspace.scope import Scope, name_of
 from incgraph.workspace.stamp import ABSENT, UNSEEN, Stamp, digest_of, identity, status_of
@@ -40,37 +41,29 @@ def take(
 ) -> tuple[Stamp, list[int]]:
     """The stamp, and the signatures for its memo. `started` is when the reading began, in nanoseconds."""
     scope = _scope(graph, recipe, consulted)
-    own = [file for file in graph.files if scope.root and not file.external]
     # A name that is not UTF-8 is escaped in the graph. The readers have noted its true form.
-    sized = {
-        child(scope.root or "", file.path): file.bytes is not None for file in own if "\\" not in file.path
-    }
+    own = [file for file in graph.files if scope.root and not file.external and "\\" not in file.path]
+    was_read = {child(scope.root or "", file.path): file.bytes is not None for file in own}
     cache = child(os.path.realpath(cache_home()), "")
-    paths = {path for path in consulted.files if not path.startswith(cache)} | sized.keys()
+    paths = {path for path in consulted.files if not path.startswith(cache)} | was_read.keys()
     # By the names that were given, so that a link which is turned to another build shows.
     paths |= {child(path, DATABASE) if os.path.isdir(path) else path for path in recipe.paths}
-    logs = sorted(path for path in paths if scope.is_log(path) and path not in sized)
+    logs = sorted(path for path in paths if scope.is_log(path) and path not in was_read)
     files = [*sorted(paths.difference(logs)), *logs]
 
-    sizes, digests, signatures, now = [], [], [], time.time_ns()
+    sizes, digests, signatures = [], [], []
     for done, path in enumerate(files):
         if not done % 1000:
             progress("Noting the files' contents", done, len(files))
-        before = status_of(path)
-        digest = digest_of(path, before)
-        # What was read of such a file is not known. A later edit shows in the signature.
-        moved = memo.changed_since(before, started) if before else sized.get(path, False)
-        unseen = moved and (digest != ABSENT or not before)
-        sizes.append(before.st_size if before and digest != ABSENT else -1)
-        digests.append(UNSEEN if unseen else digest)
-        signatures.append(memo.UNKNOWN if unseen else memo.settled(before, now))
+        size, digest, signature = _of_file(path, started, was_read.get(path, False))
+        sizes.append(size)
+        digests.append(digest)
+        signatures.append(signature)
 
-    folders = {}
-    pending = sorted(
-        consulted.folders | {parent(path) for path in sized} | {*filter(os.path.isdir, scope.inputs)}
-    )
+    folders, now = {}, time.time_ns()
+    searched = consulted.folders | {*map(parent, was_read), *filter(os.path.isdir, scope.inputs)}
     routes = {route for name in consulted.names for route in _routes(name)}
-    for folder, status, listing in _searched(pending, routes):
+    for folder, status, listing in _searched(sorted(searched), routes):
         entries = scope.entries(folder, listing, paths)
         if status and memo.changed_since(status, started):
             entries = {entry for entry in entries if not _arrived(child(folder, name_of(entry)), started)}
@@ -83,6 +76,20 @@ def take(
     binding = len(files) - len(logs)
     stamp = Stamp(files, sizes, digests, binding, folders, asdict(scope), programs, setting(recipe), summary)
     return stamp, signatures
+
+
+def _of_file(path: str, started: int, was_read: bool) -> tuple[int, str, int]:
+    """Its size, digest and signature. If it changed during the load, what the readers saw is not known."""
+    now, status = time.time_ns(), status_of(path)
+    digest = digest_of(path, status)
+    if status is None:
+        home = status_of(parent(path)) if path.endswith(CODE_ENDINGS) else None
+        unseen = was_read or (home is not None and memo.changed_since(home, started))
+    else:
+        unseen = digest != ABSENT and memo.changed_since(status, started)
+    if unseen:
+        return -1, UNSEEN, memo.UNKNOWN
+    return status.st_size if status and digest != ABSENT else -1, digest, memo.settled(status, now)
 
 
 def setting(recipe: Recipe) -> str:
