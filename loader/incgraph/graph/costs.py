@@ -1,25 +1,34 @@
-"""What each header and each include costs, from a dominator tree per source.
+"""What each header and each include costs, from dominator trees.
 
-A source loses exactly the files that a header dominates when nothing includes that header. It loses the
+A unit loses exactly the files that a header dominates when nothing includes that header. It loses the
 same files with one edge only if that edge is the sole way into the header from outside its subtree.
-rustworkx finds each tree; numpy then handles many trees at once, as one forest.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-import rustworkx
 
+from incgraph.graph.forest import BridgeFinder, Forest, forests
 from incgraph.graph.model import Graph
-from incgraph.graph.topology import Edges, Flags, Numbers, Topology, chunks
+from incgraph.graph.shape import Shape, logged
+from incgraph.graph.topology import Numbers, Topology
+from incgraph.graph.variants import Variants
 from incgraph.progress import Progress, silent
 
-# Bounds on one forest: its lookup table has a cell for each of its sources and each file of the graph.
-_TABLE_CELLS = 4_000_000
-_FOREST_ENTRIES = 20_000
 # Visits of files and edges that take about half a second. Dearer costs wait for their first use.
 _CHEAP = 2_000_000
+# An exact load is meant to beat the compiler's own scanner, and can spare less.
+_PER_UNIT_SHARE = 5
+
+
+@dataclass(frozen=True)
+class Times:
+    """Microseconds, summed over units. An estimate is the part that is a logged time shared out by size."""
+
+    cost: Numbers
+    cost_estimated: Numbers
+    saved: Numbers
+    saved_estimated: Numbers
 
 
 @dataclass(frozen=True)
@@ -29,13 +38,8 @@ class Costs:
     rebuild: Numbers  # By file: the expanded size of the other sources that reach it.
     saved: Numbers  # By edge: what all sources would lose without it.
     shrunk: Numbers  # By edge: how many sources would lose something.
-
-
-def weigh(sizes: Sequence[int | None]) -> Numbers:
-    """Each file's bytes, or 1 each in a graph that has no sizes at all."""
-    if all(size is None for size in sizes):
-        return np.ones(len(sizes), np.int64)
-    return np.array([size or 0 for size in sizes], np.int64)
+    times: Times | None  # If any unit has a recorded time.
+    assured: Numbers | None = None  # Of a scan, `saved` if no conditional include were taken.
 
 
 def effort(topology: Topology, sources_reaching: Numbers) -> int:
@@ -45,129 +49,64 @@ def effort(topology: Topology, sources_reaching: Numbers) -> int:
 
 def at_load(graph: Graph, wanted: bool, progress: Progress = silent) -> Costs | None:
     """The costs, if they are `wanted` or cheap."""
-    if not wanted and effort(graph.topology, graph.counts.sources) >= _CHEAP:
+    cheap = _CHEAP // _PER_UNIT_SHARE if graph.units.opened else _CHEAP
+    if not wanted and effort(graph.topology, graph.counts.sources) >= cheap:
         return None
-    sources = np.flatnonzero([bool(file.source) for file in graph.files])
-    return compute(graph.topology, weigh([file.bytes for file in graph.files]), sources, progress)
+    return compute(Shape.of(graph), progress)
 
 
-def compute(topology: Topology, weights: Numbers, sources: Numbers, progress: Progress = silent) -> Costs:
-    size, edges = topology.size, topology.edges
-    cost, expanded, rebuild = np.zeros((3, size), np.int64)
-    saved, shrunk = np.zeros((2, len(edges)), np.int64)
-    finder = _BridgeFinder(topology)
+def compute(shape: Shape, progress: Progress = silent) -> Costs:
+    costs = _compute(shape, progress)
+    if not (shape.unknown and len(shape.conditional)):
+        return costs
+    return replace(costs, assured=_compute(_without_conditions(shape), silent).saved)
+
+
+def _compute(shape: Shape, progress: Progress) -> Costs:
+    size, edges = shape.topology.size, len(shape.edges)
+    cost, expanded, rebuild, *by_file = np.zeros((5, size), np.int64)
+    saved, shrunk, *by_edge = np.zeros((4, edges), np.int64)
+    times = Times(*by_file, *by_edge) if shape.timed else None
+    finder = BridgeFinder(shape)
     done = 0
-    for forest in _forests(topology, sources):
-        below = forest.subtree_sums(weights[forest.file])
-        roots = len(forest.sources)
-        expanded[forest.sources] = below[:roots]
-        np.add.at(cost, forest.file[roots:], below[roots:])
-        np.add.at(rebuild, forest.file[roots:], below[forest.tree[roots:]])
-        bridges, entries = finder.bridges(forest)
-        np.add.at(saved, bridges, below[entries])
-        np.add.at(shrunk, bridges[below[entries] > 0], 1)
-        done += roots
-        progress("Computing costs", done, len(sources))
-    return Costs(cost, expanded, rebuild, saved, shrunk)
+    for forest in forests(shape):
+        roots = len(forest.roots)
+        whole = forest.losses(np.arange(roots), forest.sources)
+        expanded[whole.source] = whole.bytes
+        files = forest.losses(np.arange(roots, len(forest.file)), forest.file[roots:])
+        np.add.at(cost, files.label, files.bytes)
+        np.add.at(rebuild, files.label, expanded[files.source])
+        entries, bridges = finder.bridges(forest)
+        lines = forest.losses(entries, bridges)
+        np.add.at(saved, lines.label, lines.bytes)
+        np.add.at(shrunk, lines.label[lines.bytes > 0], 1)
+        if times:
+            _add_times(times, shape, forest, entries, bridges)
+        done += len(whole.source)
+        progress("Computing costs", done, len(shape.starts))
+    return Costs(cost, expanded, rebuild, saved, shrunk, times)
 
 
-def savings(size: int, edges: Edges, removed: Flags, weights: Numbers, sources: Numbers) -> Numbers:
-    """For each file that is one of `sources`, what it would lose without the `removed` edges."""
-    before, after = Topology(size, edges), Topology(size, edges[~removed])
-    heads = set(edges.included[removed].tolist())
-    at_risk = heads.union(*(rustworkx.descendants(before.digraph, head) for head in heads))
-    lost = np.zeros(size, np.int64)
-    for seeds in chunks(sources):
-        had, has = before.reached_by(seeds), after.reached_by(seeds)
-        for file in at_risk:
-            if losers := had[before.component[file]] ^ has[after.component[file]]:
-                packed = np.frombuffer(losers.to_bytes(len(seeds) // 8 + 1, "little"), np.uint8)
-                lost[seeds[np.flatnonzero(np.unpackbits(packed, bitorder="little"))]] += weights[file]
-    return lost
+def _add_times(times: Times, shape: Shape, forest: Forest, entries: Numbers, bridges: Numbers) -> None:
+    roots, own = len(forest.roots), np.zeros(len(forest.file), np.int64)
+    timed = [shape.timed.get(root, []) for root in forest.roots]
+    for tree, units in enumerate(timed):
+        for files, microseconds in (unit.trace for unit in units if unit.trace):
+            found = np.minimum(forest.entry(tree, files), len(own) - 1)
+            present = (forest.tree[found] == tree) & (forest.file[found] == files)
+            own[found[present]] += microseconds[present]
+    per_byte = np.array([*map(logged, timed)]) / np.maximum(forest.below[:roots], 1)
+    estimated = np.rint(forest.below * per_byte[forest.tree]).astype(np.int64)
+    total = estimated + forest.subtree_sums(own)
+    np.add.at(times.cost, forest.file[roots:], total[roots:])
+    np.add.at(times.cost_estimated, forest.file[roots:], estimated[roots:])
+    np.add.at(times.saved, bridges, total[entries])
+    np.add.at(times.saved_estimated, bridges, estimated[entries])
 
 
-class _Forest:
-    """Dominator trees side by side. An *entry* is one file in one tree; the roots are the first entries."""
-
-    def __init__(self, sources: list[int], trees: list[dict[int, int]], table: np.ndarray) -> None:
-        self.sources = np.array(sources)
-        self._table = table
-        slots = np.arange(len(sources))
-        self.tree = np.concatenate([slots, np.repeat(slots, [len(tree) for tree in trees])])
-        self.file = np.concatenate(
-            [self.sources, *(np.fromiter(tree, np.int64, len(tree)) for tree in trees)]
-        )
-        dominator = np.concatenate(
-            [self.sources, *(np.fromiter(tree.values(), np.int64, len(tree)) for tree in trees)]
-        )
-        count = len(self.file)
-        table[self.tree, self.file] = np.arange(count)
-        # jumps[k] is each entry's ancestor 2**k levels up, or the spare entry `count` beyond the root.
-        # Doubling keeps a chain of 50,000 includes to 16 steps.
-        jump = np.append(self.entry(self.tree, dominator), count)
-        jump[: len(sources)] = count
-        self._depth = (jump != count).astype(np.int64)
-        self._jumps: list[Numbers] = []
-        while (jump != count).any():
-            self._jumps.append(jump)
-            self._depth = self._depth + self._depth[jump]
-            jump = jump[jump]
-
-    def entry(self, tree: Numbers, file: Numbers) -> Numbers:
-        entries: Numbers = self._table[tree, file].astype(np.int64)
-        return entries
-
-    def subtree_sums(self, weights: Numbers) -> Numbers:
-        sums = np.append(weights, 0)
-        for jump in self._jumps:
-            sums[-1] = 0
-            np.add.at(sums, jump, sums.copy())
-        return sums[:-1]
-
-    def dominates(self, upper: Numbers, lower: Numbers) -> Flags:
-        gap = np.maximum(self._depth[lower] - self._depth[upper], 0)
-        for level, jump in enumerate(self._jumps):
-            lower = np.where(gap >> level & 1, jump[lower], lower)
-        same: Flags = lower == upper
-        return same
-
-
-def _forests(topology: Topology, sources: Numbers) -> Iterator[_Forest]:
-    table = np.empty((max(1, _TABLE_CELLS // topology.size), topology.size), np.int32)
-    roots: list[int] = []
-    trees: list[dict[int, int]] = []
-    entries = 0
-    for source in sources.tolist():
-        tree = rustworkx.immediate_dominators(topology.digraph, source)
-        del tree[source]
-        roots.append(source)
-        trees.append(tree)
-        entries += len(tree)
-        if len(roots) == len(table) or entries > _FOREST_ENTRIES:
-            yield _Forest(roots, trees, table)
-            roots, trees, entries = [], [], 0
-    if roots:
-        yield _Forest(roots, trees, table)
-
-
-class _BridgeFinder:
-    def __init__(self, topology: Topology) -> None:
-        self._by_includer = np.argsort(topology.edges.includer, kind="stable")
-        edges = topology.edges[self._by_includer]
-        self._included = edges.included
-        self._degree = np.bincount(edges.includer, minlength=topology.size)
-        self._first = np.cumsum(self._degree) - self._degree
-        links = topology.in_components(edges)
-        self._in_cycle = links.includer == links.included
-
-    def bridges(self, forest: _Forest) -> tuple[Numbers, Numbers]:
-        """The edges that are the sole way into an entry of `forest`, and those entries."""
-        degree = self._degree[forest.file]
-        tails = np.repeat(np.arange(len(degree)), degree)
-        rows = np.arange(len(tails)) + (self._first[forest.file] - np.cumsum(degree) + degree)[tails]
-        heads = forest.entry(forest.tree[tails], self._included[rows])
-        entering = np.ones(len(rows), np.bool_)
-        cyclic = np.flatnonzero(self._in_cycle[rows])
-        entering[cyclic] = ~forest.dominates(heads[cyclic], tails[cyclic])
-        sole = entering & (np.bincount(heads[entering], minlength=len(degree)) == 1)[heads]
-        return self._by_includer[rows[sole]], heads[sole]
+def _without_conditions(shape: Shape) -> Shape:
+    """The sources that follow every edge move to a new variant, which skips the conditional ones."""
+    first, *others = shape.variants.files
+    moving = np.isin(first, [*shape.unknown])
+    variants = Variants([first[~moving], *others, first[moving]], [*shape.variants.skipped, shape.conditional])
+    return replace(shape, variants=variants, units=[])

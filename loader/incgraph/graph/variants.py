@@ -9,7 +9,7 @@ Variant 0 skips nothing. It holds all that is not known per unit, and so the who
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -76,13 +76,8 @@ class Variants:
         for seeds in chunks(np.arange(topology.size)):
             bits = [0] * topology.size
             for view in self.views(topology.size, topology.edges, is_source):
-                positions = view.files[view.starts] - seeds[0]
-                seeded = (positions >= 0) & (positions < len(seeds))
-                if seeded.any():
-                    shape = Topology(len(view.files), view.edges)
-                    reached = shape.reached_by(view.starts[seeded], positions[seeded].tolist())
-                    for file, component in zip(view.files.tolist(), shape.component.tolist(), strict=True):
-                        bits[file] |= reached[component]
+                for file, reaching in view.reached_by(seeds).items():
+                    bits[file] |= reaching
             of_sources = int.from_bytes(np.packbits(is_source[seeds], bitorder="little").tobytes(), "little")
             dependents += [each.bit_count() for each in bits]
             sources += [(each & of_sources).bit_count() for each in bits]
@@ -98,6 +93,21 @@ class View:
     rows: Numbers  # Each edge's row in the whole graph.
     edges: Edges
     starts: Numbers  # The files from which its routes count.
+
+    def without(self, removed: Flags) -> "View":
+        kept = ~removed[self.rows]
+        return replace(self, rows=self.rows[kept], edges=self.edges[kept])
+
+    def reached_by(self, seeds: Numbers) -> dict[int, int]:
+        """By file, a bitset: bit `i` is set if it is `seeds[i]`, which rise, or if that reaches it here."""
+        starts = self.files[self.starts]
+        positions = np.minimum(np.searchsorted(seeds, starts), len(seeds) - 1)
+        seeded = seeds[positions] == starts
+        if not seeded.any():
+            return {}
+        topology = Topology(len(self.files), self.edges)
+        bits = topology.reached_by(self.starts[seeded], positions[seeded].tolist())
+        return dict(zip(self.files.tolist(), map(bits.__getitem__, topology.component.tolist()), strict=True))
 
 
 def _invert(items: Iterable[int], variants: Sequence[Sequence[int]], at_least: int) -> list[Numbers]:

@@ -16,6 +16,7 @@ from incgraph.graph.model import Mark, Node, Unit, Units
 from incgraph.progress import Progress
 from incgraph.store import schema, targets
 from incgraph.store.connection import Connection
+from incgraph.store.costs import file_columns, include_columns
 from incgraph.store.elements import Columns, or_null, where, write_edges, write_nodes
 from incgraph.store.lease import Lease
 
@@ -107,7 +108,7 @@ def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]
 def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
     files: list[Node] = graph.files
     nothing = [None] * len(files)
-    return {
+    columns: Columns = {
         "path": [file.path for file in files],
         "name": [posixpath.basename(file.path) for file in files],
         "dir": [posixpath.dirname(file.path) for file in files],
@@ -125,14 +126,17 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
         "targets": [list(file.targets) or None for file in files],
         "units": [each.tolist() for each in graph.units.opened] or nothing,
         "variants": graph.units.variants or nothing,
-        "cost": costs.cost.tolist() if costs else nothing,
-        "rebuild": costs.rebuild.tolist() if costs else nothing,
-        "expanded": expanded_column(costs, [bool(file.source) for file in files]) if costs else nothing,
+        "own_seconds": _own_seconds(graph) or nothing,
     }
+    return columns | (file_columns(costs, np.array([bool(file.source) for file in files])) if costs else {})
 
 
-def expanded_column(costs: Costs, is_source: Sequence[bool]) -> list[int | None]:
-    return [size if source else None for size, source in zip(costs.expanded.tolist(), is_source, strict=True)]
+def _own_seconds(graph: Graph) -> list[Any]:
+    traces = [unit.trace for unit in graph.units.all if unit.trace]
+    microseconds = np.zeros(len(graph.files), np.int64)
+    for trace in traces:
+        microseconds[trace.files] += trace.microseconds
+    return or_null(microseconds / 1e6) if traces else []
 
 
 def _unit_columns(units: list[Unit], files: list[Node]) -> Columns:
@@ -161,7 +165,7 @@ def _include_columns(graph: Graph, costs: Costs | None, rows: slice) -> Columns:
         "lines": [*map(includes.all_lines.get, range(rows.start, rows.stop))],
     }
     if costs:
-        columns |= {"saved_bytes": or_null(costs.saved[rows]), "sources": or_null(costs.shrunk[rows])}
+        columns |= include_columns(costs, rows)
     return columns | _taken_columns(graph.units, 0, rows)
 
 
