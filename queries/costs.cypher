@@ -4,10 +4,12 @@
 // :param limit => 20
 MATCH (g:Graph {name: $graph, costs: false})
 RETURN 'Costs are not computed yet. Run: incgraph hotspots --by cost' AS path, null AS cost, null AS dependents,
-       null AS sources, null AS direct, null AS rebuild, NOT g.complete AS partial
+       null AS sources, null AS direct, null AS rebuild, null AS seconds, null AS estimated_seconds,
+       NOT g.complete AS partial
 UNION ALL
 MATCH (g:Graph {name: $graph, costs: true})
 MATCH (header:File {graph: $graph, kind: 'header'}) WHERE $external OR NOT header.external
 WITH g, header ORDER BY header.cost DESC, header.path LIMIT $limit
 RETURN header.path AS path, header.cost AS cost, header.dependents AS dependents, header.sources AS sources,
-       header.direct AS direct, header.rebuild AS rebuild, NOT g.complete AS partial
+       header.direct AS direct, header.rebuild AS rebuild, header.seconds AS seconds,
+       header.estimated_seconds AS estimated_seconds, NOT g.complete AS partial

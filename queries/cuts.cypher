@@ -1,12 +1,13 @@
-// Cuts: which include lines save most preprocessed bytes when removed?
+// Cuts: which include lines save most bytes when removed?
 // sources: how many would shrink. A source's own header (a.cpp, a.h) comes last unless own_headers is true.
+// unconditional_bytes: in a scan, what is left of the saving if no conditional include is taken, where that is less.
 // :param own_headers => false
 // :param external => false
 // :param limit => 20
 MATCH (g:Graph {name: $graph, costs: false})
 RETURN 'Costs are not computed yet. Run: incgraph cuts' AS from, null AS to, null AS line, null AS saved_bytes,
        null AS sources, null AS lines, null AS conditional, null AS forced, null AS own_header,
-       NOT g.complete AS partial
+       null AS unconditional_bytes, null AS saved_seconds, null AS estimated_seconds, NOT g.complete AS partial
 UNION ALL
 MATCH (g:Graph {name: $graph, costs: true})
 MATCH (includer:File {graph: $graph})-[include:INCLUDES]->(included)
@@ -20,4 +21,5 @@ RETURN includer.path AS from, included.path AS to, include.line AS line, include
        include.sources AS sources,
        coalesce(include.lines, [line IN [include.line] WHERE line IS NOT NULL]) AS lines,
        include.conditional AS conditional, coalesce(include.forced, false) AS forced, own_header,
-       NOT g.complete AS partial
+       include.unconditional_bytes AS unconditional_bytes, include.saved_seconds AS saved_seconds,
+       include.estimated_seconds AS estimated_seconds, NOT g.complete AS partial

@@ -1,15 +1,22 @@
 // Cycles: which groups of files include each other?
-// The chain is a shortest round trip from the group's first file.
+// The chain is a shortest round trip from the group's first file, and of those the first in order of paths.
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 MATCH (file:File {graph: $graph}) WHERE file.cycle IS NOT NULL
 WITH g, file ORDER BY file.path
 WITH g, file.cycle AS cycle, collect(file.path) AS files, head(collect(file)) AS first
 CALL {
   WITH cycle, first
-  MATCH (first)-[:INCLUDES|REACHES]->(next {cycle: cycle})
-  MATCH back = shortestPath((next)-[:INCLUDES|REACHES*]->(first))
-  RETURN back ORDER BY length(back), next.path LIMIT 1
+  MATCH route = (first)<-[hops:INCLUDES|REACHES*0..]-(file) WHERE all(hop IN hops WHERE startNode(hop).cycle = cycle)
+  WITH file, min(length(route)) AS distance ORDER BY distance, file.path
+  WITH distance, collect({file: file, onward: [(file)-[:INCLUDES|REACHES]->(next) | next]}) AS layer
+  ORDER BY distance
+  WITH collect(layer) AS layers
+  WITH layers, layers[0][0] AS origin
+  WITH layers, origin,
+       head([at IN range(1, size(layers) - 1) WHERE any(each IN layers[at] WHERE each.file IN origin.onward)]) AS far
+  // Each step goes to the first file that is one nearer.
+  RETURN reverse([step IN reduce(steps = [origin], layer IN reverse(layers[..far + 1]) |
+    [head([each IN layer WHERE each.file IN steps[0].onward])] + steps) | step.file.path]) AS chain
 }
-RETURN size(files) AS size, files, [first.path] + [file IN nodes(back) | file.path] AS chain,
-       NOT g.complete AS partial
+RETURN size(files) AS size, files, chain, NOT g.complete AS partial
 ORDER BY files[0]

@@ -7,4 +7,5 @@ CALL {
   RETURN header ORDER BY header.dependents DESC, header.path LIMIT $limit
 }
 RETURN header.path AS path, header.dependents AS dependents, header.sources AS sources,
-       header.direct AS direct, NOT g.complete AS partial
+       header.direct AS direct, header.seconds AS seconds, header.estimated_seconds AS estimated_seconds,
+       NOT g.complete AS partial

@@ -1,22 +1,27 @@
 // Why, in full: every include on some route from one file to another
 // A route leaves the first file once and stops at the second. Nearest to the first file comes first.
+// One variant of the build takes the whole of each route.
 // :param start => 'src/app/main.cpp'
 // :param end => 'include/base/log.h'
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 MATCH (start:File {graph: $graph, path: $start}), (end:File {graph: $graph, path: $end})
 WHERE $start <> $end
+UNWIND [variant IN coalesce(start.variants, [0])
+        WHERE variant = 0 OR end.kind = 'source' OR variant IN end.variants] AS variant
 CALL {
-  WITH start, end
-  MATCH (end)<-[hops:INCLUDES|REACHES*0..]-(file) WHERE none(hop IN hops WHERE endNode(hop).path = $start)
+  WITH end, variant
+  MATCH (end)<-[hops:INCLUDES|REACHES*0..]-(file)
+  WHERE none(hop IN hops WHERE endNode(hop).path = $start OR variant IN coalesce(hop.skipped_by, []))
   WITH DISTINCT file WHERE file.path <> $start
   RETURN file, null AS distance, true AS leads_on
   UNION ALL
-  WITH start, end
-  MATCH route = (start)-[:INCLUDES|REACHES*0..]->(file) WHERE none(node IN nodes(route) WHERE node.path = $end)
+  WITH start, variant
+  MATCH route = (start)-[hops:INCLUDES|REACHES*0..]->(file)
+  WHERE none(hop IN hops WHERE endNode(hop).path = $end OR variant IN coalesce(hop.skipped_by, []))
   WITH file, min(length(route)) AS distance
   RETURN file, distance, null AS leads_on
 }
-WITH g, file, min(distance) AS distance, max(leads_on) AS leads_on
+WITH g, variant, file, min(distance) AS distance, max(leads_on) AS leads_on
 WHERE (distance IS NOT NULL AND leads_on) OR file.path IN [$start, $end]
 // Each edge is met from both of its ends, and kept if both are on a route.
 CALL {
@@ -26,8 +31,10 @@ CALL {
   WITH file
   MATCH (file)<-[hop:INCLUDES|REACHES]-() WHERE file.path <> $start RETURN hop, null AS step
 }
-WITH g, hop, count(*) AS ends, min(step) AS step WHERE ends = 2
+WITH g, variant, hop, count(*) AS ends, min(step) AS step
+WHERE ends = 2 AND NOT variant IN coalesce(hop.skipped_by, [])
+WITH g, hop, min(step) AS step
 RETURN startNode(hop).path AS from, endNode(hop).path AS to, hop.line AS line,
        coalesce(hop.evidence, 'reaches') AS evidence, hop.conditional AS conditional, hop.forced AS forced,
-       NOT g.complete AS partial
-ORDER BY step, from, to
+       hop.by_ending AS by_ending, NOT g.complete AS partial
+ORDER BY step, from, to, evidence

@@ -6,12 +6,16 @@
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 CALL {
   MATCH (start:File {graph: $graph, path: $path}) WHERE $includers
-  MATCH route = (start)<-[:INCLUDES|REACHES*1..]-(file)
-  WITH file, min(length(route)) AS hops
+  UNWIND [0] + coalesce(start.variants, []) AS variant
+  MATCH route = (start)<-[steps:INCLUDES|REACHES*1..]-(file)
+  WHERE all(hop IN steps WHERE variant = 0 OR NOT variant IN coalesce(hop.skipped_by, []))
+  WITH variant, file, min(length(route)) AS hops WHERE variant IN coalesce(file.variants, [0])
   RETURN file, hops
   UNION ALL
   MATCH (start:File {graph: $graph, path: $path}) WHERE $includes
-  MATCH route = (start)-[:INCLUDES|REACHES*1..]->(file)
+  UNWIND coalesce(start.variants, [0]) AS variant
+  MATCH route = (start)-[steps:INCLUDES|REACHES*1..]->(file)
+  WHERE all(hop IN steps WHERE variant = 0 OR NOT variant IN coalesce(hop.skipped_by, []))
   WITH file, min(length(route)) AS hops
   RETURN file, hops
 }

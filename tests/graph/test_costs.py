@@ -1,19 +1,18 @@
-import numpy as np
 import pytest
 
 import oracle
 from incgraph.facts import File, Include
-from incgraph.graph import build, costs
+from incgraph.graph import build, costs, forest
+from incgraph.graph.shape import Shape
 
 
 def costs_of(graph):
-    sources = np.flatnonzero([file.source for file in graph.files])
-    return costs.compute(graph.topology, costs.weigh([file.bytes for file in graph.files]), sources)
+    return costs.compute(Shape.of(graph))
 
 
 @pytest.mark.parametrize("forest_entries", [4, 20_000])
 def test_costs_equal_removing_and_counting_again(forest_entries, monkeypatch):
-    monkeypatch.setattr(costs, "_FOREST_ENTRIES", forest_entries)
+    monkeypatch.setattr(forest, "_FOREST_ENTRIES", forest_entries)
     for seed in range(120):
         sample = oracle.sample(seed)
         graph = build(sample.facts())

@@ -166,7 +166,7 @@ class _Table(dict[str, int]):
 
     def claims(self, final: list[int]) -> units.Claims:
         return units.Claims(
-            compilations=sorted(self.compilations.values()),
+            compilations=self.compilations,
             timings=self.timings,
             number={key: final[number] for key, number in self.items()},
             opened={final[file]: each for file, each in self.opened.items()},

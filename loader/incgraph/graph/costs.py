@@ -108,5 +108,7 @@ def _without_conditions(shape: Shape) -> Shape:
     """The sources that follow every edge move to a new variant, which skips the conditional ones."""
     first, *others = shape.variants.files
     moving = np.isin(first, [*shape.unknown])
-    variants = Variants([first[~moving], *others, first[moving]], [*shape.variants.skipped, shape.conditional])
+    variants = Variants(
+        [first[~moving], *others, first[moving]], [*shape.variants.skipped, shape.conditional]
+    )
     return replace(shape, variants=variants, units=[])

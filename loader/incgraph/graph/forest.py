@@ -34,7 +34,9 @@ class Forest:
         self._table = table
         slots = np.arange(len(roots))
         self.tree = np.concatenate([slots, np.repeat(slots, [len(tree) for tree in trees])])
-        self.file = np.concatenate([self.sources, *(np.fromiter(tree, np.int64, len(tree)) for tree in trees)])
+        self.file = np.concatenate(
+            [self.sources, *(np.fromiter(tree, np.int64, len(tree)) for tree in trees)]
+        )
         self._weights = weights[self.file]
         dominator = np.concatenate(
             [self.sources, *(np.fromiter(tree.values(), np.int64, len(tree)) for tree in trees)]
@@ -83,7 +85,10 @@ class Forest:
         if len(set(self.sources.tolist())) == len(self.roots):
             return Losses(labels, source[entries], self.below[entries])
         _, first, owned, trees = np.unique(
-            source * self._table.shape[1] + self.file, return_index=True, return_inverse=True, return_counts=True
+            source * self._table.shape[1] + self.file,
+            return_index=True,
+            return_inverse=True,
+            return_counts=True,
         )
         label_of, span = np.full(len(self.file), -1), int(labels.max(initial=0)) + 1
         label_of[entries] = labels

@@ -100,6 +100,16 @@ class Graph:
         return int(np.count_nonzero(self.includes.marks & Mark.STATED == 0))
 
     @property
+    def direct(self) -> Numbers:
+        """By file, how many others include it directly. An include that every unit skips does not count."""
+        skipped = [
+            row
+            for row, units in self.units.taken.items()
+            if not len(units) and row < len(self.includes.edges)
+        ]
+        return np.bincount(np.delete(self.includes.edges.included, skipped), minlength=len(self.files))
+
+    @property
     def scanned(self) -> int:
         """How many sources are taken to follow every branch that a scan of the code found."""
         if not (self.includes.marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL)).any():

@@ -1,6 +1,6 @@
 """Which units open each file and take each edge, from what the input shows of each unit."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -26,7 +26,7 @@ def members(units: int) -> Numbers:
 
 
 def follow(
-    topology: Topology, sources: Sequence[int], claimed: Sequence[int], allowed: Callable[[int, int], int]
+    topology: Topology, sources: Mapping[int, int], claimed: Sequence[int], allowed: Callable[[int, int], int]
 ) -> Openings:
     """Leads each unit from its source along the edges `allowed` to it, and to the files `claimed` for it."""
     edges = topology.edges
@@ -35,7 +35,7 @@ def follow(
     rows, included, component = order.tolist(), edges.included.tolist(), topology.component.tolist()
     found = Openings([0] * topology.size, {}, {})
     opened, taken = found.opened, found.taken
-    for unit, source in enumerate(sources):
+    for unit, source in sources.items():
         opened[source] |= 1 << unit
 
     def spread(pending: list[int]) -> None:

@@ -51,6 +51,8 @@ def _add_times(
                 time
                 for unit in units
                 if unit.trace
-                for file, time in zip(unit.trace.files.tolist(), unit.trace.microseconds.tolist(), strict=True)
+                for file, time in zip(
+                    unit.trace.files.tolist(), unit.trace.microseconds.tolist(), strict=True
+                )
                 if file in losers and losers[file][bit // 8] >> bit % 8 & 1
             )

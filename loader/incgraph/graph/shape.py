@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import rustworkx
 
+from incgraph.facts import Known
 from incgraph.graph.model import Graph, Mark, Unit, unknown_sources
 from incgraph.graph.openings import members
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology, chunks
 from incgraph.graph.variants import Variants, View
-from incgraph.facts import Known
 
 Digraph = rustworkx.PyDiGraph
 

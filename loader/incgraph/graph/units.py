@@ -1,11 +1,11 @@
 """Facts about units in, units out: numbered so that similar ones are neighbours, and sorted into variants."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from incgraph.errors import InputError
 from incgraph.facts import Compilation, Known, Timing
 from incgraph.graph import openings, variants
 from incgraph.graph.model import Trace, Unit, Units, UnitSet
@@ -20,7 +20,7 @@ _SORTING_FILES = 1024
 class Claims:
     """What the facts say, with each file under its final number."""
 
-    compilations: Sequence[Compilation]
+    compilations: Mapping[int, Compilation]  # By number. Some numbers may be unused.
     timings: Mapping[str, Timing]
     number: dict[str, int]  # By key.
     opened: Mapping[int, int]
@@ -29,23 +29,20 @@ class Claims:
 
 def resolve(claims: Claims, topology: Topology, includes: int) -> tuple[Units, Topology]:
     """The units, and the topology with a reach added wherever a unit opens a file by no known route."""
-    compilations = claims.compilations
-    if [each.number for each in compilations] != [*range(len(compilations))]:
-        raise InputError("the input's units are not numbered 0, 1, 2 and so on")
-    sources = [claims.number[each.source] for each in compilations]
-    if all(each.known is Known.NOTHING for each in compilations):
-        order = sorted(range(len(sources)), key=lambda unit: (sources[unit], compilations[unit].object))
-        return Units([_unit(claims, compilations[unit], 0) for unit in order]), topology
+    sources = {number: claims.number[each.source] for number, each in claims.compilations.items()}
+    by_name = sorted(sources, key=lambda unit: (sources[unit], claims.compilations[unit].object, unit))
+    if all(each.known is Known.NOTHING for each in claims.compilations.values()):
+        return Units([_unit(claims, unit, 0) for unit in by_name]), topology
     found = _follow(claims, topology, sources)
     if found.hidden:
         topology = _with_reaches(topology, includes, found)
-    return _arrange(claims, topology, sources, found), topology
+    return _arrange(claims, topology, _similar_first(by_name, found.opened), found), topology
 
 
-def _follow(claims: Claims, topology: Topology, sources: list[int]) -> Openings:
+def _follow(claims: Claims, topology: Topology, sources: dict[int, int]) -> Openings:
     by_known = dict.fromkeys(Known, 0)
     claimed = [claims.opened.get(file, 0) for file in range(topology.size)]
-    for each in claims.compilations:
+    for each in claims.compilations.values():
         by_known[each.known] |= 1 << each.number
         claimed[sources[each.number]] |= 1 << each.number
     anywhere, by_files = by_known[Known.NOTHING], by_known[Known.FILES]
@@ -74,44 +71,44 @@ def _with_reaches(topology: Topology, includes: int, found: Openings) -> Topolog
     return Topology(topology.size, topology.edges + Edges(*np.array(added, np.int64).reshape(-1, 2).T))
 
 
-def _arrange(claims: Claims, topology: Topology, sources: list[int], found: Openings) -> Units:
-    count, includer = len(sources), topology.edges.includer
+def _arrange(claims: Claims, topology: Topology, order: list[int], found: Openings) -> Units:
+    count, includer = max(order) + 1, topology.edges.includer
     skipping = {row: found.opened[includer[row]] & ~units for row, units in sorted(found.taken.items())}
     variant_of = np.zeros(count, np.int64)
     for variant, units in enumerate(
         variants.partition(count, ((found.taken[row], units) for row, units in skipping.items()))
     ):
         variant_of[members(units)] = variant
-    order = _similar_first(claims, sources, found.opened)
-    place = np.argsort(order)
+    place = np.zeros(count, np.int64)
+    place[order] = np.arange(len(order))
+    arranged = [_unit(claims, unit, int(variant_of[unit])) for unit in order]
 
     def variants_of(units: int) -> list[int]:
         return np.flatnonzero(np.bincount(variant_of[members(units)])).tolist()  # type: ignore[no-any-return]
 
-    own: dict[int, int] = {}
-    for unit, source in enumerate(sources):
-        own[source] = own.get(source, 0) | 1 << unit
-    by_file: list[list[int] | None] = [
-        variants_of(own.get(file, units)) if units else None for file, units in enumerate(found.opened)
+    own: defaultdict[int, set[int]] = defaultdict(set)
+    for unit in arranged:
+        own[unit.source].add(unit.variant)
+    by_file = [
+        sorted(own[file]) if file in own else variants_of(units) for file, units in enumerate(found.opened)
     ]
     return Units(
-        [_unit(claims, claims.compilations[unit], int(variant_of[unit])) for unit in order.tolist()],
+        arranged,
         opened=[_ranges(place, units) for units in found.opened],
         taken={row: _ranges(place, units) for row, units in found.taken.items()},
-        variants=[None if each == [0] else each for each in by_file],
+        variants=[each if any(each) else None for each in by_file],
         skipped_by={row: variants_of(units) for row, units in skipping.items()},
     )
 
 
-def _similar_first(claims: Claims, sources: list[int], opened: list[int]) -> Numbers:
+def _similar_first(by_name: list[int], opened: list[int]) -> list[int]:
     """Sorted by their files, of which those that split the units most evenly weigh most."""
-    count = len(sources)
-    by_name = sorted(range(count), key=lambda unit: (sources[unit], claims.compilations[unit].object))
-    telling = sorted(opened, key=lambda units: abs(2 * units.bit_count() - count))[:_SORTING_FILES]
+    count = max(by_name) + 1
+    telling = sorted(opened, key=lambda units: abs(2 * units.bit_count() - len(by_name)))[:_SORTING_FILES]
     packed = np.frombuffer(b"".join(units.to_bytes(count // 8 + 1, "little") for units in telling), np.uint8)
     table = np.unpackbits(packed.reshape(len(telling), -1), axis=1, bitorder="little")
     keys = [row.tobytes() for row in np.packbits(table, axis=0).T]
-    return np.array(sorted(by_name, key=keys.__getitem__))
+    return sorted(by_name, key=keys.__getitem__)
 
 
 def _ranges(place: Numbers, units: int) -> UnitSet:
@@ -125,8 +122,8 @@ def _ranges(place: Numbers, units: int) -> UnitSet:
     return ranges
 
 
-def _unit(claims: Claims, compilation: Compilation, variant: int) -> Unit:
-    number, source, output, known = compilation
+def _unit(claims: Claims, number: int, variant: int) -> Unit:
+    _, source, output, known = claims.compilations[number]
     timing = claims.timings.get(output)
     trace = None
     if timing and timing.files is not None:

@@ -1,11 +1,10 @@
 """The most shared and the most costly headers."""
 
-from collections import Counter
 from enum import StrEnum
 
 from incgraph.errors import InputError
-from incgraph.reports.files import FileIndex
-from incgraph.reports.report import RANKING_ROWS, Report, Subject, ranked
+from incgraph.reports.report import RANKING_ROWS, Report, Subject, ranked, warned
+from incgraph.reports.seconds import need_times, time_notes, time_totals, with_times
 from incgraph.reports.sizes import need_costs, size_notes
 
 _COUNTS = ("dependents", "sources", "direct")
@@ -17,6 +16,7 @@ class Ranking(StrEnum):
     DIRECT = "direct"
     COST = "cost"
     CHURN = "churn"
+    SECONDS = "seconds"
 
 
 def hotspots(
@@ -34,37 +34,37 @@ def hotspots(
         raise InputError("--since goes with --by churn")
     if by is Ranking.CHURN:
         return _by_churn(subject, external, since, limit)
-    if by is Ranking.COST:
-        expanded = need_costs(subject)
-        rows = subject.select("costs", limit, external=external)
-        return subject.report(
-            ("path", "cost", *_COUNTS), rows, limit, size_notes(subject), monotone=False, expanded=expanded
-        )
+    if by is Ranking.SECONDS:
+        need_times(subject)
+    if by in (Ranking.COST, Ranking.SECONDS):
+        totals = {"expanded": need_costs(subject), **time_totals(subject)}
+        rows = subject.select("costs" if by is Ranking.COST else "seconds", limit, external=external)
+        times = with_times(subject, rows, "seconds")
+        columns = ("path", *(("cost", *times) if by is Ranking.COST else (*times, "cost")), *_COUNTS)
+        return subject.report(columns, rows, limit, size_notes(subject), monotone=False, sizes=True, **totals)
+    if subject.snapshot.info.timed:
+        need_costs(subject)
     if by is Ranking.DEPENDENTS and not external:
         rows = subject.select("hotspots", limit)
     else:
         rows = subject.select("hotspots-by", limit, by=by.value, external=external)
-    return subject.report(("path", *_COUNTS), rows, limit)
+    times = with_times(subject, rows, "seconds")
+    return subject.report(("path", *_COUNTS, *times), rows, limit, time_notes(subject), sizes=bool(times))
 
 
 def _by_churn(subject: Subject, external: bool, since: str | None, limit: int) -> Report:
-    from incgraph.reports.git import Repository
+    from incgraph.reports.git.history import commits_by_file
 
-    repository = Repository(subject.snapshot.info.root)
-    subject.progress("Reading git's log", 0, None)
-    history = repository.commits(since)
-    index = FileIndex(subject, map(str, history))
-    commits: Counter[str] = Counter()
-    for path, times in history.items():
-        if file := index.on_disk(path):
-            commits[file["path"]] = max(commits[file["path"]], times)
+    history = commits_by_file(subject, since)
     need_costs(subject)
     rows = subject.select("costs", 0, external=external)
     for row in rows:
-        row |= {"commits": commits[row["path"]], "churn": commits[row["path"]] * row["rebuild"]}
-    period = f"since {repository.start_of(since):%Y-%m-%d %H:%M}" if since else "in the whole history"
-    notes = [f"Churn is commits {period} × the expanded size of the sources that reach the header."]
-    if not commits:
-        notes.append(f"No commit of {repository.top} in that period changes a file of the graph.")
-    columns = ("path", "churn", "commits", *_COUNTS)
-    return subject.report(columns, ranked(rows, "churn"), limit, notes + size_notes(subject))
+        commits = history.commits[row["path"]]
+        row |= {"commits": commits, "churn": commits * row["rebuild"]}
+    notes = [
+        f"Churn is commits {history.period} × the expanded size of the sources that reach the header.",
+        *history.notes,
+        *size_notes(subject),
+    ]
+    columns = ("path", "churn", "commits", *_COUNTS, *with_times(subject, rows, "seconds"))
+    return warned(subject.report(columns, ranked(rows, "churn"), limit, notes, sizes=True), *history.warnings)

@@ -8,6 +8,7 @@ from incgraph import globs
 from incgraph.catalogue import ALL_ROWS
 from incgraph.errors import InputError
 from incgraph.progress import Progress
+from incgraph.prose import counted
 
 if TYPE_CHECKING:  # The driver is slow to import, and `--help` needs only this package's enums.
     from incgraph.store.snapshot import Snapshot
@@ -16,6 +17,7 @@ Row = dict[str, Any]
 
 RANKING_ROWS = 20
 _LOWER_BOUND = "The graph is incomplete, so {} is a lower bound{}. `incgraph doctor` says what it lacks."
+_SCAN_LACKS = "The graph is incomplete, so it may also lack includes. `incgraph doctor` says which."
 _UPPER_BOUND = (
     "Some include lines lead to different files for different sources, and the graph holds them all, "
     "so {} is an upper bound{}. `incgraph doctor` lists the lines."
@@ -78,22 +80,38 @@ class Subject:
         notes: Iterable[str] = (),
         *,
         monotone: bool = True,
+        sizes: bool = False,
         **totals: Any,
     ) -> Report:
         """A report of the first `limit` rows, which says so if the graph makes it a bound.
 
         A `monotone` answer only grows with more includes. A saving does not: a second route undoes it.
+        An answer about `sizes` is no lower bound in a scan, which counts too much, and opens by saying so.
         """
         if limit < 0:
             raise InputError("the limit is a number of rows, or 0 for all")
         info = self.snapshot.info
         bounded = ("this answer", "") if monotone else ("what a file reaches", ", and this answer may err")
-        bounds = [_LOWER_BOUND.format(*bounded)] * (not info.complete)
+        warnings = self.scan_warnings() if sizes else []
+        bounds = [_SCAN_LACKS if warnings else _LOWER_BOUND.format(*bounded)] * (not info.complete)
         bounds += [_UPPER_BOUND.format(*bounded)] * info.overstated
         whole = Report(
             info.name, info.complete, columns, rows, [*notes, *bounds], totals, in_bytes=info.sized
         )
-        return limited(whole, limit)
+        return limited(warned(whole, *warnings), limit)
+
+    def scan_warnings(self) -> list[str]:
+        """For the top of an answer about sizes."""
+        info = self.snapshot.info
+        if not (self.snapshot.ask("conditional")[0]["found"] if info.scanned is None else info.scanned):
+            return []
+        scanned = (
+            f"For {info.scanned:,} of {counted(info.sources, 'source')}, this" if info.per_unit else "This"
+        )
+        return [
+            f"{scanned} is a scan: it counts #if branches that the build may not take, so these figures "
+            "can be several times too high. `incgraph load BUILD --exact` gives the build's own."
+        ]
 
 
 def share(part: int, whole: int) -> float:

@@ -25,8 +25,15 @@ def why(subject: Subject, /, includer: str, included: str, *, all: bool = False,
         )
     if any(hop["evidence"] == "reaches" for hop in hops):
         notes.append('A hop marked "reaches" is by a route that the input does not show.')
+    columns = ["from", "to", "line", "evidence", "conditional"]
+    if any(hop["by_ending"] for hop in hops):
+        columns.append("by_ending")
+        notes.append(
+            'A hop marked "by_ending" is a match by ending: no search folder leads to its file, which is '
+            "the only one whose path ends in the name as written. `load -I DIR` names the real folder."
+        )
     rows = [hop for hop in hops if subject.keeps(hop["from"])]
-    return subject.report(("from", "to", "line", "evidence", "conditional"), rows, limit, notes)
+    return subject.report(tuple(columns), rows, limit, notes)
 
 
 def cycles(subject: Subject, /, *, limit: int = 0) -> Report:

@@ -1,52 +1,114 @@
 """What headers and include lines cost, and what removing them saves."""
 
+from enum import StrEnum
+
 from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import FileIndex, resolve
-from incgraph.reports.report import RANKING_ROWS, Report, Subject, ranked
+from incgraph.reports.report import RANKING_ROWS, Report, Row, Subject, ranked
+from incgraph.reports.seconds import basis, need_times, time_notes, time_totals, with_times
 
-_HONESTY = (
-    "A saving is in preprocessed {unit}, not seconds. The includer may need the line, "
-    "and files that relied on it may need includes of their own."
-)
+_HONESTY = "The includer may need the line, and files that relied on it may need includes of their own."
+_HANGS = "hangs on a conditional"
+# A hidden include can only undo a saving, unless a reach hides a route that runs through the cut.
+_AT_MOST, _NO_BOUND = "upper bound on known files", "no bound: routes unknown"
+
+
+class Measure(StrEnum):
+    BYTES = "bytes"
+    SECONDS = "seconds"
 
 
 def cuts(
-    subject: Subject, /, *, own_headers: bool = False, external: bool = False, limit: int = RANKING_ROWS
+    subject: Subject,
+    /,
+    *,
+    by: Measure | str = Measure.BYTES,
+    own_headers: bool = False,
+    external: bool = False,
+    limit: int = RANKING_ROWS,
 ) -> Report:
     """The include lines whose removal saves most. `external` adds lines in files outside the project."""
+    query = "cuts-by-seconds" if _in_seconds(subject, by) else "cuts"
     expanded = need_costs(subject)
-    rows = subject.select("cuts", limit, "from", own_headers=own_headers, external=external)
+    rows = subject.select(query, limit, "from", own_headers=own_headers, external=external)
     for row in rows:
-        row["marks"] = [
-            mark.replace("_", " ") for mark in ("conditional", "forced", "own_header") if row[mark]
-        ]
-        if len(row["lines"]) > 1:
-            row["marks"].append("on lines " + " and ".join(map(str, row["lines"])))
-    columns = ("from", "line", "to", "saved_bytes", "sources", "marks")
-    return subject.report(columns, rows, limit, _saving_notes(subject), monotone=False, expanded=expanded)
+        row["marks"] = _marks(subject, row)
+    notes = _saving_notes(subject)
+    if any(_HANGS in row["marks"] for row in rows[: limit or None]):
+        notes.append(f'"{_HANGS}": part of the saving is there only if the build takes an include under #if.')
+    times = with_times(subject, rows, "saved_seconds")
+    columns = ("from", "line", "to", "saved_bytes", *times, "sources", "marks")
+    totals = {"expanded": expanded, **time_totals(subject)}
+    return subject.report(columns, rows, limit, notes, monotone=False, sizes=True, **totals)
 
 
-def whatif(subject: Subject, /, *remove: tuple[str, str] | str, limit: int = 0) -> Report:
+def whatif(
+    subject: Subject, /, *remove: tuple[str, str] | str, by: Measure | str = Measure.BYTES, limit: int = 0
+) -> Report:
     """The sources that would shrink without these includes, each a pair or "FROM:TO". Changes nothing."""
-    from incgraph.store.costs import savings
-
     if not remove:
         raise InputError("name at least one include to remove, as FROM:TO")
-    removed = {_include(subject, include) for include in remove}
-    lost = savings(subject.snapshot, removed)
-    rows = ranked(
-        ({"path": path, "saved_bytes": size} for path, size in lost.items() if subject.keeps(path)),
-        "saved_bytes",
-    )
-    total = sum(row["saved_bytes"] for row in rows)
-    notes = [
-        f"{counted(len(rows), 'source')} would lose {total:,} {_unit(subject)} in all.",
-        *_saving_notes(subject),
-    ]
+    key = "saved_seconds" if _in_seconds(subject, by) else "saved_bytes"
+    rows = ranked(_losers(subject, [_include(subject, include) for include in remove]), key)
+    size, sources = sum(row["saved_bytes"] for row in rows), len(rows)
+    totals: Row = {"saved_bytes": size, "sources": sources, **time_totals(subject)}
+    summary = f"{counted(sources, 'source')} would lose {size:,} {_unit(subject)} in all"
+    if times := with_times(subject, rows, "saved_seconds"):
+        for part in "saved_seconds", "estimated_seconds":
+            totals[part] = round(sum(row[part] for row in rows), 6)
+        if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
+            summary += f", and {totals['saved_seconds']:,.2f} s ({how})"
+    notes = [summary + ".", *_saving_notes(subject)]
     return subject.report(
-        ("path", "saved_bytes"), rows, limit, notes, monotone=False, saved_bytes=total, sources=len(rows)
+        ("path", "saved_bytes", *times), rows, limit, notes, monotone=False, sizes=True, **totals
     )
+
+
+def _losers(subject: Subject, includes: list[tuple[str, str]]) -> list[Row]:
+    import numpy as np
+
+    from incgraph.graph.savings import savings
+    from incgraph.store.shape import read_shape
+
+    shape = read_shape(subject.snapshot)
+    direct, removed = shape.edges[: shape.includes], np.zeros(len(shape.edges), np.bool_)
+    for includer, included in includes:
+        rows = (direct.includer == shape.paths.index(includer)) & (
+            direct.included == shape.paths.index(included)
+        )
+        if not rows.any():
+            raise InputError(
+                f"{includer} does not include {included} directly\n`incgraph why` shows a chain."
+            )
+        removed[: shape.includes] |= rows
+    return [
+        {"path": path, "saved_bytes": size, "saved_seconds": time / 1e6, "estimated_seconds": estimate / 1e6}
+        for path, (size, time, estimate) in zip(
+            shape.paths, np.transpose(savings(shape, removed)).tolist(), strict=True
+        )
+        if (size or time) and subject.keeps(path)
+    ]
+
+
+def _in_seconds(subject: Subject, by: Measure | str) -> bool:
+    if by not in [*Measure]:
+        raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(Measure)}')
+    if by == Measure.SECONDS:
+        need_times(subject)
+    return by == Measure.SECONDS
+
+
+def _marks(subject: Subject, cut: Row) -> list[str]:
+    info = subject.snapshot.info
+    marks = [mark.replace("_", " ") for mark in ("conditional", "forced", "own_header") if cut[mark]]
+    if cut["unconditional_bytes"] is not None and not cut["conditional"]:
+        marks.append(_HANGS)
+    if len(cut["lines"]) > 1:
+        marks.append("on lines " + " and ".join(map(str, cut["lines"])))
+    if not info.complete:
+        marks.append(_NO_BOUND if info.reaches else _AT_MOST)
+    return marks
 
 
 def need_costs(subject: Subject) -> int:
@@ -72,11 +134,16 @@ def size_notes(subject: Subject) -> list[str]:
         notes.append("The graph has no sources, so nothing in it has a cost.")
     elif info.expanded is not None:
         notes.append(f"All {counted(info.sources, 'source')} expand to {info.expanded:,} {_unit(subject)}.")
-    return notes
+    return notes + time_notes(subject)
 
 
 def _saving_notes(subject: Subject) -> list[str]:
-    return [_HONESTY.format(unit=_unit(subject)), *size_notes(subject)]
+    info = subject.snapshot.info
+    measure = "the files' own bytes" if info.sized else "files"
+    return [
+        f"A saving is in {measure}{'' if info.timed else ', not seconds'}. {_HONESTY}",
+        *size_notes(subject),
+    ]
 
 
 def _unit(subject: Subject) -> str:
@@ -87,9 +154,6 @@ def _include(subject: Subject, include: tuple[str, str] | str) -> tuple[str, str
     includer, included = resolve(
         subject, *(_split(subject, include) if isinstance(include, str) else include)
     )
-    direct = subject.snapshot.ask("deps", max_hops=1, path=includer)
-    if not any(row["path"] == included and row["distance"] == 1 for row in direct):
-        raise InputError(f"{includer} does not include {included} directly\n`incgraph why` shows a chain.")
     return includer, included
 
 

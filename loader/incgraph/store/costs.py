@@ -62,7 +62,9 @@ def add_costs(snapshot: Snapshot, progress: Progress) -> None:
     saved: defaultdict[int, Row] = defaultdict(dict)
     for (includer, included), *figures in zip(shape.edges[useful].pairs(), *of_include.values(), strict=True):
         saved[includer][shape.paths[included]] = figures
-    files: list[Any] = [*zip(shape.paths, map(saved.get, range(len(shape.paths))), *of_file.values(), strict=True)]
+    files: list[Any] = [
+        *zip(shape.paths, map(saved.get, range(len(shape.paths))), *of_file.values(), strict=True)
+    ]
     text = _SET_FILES.format(
         of_file=", ".join(f"file.{key} = row[{at}]" for at, key in enumerate(of_file, start=2)),
         of_include=", ".join(f"include.{key} = figures[{at}]" for at, key in enumerate(of_include)),

@@ -27,7 +27,9 @@ def read_shape(snapshot: Snapshot) -> Shape:
                     skipped_by[start + at] = variants
                 if is_conditional:
                     conditional.append(start + at)
-    units = [_unit(row, number) for row in snapshot.ask("unit-list", traces=True)] if snapshot.info.units else []
+    units = (
+        [_unit(row, number) for row in snapshot.ask("unit-list", traces=True)] if snapshot.info.units else []
+    )
     is_source = np.array([row["kind"] == "source" for row in rows])
     unknown = {unit.source for unit in units if unit.known is Known.NOTHING}
     return Shape(
@@ -39,7 +41,9 @@ def read_shape(snapshot: Snapshot) -> Shape:
         variants=Variants.of([row["variants"] for row in rows], skipped_by),
         units=units,
         conditional=np.array(conditional, np.int64),
-        unknown=unknown.union(file for file in np.flatnonzero(is_source).tolist() if not rows[file]["opened"]),
+        unknown=unknown.union(
+            file for file in np.flatnonzero(is_source).tolist() if not rows[file]["opened"]
+        ),
     )
 
 

@@ -3,9 +3,9 @@
 import math
 import posixpath
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -114,7 +114,7 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
         "dir": [posixpath.dirname(file.path) for file in files],
         "kind": ["source" if file.source else "header" for file in files],
         "external": [file.external for file in files],
-        "direct": np.bincount(graph.includes.edges.included, minlength=len(files)).tolist(),
+        "direct": graph.direct.tolist(),
         "dependents": graph.counts.dependents.tolist(),
         "sources": graph.counts.sources.tolist(),
         "cycle": or_null(graph.topology.cycle_numbers()),

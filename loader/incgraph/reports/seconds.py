@@ -1,0 +1,57 @@
+"""Compile times in a report, with what is measured kept apart from what is estimated."""
+
+from incgraph.errors import InputError
+from incgraph.prose import counted
+from incgraph.reports.report import Row, Subject
+
+
+def need_times(subject: Subject) -> None:
+    info = subject.snapshot.info
+    if not info.timed:
+        raise InputError(
+            f'graph "{info.name}" has no compile times\nBuild with ninja, which logs each object\'s time, '
+            "or with Clang's -ftime-trace, which measures each header's. Then load the build folder again."
+        )
+
+
+def with_times(subject: Subject, rows: list[Row], key: str) -> tuple[str, ...]:
+    """Gives each row the `basis` of its time in `key`, and returns the columns. With no times, none."""
+    if not subject.snapshot.info.timed:
+        for row in rows:
+            del row[key], row["estimated_seconds"]
+        return ()
+    for row in rows:
+        row[key], row["estimated_seconds"] = row[key] or 0.0, row["estimated_seconds"] or 0.0
+        row["basis"] = basis(row[key], row["estimated_seconds"])
+    return key, "basis"
+
+
+def basis(seconds: float, estimated: float) -> str | None:
+    if not seconds:
+        return None
+    return "measured" if not estimated else "estimated" if estimated == seconds else "partly estimated"
+
+
+def time_notes(subject: Subject) -> list[str]:
+    info = subject.snapshot.info
+    if not info.timed:
+        return []
+    notes = [f"The build recorded {info.seconds:,.2f} s for {counted(info.timed, 'unit')}."]
+    if info.traced:
+        notes.append(
+            f"Measured seconds are from the traces of {counted(info.traced, 'unit')}. "
+            "They leave out the templates that a header causes to be instantiated."
+        )
+    if logged := info.timed - info.traced:
+        notes.append(
+            f"Estimated seconds share the logged time of {counted(logged, 'unit')} among their files "
+            "by size. Clang's -ftime-trace measures them."
+        )
+    if untimed := info.units - info.timed:
+        notes.append(f"Units with no recorded time, counted as 0: {untimed:,}.")
+    return notes
+
+
+def time_totals(subject: Subject) -> Row:
+    info = subject.snapshot.info
+    return {"build_seconds": info.seconds, "untimed_units": info.units - info.timed} if info.timed else {}

@@ -1,0 +1,117 @@
+"""Each report on builds whose units take different includes, against brute force."""
+
+import random
+from itertools import pairwise
+
+import pytest
+
+import oracle
+import unit_oracle
+from incgraph.facts import Compilation, Include, Known, Opened, Reach
+from incgraph.graph import costs
+from scenario import pick
+
+
+@pytest.fixture(scope="module", params=range(9))
+def case(request, database):
+    """A build and its graph. Odd seeds get their costs on first use, even ones at load."""
+    sample = unit_oracle.build(request.param)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(costs, "_CHEAP", 0)
+        database.load_facts(sample.facts(), graph="units sample", costs=request.param % 2 == 0)
+    return sample, database.graph("units sample")
+
+
+def nearest_first(found, depth=99):
+    return sorted(((path, far) for path, far in found.items() if 0 < far <= depth), key=lambda row: row[::-1])
+
+
+def by_rank(values):
+    return sorted(values.items(), key=lambda item: (-item[1], item[0]))
+
+
+def test_impact_and_the_units_that_rebuild(case):
+    sample, graph = case
+    far = {path: sample.distances(path) for path in sample.sizes}
+    for changed in [*([path] for path in sample.sizes), sample.headers[-3:]]:
+        found = {path: min(far[path].get(each, 100) for each in changed) for path in far}
+        rows = graph.query("impact", {"paths": changed}).rows
+        assert pick(rows, "path distance") == nearest_first(found)
+        assert sorted(pick(graph.query("units", {"paths": changed}).rows, "object")) == sorted(
+            f"{number}.o" for number, unit in enumerate(sample.units) if unit.files() & {*changed}
+        )
+    assert pick(graph.impact(*changed, depth=2).rows, "path distance") == nearest_first(found, 2)
+
+
+def test_deps(case):
+    sample, graph = case
+    for path in [*sample.sources, *sample.headers[:4]]:
+        assert pick(graph.deps(path).rows, "path distance") == nearest_first(sample.distances(path))
+
+
+def test_why(case):
+    sample, graph = case
+    rng = random.Random(0)
+    for start in rng.choices(sorted(sample.sizes), k=12):
+        end = rng.choice(sorted(oracle.reached(sample.edges, start) or sample.sizes.keys() - {start}))
+        assert pick(graph.why(start, end).rows, "from to") == [*pairwise(sample.chain(start, end))]
+        on_a_route = set()
+        for edges in sample.worlds(start):
+            usable = {(tail, head) for tail, head in edges if tail != end and head != start}
+            early, late = oracle.distances(usable, [start]), oracle.distances(oracle.reverse(usable), [end])
+            on_a_route |= {(tail, head) for tail, head in usable if tail in early and head in late}
+        assert sorted(pick(graph.why(start, end, all=True).rows, "from to")) == sorted(on_a_route)
+
+
+def test_hotspots_and_unused(case):
+    sample, graph = case
+    rows = graph.hotspots(by="seconds", limit=0).rows
+    assert pick(rows, "seconds") == sorted(pick(rows, "seconds"), reverse=True)
+    assert sorted(pick(rows, "path")) == sample.headers
+    for row in rows:
+        path = row["path"]
+        assert pick([row], "cost dependents sources direct")[0] == (
+            sample.cost(path),
+            len(sample.dependents(path)),
+            len(sample.sources_reaching(path)),
+            sum(sample.distances(other).get(path) == 1 for other in sample.sizes),
+        )
+        seconds = sample.saved_seconds([edge for edge in sample.edges if edge[1] == path])
+        assert (row["seconds"], row["estimated_seconds"]) == pytest.approx(seconds, abs=1e-4)
+    assert pick(graph.unused().rows, "path") == [h for h in sample.headers if not sample.sources_reaching(h)]
+
+
+def test_cuts(case):
+    sample, graph = case
+    saved = {edge: sum(sample.savings([edge]).values()) for edge in sample.edges}
+    rows = graph.cuts(limit=0).rows
+    assert pick(rows, "from to saved_bytes") == [(*edge, size) for edge, size in by_rank(saved) if size]
+    rows = graph.cuts(by="seconds", limit=0).rows
+    assert pick(rows, "saved_seconds") == sorted(pick(rows, "saved_seconds"), reverse=True)
+    seconds = {edge: time for edge in sample.edges if (time := sample.saved_seconds([edge])[0])}
+    assert {(row["from"], row["to"]): row["saved_seconds"] for row in rows} == pytest.approx(
+        seconds, abs=1e-4
+    )
+
+
+def test_whatif(case):
+    sample, graph = case
+    removed = random.Random(0).sample(sorted(sample.edges), 4)
+    report = graph.whatif(*removed)
+    assert [row for row in pick(report.rows, "path saved_bytes") if row[1]] == by_rank(
+        sample.savings(removed)
+    )
+    totals = report.totals["saved_seconds"], report.totals["estimated_seconds"]
+    assert totals == pytest.approx(sample.saved_seconds(removed), abs=1e-4)
+
+
+def test_each_unit_of_a_depfile_has_its_own_unknown_routes(project):
+    project.load(
+        *[Compilation(0, "x.c", "x.o", Known.FILES), Compilation(1, "y.c", "y.o", Known.FILES)],
+        *[Include("x.c", "m.h"), Include("y.c", "m.h"), Include("m.h", "a.h"), Include("a.h", "b.h")],
+        *[Opened("m.h", 3), Opened("a.h", 2), Opened("b.h", 3), Reach("x.c", "b.h")],
+    )
+    assert project.rows("impact", "a.h", "--sources") == ["y.c"]
+    assert project.rows("impact", "b.h", "--sources", keys="path distance") == [("y.c", 3), ("x.c", None)]
+    assert project.rows("deps", "x.c", keys="path distance") == [("m.h", 1), ("b.h", None)]
+    assert project.rows("why", "x.c", "b.h", keys="to evidence") == [("b.h", "reaches")]
