@@ -6,7 +6,9 @@ MATCH (file:File {graph: $graph}) WHERE file.path IN $paths
 CALL {
   WITH file
   WITH file WHERE $weigh
-  MATCH (file)-[:INCLUDES|REACHES*]->(reached)
+  UNWIND coalesce(file.variants, [0]) AS variant
+  MATCH (file)-[hops:INCLUDES|REACHES*]->(reached)
+  WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
   WITH DISTINCT file, reached WHERE reached <> file
   RETURN count(reached) AS deps, sum(reached.bytes) AS pulled
 }

@@ -85,7 +85,7 @@ def test_a_cycle_of_5000_files_is_one_short_row(view):
     row = {"size": 5000, "chain": [*files, files[0]], "files": files}
     shown = view(Report("g", True, [*row], [row]))
     assert len(shown) < 1000
-    assert "some/file9.h -> … 4,989 more … -> some/file4999.h -> some/file0.h" in shown
+    assert "some/file9.h -> … 4,989 more … -> some/file4999.h -> some/file0.h" in html.unescape(shown)
 
 
 def test_doctors_sentences_wrap_under_their_row():

@@ -1,6 +1,8 @@
+import random
+
 import pytest
 
-from incgraph.facts import Include, external_key
+from incgraph.facts import Compilation, File, Include, Known, Opened, Taken, external_key
 
 LAYERS = '[[rule]]\nname = "tiers"\ntype = "layers"\nlayers = ["ui/", "db/"]\n'
 CYCLES = '[[rule]]\nname = "loops"\ntype = "no-cycles"\n'
@@ -83,3 +85,114 @@ def test_a_baseline_must_exist_and_never_overwrites_another_file(project):
         check(project, LAYERS, "--baseline", project.folder / "rules.toml", "--update-baseline").status == 2
     )
     assert (project.folder / "rules.toml").read_text() == LAYERS
+
+
+def budget(bound, most):
+    return f'[[rule]]\nname = "b"\ntype = "budget"\nfiles = "core.h"\nmax_{bound} = {most}\n'
+
+
+def sized(project, heavy=4000):
+    sizes = {"a.c": 1, "b.c": 2, "core.h": 30, "mid.h": 0, "other.h": 0, "heavy.h": heavy, "shared.h": 500}
+    project.load(
+        *(File(path, bytes=size) for path, size in sizes.items()),
+        *("a.c -> core.h", "mid.h -> core.h", "other.h -> core.h", "b.c -> mid.h", "a.c -> shared.h"),
+        *("core.h -> heavy.h", "core.h -> shared.h", "heavy.h -> x.h", "heavy.h -> y.h", "heavy.h -> z.h"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("bound", "figure"),
+    [("sources", 2), ("direct", 3), ("dependents", 4), ("deps", 5), ("expanded", 4530), ("cost", 8560)],
+)
+def test_each_bound_of_a_budget_passes_at_its_figure_and_fails_below(project, bound, figure):
+    sized(project)
+    assert check(project, budget(bound, figure)).status == 0
+    outcome = check(project, budget(bound, figure - 1))
+    assert (outcome.status, f"{bound} is {figure:,}, over {figure - 1:,}" in outcome.out) == (1, True)
+
+
+def test_a_ratchet_lets_a_recorded_figure_shrink_but_not_grow(project):
+    rules, baseline = budget("expanded", 100), ("--baseline", project.folder / "baseline.json")
+    sized(project)
+    assert check(project, rules, *baseline, "--update-baseline", "--ratchet").status == 0
+    assert check(project, rules, *baseline).status == 0
+    sized(project, heavy=4001)
+    outcome = check(project, rules, *baseline)
+    assert (outcome.status, "4,531, over 100, and has grown from 4,530" in outcome.out) == (1, True)
+    sized(project, heavy=3000)
+    assert check(project, rules, *baseline, "--update-baseline").status == 0
+    sized(project, heavy=3001)
+    assert check(project, rules, *baseline).status == 1
+
+
+def test_a_baseline_of_version_1_is_written_and_read_as_released(project):
+    rules, path = budget("expanded", 100), project.folder / "baseline.json"
+    sized(project)
+    check(project, rules, "--baseline", path, "--update-baseline")
+    assert path.read_text() == '{"version": 1, "violations": [\n  ["b", "core.h", "expanded"]\n]}\n'
+    sized(project, heavy=9000)
+    assert check(project, rules, "--baseline", path).status == 0
+    outcome = check(project, rules, "--baseline", path, "--ratchet")
+    assert (outcome.status, "has no figures" in outcome.out) == (0, True)
+
+
+def test_of_equally_short_chains_the_one_that_sorts_first_is_shown(project):
+    hops = [
+        (a, b) for a in ("db/a.h", "n.h", "o.h") for b in ("k.h", "l.h", "m.h")[:: 1 if a == "db/a.h" else -1]
+    ]
+    includes = [Include(*(hop if hop[0] == "db/a.h" else hop[::-1])) for hop in hops]
+    includes += [Include(path, "ui/w.h") for path in ("n.h", "o.h")]
+    for seed in range(3):
+        project.load(*random.Random(seed).sample(includes, len(includes)))
+        assert "db/a.h -> k.h -> n.h -> ui/w.h" in check(project, LAYERS).out
+
+
+def test_a_route_and_a_budget_count_only_what_one_unit_takes(project):
+    taken = {
+        ("db/a.c", "core.h"): 0b01,
+        ("core.h", "glue.h"): 0b01,
+        ("ui/b.c", "core.h"): 0b10,
+        ("core.h", "ui/w.h"): 0b10,
+        ("ui/b.c", "glue.h"): 0b10,
+        ("glue.h", "ui/x.h"): 0b10,
+    }
+    project.load(
+        *(
+            Compilation(number, path, path + ".o", Known.INCLUDES)
+            for number, path in enumerate(["db/a.c", "ui/b.c"])
+        ),
+        *(
+            fact
+            for hop, units in taken.items()
+            for fact in (Include(*hop), Taken(*hop, units), Opened(hop[1], units))
+        ),
+    )
+    assert check(project, LAYERS).status == 0
+    assert "deps is 2, over 1" in check(project, budget("deps", 1)).out
+    routes = project.graph.query(
+        "check-routes", {"starts": ["db/a.c", "ui/b.c"], "ends": ["ui/w.h"], "avoid": []}
+    )
+    assert [route["files"] for route in routes.rows] == [["ui/b.c", "core.h", "ui/w.h"]]
+
+
+def test_rules_and_baseline_come_from_the_projects_settings(project, monkeypatch):
+    project.load("db/a.h -> ui/w.h")
+    monkeypatch.chdir(project.write({"sub/x": ""}) / "sub")
+    assert "--rules" in project.error("check")
+    project.write({"incgraph.toml": f'baseline = "known.json"\nexact = false\n{LAYERS}'})
+    assert project.run("check").status == 1
+    assert project.run("check", "--update-baseline").status == 0
+    assert (project.run("check").status, (project.folder / "known.json").exists()) == (0, True)
+    assert check(project, LAYERS).status == 1
+
+
+def test_a_stale_graph_is_said_first_and_fails_if_strict(project):
+    root = project.write({"code/db/a.h": "", "code/ui/w.h": ""}) / "code"
+    project.run("load", root)
+    assert check(project, LAYERS, "--strict").status == 0
+    project.write({"code/db/a.h": '#include "../ui/w.h"'})
+    outcome = check(project, LAYERS)
+    assert (outcome.status, outcome.out.startswith("warning:")) == (0, True)
+    assert check(project, LAYERS, "--strict").status == 1
+    update = ("--strict", "--baseline", project.folder / "known.json", "--update-baseline")
+    assert (check(project, LAYERS, *update).status, (project.folder / "known.json").exists()) == (2, False)

@@ -5,7 +5,8 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated, Any
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -13,6 +14,8 @@ from incgraph.cli.meter import Meter
 from incgraph.errors import InputError
 from incgraph.reports.report import Report
 from incgraph.views import text
+from incgraph.views.comment import as_comment
+from incgraph.views.findings import Finding, as_github, as_sarif
 from incgraph.views.text import Format
 
 if TYPE_CHECKING:
@@ -52,6 +55,29 @@ ParamOption = Annotated[
 TIMEOUT_SECONDS = 300.0
 
 
+class FindingFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+    CSV = "csv"
+    MARKDOWN = "markdown"
+    SARIF = "sarif"
+    GITHUB = "github"
+
+
+FindingFormatOption = Annotated[
+    FindingFormat, typer.Option("--format", "-f", help="How to print the result.")
+]
+
+
+class Verdict(NamedTuple):
+    """A report that can fail a CI job."""
+
+    report: Report
+    findings: list[Finding]
+    failed: bool
+    is_comment: bool = False
+
+
 def example(*lines: str) -> str:
     """An epilog. Click refolds a paragraph unless it starts with a backspace."""
     return "\n  ".join(["\b\nExample:" if len(lines) == 1 else "\b\nExamples:", *lines])
@@ -65,13 +91,13 @@ def database() -> Iterator["Database"]:
         yield opened
 
 
-def report_command(*examples: str) -> Callable[[Callable[..., Report]], Callable[..., None]]:
+def report_command(*examples: str) -> Callable[[Callable[..., Report | Verdict]], Callable[..., None]]:
     """Makes a command of `ask(graph, limit, own options…)`, and adds the options that all reports share.
 
-    `limit` is a dict to pass on as keywords, empty unless the user gave one.
+    `limit` is a dict to pass on as keywords, empty unless the user gave one. An `ask` that returns a `Verdict` has the formats for findings too.
     """
 
-    def register(ask: Callable[..., Report]) -> Callable[..., None]:
+    def register(ask: Callable[..., Report | Verdict]) -> Callable[..., None]:
         def command(
             *,
             graph: GraphOption = None,
@@ -84,18 +110,42 @@ def report_command(*examples: str) -> Callable[[Callable[..., Report]], Callable
         ) -> None:
             with database() as opened:
                 chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
-                report = ask(chosen, {} if limit is None else {"limit": limit}, **own)
-            show(report, format, whole=limit == 0)
-            if report.totals.get("violations"):
-                raise typer.Exit(1)
+                answer = ask(chosen, {} if limit is None else {"limit": limit}, **own)
+            if isinstance(answer, Verdict):
+                _pronounce(answer, format, limit)
+            else:
+                show(answer, format, whole=limit == 0)
 
         parameters = [*inspect.signature(ask).parameters.values()][2:]
         parameters += [*inspect.signature(command).parameters.values()][:-1]
+        if inspect.signature(ask).return_annotation is Verdict:
+            parameters = [
+                each.replace(annotation=FindingFormatOption, default=FindingFormat.TABLE)
+                if each.name == "format"
+                else each
+                for each in parameters
+            ]
         command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
         command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
         return app.command(ask.__name__, help=ask.__doc__, epilog=example(*examples))(command)
 
     return register
+
+
+def _pronounce(verdict: Verdict, format: str, limit: int | None) -> None:
+    report = verdict.report
+    if format == FindingFormat.SARIF:
+        write(as_sarif(report, verdict.findings))
+        _tell(report)
+    elif format == FindingFormat.GITHUB:
+        write(as_github(report, verdict.findings))
+        _tell(report)
+    elif format == FindingFormat.MARKDOWN and verdict.is_comment:
+        write(as_comment(report, whole=limit is not None))
+    else:
+        show(report, Format(format), whole=limit == 0)
+    if verdict.failed:
+        raise typer.Exit(1)
 
 
 def show(report: Report, format: Format, *, whole: bool = False) -> None:
@@ -109,10 +159,15 @@ def show(report: Report, format: Format, *, whole: bool = False) -> None:
         case Format.CSV:
             rows = text.as_csv(report)
             write("\n".join(map(text.printable, rows.split("\n"))) if sys.stdout.isatty() else rows)
-            for warning in report.warnings:
-                complain("warning", text.printable(warning))
-            for note in text.footnotes(report):
-                complain("note", text.printable(note))
+            _tell(report)
+
+
+def _tell(report: Report) -> None:
+    """For the formats that have no place for a person to read notes in."""
+    for warning in report.warnings:
+        complain("warning", text.printable(warning))
+    for note in text.footnotes(report):
+        complain("note", text.printable(note))
 
 
 def write(output: str) -> None:

@@ -6,25 +6,64 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from incgraph.cli.ask import Limit
-from incgraph.cli.common import report_command
-from incgraph.reports.report import Report
+from incgraph.cli.common import Verdict, report_command
+from incgraph.views import findings
 
 if TYPE_CHECKING:
     from incgraph.api import Graph
 
+Rules = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The rules, in TOML. [default: incgraph.toml's]")
+]
+Baseline = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Violations to let pass. [default: incgraph.toml's]")
+]
+
 
 @report_command(
-    "incgraph check --rules incgraph.toml",
-    "incgraph check --rules incgraph.toml --baseline incgraph-baseline.json --update-baseline",
+    "incgraph check --strict --format github",
+    "incgraph check --rules rules.toml --baseline incgraph-baseline.json --update-baseline --ratchet",
 )
 def check(
     graph: "Graph",
     limit: Limit,
-    rules: Annotated[Path, typer.Option(metavar="FILE", help="The rules, in TOML.")],
-    baseline: Annotated[Path | None, typer.Option(metavar="FILE", help="Violations to let pass.")] = None,
+    rules: Rules = None,
+    baseline: Baseline = None,
     update_baseline: Annotated[
         bool, typer.Option("--update-baseline", help="Record today's violations in the baseline.")
     ] = False,
-) -> Report:
+    ratchet: Annotated[
+        bool, typer.Option("--ratchet", help="Record budgets' figures too, so that check fails if one grows.")
+    ] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail if the files have changed since the load.")
+    ] = False,
+) -> Verdict:
     """Check layers, forbidden includes, cycles and budgets. Exit status 1 on a violation."""
-    return graph.check(rules, baseline=baseline, update_baseline=update_baseline, **limit)
+    report = graph.check(
+        rules, baseline=baseline, update_baseline=update_baseline, ratchet=ratchet, strict=strict, **limit
+    )
+    failed = report.totals["violations"] > 0 or (strict and report.stale)
+    return Verdict(report, findings.of_check(report), failed)
+
+
+@report_command(
+    "incgraph review origin/main...HEAD --format markdown",
+    "incgraph review origin/main...HEAD --max-growth 2% --format github",
+    "incgraph review -- --cached",
+)
+def review(
+    graph: "Graph",
+    limit: Limit,
+    revisions: Annotated[
+        list[str], typer.Argument(metavar="RANGE", help="What to compare, as for git diff.")
+    ],
+    max_growth: Annotated[
+        str | None, typer.Option(metavar="PERCENT", help="Exit with 1 if the expanded size grows by more.")
+    ] = None,
+    rules: Rules = None,
+    baseline: Baseline = None,
+) -> Verdict:
+    """Show what a branch does to the build: include lines, cost, rebuilds, tests and new violations."""
+    report = graph.review(" ".join(revisions), max_growth=max_growth, rules=rules, baseline=baseline, **limit)
+    return Verdict(report, findings.of_review(report), report.totals["too_much_growth"], is_comment=True)

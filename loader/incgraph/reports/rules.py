@@ -2,17 +2,19 @@
 
 import json
 import tomllib
+import uuid
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from incgraph import limits
-from incgraph.errors import InputError
+from incgraph.errors import InputError, readable
+from incgraph.workspace import settings
 
-BASELINE_VERSION = 1
+BASELINE_VERSION = 2  # Version 1 is still written, unless the figures of budgets are to be held.
 
 Globs = Annotated[
     list[str],
@@ -86,36 +88,56 @@ class Key(NamedTuple):
     included: str  # For a budget, the figure that is over it.
 
 
-class _Baseline(BaseModel):
+Baseline = dict[Key, int | None]
+"""The violations that may pass, each with the figure that it may not grow past."""
+
+
+class _Version(BaseModel):
     version: int
-    violations: list[Key]
+
+
+class _BaselineFile(_Version):
+    violations: list[tuple[str, str, str] | tuple[str, str, str, int]]
 
 
 def read_rules(path: Path) -> list[Rule]:
-    rules = _read(path, tomllib.loads, _RuleFile).rule
+    """The file may be the project's settings as well."""
+
+    def parse(text: str) -> dict[str, Any]:
+        return {key: value for key, value in tomllib.loads(text).items() if key not in settings.KEYS}
+
+    rules = _read(path, parse, _RuleFile).rule
     name, times = Counter(rule.name for rule in rules).most_common(1)[0]
     if times > 1:
         raise InputError(f'{path}: {times} rules are named "{name}"\nA baseline tells rules apart by name.')
     return rules
 
 
-def read_baseline(path: Path) -> set[Key]:
+def read_baseline(path: Path) -> Baseline:
     if not path.exists():
         raise InputError(f"{path}: no such baseline\nRecord one with --update-baseline.")
-    baseline = _read(path, json.loads, _Baseline)
-    if baseline.version > BASELINE_VERSION:
-        raise InputError(f"{path}: a newer incgraph wrote this baseline\nUpgrade incgraph.")
-    return set(baseline.violations)
+    entries = _read_baseline(path).violations
+    return {Key(*entry[:3]): entry[3] if len(entry) == 4 else None for entry in entries}
 
 
-def write_baseline(path: Path, keys: Iterable[Key]) -> None:
-    """A violation a line, sorted, so that a review shows what was let in."""
+def write_baseline(path: Path, violations: Baseline, ratchet: bool) -> Baseline:
+    """A violation a line, sorted, so that a review shows what was let in. One that holds figures keeps to it."""
     if path.exists() and path.stat().st_size:
-        read_baseline(path)  # Refuses to overwrite some other file.
-    lines = ",\n".join("  " + json.dumps(key, ensure_ascii=False) for key in sorted(keys))
-    draft = path.with_name(path.name + ".new")
-    draft.write_text(f'{{"version": {BASELINE_VERSION}, "violations": [\n{lines}\n]}}\n', "utf-8")
+        ratchet |= _read_baseline(path).version > 1  # Also refuses to overwrite some other file.
+    kept = violations if ratchet else dict.fromkeys(violations)
+    entries = (key if kept[key] is None else (*key, kept[key]) for key in sorted(kept))
+    lines = ",\n".join("  " + json.dumps(entry, ensure_ascii=False) for entry in entries)
+    draft = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
+    with readable(path), draft.open("x", encoding="utf-8") as file:
+        file.write(f'{{"version": {BASELINE_VERSION if ratchet else 1}, "violations": [\n{lines}\n]}}\n')
     draft.replace(path)
+    return kept
+
+
+def _read_baseline(path: Path) -> _BaselineFile:
+    if _read(path, json.loads, _Version).version > BASELINE_VERSION:
+        raise InputError(f"{path}: a newer incgraph wrote this baseline\nUpgrade incgraph.")
+    return _read(path, json.loads, _BaselineFile)
 
 
 def _read(path: Path, parse: Callable[[str], Any], model: type[Model]) -> Model:

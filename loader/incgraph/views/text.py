@@ -113,18 +113,25 @@ def as_markdown(report: Report, most: int | None = COMMENT_CHARACTERS) -> str:
         note if not most or len(note) < _LONGEST_NOTE else note[:_LONGEST_NOTE] + " …"
         for note in footnotes(report)
     ]
-    parts = [f"> **Warning:** {_markdown_note(warning)}\n\n" for warning in report.warnings]
-    parts += [_markdown_note(note) + "\n\n" for note in notes]
-    if not report.rows:
-        return "".join(parts) + "(no rows)\n"
+    above = "".join(
+        part + "\n\n" for part in [*map(markdown_warning, report.warnings), *map(markdown_note, notes)]
+    )
+    return above + (markdown_table(report, most and most - len(above)) if report.rows else "(no rows)\n")
+
+
+def markdown_warning(warning: str) -> str:
+    return f"> **Warning:** {markdown_note(warning)}"
+
+
+def markdown_table(report: Report, most: int | None = None) -> str:
     keys = _filled(report)
-    parts.append(_markdown_row(_escaped(_heading(report, key)) for key in keys))
+    parts = [_markdown_row(_escaped(_heading(report, key)) for key in keys)]
     parts.append(_markdown_row("---:" if _is_number(report, key) else "---" for key in keys))
     used = sum(map(len, parts))
     for shown, row in enumerate(report.rows):
         line = _markdown_row(_escaped(_cell(report, key, row[key])) for key in keys)
         used += len(line)
-        if most and used > most:
+        if most is not None and used > most:
             parts.append(
                 f"\n{len(report.rows) - shown:,} more rows do not fit a comment; `--limit 0` gives all.\n"
             )
@@ -171,7 +178,7 @@ def _cell(report: Report, key: str, value: Any) -> str:
         case float() if key == "share":
             return f"{value:.1%}"
         case float() if "seconds" in key:
-            return f"{value:,.2f}" if value >= 0.1 or not value else f"{value:.3f}"
+            return f"{value:,.2f}" if abs(value) >= 0.1 or not value else f"{value:.3f}"
         case list() if all(isinstance(item, str) for item in value):
             names = _shortened(value) if key in ("chain", "files") else value
             return printable((" -> " if key == "chain" else ", ").join(names))
@@ -207,7 +214,7 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
 
 
-def _markdown_note(note: str) -> str:
+def markdown_note(note: str) -> str:
     """Our own hints stay code."""
     parts = _CODE_HINT.split(printable(note))
     return "".join(part if at % 2 else _escaped(part) for at, part in enumerate(parts))

@@ -1,0 +1,36 @@
+"""What rules ask of a stored graph."""
+
+from collections.abc import Collection
+
+from incgraph.reports.check.web import Hop, Web, bits
+from incgraph.reports.report import Row, Subject
+from incgraph.reports.sizes import need_costs
+
+
+class Stored:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._ask = subject.snapshot.ask
+        self.files = self._ask("paths")
+        self.sized = subject.snapshot.info.sized
+
+    def routes(self, starts: list[str], ends: list[str], avoid: list[str]) -> list[Row]:
+        """The server's own shortest chains differ from load to load, so it only finds what lies on any."""
+        files = self._ask("check-web", starts=starts, ends=ends, avoid=avoid)
+        hops = (
+            Hop(file["path"], included, line, bits(skipped_by or ()))
+            for file in files
+            for included, line, skipped_by in file["hops"]
+        )
+        return Web(hops, {file["path"]: file["variants"] for file in files}).routes(starts, ends, avoid)
+
+    def direct(self, starts: list[str], ends: list[str]) -> list[Row]:
+        return self._ask("check-direct", starts=starts, ends=ends)
+
+    def cycle_hops(self) -> list[Row]:
+        return self._ask("check-cycles")
+
+    def figures(self, paths: list[str], wanted: Collection[str]) -> list[Row]:
+        if "cost" in wanted:
+            need_costs(self._subject)
+        return self._ask("check-budgets", paths=paths, weigh="deps" in wanted or "expanded" in wanted)
