@@ -94,7 +94,8 @@ def database() -> Iterator["Database"]:
 def report_command(*examples: str) -> Callable[[Callable[..., Report | Verdict]], Callable[..., None]]:
     """Makes a command of `ask(graph, limit, own options…)`, and adds the options that all reports share.
 
-    `limit` is a dict to pass on as keywords, empty unless the user gave one. An `ask` that returns a `Verdict` has the formats for findings too.
+    `limit` is a dict to pass on as keywords, empty unless the user gave one. An `ask` that returns a
+    `Verdict` has the formats for findings too.
     """
 
     def register(ask: Callable[..., Report | Verdict]) -> Callable[..., None]:

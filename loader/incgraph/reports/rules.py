@@ -121,7 +121,7 @@ def read_baseline(path: Path) -> Baseline:
 
 
 def write_baseline(path: Path, violations: Baseline, ratchet: bool) -> Baseline:
-    """A violation a line, sorted, so that a review shows what was let in. One that holds figures keeps to it."""
+    """A violation a line, sorted, so that a review shows what was let in. Once ratcheted, always so."""
     if path.exists() and path.stat().st_size:
         ratchet |= _read_baseline(path).version > 1  # Also refuses to overwrite some other file.
     kept = violations if ratchet else dict.fromkeys(violations)

@@ -35,7 +35,8 @@ def of_review(report: Report) -> list[Finding]:
         path, line = (
             (lines[0].path, lines[0].line) if lines else (next(iter(report.totals["changed"]), None), None)
         )
-        message = f"The build grows by {report.totals['growth']:.2%}, over the bound of {report.totals['max_growth']:.2%}."
+        growth, bound = report.totals["growth"], report.totals["max_growth"]
+        message = f"The build grows by {growth:.2%}, over the bound of {bound:.2%}."
         found.append(Finding("max-growth", "error", message, path, line))
     return found
 

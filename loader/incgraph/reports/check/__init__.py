@@ -27,7 +27,7 @@ def check(
     strict: bool = False,
     limit: int = 0,
 ) -> Report:
-    """With `ratchet`, an update records the budgets' figures. With `strict`, a stale graph updates nothing."""
+    """With `ratchet`, an update records budgets' figures. With `strict`, a stale graph updates nothing."""
     rules, baseline = chosen(rules, baseline, may_be_new=update_baseline)
     if rules is None:
         raise InputError(

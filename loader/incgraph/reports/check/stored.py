@@ -15,7 +15,7 @@ class Stored:
         self.sized = subject.snapshot.info.sized
 
     def routes(self, starts: list[str], ends: list[str], avoid: list[str]) -> list[Row]:
-        """The server's own shortest chains differ from load to load, so it only finds what lies on any."""
+        """The server's own shortest chains differ from load to load, so it only finds the files concerned."""
         files = self._ask("check-web", starts=starts, ends=ends, avoid=avoid)
         hops = (
             Hop(file["path"], included, line, bits(skipped_by or ()))

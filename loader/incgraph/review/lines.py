@@ -1,0 +1,109 @@
+"""The include lines that one version has and the other lacks, and what each costs."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from incgraph.graph import Graph, costs
+from incgraph.graph.model import Mark
+from incgraph.graph.savings import savings
+from incgraph.graph.shape import Shape
+from incgraph.readers.code.syntax.directives import scan
+from incgraph.reports.report import Row
+from incgraph.review.reading import Reading, Side
+from incgraph.review.versions import content
+
+# From this many lines on, dominator trees for the whole graph cost less than a search for each line.
+_MANY = 30
+
+
+def changed_lines(reading: Reading, changed: Mapping[str, Path], renamed: Mapping[str, str]) -> list[Row]:
+    """The dearest addition first, and the largest saving last. Files are named by their paths in the graph."""
+    earlier = {new: old for old, new in renamed.items()}
+    added = _rows("added", reading.head, reading.base, changed, earlier)
+    removed = _rows("removed", reading.base, reading.head, changed, renamed)
+    return [
+        *sorted(added, key=lambda row: (-row["bytes"], row["from"], row["line"], row["to"])),
+        *sorted(removed, key=lambda row: (row["bytes"], row["from"], row["line"], row["to"])),
+    ]
+
+
+def _rows(change: str, side: Side, other: Side, changed: Mapping[str, Path], there: Mapping[str, str]) -> list[Row]:
+    graph = side.graph
+    found = dict(_lacking(side, other, changed, there))
+    rows = []
+    for (edge, marks), (size, seconds) in zip(found.items(), _prices(graph, [*found]), strict=True):
+        includes = graph.includes
+        rows.append(
+            {
+                "change": change,
+                "from": graph.files[includes.edges.includer[edge]].path,
+                "to": graph.files[includes.edges.included[edge]].path,
+                "line": int(includes.first_line[edge]),
+                "bytes": size,
+                "seconds": seconds,
+                "marks": marks,
+            }
+        )
+    return rows
+
+
+def _lacking(
+    side: Side, other: Side, changed: Mapping[str, Path], there: Mapping[str, str]
+) -> Iterator[tuple[int, list[str]]]:
+    """The edges of `side` that `other` lacks, where a file has the name that `there` gives it."""
+    keys, other_keys = _keys(side.graph), _keys(other.graph)
+    known = {(other_keys[tail], other_keys[head]) for tail, head in other.graph.includes.edges.pairs()}
+    read = {other_keys[file] for file in _read(other.graph)}
+    includes = side.graph.includes
+    spelled: dict[str, tuple[dict[int, str], set[str]]] = {}
+    for edge, (tail, head) in enumerate(includes.edges.pairs()):
+        includer, included = keys[tail], keys[head]
+        twin = there.get(includer, includer)
+        if (twin, there.get(included, included)) in known or includer in side.stand_ins:
+            continue
+        if side.graph.files[tail].external or not includes.first_line[edge]:
+            continue
+        is_new = False
+        if includer in changed:
+            if includer not in spelled:
+                spelled[includer] = _spellings(side, changed[includer]), {*_spellings(other, changed[twin]).values()}
+            ours, theirs = spelled[includer]
+            is_new = ours.get(int(includes.first_line[edge])) not in theirs
+        if is_new:
+            yield edge, ["conditional"] * bool(includes.marks[edge] & Mark.CONDITIONAL and side.graph.scanned)
+        elif twin in read:  # The line was there, and a macro or another file of its name changed what it does.
+            yield edge, ["same line"]
+
+
+def _keys(graph: Graph) -> list[str]:
+    """An external file's path depends on how the others are spelled, and its key does not."""
+    return sorted(graph.number, key=graph.number.__getitem__)
+
+
+def _read(graph: Graph) -> Iterator[int]:
+    includers = set(graph.includes.edges.includer.tolist())
+    reached = graph.counts.dependents.tolist()
+    return (at for at, file in enumerate(graph.files) if file.source or reached[at] or at in includers)
+
+
+def _spellings(side: Side, path: Path) -> dict[int, str]:
+    includes = scan(content(side.overlay, str(path)) or b"", str(path)).includes
+    return {line: spelling for line, spelling, _, _ in includes}
+
+
+def _prices(graph: Graph, edges: Sequence[int]) -> Iterator[tuple[int, float | None]]:
+    """What all sources would lose without each edge alone, in bytes and in estimated seconds."""
+    if not edges:
+        return
+    timed = any(unit.seconds is not None for unit in graph.units.all)
+    found = costs.at_load(graph, len(edges) >= _MANY)
+    shape = Shape.of(graph)
+    for edge in edges:
+        if found:
+            size, microseconds = found.saved[edge], found.times.saved[edge] if found.times else 0
+        else:
+            lost = savings(shape, np.arange(len(graph.topology.edges)) == edge)
+            size, microseconds = lost.bytes.sum(), lost.microseconds.sum()
+        yield int(size), round(int(microseconds) / 1e6, 3) if timed else None

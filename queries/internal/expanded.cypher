@@ -1,0 +1,3 @@
+// Expanded size: how many bytes do all sources read together? It needs no stored costs.
+MATCH (file:File {graph: $graph})
+RETURN sum(coalesce(file.bytes, 0) * (file.sources + CASE file.kind WHEN 'source' THEN 1 ELSE 0 END)) AS expanded
