@@ -29,7 +29,9 @@ def changed_lines(reading: Reading, changed: Mapping[str, Path], renamed: Mappin
     ]
 
 
-def _rows(change: str, side: Side, other: Side, changed: Mapping[str, Path], there: Mapping[str, str]) -> list[Row]:
+def _rows(
+    change: str, side: Side, other: Side, changed: Mapping[str, Path], there: Mapping[str, str]
+) -> list[Row]:
     graph = side.graph
     found = dict(_lacking(side, other, changed, there))
     rows = []
@@ -68,12 +70,17 @@ def _lacking(
         is_new = False
         if includer in changed:
             if includer not in spelled:
-                spelled[includer] = _spellings(side, changed[includer]), {*_spellings(other, changed[twin]).values()}
+                spelled[includer] = (
+                    _spellings(side, changed[includer]),
+                    {*_spellings(other, changed[twin]).values()},
+                )
             ours, theirs = spelled[includer]
             is_new = ours.get(int(includes.first_line[edge])) not in theirs
         if is_new:
             yield edge, ["conditional"] * bool(includes.marks[edge] & Mark.CONDITIONAL and side.graph.scanned)
-        elif twin in read:  # The line was there, and a macro or another file of its name changed what it does.
+        elif (
+            twin in read
+        ):  # The line was there, and a macro or another file of its name changed what it does.
             yield edge, ["same line"]
 
 

@@ -86,7 +86,9 @@ class Reader:
         uncompiled = [
             self.key(path)
             for path in sorted({*base, *head} - self._compiled - moved)
-            if self._only_units and looks_like_source(path) and (content(base, path) is None) != (content(head, path) is None)
+            if self._only_units
+            and looks_like_source(path)
+            and (content(base, path) is None) != (content(head, path) is None)
         ]
         return Reading(before, after, elsewhere, uncompiled)
 
@@ -109,7 +111,9 @@ class Reader:
     def _side(self, overlay: Overlay, sources: set[str], other_name: Mapping[str, str]) -> Side:
         """A source that has another name in this version is compiled through a line that includes it."""
         absent = {
-            source for source in sources if (overlay[source] is None if source in overlay else not Path(source).is_file())
+            source
+            for source in sources
+            if (overlay[source] is None if source in overlay else not Path(source).is_file())
         }
         stand_ins = {source: other_name[source] for source in absent & other_name.keys()}
         stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}

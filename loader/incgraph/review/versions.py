@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from incgraph.errors import InputError, readable
-from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
+from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.kinds import DATABASE
+from incgraph.readers.known_names import CODE_SUFFIXES
 from incgraph.reports.git.changes import Changes
 from incgraph.reports.git.ranges import Uncommitted
 from incgraph.reports.git.repository import SUBMODULE, Checkout, Repository
@@ -117,7 +118,9 @@ def _blobs(entries: Mapping[str, _Entry]) -> dict[str, bytes | None]:
         headings = repository.output("cat-file", "--batch-check", given=_lines(ids)).splitlines()
         for path, heading in zip(ids, headings, strict=True):
             if heading.endswith(b" missing"):
-                raise InputError(f"{path}: {repository.top} lacks the object {ids[path]}\nFetch it, or run `git fsck`.")
+                raise InputError(
+                    f"{path}: {repository.top} lacks the object {ids[path]}\nFetch it, or run `git fsck`."
+                )
             if (size := int(heading.split()[2])) <= _LARGEST_UNKNOWN or suffix(path) in CODE_SUFFIXES:
                 sizes[path] = size
         output = repository.output("cat-file", "--batch", given=_lines({path: ids[path] for path in sizes}))

@@ -1,0 +1,75 @@
+"""What a range of commits does to the build. It changes no file, and not the stored graph."""
+
+import re
+from fractions import Fraction
+
+from incgraph.errors import InputError
+from incgraph.reports.check import Place, chosen, placing
+from incgraph.reports.git.changes import changed_files
+from incgraph.reports.impact import impact
+from incgraph.reports.report import Report, Subject, limited, warned
+from incgraph.review import summary
+from incgraph.review.lines import changed_lines
+from incgraph.review.reading import Reader
+from incgraph.review.versions import versions
+from incgraph.review.violations import Rules
+
+_COLUMNS = ("change", "from", "line", "to", "bytes", "seconds", "marks")
+_PERCENT = re.compile(r"\s*(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})\s*%?\s*")
+
+
+def review(
+    subject: Subject,
+    revisions: str,
+    *,
+    max_growth: str | float | None = None,
+    rules: Place = None,
+    baseline: Place = None,
+    limit: int = 0,
+) -> Report:
+    """The include lines that `revisions` adds and removes. `max_growth` is in percent, as 2 or "2%"."""
+    if limit < 0:
+        raise InputError("the limit is a number of rows, or 0 for all")
+    bound = None if max_growth is None else _fraction(max_growth)
+    rules, baseline = chosen(rules, baseline)
+    rulebook = Rules(rules, baseline) if rules else None
+    reader = Reader(subject)
+    changes = changed_files(subject, revisions)
+    ends = versions(changes)
+    reading = reader.read(
+        ends, {str(old): str(new) for old, new in changes.renamed.items()}, whole=bool(rules)
+    )
+
+    changed = {reader.key(path): path for path in changes.paths.values()}
+    renamed = {reader.key(old): reader.key(new) for old, new in changes.renamed.items()}
+    rows = [row for row in changed_lines(reading, changed, renamed) if subject.keeps(row["from"])]
+    broken, idle = rulebook.newly_broken(reading, renamed) if rulebook else ([], [])
+    broken = [row for row in broken if subject.keeps(row["from"])]
+    before, after = (reading.elsewhere + side.size for side in (reading.base, reading.head))
+    rebuilt = impact(Subject(subject.snapshot, (), (), subject.progress), git=revisions, limit=1).totals
+    totals = {
+        "bytes_before": before,
+        "bytes_after": after,
+        "growth": round((after - before) / before, 6) if before else float(after > 0),
+        "max_growth": None if bound is None else float(bound),
+        "too_much_growth": bound is not None and after - before > bound * before,
+        **{key: rebuilt[key] for key in summary.REBUILD_KEYS if key in rebuilt},
+        "changed": [path for path in sorted(changed) if not path.startswith("../")],
+        "renamed": renamed,
+        "violations": len(broken),
+        "new_violations": broken,
+        **placing(subject),
+    }
+    info = subject.snapshot.info
+    notes = [summary.headline(totals), *summary.rebuilds(totals, info)]
+    notes += summary.violations(broken, idle) if rulebook else []
+    notes += [*summary.caveats(reading, rows, renamed), *changes.notes]
+    complete = info.complete and reading.base.graph.complete and reading.head.graph.complete
+    report = Report(info.name, complete and not ends.unread, _COLUMNS, rows, notes, totals)
+    return warned(limited(report, limit), *summary.warnings(reading, rows, ends.unread, info))
+
+
+def _fraction(percent: str | float) -> Fraction:
+    if not (found := _PERCENT.fullmatch(percent if isinstance(percent, str) else f"{percent:f}")):
+        raise InputError(f'--max-growth "{percent}" is not a percentage\nFor example: --max-growth 2%')
+    return Fraction(found[1]) / 100

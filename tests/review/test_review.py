@@ -1,0 +1,290 @@
+"""`review`, against full loads of both ends."""
+
+import json
+import random
+
+import pytest
+
+from files import write
+from repositories import commit, git
+
+pytestmark = pytest.mark.tools
+
+RANGE = "main...topic"
+BASE = {
+    ".gitignore": "build/\n",
+    "app/main.c": '#include "core.h"\n#include "ui/view.h"\n',
+    "app/tool.c": '#define TOOL\n#include "core.h"\n',
+    "app/alone.c": '#include "leaf.h"\nint alone;\nint more;\n',
+    "core.h": '#pragma once\n#include "leaf.h"\n#ifdef TOOL\n#include "big.h"\n#endif\n',
+    "ui/view.h": "#pragma once\nint view;\n",
+    "leaf.h": "#pragma once\n" + "extern int leaf;\n" * 5,
+    "big.h": "#pragma once\n" + "extern int big;\n" * 100,
+}
+LAYERS = '[[rule]]\nname = "tiers, strict"\ntype = "layers"\nlayers = ["app/", "ui/", ["core.h", "leaf.h"]]\n'
+UPWARDS = {"leaf.h": '#include "ui/view.h"\n' + BASE["leaf.h"]}
+
+
+class Branch:
+    """A repository with `main` and `topic`, and a compile database of what is checked out."""
+
+    def __init__(self, project):
+        self.project = project
+        self.folder = project.folder / "repository"
+
+    def make(self, change, *flags, base=BASE):
+        self.flags = flags
+        git(commit(self.folder, base), "checkout", "-qb", "topic")
+        commit(self.folder, change)
+        return self.load()
+
+    def load(self, *more):
+        sources = sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*.c"))
+        entries = [
+            {
+                "directory": str(self.folder),
+                "file": source,
+                "command": f"cc -I. -c {source} -o build/{source}.o",
+            }
+            for source in sources
+        ]
+        write(self.folder, {"build/compile_commands.json": json.dumps(entries)})
+        loaded = self.project.run("load", self.folder / "build", *self.flags, *more)
+        assert loaded.status == 0, loaded.err
+        return self
+
+    def size_of(self, revision):
+        """By a checkout and a whole load."""
+        git(self.folder, "checkout", "-q", revision)
+        self.load()
+        return self.project.json("hotspots", "--by", "cost")["totals"]["expanded"]
+
+    def review(self, *more, revisions=RANGE):
+        answer = self.project.json("review", revisions, *more)
+        answer["lines"] = [
+            (row["change"], row["from"], row["line"], row["to"], row["bytes"]) for row in answer["rows"]
+        ]
+        answer["sizes"] = answer["totals"]["bytes_before"], answer["totals"]["bytes_after"]
+        return answer
+
+
+@pytest.fixture
+def branch(project, monkeypatch):
+    made = Branch(project)
+    made.folder.mkdir()
+    monkeypatch.chdir(made.folder)
+    return made
+
+
+def size(*names):
+    return sum(len(BASE[name]) for name in names)
+
+
+@pytest.mark.parametrize("flags", [(), ("--exact",), ("--exact", "--system")])
+def test_lines_have_their_bytes_and_totals_equal_two_loads(branch, flags):
+    change = {"app/alone.c": '#include "big.h"\n', "ui/view.h": '#pragma once\n#include "big.h"\n'}
+    answer = branch.make(change, *flags).review()
+    assert answer["lines"] == [
+        ("added", "app/alone.c", 1, "big.h", size("big.h")),
+        # A scan takes main.c to reach big.h through core.h as well.
+        ("added", "ui/view.h", 2, "big.h", size("big.h") if flags else 0),
+        ("removed", "app/alone.c", 1, "leaf.h", size("leaf.h")),
+    ]
+    assert answer["totals"]["rebuilt_sources"] == 2
+    assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
+
+
+@pytest.mark.parametrize("flags", [(), ("--exact",)])
+def test_new_deleted_and_renamed_files(branch, flags):
+    change = {
+        "new/extra.h": '#include "../big.h"\n',
+        "ui/view.h": None,
+        "app/main.c": '#include "kernel.h"\n#include "new/extra.h"\n',
+        "core.h": None,
+        "kernel.h": BASE["core.h"],
+        "app/tool.c": '#define TOOL\n#include "kernel.h"\n',
+        "app/alone.c": None,
+        "moved/single.c": BASE["app/alone.c"],
+    }
+    answer = branch.make(change, *flags).review()
+    assert {line[:4] for line in answer["lines"]} == {
+        ("added", "app/main.c", 2, "new/extra.h"),
+        ("added", "new/extra.h", 1, "big.h"),
+        ("removed", "app/main.c", 2, "ui/view.h"),
+    }
+    assert answer["complete"]
+    assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
+    branch.size_of("main")
+    assert (branch.review()["sizes"], branch.review()["lines"]) == (answer["sizes"], answer["lines"])
+
+
+def test_a_source_that_todays_build_lacks_is_named(branch):
+    assert "app/alone.c" in branch.make({"app/alone.c": None}).review()["warnings"][0]
+
+
+def test_a_macro_that_turns_an_old_line_on_shows_that_line(branch):
+    base = BASE | {"app/tool.c": '#include "core.h"\n'}
+    answer = branch.make({"app/tool.c": BASE["app/tool.c"]}, "--exact", base=base).review()
+    assert answer["lines"] == [("added", "core.h", 4, "big.h", size("big.h"))]
+    assert answer["rows"][0]["marks"] == ["same line"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_totals_of_random_changes_equal_two_exact_loads(branch, seed):
+    chance = random.Random(seed)
+
+    def text(number):
+        lines = [f"#define M{chance.randrange(3)}", "//" + "x" * chance.randrange(500)]
+        for other in chance.sample(range(number + 1, 12), min(2, 11 - number)):
+            lines.append(
+                chance.choice(["{}", f"#ifdef M{chance.randrange(3)}\n{{}}\n#endif"]).format(
+                    f'#include "{other}.h"'
+                )
+            )
+        return "\n".join(["#pragma once", *chance.sample(lines, len(lines)), ""])
+
+    base = {f"{number}.h": text(number) for number in range(12)} | {".gitignore": "build/"}
+    base |= {f"{number}.c": text(chance.randrange(9)) for number in range(6)}
+    change = {f"{number}.h": text(number) for number in chance.sample(range(6), 2)}
+    sizes = branch.make(change, "--exact", base=base).review()["sizes"]
+    assert sizes == (branch.size_of("main"), branch.size_of("topic"))
+
+
+def test_neither_the_working_tree_nor_the_graph_counts_or_changes(project, branch):
+    expected = branch.make(UPWARDS, "--exact").review()
+    git(branch.folder, "checkout", "-q", "main")
+    commit(branch.folder, {"big.h": "a later commit of main", "app/late.c": ""})
+    write(branch.folder, {"core.h": '#include "big.h"'})
+    (branch.folder / "ui/view.h").unlink()
+
+    def state():
+        nodes = project.cypher("MATCH (n {graph: $graph}) RETURN properties(n) AS n ORDER BY n.path, n.id")
+        return nodes, {path: path.read_bytes() for path in branch.folder.rglob("*") if path.is_file()}
+
+    before = state()
+    answer = branch.review()
+    assert (answer["sizes"], answer["lines"], state()) == (expected["sizes"], expected["lines"], before)
+
+
+def test_a_worktree_is_reviewed_with_the_graph_of_the_main_checkout(project, branch, monkeypatch):
+    expected = branch.make(UPWARDS).review()
+    branch.size_of("main")
+    git(branch.folder, "worktree", "add", project.folder / "linked", "topic")
+    monkeypatch.chdir(project.folder / "linked")
+    answer = branch.review(revisions="main...HEAD")
+    assert (answer["sizes"], answer["lines"]) == (expected["sizes"], expected["lines"])
+
+
+def test_uncommitted_work_in_a_bare_tree(project, branch):
+    commit(branch.folder, BASE)
+    project.run("load", branch.folder)
+    git(write(branch.folder, UPWARDS), "add", "-A")
+    write(branch.folder, {"big.h": '#include "leaf.h"'})
+    assert project.rows("review", "HEAD", keys="from") == ["leaf.h", "big.h"]
+    staged = project.run("review", "--format", "json", "--", "--cached")
+    assert [row["from"] for row in json.loads(staged.out)["rows"]] == ["leaf.h"]
+
+
+def test_a_checkout_with_crlf_gives_sizes_as_checked_out(branch):
+    branch.make(UPWARDS, base=BASE | {".gitattributes": "*.h text eol=crlf\n"})
+    for header in branch.folder.rglob("*.h"):
+        header.unlink()
+    git(branch.folder, "checkout", "--", ".")
+    assert branch.load().review()["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
+
+
+def test_a_submodule_bump_is_read_from_its_objects(project, branch):
+    origin = commit(project.folder / "library", {"x.h": "", "y.h": "12345"})
+    git(commit(branch.folder, BASE | {"x.c": '#include "lib/x.h"'}), "submodule", "add", origin, "lib")
+    commit(branch.folder, {})
+    commit(branch.folder / "lib", {"x.h": '#include "y.h"'})
+    commit(branch.folder, {})
+    project.run("load", branch.folder)
+    assert branch.review(revisions="HEAD~1..HEAD")["lines"] == [("added", "lib/x.h", 1, "lib/y.h", 5)]
+
+
+def test_max_growth_gates_at_the_exact_bound(project, branch):
+    base = {".gitignore": "build/", "a.c": " " * 1000}
+    branch.make({"a.c": " " * 1020}, base=base)
+    assert [project.run("review", RANGE, "--max-growth", bound).status for bound in ("2%", "1.99", "0")] == [
+        0,
+        1,
+        1,
+    ]
+    assert project.run("review", "topic..main", "--max-growth", "0%").status == 0
+    assert "not a percentage" in project.error("review", RANGE, "--max-growth", "nan")
+
+
+def test_only_new_violations_are_shown_and_they_equal_those_of_check(project, branch):
+    rules = LAYERS + '[[rule]]\nname = "loops"\ntype = "no-cycles"\n'
+    rules += '[[rule]]\nname = "direct"\ntype = "forbidden"\nfrom = "*.h"\nto = "big.h"\ndirect_only = true\n'
+    bounds = {"dependents": 4, "sources": 2, "direct": 2, "deps": 2, "expanded": 1800, "cost": 400}
+    rules += '[[rule]]\nname = "light"\ntype = "budget"\nfiles = "*.h"\n'
+    rules += "".join(f"max_{bound} = {most}\n" for bound, most in bounds.items())
+    change = UPWARDS | {"ui/view.h": '#pragma once\n#include "../leaf.h"\n#include "../big.h"\n'}
+    branch.make(change, "--exact", base=BASE | {"incgraph.toml": rules})
+    found = branch.review()["totals"]["new_violations"]
+    baseline = ("--baseline", project.folder / "baseline.json")
+    branch.size_of("main")
+    project.run("check", *baseline, "--update-baseline")
+    branch.size_of("topic")
+    assert found == json.loads(project.run("check", *baseline, "--format", "json").out)["rows"]
+    assert {row["rule"] for row in found} == {"tiers, strict", "loops", "direct", "light"}
+
+
+def test_findings_stand_on_their_lines_with_paths_from_the_top_of_the_repository(project, branch):
+    def below(files):
+        return {f"sub dir/{path}": text for path, text in files.items()}
+
+    git(commit(branch.folder, below(BASE) | {"incgraph.toml": LAYERS}), "checkout", "-qb", "topic")
+    commit(branch.folder, below(UPWARDS))
+    project.run("load", branch.folder / "sub dir", "--root", branch.folder / "sub dir")
+    annotation = "::error file=sub dir/leaf.h,line=1,title=tiers%2C strict::tiers, strict: "
+    for command, rules in [
+        (["check"], ["tiers, strict"]),
+        (["review", RANGE, "--max-growth=0"], ["tiers, strict", "include-added", "max-growth"]),
+    ]:
+        outcome = project.run(*command, "--format", "github")
+        assert (outcome.status, outcome.out.startswith(annotation), outcome.out.count("\n")) == (
+            1,
+            True,
+            len(rules),
+        )
+        [run] = json.loads(project.run(*command, "--format", "sarif").out)["runs"]
+        assert [result["ruleId"] for result in run["results"]] == rules
+        place = {"artifactLocation": {"uri": "sub%20dir/leaf.h"}, "region": {"startLine": 1}}
+        assert all(result["locations"] == [{"physicalLocation": place}] for result in run["results"])
+
+
+def test_the_comment_fits_a_screen_with_the_worst_line_first(project, branch):
+    headers = {f"h{number}.h": " " * (number + 1) for number in range(40)}
+    branch.make(headers | {"app/alone.c": "".join(f'#include "{name}"\n' for name in headers)})
+    lines = project.run("review", RANGE, "--format", "markdown").out.splitlines()
+    assert len(lines) <= 25
+    assert (
+        next(line for line in lines if line.startswith("| added"))
+        == "| added | app/alone.c:40 | h39.h | 40 |"
+    )
+    assert project.run("review", RANGE, "--format", "markdown", "--limit", "0").out.count("| added") == 40
+
+
+def test_a_system_header_that_was_not_read_is_not_passed_off_as_free(branch):
+    answer = branch.make({"leaf.h": "#include <stdio.h>\n"}).review()
+    assert "Counted as 0 bytes: stdio.h" in answer["warnings"][0]
+    assert branch.load("--exact", "--system").review()["lines"][0][4] > 10_000
+
+
+def test_what_cannot_be_reviewed_says_why(project, branch, monkeypatch):
+    branch.make(UPWARDS)
+    git(
+        branch.folder,
+        "clone",
+        "--depth=1",
+        "--no-single-branch",
+        branch.folder.as_uri(),
+        project.folder / "clone",
+    )
+    monkeypatch.chdir(project.folder / "clone")
+    assert "shallow" in project.error("review", "origin/main...HEAD")
+    project.load("a.c -> a.h")
+    assert "does not say how it was loaded" in project.error("review", "HEAD")
