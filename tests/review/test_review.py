@@ -90,7 +90,7 @@ def test_lines_have_their_bytes_and_totals_equal_two_loads(branch, flags):
         ("added", "ui/view.h", 2, "big.h", size("big.h") if flags else 0),
         ("removed", "app/alone.c", 1, "leaf.h", size("leaf.h")),
     ]
-    assert answer["totals"]["rebuilt_sources"] == 2
+    assert answer["totals"]["sources"] == 2
     assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
 
 

@@ -4,10 +4,11 @@ import re
 from fractions import Fraction
 
 from incgraph.errors import InputError
+from incgraph.reports.changed import sort_changed
 from incgraph.reports.check import Place, chosen, placing
-from incgraph.reports.git.changes import changed_files
-from incgraph.reports.impact import impact
-from incgraph.reports.report import Report, Subject, limited, warned
+from incgraph.reports.git.changes import Changes, changed_files
+from incgraph.reports.rebuild import follow
+from incgraph.reports.report import Report, Row, Subject, limited, warned
 from incgraph.review import summary
 from incgraph.review.lines import changed_lines
 from incgraph.review.reading import Reader
@@ -46,14 +47,13 @@ def review(
     broken, idle = rulebook.newly_broken(reading, renamed) if rulebook else ([], [])
     broken = [row for row in broken if subject.keeps(row["from"])]
     before, after = (reading.elsewhere + side.size for side in (reading.base, reading.head))
-    rebuilt = impact(Subject(subject.snapshot, (), (), subject.progress), git=revisions, limit=1).totals
     totals = {
         "bytes_before": before,
         "bytes_after": after,
         "growth": round((after - before) / before, 6) if before else float(after > 0),
         "max_growth": None if bound is None else float(bound),
         "too_much_growth": bound is not None and after - before > bound * before,
-        **{key: rebuilt[key] for key in summary.REBUILD_KEYS if key in rebuilt},
+        **_rebuilt(subject, changes),
         "changed": [path for path in sorted(changed) if not path.startswith("../")],
         "renamed": renamed,
         "violations": len(broken),
@@ -67,6 +67,23 @@ def review(
     complete = info.complete and reading.base.graph.complete and reading.head.graph.complete
     report = Report(info.name, complete and not ends.unread, _COLUMNS, rows, notes, totals)
     return warned(limited(report, limit), *summary.warnings(reading, rows, ends.unread, info))
+
+
+def _rebuilt(subject: Subject, changes: Changes) -> Row:
+    """By the stored graph. Whichever end it holds, each include that differs stands in a changed file."""
+    changed = sort_changed(subject, on_disk=changes.paths)
+    made = follow(subject, changed)
+    sources = made.sources
+    if not subject.snapshot.info.units:
+        reaching = subject.snapshot.ask("impact", paths=sorted(changed.files), sources_only=True)
+        sources = len(reaching) + sum(file["kind"] == "source" for file in changed.files.values())
+    totals: Row = {"sources": sources, "objects": made.objects, "anything": made.anything}
+    totals |= {"seconds": made.seconds, "untimed_objects": made.untimed}
+    if changed.build["targets"]:
+        totals["binaries"] = [row["target"] for row in made.binaries]
+    if changed.build["tests"]:
+        totals["tests"] = made.tests
+    return totals
 
 
 def _fraction(percent: str | float) -> Fraction:

@@ -19,7 +19,7 @@ _MANY = 30
 
 
 def changed_lines(reading: Reading, changed: Mapping[str, Path], renamed: Mapping[str, str]) -> list[Row]:
-    """The dearest addition first, and the largest saving last. Files are named by their paths in the graph."""
+    """The dearest addition first, and the largest saving last. Paths are as in the graph."""
     earlier = {new: old for old, new in renamed.items()}
     added = _rows("added", reading.head, reading.base, changed, earlier)
     removed = _rows("removed", reading.base, reading.head, changed, renamed)

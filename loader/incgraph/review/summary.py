@@ -1,25 +1,14 @@
 """A review in sentences. Each is short, since the comment has one screen."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from incgraph.facts import Effect
 from incgraph.prose import counted
+from incgraph.reports.rebuild import some
 from incgraph.reports.report import Row
 from incgraph.review.reading import Reading
 from incgraph.store.schema import GraphInfo
 
-# Of the totals of `impact`.
-REBUILD_KEYS = (
-    "rebuilt_sources",
-    "rebuilt_objects",
-    "seconds",
-    "untimed_objects",
-    "binaries",
-    "tests",
-    "anything",
-)
-
-_NAMES = 8
 _VIOLATIONS = 5
 _HOPS = 6
 
@@ -28,7 +17,8 @@ def headline(totals: Row) -> str:
     before, after = totals["bytes_before"], totals["bytes_after"]
     text = f"All sources expand to {after:,} bytes, as before"
     if before != after:
-        text = f"All sources expand to {after:,} bytes, from {before:,} ({after - before:+,}, {totals['growth']:+.2%})"
+        step = f"{after - before:+,}, {totals['growth']:+.2%}"
+        text = f"All sources expand to {after:,} bytes, from {before:,} ({step})"
     if totals["max_growth"] is not None:
         verdict = "over" if totals["too_much_growth"] else "within"
         text += f": {verdict} the bound of {100 * totals['max_growth']:g}%"
@@ -36,18 +26,19 @@ def headline(totals: Row) -> str:
 
 
 def rebuilds(totals: Row, info: GraphInfo) -> Iterator[str]:
-    if totals.get("anything"):
-        yield "A file that the build system reads has changed, so anything may rebuild. The least that does:"
-    text = f"Rebuilds {totals['rebuilt_sources']:,} of {counted(info.sources, 'source')}"
-    if totals.get("seconds") is not None:
-        text += f", which took {totals['seconds']:,.1f} s in the last build"
-        if untimed := totals.get("untimed_objects"):
-            text += f" (no record of {counted(untimed, 'object')})"
+    text = f"Rebuilds {totals['sources']:,} of {counted(info.sources, 'source')}"
+    if totals["anything"]:
+        text = f"The build system reads {some(totals['anything'])}, so anything may rebuild: up to "
+        text += counted(info.sources, "source")
+    if totals["seconds"] is not None and totals["untimed_objects"] < totals["objects"]:
+        text += f", which took {totals['seconds']:,.1f} s as the build measured it"
+        if untimed := totals["untimed_objects"]:
+            text += f" (without {counted(untimed, 'object')} with no record)"
     yield text + "."
     if "binaries" in totals:
-        yield f"Relinks {_listed(totals['binaries']) or 'nothing'}."
+        yield f"Relinks {some(totals['binaries']) or 'nothing'}."
     if "tests" in totals:
-        yield f"Tests to run: {_listed(totals['tests']) or 'none'}."
+        yield f"Tests to run: {some(totals['tests']) or 'none'}."
 
 
 def violations(rows: list[Row], idle: list[str]) -> Iterator[str]:
@@ -63,19 +54,19 @@ def violations(rows: list[Row], idle: list[str]) -> Iterator[str]:
     if rows[_VIOLATIONS:]:
         yield f"{counted(len(rows), 'new violation')} in all; `incgraph check` lists them."
     if idle:
-        yield f"Rules with a glob that matches no file: {_listed(idle)}."
+        yield f"Rules with a glob that matches no file: {some(idle)}."
 
 
 def caveats(reading: Reading, rows: list[Row], renamed: Mapping[str, str]) -> Iterator[str]:
     known = {file.path for side in (reading.base, reading.head) for file in side.graph.files}
     if moves := [f"{old} to {new}" for old, new in renamed.items() if old in known or new in known]:
-        yield f"Renamed, which alone adds no line: {_listed(moves)}."
+        yield f"Renamed, which alone adds no line: {some(moves)}."
     if rows:
         estimate = " Seconds are estimated, by sharing the last build's among the bytes."
         timed = any(row["seconds"] is not None for row in rows)
         yield "A line's bytes are what only that line brings in, for all sources together." + estimate * timed
     if reading.head.graph.scanned:
-        yield "Every branch of every #if is counted, which overstates sizes. `load --exact` gives this build's."
+        yield "Every branch of each #if counts, which overstates sizes. `load --exact` mends that."
 
 
 def warnings(reading: Reading, rows: list[Row], unread: list[str], info: GraphInfo) -> Iterator[str]:
@@ -84,20 +75,17 @@ def warnings(reading: Reading, rows: list[Row], unread: list[str], info: GraphIn
     unsized = {file.path for side in sides for file in side.graph.files if file.bytes is None}
     if free := [*dict.fromkeys(row["to"] for row in rows if row["to"] in unsized)]:
         yield (
-            f"Counted as 0 bytes: {_listed(free)}. They were not found, or are system headers, "
+            f"Counted as 0 bytes: {some(free)}. They were not found, or are system headers, "
             "which only `load --system` reads."
         )
     if reading.uncompiled:
-        yield f"Added or deleted, and not counted for want of a compile command: {_listed(reading.uncompiled)}."
+        yield f"Added or deleted, but with no compile command, so not counted: {some(reading.uncompiled)}."
     if unread:
-        yield f"Links and submodules that differ, and were read as they are on disk: {_listed(unread)}."
+        yield f"Links and submodules that differ, and were read as they are on disk: {some(unread)}."
     for name, side in zip(("base", "head"), sides, strict=True):
         if gaps := [each for each in side.graph.problems if each.effect is Effect.HIDES]:
             more = f", and {len(gaps) - 1:,} more" * (len(gaps) > 1)
-            yield f"The {name} is incomplete, so its size is a lower bound: {gaps[0].path}: {gaps[0].detail}{more}."
+            cause = f"{gaps[0].path}: {gaps[0].detail}{more}"
+            yield f"The {name} is incomplete, so its size is a lower bound: {cause}."
     if not info.complete:
-        yield "The graph is incomplete, so what rebuilds is a lower bound. `incgraph doctor` says what it lacks."
-
-
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(names[:_NAMES]) + f" and {len(names) - _NAMES:,} more" * (len(names) > _NAMES)
+        yield "The graph is incomplete, so what rebuilds is a lower bound. See `incgraph doctor`."

@@ -97,7 +97,7 @@ def _overlay(version: _Listing, on_disk: _Listing, changed: set[str], unread: se
         if entry and path not in blobs[0]:
             continue
         data, now = blobs[0].get(path), _from_disk(Path(path))
-        # Where a checkout turns LF into CRLF, a version's size is that of the file as it would be checked out.
+        # Where a checkout turns LF into CRLF, a file has the size that it would have on disk.
         if data and now and now != blobs[1].get(path) == now.replace(b"\r\n", b"\n"):
             data = data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
         if data != now:
