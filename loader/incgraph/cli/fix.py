@@ -1,1 +1,60 @@
 """`fix`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from incgraph.cli.common import (
+    TIMEOUT_SECONDS,
+    FormatOption,
+    GraphOption,
+    TimeoutOption,
+    app,
+    database,
+    example,
+    show,
+)
+from incgraph.views.text import Format
+
+_INTERRUPTED = 130
+
+
+@app.command(
+    epilog=example(
+        "incgraph fix --patch faster.patch && git apply faster.patch",
+        "incgraph fix --apply --budget 600 --exclude include/",
+    )
+)
+def fix(
+    patch: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the proved edits here.")] = None,
+    apply: Annotated[bool, typer.Option("--apply", help="Make the proved edits in the files.")] = False,
+    budget: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="SECONDS", help="Stop after this long, with what is proved."),
+    ] = None,
+    jobs: Annotated[
+        int | None,
+        typer.Option("--jobs", "-j", min=1, metavar="N", help="Compiles at once. [default: all cores]"),
+    ] = None,
+    graph: GraphOption = None,
+    format: FormatOption = Format.TABLE,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="Cuts to try, 0 for all. [default: 20; all with --budget]"),
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option("--only", "--path", metavar="GLOB", help="Edit only files that match.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="GLOB", help="Edit no file that matches.")
+    ] = None,
+    timeout: TimeoutOption = TIMEOUT_SECONDS,
+) -> None:
+    """Cut the includes that cost most, and prove with the compiler that the program stays the same."""
+    with database() as opened:
+        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
+        report = chosen.fix(patch=patch, apply=apply, budget=budget, jobs=jobs, limit=limit)
+    show(report, format, whole=limit == 0)
+    if report.totals["interrupted"]:
+        raise typer.Exit(_INTERRUPTED)

@@ -1,0 +1,96 @@
+"""`fix`: a patch that makes the build read less, proved by the build's own compiler."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from incgraph.errors import InputError, readable
+from incgraph.fix import patch as patches
+from incgraph.fix import summary
+from incgraph.fix.build import Build, Draft
+from incgraph.fix.proof.compiler import Compiler
+from incgraph.fix.proof.prover import OutOfTime, Prover
+from incgraph.fix.scope import Scope
+from incgraph.fix.search import Search
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.exact.tracer import Tracer
+from incgraph.readers.code.files.project import Project
+from incgraph.readers.code.files.workers import cores
+from incgraph.readers.code.load import open_build
+from incgraph.readers.options import ReadOptions
+from incgraph.reports.report import RANKING_ROWS, Report, Subject
+from incgraph.store.schema import GraphInfo
+from incgraph.workspace import freshness
+from incgraph.workspace.recipe import Recipe
+
+_HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
+
+
+def fix(
+    subject: Subject,
+    *,
+    patch: str | Path | None = None,
+    apply: bool = False,
+    budget: float | None = None,
+    jobs: int | None = None,
+    limit: int | None = None,
+) -> Report:
+    """Ctrl-C ends the search as the budget does, but sets `totals["interrupted"]` and applies nothing."""
+    if limit is None:
+        limit = 0 if budget is not None else RANKING_ROWS
+    if limit < 0 or (jobs is not None and jobs < 1) or (budget is not None and not budget >= 0):
+        raise InputError("the limit and the budget cannot be negative, and there must be at least one job")
+    deadline = None if budget is None else time.monotonic() + min(budget, 1e9)
+    info, target = subject.snapshot.info, None if patch is None else Path(patch)
+    project, units, options = _open(info)
+    if target:
+        with readable(target):  # Not after an hour's work.
+            target.open("ab").close()
+
+    def checkpoint(draft: Draft) -> None:
+        if target:
+            patches.save(draft, target)
+
+    subject.progress("Reading the build", 0, None)
+    with Tracer(project, options) as tracer:
+        build = Build(project, units, tracer)
+        scope = Scope(build, subject.keeps)
+        stopped, interrupted = "", False
+        with Compiler(project, build.originals, jobs or cores()) as compiler:
+            prover = Prover(build, scope, compiler, deadline)
+            search = Search(build, scope, prover, limit, deadline, subject.progress)
+            try:
+                search.run(checkpoint)
+            except OutOfTime:
+                stopped = "the budget ended"
+            except KeyboardInterrupt:
+                stopped, interrupted = "interrupted", True
+    checkpoint(search.proved)
+    if stopped:
+        search.stop(stopped)
+    if applied := apply and not interrupted:
+        patches.apply(search.proved)
+    totals = summary.totals(build, search, compiler) | {"interrupted": interrupted}
+    notes = [f"Stopped early: {stopped}. Another run goes on from here."] * bool(stopped)
+    notes += summary.notes(build, search, totals, target, applied)
+    rows = [summary.row(build, scope, outcome) for outcome in search.outcomes.values()]
+    return Report(info.name, info.complete, summary.COLUMNS, rows, notes, totals, truncated=search.has_more())
+
+
+def _open(info: GraphInfo) -> tuple[Project, list[Unit], ReadOptions]:
+    recipe = Recipe.of(info)
+    lacking = InputError(f'the graph "{info.name}" has no compile commands, which `fix` runs\n{_HOW_TO_LOAD}')
+    if not recipe or not info.root:
+        raise lacking
+    if changed := freshness.changed(info):
+        more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
+        raise InputError(
+            f'the graph "{info.name}" is stale: {changed[0]}{more} changed since the load\n'
+            f"Load it again: incgraph load {' '.join(recipe.paths)}"
+        )
+    # With `exact`, opening the build refuses the commands that a settings file alone may not run.
+    options = replace(recipe.options(), root=Path(info.root), exact=True, ask_compiler=False)
+    project, units = open_build([Path(path) for path in recipe.paths], options)
+    if not units:
+        raise lacking
+    return project, units, options

@@ -1,0 +1,136 @@
+"""The build as it is, and as it would be after some edits. Nothing here runs a compile or writes a file."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+
+from incgraph.fix.by_name import IncludesByName
+from incgraph.fix.edits import Edit, written
+from incgraph.fix.reach import Reach
+from incgraph.fix.source.originals import Originals
+from incgraph.fix.source.outline import Outline
+from incgraph.fix.source.page import Original, Page
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.exact.tracer import Trace, Tracer
+from incgraph.readers.code.files.project import Project
+from incgraph.readers.code.syntax.directives import scan
+
+
+class Build:
+    def __init__(self, project: Project, units: list[Unit], tracer: Tracer) -> None:
+        self.project = project
+        self.units = units
+        self.tracer = tracer
+        self.originals = Originals()
+        self.sources: defaultdict[str, list[int]] = defaultdict(list)  # With their places in `units`.
+        for number, unit in enumerate(units):
+            self.sources[unit.source].append(number)
+        self.original = cache(lambda path: Original(path, self.originals.read(path)))
+        self.outline = cache(Outline)
+        self.listed = set(project.files(project.root))  # Those that git does not ignore.
+        traces = tracer.trace(units, {})
+        opened = {path for trace in traces for path in trace.files if project.holds(path)}
+        self.by_name = IncludesByName(self.listed | opened)
+        for unit, trace in zip(units, traces, strict=True):
+            if trace.failure:
+                trace.files.update(self.by_name.below(unit.source))  # It must still block its cuts.
+        self.base = Draft(self, {}, {}, traces)
+        self.files = {path for trace in self.base.traces for path in trace.files}
+        for path in self.files:  # Now, so that a later change on disk is noticed.
+            self.originals.read(path)
+
+    @cached_property
+    def spellings(self) -> dict[str, list[tuple[str, str]]]:
+        """For each file, the project's files that include it under no condition, and how they spell it."""
+
+        @cache
+        def certain(path: str) -> set[tuple[int, str]]:
+            includes = scan(self.originals.read(path), path).includes
+            return {(line, spelling) for line, spelling, doubted, _ in includes if not doubted}
+
+        found: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
+        for includer, line, spelling, included in {
+            step[:4] for each in self.base.traces for step in each.steps
+        }:
+            if isinstance(includer, str) and isinstance(included, str) and self.project.holds(includer):
+                found[included] += [(includer, spelling)] * ((line, spelling) in certain(includer))
+        return {path: sorted(uses) for path, uses in found.items() if uses}
+
+    @cached_property
+    def angled(self) -> dict[str, set[str]]:
+        """The files outside the project that each `<name>` leads to."""
+        found = defaultdict(set)
+        for step in {step for trace in self.base.traces for step in trace.steps}:
+            if isinstance(step.included, str) and not self.project.holds(step.included):
+                found[step.spelling[1:-1]].add(step.included)
+        return dict(found)
+
+
+class Draft:
+    def __init__(
+        self,
+        build: Build,
+        edits: Mapping[str, tuple[Edit, ...]],
+        pages: Mapping[str, Page],
+        traces: list[Trace],
+    ) -> None:
+        self.build = build
+        self.edits = edits
+        self.pages = pages
+        self.traces = traces
+        self.contents = {path: page.content for path, page in pages.items()}
+
+    def after(self, edits: Iterable[Edit]) -> "Draft":
+        build, changed = self.build, dict[str, tuple[Edit, ...]]()
+        for edit in edits:
+            changed[edit.path] = (*changed.get(edit.path, self.edits.get(edit.path, ())), edit)
+        pages = {path: written(build.original(path), each) for path, each in changed.items()}
+        draft = Draft(build, {**self.edits, **changed}, {**self.pages, **pages}, self.traces.copy())
+        numbers = self.reading(changed)
+        traces = build.tracer.trace([build.units[number] for number in numbers], draft.contents)
+        for number, trace in zip(numbers, traces, strict=True):
+            # A unit that only its compiler can follow is counted as it was, and compiled all the same.
+            failure = trace.failure or self.traces[number].failure
+            draft.traces[number] = self.traces[number]._replace(failure=failure) if failure else trace
+        return draft
+
+    def reading(self, paths: Iterable[str]) -> list[int]:
+        """The units that open any of `paths`, or did."""
+        wanted = set(paths)
+        return [
+            number
+            for number, (now, before) in enumerate(zip(self.traces, self.build.base.traces, strict=True))
+            if not (wanted.isdisjoint(now.files) and wanted.isdisjoint(before.files))
+        ]
+
+    @cached_property
+    def reach(self) -> Reach:
+        return Reach(self.traces)
+
+    def content(self, path: str) -> bytes:
+        return self.contents[path] if path in self.contents else self.build.originals.read(path)
+
+    def outline(self, path: str) -> Outline:
+        return self.build.outline(self.content(path))
+
+    def original_line(self, path: str, line: int) -> int | None:
+        """None if an edit wrote it."""
+        return self.pages[path].lines[line - 1].number if path in self.pages else line
+
+    def files_of(self, source: str) -> set[str]:
+        return {source}.union(*(self.traces[number].files for number in self.build.sources[source]))
+
+    def size(self) -> int:
+        """The expanded size of all sources."""
+        return sum(len(self.content(path)) for source in self.build.sources for path in self.files_of(source))
+
+    def saving(self, before: "Draft") -> int:
+        """0 unless the sources read fewer headers: a line less in each of them is no gain."""
+        saved = in_headers = 0
+        for source, numbers in self.build.sources.items():
+            if any(self.traces[number] is not before.traces[number] for number in numbers):
+                for sign, draft in ((1, before), (-1, self)):
+                    files = draft.files_of(source)
+                    saved += sign * sum(len(draft.content(path)) for path in files)
+                    in_headers += sign * sum(len(self.build.originals.read(path)) for path in files)
+        return max(saved, 0) if in_headers > 0 else 0

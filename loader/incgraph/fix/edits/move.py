@@ -1,0 +1,69 @@
+"""`move`: a file that got a header through the cut line includes it itself."""
+
+import re
+from enum import Enum
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from incgraph.fix.source.page import Page
+
+# By custom these come before every other include.
+_FIRST = re.compile(r"config|sysdep|stdafx|pch|precomp")
+
+
+class Place(Enum):
+    SORTED = 1
+    # Beside the line through which it used to come, for headers whose order matters.
+    BEFORE = 2
+    AFTER = 3
+
+
+class Inclusion(NamedTuple):
+    path: str
+    header: str
+    spelling: str
+    through: int  # The line through which the header used to come.
+    place: Place = Place.SORTED
+
+
+def is_own_header(source: str, header: str) -> bool:
+    stem = re.sub(r"[-_.](?:unit)?test$", "", PurePosixPath(source).stem)
+    return PurePosixPath(header).stem in (stem, PurePosixPath(source).stem)
+
+
+def write(page: Page, inclusion: Inclusion) -> None:
+    original, spelling = page.original, inclusion.spelling
+    through = max((n for n in original.includes if n <= inclusion.through), default=min(original.includes))
+    text, anchor = original.directive_at(through) + spelling, page.index(through)
+    if inclusion.place is not Place.SORTED:
+        page.insert(anchor + (inclusion.place is Place.AFTER), text)
+        return
+    code = original.first_code
+    end = page.index(code) if through < code <= len(original.lines) else len(page.lines)
+    lines = {at: found for at in range(end) if (found := page.spelling(at))}
+    first = min(lines)
+    if is_own_header(original.path, lines[first][1:-1]) or _FIRST.search(lines[first].rpartition("/")[2]):
+        del lines[first]
+    runs = [[at for _, at in run] for _, run in groupby(enumerate(lines), lambda pair: pair[1] - pair[0])]
+    for likeness in (_family, lambda name: name[0]):
+        groups = [[at for at in run if likeness(lines[at]) == likeness(spelling)] for run in runs]
+        if group := max(groups, key=lambda group: (anchor in group, len(group)), default=[]):
+            names = [lines[at][1:-1] for at in group]
+            if names == sorted(names) or names == sorted(names, key=str.lower):
+                later = [at for at in group if lines[at][1:-1].lower() > spelling[1:-1].lower()]
+                page.insert(later[0] if later else group[-1] + 1, text)
+            else:
+                page.insert((anchor if anchor in group else group[-1]) + 1, text)
+            return
+    if not lines and first + 1 < len(page.lines) and page.lines[first + 1].blank:
+        page.insert_paragraph(first + 1, text)
+    elif spelling[0] == "<" and lines:
+        page.insert(min(lines), text, "")
+    else:
+        page.insert(max(lines, default=first) + 1, *[""] * bool(lines), text)
+
+
+def _family(spelling: str) -> tuple[str, bool]:
+    """Projects keep apart their own headers, those of C and those of C++."""
+    return spelling[0], "." in spelling or spelling[0] == '"'

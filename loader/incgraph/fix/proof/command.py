@@ -1,0 +1,79 @@
+"""Rewrites a compile command so that it reads a mirror, and gives code that can be compared."""
+
+import re
+from collections.abc import Iterator
+
+from incgraph.readers.code.commands import compiler_folders
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
+from incgraph.readers.code.compiler.command import without_outputs
+
+_STRICTNESS = re.compile(r"-Werror|-pedantic-errors$")
+# These put paths, line tables or an intermediate form where the code should be, or read a profile of it.
+_OBSCURING = re.compile(
+    r"-(?:g(?!cc-|en-)|flto|fthinlto|ffat-lto|fwhole-program-vtables|fvirtual-function-elimination"
+    r"|fsanitize(?:=|-)cfi|fprofile-|fauto-profile|fcs-profile|fcoverage-|fcondition-coverage"
+    r"|fembed-bitcode|frecord-(?:gcc-switches|command-line)|frandom-seed|fverbose-asm|Winvalid-pch"
+    r"|f(?:function|data)-sections|fno-show-column|Wfatal-errors)"
+)
+_MODULES = re.compile(r"-f(?:modules(?:-ts)?$|cxx-modules|module-(?:file|mapper|output)|prebuilt-module)")
+_PATH = re.compile(
+    r"(-I|-F|-i(?:quote|system|dirafter|framework|nclude|macros|prefix)|-cxx-isystem"
+    r"|--(?:include[\w-]*|imacros)=|-f(?:file|macro)-prefix-map=|)(/.*)",
+    re.S,
+)
+_NOT_MIRRORED = frozenset({"--sysroot", "-isysroot", "-B", "-resource-dir", "-load", "-gcc-toolchain"})
+_PATH_VARIABLES = frozenset({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"})
+_STILL = (
+    "-Wno-builtin-macro-redefined",
+    '-D__DATE__="Jan  1 2000"',
+    '-D__TIME__="00:00:00"',
+    '-D__TIMESTAMP__="Sat Jan  1 00:00:00 2000"',
+    # Turns the object with which libstdc++'s <iostream> starts the streams into an unused pointer.
+    "-D__ioinit=*__ioinit",
+    "-fno-verbose-asm",
+)
+_CLANG = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
+# With -ftoplevel-reorder GCC drops unused static objects at -O0 too.
+_GCC = ("-ftoplevel-reorder", "-fno-section-anchors", "-frandom-seed=0", "-fno-diagnostics-show-caret")
+
+
+def unsupported(unit: Unit) -> str | None:
+    """Why the code of `unit` cannot be compared."""
+    if unit.msvc or not unit.can_be_asked:
+        return f"{unit.words[0]} does not take its flags as GCC and Clang do"
+    if any(map(_MODULES.match, unit.words)):
+        return "it uses modules, which hold compiled copies of the headers"
+    return None
+
+
+def arguments(unit: Unit) -> list[str]:
+    """The unit's own words that bear on the proof. Entries that differ only in their outputs agree here."""
+    words = [word for word in unit.words[1:] if word != "--"]
+    kept = [
+        part
+        for wrapper, word in unwrapped(without_outputs(words, False))
+        if not _OBSCURING.match(word)
+        for part in wrapped(wrapper, word)
+    ]
+    # First, so that each -Wno-error still overrules them.
+    return [*filter(_STRICTNESS.match, words), *kept]
+
+
+def in_mirror(words: list[str], top: str, clang: bool) -> list[str]:
+    return [f"-fmacro-prefix-map={top}=", *_moved(words, top), *_STILL, *(_CLANG if clang else _GCC)]
+
+
+def _moved(words: list[str], top: str) -> Iterator[str]:
+    previous = ""
+    for wrapper, word in unwrapped(words):
+        found = previous not in _NOT_MIRRORED and _PATH.fullmatch(word)
+        yield from wrapped(wrapper, found[1] + top + found[2] if found else word)
+        previous = word
+
+
+def environment(unit: Unit, top: str) -> dict[str, str]:
+    variables = compiler_folders.environment(unit.environment)
+    for name in _PATH_VARIABLES & variables.keys():
+        variables[name] = re.sub(r"(?<![^:])(?=/)", lambda _: top, variables[name])
+    return variables

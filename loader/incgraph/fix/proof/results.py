@@ -1,0 +1,58 @@
+"""What a compile showed, kept on disk under a digest of everything that it read."""
+
+import gzip
+import json
+import os
+import tempfile
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+
+from incgraph.fix.proof.output import Complaint
+
+_KEPT_SECONDS = 30 * 24 * 3600
+
+
+class Result(NamedTuple):
+    error: Complaint | None
+    warnings: list[Complaint]
+    texts: dict[str, str]  # A digest of what each of the project's files became in the preprocessor.
+    code: dict[str, str]  # `Assembly.digests`
+    starts_streams: bool  # It has the initialiser of <iostream>.
+    starts_other_code: bool
+    seconds: float  # The compiler's CPU time.
+
+
+def failed(error: Complaint, seconds: float = 0.0) -> Result:
+    return Result(error, [], {}, {}, False, False, seconds)
+
+
+class Results:
+    """A cache: whatever cannot be read or written there is compiled again."""
+
+    def __init__(self) -> None:
+        self._folder = Path(
+            os.environ.get("INCGRAPH_CACHE") or platformdirs.user_cache_path("incgraph"), "fix"
+        )
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            for entry in os.scandir(self._folder):
+                if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                    os.unlink(entry)
+
+    def get(self, key: str) -> Result | None:
+        try:
+            error, warnings, *rest = json.loads(gzip.decompress((self._folder / key).read_bytes()))
+            return Result(error and Complaint(*error), [Complaint(*each) for each in warnings], *rest)
+        except (OSError, EOFError, ValueError, TypeError, zlib.error):
+            return None
+
+    def put(self, key: str, result: Result) -> None:
+        with suppress(OSError):
+            with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
+                file.write(gzip.compress(json.dumps(result).encode(), 1))
+            os.replace(file.name, self._folder / key)

@@ -1,0 +1,59 @@
+"""What each include line of a draft would save if it went with no repair: the most that it can save."""
+
+from collections import Counter
+from itertools import pairwise
+from typing import NamedTuple
+
+import rustworkx
+
+from incgraph.fix.build import Draft
+from incgraph.readers.code.exact.tracer import Trace
+
+
+class Cut(NamedTuple):
+    includer: str
+    line: int  # In the original file.
+    included: str
+    spelling: str
+
+
+class Ranking:
+    """Only the sources that an edit touched are ranked again."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, tuple[list[Trace], dict[Cut, int]]] = {}
+        self._total: Counter[Cut] = Counter()
+
+    def savings(self, draft: Draft) -> dict[Cut, int]:
+        for source, numbers in draft.build.sources.items():
+            traces = [draft.traces[number] for number in numbers]
+            known, old = self._known.get(source, ([], {}))
+            if list(map(id, known)) != list(map(id, traces)):
+                self._known[source] = traces, (new := _savings(draft, source, traces))
+                self._total.subtract(old)
+                self._total.update(new)
+        return +self._total
+
+
+def _savings(draft: Draft, source: str, traces: list[Trace]) -> dict[Cut, int]:
+    """Each line of the project becomes a node between its two files, and saves what it dominates."""
+    numbers: dict[str | Cut, int] = {source: 0}
+    edges: list[tuple[int, int]] = []
+    for includer, line, spelling, included in {step[:4] for trace in traces for step in trace.steps}:
+        if isinstance(includer, str) and isinstance(included, str):
+            route: list[str | Cut] = [includer, included]
+            if line and draft.build.project.holds(includer) and (old := draft.original_line(includer, line)):
+                route.insert(1, Cut(includer, old, included, spelling))
+            nodes = [numbers.setdefault(node, len(numbers)) for node in route]
+            edges += pairwise(nodes)
+    if not edges:
+        return {}
+    graph = rustworkx.PyDiGraph()
+    graph.extend_from_edge_list(edges)
+    above = rustworkx.immediate_dominators(graph, 0)
+    below = [0 if isinstance(node, Cut) else len(draft.content(node)) for node in numbers]
+    # A breadth-first search meets a node after its dominator.
+    for layer in reversed(rustworkx.bfs_layers(graph, [0])[1:]):
+        for node in layer:
+            below[above[node]] += below[node]
+    return {node: below[at] for node, at in numbers.items() if isinstance(node, Cut) and below[at]}
