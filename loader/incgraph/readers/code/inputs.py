@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import FileError
 from incgraph.facts import SOURCE_SUFFIXES
+from incgraph.readers.code.buildsystem.kinds import times_under
+from incgraph.readers.code.commands.path_map import PathMap
 from incgraph.readers.code.files.disk import Disk, child, is_within, parent
 from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
+from incgraph.readers.code.ninja_folders import log_of_build
 from incgraph.readers.code.records.records import Records
 from incgraph.readers.known_names import CODE_SUFFIXES
 from incgraph.readers.options import InputKind
@@ -25,6 +28,10 @@ class Inputs:
     deps_logs: list[str] = field(default_factory=list)
     # Folders that were given for something else, and may hold depfiles or a deps log as well.
     built_in: list[str] = field(default_factory=list)
+    # A build's folder was given beside its own database, which can only be for the sake of its records.
+    build_named: bool = False
+    ninja_folders: list[str] = field(default_factory=list)  # Where the ninja files of `deps_logs` lie.
+    times: list[str] = field(default_factory=list)
 
 
 def sort_inputs(disk: Disk, paths: Sequence[Path], kind: InputKind | None) -> Inputs:
@@ -46,8 +53,11 @@ def sort_inputs(disk: Disk, paths: Sequence[Path], kind: InputKind | None) -> In
                 inputs.deps_logs.append(os.path.realpath(path))
             case InputKind.SOURCES:
                 inputs.files.append(path)
+            case InputKind.TIMES:
+                inputs.times.append(os.path.realpath(path))
             case _:
-                raise InputError(f"{given}: not a compile database, a depfile, a deps log or a C or C++ file")
+                raise FileError(given, "not a compile database, a depfile, a ninja log or a C or C++ file")
+    inputs.build_named = bool(inputs.built_in) and len(set(inputs.databases)) < len(inputs.databases)
     return inputs
 
 
@@ -57,10 +67,13 @@ def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None)
     elif kind is InputKind.DEPFILES:
         inputs.depfiles += _required(_depfiles(disk, folder), folder, "depfile")
     elif kind is InputKind.NINJA_DEPS:
-        inputs.deps_logs += _required(_named(disk, folder, DEPS_LOG), folder, DEPS_LOG)
+        inputs.deps_logs += _required(_deps_logs(disk, folder), folder, DEPS_LOG)
+        inputs.ninja_folders.append(folder)
+    elif kind is InputKind.TIMES:
+        inputs.times += _required(times_under(disk, folder), folder, "ninja log or trace")
     elif kind is InputKind.COMPILE_COMMANDS:
         inputs.databases += _required(_named(disk, folder, DATABASE), folder, DATABASE)
-    elif os.path.isfile(child(folder, DATABASE)):
+    elif disk.is_file(child(folder, DATABASE)):
         inputs.databases += _named(disk, folder, DATABASE)
         inputs.built_in.append(parent(inputs.databases[-1]))
     elif _is_source_tree(disk, folder):
@@ -69,11 +82,14 @@ def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None)
     elif databases := _named(disk, folder, DATABASE):
         inputs.databases += databases
         inputs.built_in += map(parent, databases)
-    else:
-        logs = _named(disk, folder, DEPS_LOG)
+    elif logs := _deps_logs(disk, folder):
         inputs.deps_logs += logs
+        inputs.ninja_folders.append(folder)
+    elif depfiles := _depfiles(disk, folder):
+        inputs.depfiles += depfiles
+    else:
         wanted = f"source, no finished build and no {DATABASE} (cmake -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)"
-        inputs.depfiles += [] if logs else _required(_depfiles(disk, folder), folder, wanted)
+        inputs.times += _required(times_under(disk, folder), folder, wanted)
 
 
 def _is_source_tree(disk: Disk, top: str) -> bool:
@@ -87,11 +103,11 @@ def _is_source_tree(disk: Disk, top: str) -> bool:
         if "/CMakeFiles" not in folder
         for name in names
     }
-    if DEPS_LOG in here:
+    if log_of_build(disk, top):
         return bool(suffixes & SOURCE_SUFFIXES)
     if not suffixes & CODE_SUFFIXES:
         return False
-    sample = Records(disk, [], [])
+    sample = Records(disk, [], [], PathMap())
     depfiles = _depfiles(disk, top) if ".d" in suffixes else []
     for path in depfiles[:: 1 + len(depfiles) // 8]:
         sample.add_depfile(path)
@@ -102,8 +118,9 @@ def _is_source_tree(disk: Disk, top: str) -> bool:
 def records_in(disk: Disk, folders: Sequence[str]) -> Inputs:
     found = Inputs()
     for folder in folders:
-        if os.path.isfile(log := child(folder, DEPS_LOG)):
+        if log := log_of_build(disk, folder):
             found.deps_logs.append(log)
+            found.ninja_folders.append(folder)
         else:
             found.depfiles += _depfiles(disk, folder)
     return found
@@ -111,7 +128,7 @@ def records_in(disk: Disk, folders: Sequence[str]) -> Inputs:
 
 def _required(found: list[str], folder: str, what: str) -> list[str]:
     if not found:
-        raise InputError(f"{folder}: the folder holds no {what}")
+        raise FileError(folder, f"the folder holds no {what}")
     return found
 
 
@@ -122,6 +139,10 @@ def _named(disk: Disk, top: str, name: str) -> list[str]:
     return [
         os.path.realpath(child(folder, name)) for folder, names in all_folders(disk, top) if name in names
     ]
+
+
+def _deps_logs(disk: Disk, top: str) -> list[str]:
+    return [os.path.realpath(log)] if (log := log_of_build(disk, top)) else _named(disk, top, DEPS_LOG)
 
 
 def _depfiles(disk: Disk, top: str) -> list[str]:

@@ -5,9 +5,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from incgraph.readers.code.buildsystem.kinds import holds_times, times_under
 from incgraph.readers.code.files.disk import Disk, child
 from incgraph.readers.code.files.project import NEVER_CODE, suffix
 from incgraph.readers.code.files.text import plain
+from incgraph.readers.code.records.deps_log import SIGNATURE
 from incgraph.readers.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES
 from incgraph.readers.options import InputKind
 
@@ -37,9 +39,11 @@ def kind_of_file(path: str) -> InputKind | None:
             head = file.read(1 << 16)
     except OSError:
         head = b""
-    if name == DEPS_LOG or head.startswith(b"# ninjadeps\n"):
+    if name == DEPS_LOG or head.startswith(SIGNATURE):
         return InputKind.NINJA_DEPS
     head = plain(head)
+    if holds_times(name, head):
+        return InputKind.TIMES
     if name == DATABASE or _DATABASE.match(head) or _FRAGMENT.match(head):
         return InputKind.COMPILE_COMMANDS
     if _DEPFILE.match(head):
@@ -54,12 +58,17 @@ def kind_of_file(path: str) -> InputKind | None:
 def holds_code(path: Path) -> bool:
     if not path.is_dir():
         return path.name.endswith(DEPFILE_SUFFIXES) or kind_of_file(str(path)) is not None
-    return any(
-        suffix(name) in CODE_SUFFIXES
-        or name in (DATABASE, DEPS_LOG)
-        or (name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES)
-        for folder, names in all_folders(Disk(), os.path.realpath(path))
-        for name in names
+    disk, top = Disk(), os.path.realpath(path)
+    return (
+        any(
+            suffix(name) in CODE_SUFFIXES
+            or name in (DATABASE, DEPS_LOG)
+            or (name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES)
+            for folder, names in all_folders(disk, top)
+            for name in names
+        )
+        or "build.ninja" in disk.listing(top).files
+        or bool(times_under(disk, top))
     )
 
 

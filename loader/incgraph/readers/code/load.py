@@ -14,8 +14,9 @@ from incgraph.readers.code.steps.closing import doubts, file_facts
 from incgraph.readers.code.steps.databases import check_options, check_trust, read_databases, wanted_units
 from incgraph.readers.code.steps.includes import follow_build, follow_tree
 from incgraph.readers.code.steps.origins import check_placement, check_sources_exist, origins_of
-from incgraph.readers.code.steps.recorded import add_nearby_records, add_records, read_records
+from incgraph.readers.code.steps.recorded import add_nearby_records, add_records, read_records, recorded_units
 from incgraph.readers.code.steps.root import find_root
+from incgraph.readers.code.steps.targets import add_targets
 from incgraph.readers.code.syntax.scan_cache import Scans
 from incgraph.readers.options import ReadOptions
 
@@ -38,15 +39,18 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
 
     with Workers() as workers:
         edges = Edges(project, Scans(workers, options.progress, options.overlay))
-        build = yield from follow_build(units, databases.units, edges, workers, options)
+        build = yield from follow_build(inputs, units, databases.units, edges, workers, options)
         tree = yield from follow_tree(inputs, edges, options)
         problems = doubts(inputs, build, tree, edges, options)
         yield from problems
-        yield from add_records(records, build, tree, edges, options)
+        yield from add_records(inputs, records, build, tree, edges, options)
         # Where scanning saw everything, records cost time and can only add what is out of date.
         if not options.exact and (inputs.several or any(row.effect is Effect.HIDES for row in problems)):
             yield from add_nearby_records(inputs, build, tree, edges, options)
         yield from file_facts(inputs, build, tree, edges, options)
+        yield from add_targets(
+            inputs, units, recorded_units(records, build, tree, edges), edges, workers, options
+        )
 
 
 def open_build(paths: Sequence[Path], options: ReadOptions) -> tuple[Project, list[Unit]]:

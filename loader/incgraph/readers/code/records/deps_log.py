@@ -1,46 +1,62 @@
-"""Reads ninja's deps log through `ninja -t deps`."""
+"""Reads ninja's deps log.
+
+Not through `ninja -t deps`, which rewrites a log that it does not like, and needs build files that it can
+parse here: those of a build made on Windows will not do. After a header come records, each behind a word
+with its size. One kind names the next path, and the other lists an output's prerequisites by their numbers.
+"""
 
 import os
-import re
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
+import struct
+from typing import NamedTuple
 
-from incgraph.errors import FileError, readable
+from incgraph.errors import FileError
+from incgraph.readers.code.files.text import read_bytes
 
-_HEADING = re.compile(r"(.+): #deps \d+, deps mtime ")
+SIGNATURE = b"# ninjadeps\n"
+_IS_LIST = 1 << 31
+# By version: how a list begins, with its output and the time, and the nanoseconds in a unit of that time.
+_HEADS = {3: (struct.Struct("<Ii"), 10**9), 4: (struct.Struct("<Iq"), 1)}
+
+
+class Deps(NamedTuple):
+    names: list[str]  # As written: relative to the folder in which ninja ran.
+    mtime: int  # Of the output when they were recorded, in nanoseconds.
+
+
+def read_deps_log(path: str) -> dict[str, Deps]:
+    """The last list of each output. An output that has left the build stays in the log."""
+    data = read_bytes(path)
+    try:
+        if not data.startswith(SIGNATURE):
+            raise ValueError("it does not begin as a deps log does")
+        (version,) = struct.unpack_from("<I", data, len(SIGNATURE))
+        if version not in _HEADS:
+            raise FileError(path, f"its format is version {version}, and only 3 and 4 are known")
+        return _records(data, *_HEADS[version])
+    except ValueError as error:
+        raise FileError(path, f"ninja cannot read it whole: {error}") from error
+    except (struct.error, IndexError) as error:
+        raise FileError(path, "ninja cannot read it whole: a record is cut short or damaged") from error
+
+
+def _records(data: bytes, head: struct.Struct, unit: int) -> dict[str, Deps]:
+    paths: list[str] = []
+    found: dict[str, Deps] = {}
+    end = len(SIGNATURE) + 4
+    while end < len(data):
+        (word,) = struct.unpack_from("<I", data, end)
+        start, size = end + 4, word & ~_IS_LIST
+        end = start + size
+        if word & _IS_LIST:
+            output, mtime = head.unpack_from(data[start:end])
+            numbers = struct.unpack(f"<{(size - head.size) // 4}I", data[start + head.size : end])
+            found[paths[output]] = Deps([paths[number] for number in numbers], mtime * unit)
+        elif size > 4 and ~struct.unpack_from("<i", data, end - 4)[0] == len(paths):
+            paths.append(os.fsdecode(data[start : end - 4].rstrip(b"\0")))
+        else:
+            raise ValueError("its paths are misnumbered, as when two builds write it at once")
+    return found
 
 
 def read_ninja_log(path: str) -> dict[str, list[str]]:
-    """The prerequisites of each output, as written: relative to the log's folder."""
-    ninja = shutil.which("ninja") or shutil.which("ninja-build")
-    log = Path(path)
-    if not ninja:
-        raise FileError(path, "reading it needs ninja, which is not on the PATH")
-    if not log.with_name("build.ninja").is_file():
-        raise FileError(path, "reading it needs the build.ninja beside it")
-    # Ninja compacts, cuts or deletes a log that it does not like, so it gets a copy, among links to the rest.
-    with readable(path), tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
-        shutil.copyfile(log, Path(scratch, ".ninja_deps"))
-        for entry in log.parent.iterdir():
-            if not entry.name.startswith(".ninja_"):
-                Path(scratch, entry.name).symlink_to(entry)
-        command = [ninja, "-n", "-t", "deps"]
-        done = subprocess.run(command, cwd=scratch, stdin=subprocess.DEVNULL, capture_output=True)
-    complaint = os.fsdecode(done.stderr).strip()
-    if done.returncode or "premature end" in complaint or "starting over" in complaint:
-        raise FileError(path, f"ninja cannot read it whole: {complaint}")
-    return parse_listing(os.fsdecode(done.stdout))
-
-
-def parse_listing(text: str) -> dict[str, list[str]]:
-    rules: dict[str, list[str]] = {}
-    prerequisites: list[str] = []
-    shared: dict[str, str] = {}
-    for line in text.split("\n"):
-        if line.startswith("    "):
-            prerequisites.append(shared.setdefault(line, line[4:]))
-        elif heading := _HEADING.match(line):
-            prerequisites = rules[heading[1]] = []
-    return rules
+    return {output: deps.names for output, deps in read_deps_log(path).items()}

@@ -2,20 +2,19 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Container, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from incgraph.errors import InputError, cause_of
-from incgraph.facts import Fact, Problem, Reach, Skipped, looks_like_source
-from incgraph.prose import counted
-from incgraph.readers.code.collect.edges import Edges
-from incgraph.readers.code.commands.units import Unit, compiled
+from incgraph.errors import FileError, InputError, cause_of
+from incgraph.facts import Skipped, looks_like_source
+from incgraph.readers.code.commands.path_map import PathMap, is_windows, rooted
+from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import Disk, ancestry, parent
 from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.files.text import read_text
 from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.records.deps_log import read_ninja_log
+from incgraph.readers.code.records.deps_log import read_deps_log
 from incgraph.readers.known_names import CODE_SUFFIXES
 
 # Compilers list these among the headers, but nothing includes them.
@@ -28,28 +27,35 @@ class Record(NamedTuple):
     output: str
     source: str
     headers: list[str]
+    mtime: int  # When it was made, in nanoseconds.
 
 
 class Records:
-    def __init__(self, disk: Disk, units: Sequence[Unit], likely: Sequence[str]) -> None:
+    def __init__(self, disk: Disk, units: Sequence[Unit], likely: Sequence[str], path_map: PathMap) -> None:
         """`likely` are folders where the compiler may have run, beside those above a depfile."""
         self.all: list[Record] = []
         self.skipped: list[Skipped] = []
         self.near: set[str] = set()  # The folders of the files named by a relative path.
         self.absolute = False  # Whether they name a source by an absolute path.
+        self.unchecked: list[str] = []  # The logs of which it is unknown which outputs are still built.
         self._disk = disk
+        self._map = path_map
         self._likely = likely
         self._units = units
         self._located: dict[str, dict[str, str]] = {}
 
-    def add_deps_log(self, path: str) -> None:
+    def add_deps_log(self, path: str, directory: str, outputs: Container[str] | None) -> None:
+        """Ninja ran in `directory`, and still builds `outputs`."""
         try:
-            rules = read_ninja_log(path)
-        except InputError as error:
-            self.skipped.append(Skipped(path, cause_of(error)))
+            rules = read_deps_log(path)
+        except FileError as error:
+            self.skipped.append(Skipped(path, error.cause))
             return
-        for target, names in rules.items():
-            self._add(path, parent(path), target, names)
+        self.unchecked += [path] * (outputs is None)
+        written = os.stat(path).st_mtime_ns
+        for target, (names, mtime) in rules.items():
+            if outputs is None or target.replace("\\", "/") in outputs:
+                self._add(path, directory, target, names, min(mtime, written))
 
     def add_depfile(self, path: str) -> None:
         try:
@@ -59,17 +65,23 @@ class Records:
         except InputError as error:
             self.skipped.append(Skipped(path, cause_of(error)))
             return
+        mtime = os.stat(path).st_mtime_ns
         for target, names in rules.items():
-            self._add(path, self._working_directory(path, target, names), target, names)
+            self._add(path, self._working_directory(path, target, names), target, names, mtime)
 
-    def _add(self, origin: str, directory: str, target: str, names: list[str]) -> None:
+    def _here(self, name: str, directory: str) -> str:
+        return rooted(self._map.path(name, directory))
+
+    def _add(self, origin: str, directory: str, target: str, names: list[str], mtime: int) -> None:
         names = [name for name in names if not name.endswith(_NOT_INCLUDED)]
+        target = self._here(target, directory).replace("\\", "/")
         output = os.path.normpath(os.path.join(directory, target))
         located = self._located.setdefault(directory, {})
         for name in names:
             if name not in located:
-                located[name] = sys.intern(self._disk.locate(directory, name, "\\" in name))
-                if not name.startswith("/"):
+                windows = "\\" in name or is_windows(name)
+                located[name] = sys.intern(self._disk.locate(directory, self._here(name, directory), windows))
+                if not _is_absolute(name):
                     self.near.add(parent(located[name]))
         paths = [located[name] for name in names]
         source = self._by_output.get(output) or _source_among(paths, target)
@@ -82,7 +94,8 @@ class Records:
             first = paths.index(source) if source in paths else 0
             headers = [path for path in paths[:first] if not looks_like_source(path)]
             headers += [path for path in paths[first:] if path != source]
-            self.all.append(Record(origin, directory, output, source, headers))
+            self.all.append(Record(origin, directory, output, source, headers, mtime))
+            self.absolute |= source in paths and _is_absolute(names[first])
 
     @cached_property
     def _by_output(self) -> dict[str, str]:
@@ -100,13 +113,18 @@ class Records:
         """A depfile does not say what its paths are relative to. Take the folder where most are found."""
         if path in self._by_depfile:
             return self._by_depfile[path]
-        relative = [name for name in names if not name.startswith("/")][:8]
+        relative = [name for name in names if not _is_absolute(name)][:8]
 
         def fit(folder: str) -> tuple[int, bool]:
             found = sum(self._disk.file(folder, name, "\\" in name) is not None for name in relative)
-            return found, parent(os.path.normpath(os.path.join(folder, target))) == parent(path)
+            output = os.path.join(folder, self._here(target, folder).replace("\\", "/"))
+            return found, parent(os.path.normpath(output)) == parent(path)
 
         return max([*ancestry(parent(path)), *self._likely], key=fit)
+
+
+def _is_absolute(name: str) -> bool:
+    return name.startswith("/") or is_windows(name)
 
 
 def _source_among(paths: list[str], target: str) -> str | None:
@@ -120,39 +138,3 @@ def _source_among(paths: list[str], target: str) -> str | None:
     ):
         return paths[0]
     return next(filter(looks_like_source, paths), None)
-
-
-def record_facts(records: Sequence[Record], edges: Edges, searched: Collection[str] | None) -> Iterator[Fact]:
-    """Outside the project, only files under the `searched` folders count; None stands for all."""
-    project = edges.project
-
-    @cache
-    def key(path: str) -> str | None:
-        known = searched is None or project.holds(path) or path in edges.keys
-        return (
-            edges.key(path) if known or any(folder in (searched or ()) for folder in ancestry(path)) else None
-        )
-
-    @cache
-    def changed(path: str) -> float:
-        try:
-            return os.stat(path).st_mtime
-        except OSError:
-            return float("inf")
-
-    scanned = set(edges.scans.failures)
-    stale = []
-    for origin, _, output, source, headers in records:
-        if not (includer := edges.key(source)):
-            continue
-        yield compiled(project, source, [output])
-        yield from (Reach(includer, included) for header in headers if (included := key(header)))
-        if max(map(changed, [source, *headers])) > changed(origin):
-            stale.append(origin)
-    edges.dispensable.update(path for record in records for path in (record.source, *record.headers))
-    edges.dispensable -= scanned
-    if stale:
-        detail = (
-            f"{counted(len(stale), 'record')} of the build, such as this, name files since changed or removed"
-        )
-        yield Problem("stale-record", project.show(stale[0]), detail, "Build again, then load again.")

@@ -48,7 +48,7 @@ class BuildResolver:
         for number, (path, units) in enumerate(paths.items()):
             self._every |= units
             self._ways[SearchPath((), 0, path.any_case, path.own_folder)] |= units
-            self._embedding[SearchPath(getattr(path, "embed", ()), 0, path.any_case)] |= units
+            self._embedding[SearchPath(path.embed, 0, path.any_case)] |= units
             for position, folder in enumerate(path.folders):
                 self._users[folder].append((position, number, path))
         self._units = list(paths.values())

@@ -23,12 +23,11 @@ class Modules:
         self._others = others
 
     def resolve(self, name: str) -> Answer:
-        if providers := self._of_sources.get(name):
-            # An interface is compiled with its own flags, so its includes are not searched for on ours.
-            place = self._places.unfollowed
-        else:
-            providers, place = self._of_others.get(name, []), self._places.at
+        own = self._of_sources.get(name)
+        providers = own or self._of_others.get(name, [])
         if len(providers) == 1:
+            # An interface is compiled with its own flags, so its includes are not searched for on ours.
+            place = self._places.unfollowed if own else self._places.at
             return ((place(providers[0], name=name), EVERY_UNIT),)
         return ((Unresolved(name, False, tuple(sorted(providers)), module=True), EVERY_UNIT),)
 

@@ -1,9 +1,9 @@
 """The includes of a build's units, found without its compiler."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from incgraph.facts import Effect, Fact, Problem
+from incgraph.facts import Effect, Include, Problem
 from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.collect.advice import Advice
 from incgraph.readers.code.collect.edges import Edges
@@ -49,11 +49,11 @@ class Build:
         self._places = Places(project.disk.real)
         self.resolver = BuildResolver(project, self._places, self._paths, unbuilt)
 
-    def facts(self, interfaces: Callable[[], Collection[str]]) -> Generator[Fact, None, Scanned]:
+    def includes(self, interfaces: Callable[[], Collection[str]]) -> Iterator[Include]:
         """`interfaces` lists the files beside these units' sources that may provide a module."""
         scans = self._edges.scans
         modules = Modules(self._places, scans, {unit.source for unit, _ in self._units}, interfaces)
-        walk = Walk(self._places, self.resolver, scans, modules)
+        walk = self._walk = Walk(self._places, self.resolver, scans, modules)
         macros: defaultdict[str, Units] = defaultdict(int)
         for unit, bit in self._units:
             place = self._places.at(unit.path)
@@ -76,7 +76,10 @@ class Build:
         yield from self._edges.of_walk(walk)
         for problem in self._shadows(walk):
             self._edges.findings.add(problem)
-        return Scanned(self.resolver.is_projects, lambda: walk.only_conditional(walk.starts))
+
+    def scanned(self) -> Scanned:
+        """For after `includes`."""
+        return Scanned(self.resolver.is_projects, lambda: self._walk.only_conditional(self._walk.starts))
 
     def _shadows(self, walk: Walk) -> Iterator[Problem]:
         """System headers include each other through the search path, and so may reach the project."""

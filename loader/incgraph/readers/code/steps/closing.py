@@ -31,7 +31,7 @@ def doubts(
 
     advice = Advice(options, bool(inputs.databases), bool(inputs.depfiles or inputs.deps_logs))
     judge = Judge(edges.findings, [scan for scan in (build.scan, tree.scan) if scan], files, advice)
-    return [*edges.findings.problems(advice), *edges.not_text(), *judge.problems(build.absent)]
+    return [*edges.findings.problems(advice), *edges.not_text(), *judge.problems(build.paths.absent)]
 
 
 def file_facts(

@@ -25,6 +25,8 @@ def check_options(inputs: Inputs, options: ReadOptions) -> None:
         raise InputError(
             f"--exact runs the commands of a compile database\nLoad a {DATABASE}, or leave --exact out."
         )
+    if inputs.times and not (inputs.databases or inputs.depfiles or inputs.deps_logs):
+        raise FileError(inputs.times[0], f"compile times belong to a build\nLoad them with its {DATABASE}.")
     for folder in options.include_dirs:
         if not folder.is_dir():
             raise FileError(folder, "no such folder for -I")

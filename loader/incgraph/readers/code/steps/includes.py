@@ -5,9 +5,8 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
-from incgraph.facts import Compilation, Fact, Note, Skipped
+from incgraph.facts import Compilation, Fact, Include, Note, Skipped
 from incgraph.prose import counted
-from incgraph.readers import witness
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.unresolved import Scanned
 from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
@@ -28,10 +27,11 @@ from incgraph.readers.options import ReadOptions
 @dataclass(frozen=True)
 class FollowedBuild:
     listed: list[Unit]  # All that the databases list, wanted or not.
+    paths: SearchPaths
     searched: set[str]  # The folders on any unit's search path.
-    absent: set[str] = field(default_factory=set)  # Those that would be, if they existed.
     scanned: list[Unit] = field(default_factory=list)  # The units whose includes a scan gave.
     scan: Scanned | None = None
+    includes: list[Include] = field(default_factory=list)  # The scan's, if records are to narrow them.
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,19 @@ class FollowedTree:
 
 
 def follow_build(
-    units: list[Unit], listed: list[Unit], edges: Edges, workers: Workers, options: ReadOptions
+    inputs: Inputs,
+    units: list[Unit],
+    listed: list[Unit],
+    edges: Edges,
+    workers: Workers,
+    options: ReadOptions,
 ) -> Generator[Fact, None, FollowedBuild]:
     given = _given_folders(options)
-    if not listed:
-        return FollowedBuild(listed, set(given))
-    yield from _unit_facts(units, edges, options)
     paths = SearchPaths(edges.project, given, system=False)
+    if not listed:
+        return FollowedBuild(listed, paths, set(given))
+    yield from _unit_facts(units, edges, options)
     searched = set(given).union(*{paths.of(unit).folders for unit in units})
-    for folder in paths.absent:
-        witness.folder(folder)
     if options.exact:
         # Compilers do not preprocess `.s`, only `.S`.
         disk = edges.project.disk
@@ -66,24 +69,31 @@ def follow_build(
         found = [path for top in tops for path in edges.project.files(top) if suffix(path) in MODULE_SUFFIXES]
         return [*map(edges.project.disk.real, found), *(unit.source for unit in listed)]
 
-    scan = (yield from Build(units, given, edges, options).facts(interfaces)) if units else None
-    return FollowedBuild(listed, searched, paths.absent, units, scan)
+    if not units:
+        return FollowedBuild(listed, paths, searched)
+    build, includes = Build(units, given, edges, options), []
+    keep = inputs.depfiles or inputs.deps_logs or inputs.build_named
+    for include in build.includes(interfaces):
+        if keep:
+            includes.append(include)
+        yield include
+    return FollowedBuild(listed, paths, searched, units, build.scanned(), includes)
 
 
 def _unit_facts(units: list[Unit], edges: Edges, options: ReadOptions) -> Iterator[Fact]:
     project = edges.project
-    outputs: defaultdict[str, list[str]] = defaultdict(list)
+    by_source: defaultdict[str, list[Unit]] = defaultdict(list)
     for unit in units:
-        outputs[unit.source].append(unit.output)
-    for source, objects in outputs.items():
+        by_source[unit.source].append(unit)
+    for source, own in by_source.items():
         edges.key(source)
-        yield compiled(project, source, objects)
+        yield compiled(project, source, [unit.output for unit in own], [unit.directory for unit in own])
     for unit in units:
         yield Compilation(unit.number, project.key(unit.source), project.show(unit.output))
     how = "Ran the compiler for" if options.ask_compiler else "Preprocessed" if options.exact else "Scanned"
     yield Note(
         f"{how} {counted(len(units), 'compile command')}. "
-        f"Answers count the {counted(len(outputs), 'source')} that the build compiles."
+        f"Answers count the {counted(len(by_source), 'source')} that the build compiles."
     )
 
 
