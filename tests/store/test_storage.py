@@ -37,7 +37,7 @@ def test_the_schema(project):
         ("src/a.c", "INCLUDES", "a.h", {"evidence": "stated", "line": 2, "conditional": True}),
     ]
     [graph] = pick(project.cypher("MATCH (g:Graph {name: $graph}) RETURN g"), "g")
-    assert (graph["schema_version"], graph["complete"], graph["inputs"]) == (1, False, [])
+    assert (graph["schema_version"], graph["complete"], graph["inputs"]) == (2, False, [])
     assert graph["loaded_at"].year >= 2025
 
 

@@ -84,7 +84,7 @@ def _arrange(claims: Claims, topology: Topology, order: list[int], found: Openin
     arranged = [_unit(claims, unit, int(variant_of[unit])) for unit in order]
 
     def variants_of(units: int) -> list[int]:
-        return np.flatnonzero(np.bincount(variant_of[members(units)])).tolist()  # type: ignore[no-any-return]
+        return np.flatnonzero(np.bincount(variant_of[members(units)])).tolist()
 
     own: defaultdict[int, set[int]] = defaultdict(set)
     for unit in arranged:

@@ -62,8 +62,9 @@ class GraphInfo:
     @classmethod
     def of(cls, properties: Row) -> Self:
         check_version(properties)
-        absent: Row = {each.name: None if each.default is MISSING else each.default for each in fields(cls)}
-        return cls(**{name: properties.get(name, default) for name, default in absent.items()})
+        known = (each.name for each in fields(cls) if each.name in properties or each.default is MISSING)
+        given: Row = {name: properties.get(name) for name in known}
+        return cls(**given)
 
     @property
     def sized(self) -> bool:
