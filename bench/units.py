@@ -44,7 +44,12 @@ def run(work: Path) -> Iterator[Result]:
         floor: Command = timing.incgraph("cypher", "RETURN 1")
         median = headers[len(headers) // 2]
         ratio, detail = in_turn(timing.incgraph("impact", median["path"], "--sources"), floor, runs=3)
-        yield f"`impact --sources`, median header ({median['sources']:,} sources) / `cypher 'RETURN 1'`", ratio, "≤ 3", detail
+        yield (
+            f"`impact --sources`, median header ({median['sources']:,} sources) / `cypher 'RETURN 1'`",
+            ratio,
+            "≤ 3",
+            detail,
+        )
         worst, base = measure(timing.incgraph("impact", headers[0]["path"], "--sources")), measure(floor)
         yield (
             f"The same for the worst header ({headers[0]['sources']:,} sources)",

@@ -15,6 +15,7 @@ from incgraph.graph.costs import Costs
 from incgraph.graph.model import Mark, Node, Unit, Units
 from incgraph.progress import Progress
 from incgraph.store import schema, targets
+from incgraph.store.captions import captions
 from incgraph.store.connection import Connection
 from incgraph.store.costs import file_columns, include_columns
 from incgraph.store.elements import Columns, or_null, where, write_edges, write_nodes
@@ -111,6 +112,7 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
     columns: Columns = {
         "path": [file.path for file in files],
         "name": [posixpath.basename(file.path) for file in files],
+        "caption": captions([file.path for file in files]),
         "dir": [posixpath.dirname(file.path) for file in files],
         "kind": ["source" if file.source else "header" for file in files],
         "external": [file.external for file in files],
