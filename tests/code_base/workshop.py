@@ -6,7 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from files import write
-from incgraph.facts import EXTERNAL, Effect, Fact, File, Include, Note, Problem, Reach, Root, Skipped
+from incgraph import graph
+from incgraph.facts import (
+    EXTERNAL,
+    ByEnding,
+    Effect,
+    Fact,
+    File,
+    Include,
+    Note,
+    Problem,
+    Reach,
+    Root,
+    Skipped,
+)
 from incgraph.readers import code
 from incgraph.readers.options import ReadOptions
 
@@ -20,6 +33,7 @@ class Loaded:
         self.notes = " ".join(note.text for note in self._all(Note))
         self.root = Path(self._all(Root)[0].path)
         self.reaches = {f"{reach.includer} -> {reach.included}" for reach in self._all(Reach)}
+        self.by_ending = {f"{each.includer} -> {each.included}" for each in self._all(ByEnding)}
         self.files = {file.key: file for file in self._all(File) if file.bytes is not None}
         self.sources = {file.key for file in self._all(File) if file.source}
         self.complete = not self.skipped and all(row.effect is not Effect.HIDES for row in self.problems)
@@ -40,6 +54,25 @@ class Loaded:
     def externals(self) -> set[str]:
         keys = {include.included for include in self.includes}
         return {key.removeprefix(EXTERNAL) for key in keys if key.startswith(EXTERNAL)}
+
+    def opened(self, external: bool = False) -> dict[str, set[str]]:
+        """What each source reaches in the graph: of the project's files, or of the others."""
+        built = graph.build(self.facts)
+        files, units = built.files, built.units
+        onward = [[] for _ in files]
+        for includer, included in built.topology.edges.pairs():
+            onward[includer].append(included)
+        found = {}
+        for number, unit in enumerate(units.all):
+            reached = [unit.source]
+            for file in reached:
+                reached += set(onward[file]) - set(reached)
+            if units.opened:
+                ranges = (units.opened[file].reshape(-1, 2) for file in range(len(files)))
+                reached = [file for file, own in enumerate(ranges) if any(a <= number <= b for a, b in own)]
+            others = [files[file] for file in reached if file != unit.source]
+            found[files[unit.source].path] = {file.path for file in others if file.external == external}
+        return found
 
     def rows(self, problem: str) -> list[tuple[str, int | None]]:
         return sorted((row.path, row.line) for row in self.problems if row.problem == problem)

@@ -27,6 +27,15 @@ def test_the_includers_folder_beats_the_given_paths_which_beat_a_suffix(tmp_path
     assert loaded.complete
 
 
+def test_what_only_an_ending_matched_is_marked(tmp_path):
+    text = (
+        '#include <json.h>\n#include <a.h>\n#include "near.h"\n#include <near.h>\n#define H <b.h>\n#include H'
+    )
+    write(tmp_path, {"m.c": text} | dict.fromkeys(["old/x/json.h", "inc/a.h", "near.h", "far/b.h"], ""))
+    loaded = load(tmp_path, include_dirs=(tmp_path / "inc",))
+    assert (len(loaded.edges), loaded.by_ending) == (4, {"m.c -> old/x/json.h", "m.c -> far/b.h"})
+
+
 def test_an_ambiguous_include_is_reported_and_not_picked(tmp_path):
     loaded = load(write(tmp_path, {"m.c": '\n#include "log.h"', "net/log.h": "", "util/log.h": ""}))
     assert (loaded.edges, loaded.rows("ambiguous-include"), loaded.complete) == (set(), [("m.c", 2)], False)

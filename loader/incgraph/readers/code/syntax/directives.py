@@ -180,7 +180,8 @@ class _Scanner:
         if self.path.endswith(".c"):  # There these are ordinary words.
             return None
         if name:
-            return (os.fsdecode(name), "") if word == b"cxx_import" else None
+            is_import = word == b"cxx_import" and without_comments(rest).startswith((b";", b"[["))
+            return (os.fsdecode(name), "") if is_import else None
         if not (named := _MODULE_NAME.match(without_comments(rest))):
             return None
         module = os.fsdecode(b"".join(named[1].split()))
