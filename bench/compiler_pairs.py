@@ -77,7 +77,8 @@ def compare(name: str, database: Path, root: Path) -> Iterator[str]:
     for word, wrong in (("missed", truth - pairs), ("extra", pairs - truth)):
         for path, units in Counter(path for _, path in wrong).most_common(10):
             print(f"{word}: {path}, in {units} units", file=sys.stderr)
-    yield f"| {name} | {len(entries):,} | {len(truth):,} | {len(truth - pairs):,} | {len(pairs - truth):,} | {handed} "
+    counts = (len(entries), len(truth), len(truth - pairs), len(pairs - truth))
+    yield " | ".join([f"| {name}", *(f"{count:,}" for count in counts), f"{handed} "])
     own, scanned = (
         {pair for pair in each if pair[1].startswith(f"{root}/")}
         for each in (truth, scanned_pairs(list(code.read([database], ReadOptions(root=root))), root))

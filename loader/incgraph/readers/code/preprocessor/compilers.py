@@ -140,7 +140,13 @@ class Compiler:
 
     def ask(self, questions: Collection[bytes]) -> None:
         """Puts the answers among the macros. A question is a call, after the definitions that it needs."""
-        new = [each for each in questions if QUESTION + each not in self.macros and each not in self.refused]
+        new = [
+            each
+            for each in sorted(questions)
+            if name_in(each.rpartition(b"\0")[2]).decode() in self.traits.built_in
+            and QUESTION + each not in self.macros
+            and each not in self.refused
+        ]
         if not new:
             return
         try:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 from incgraph.readers.code.preprocessor.arithmetic import holds
@@ -25,9 +25,9 @@ _PLAIN_INCLUDES = (b"include", b"include_next")
 
 class Interpreter(Operators):
     def __init__(
-        self, segment: Segment, macros: Mapping[bytes, Any], depth: int, questions: set[bytes]
+        self, segment: Segment, get: Callable[[bytes], Any], depth: int, questions: set[bytes]
     ) -> None:
-        super().__init__(segment.place, macros, depth, questions)
+        super().__init__(segment.place, get, depth, questions)
         assert segment.place.file
         self._file: Lexed = segment.place.file
         self._start = segment.start
@@ -59,7 +59,7 @@ class Interpreter(Operators):
             elif word == b"error":
                 raise UndecidableError(f"{file.path} has #error {os.fsdecode(name + rest)[:200]}")
             index += 1
-        return Effect(writes, (), None)
+        return Effect(self.place, writes, (), None)
 
     def _ending_with(self, line: Line, index: int) -> Effect:
         """Takes along the includes that follow, as long as no macro can decide them."""
@@ -73,12 +73,13 @@ class Interpreter(Operators):
             elif word != b"endif":
                 segments = self.place.segments
                 return Effect(
+                    self.place,
                     self.writes,
                     tuple(lines),
                     segments.get(index) or segments.setdefault(index, Segment(self.place, index)),
                 )
             index += 1
-        return Effect(self.writes, tuple(lines), None)
+        return Effect(self.place, self.writes, tuple(lines), None)
 
     def _closing(self, index: int) -> int:
         """The `#endif` of the branch that begins here."""

@@ -1,7 +1,7 @@
 """The macros as one segment sees them, and the operators that ask: `defined` and each `__has_*`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable
 from typing import Any
 
 from incgraph.readers.code.preprocessor.compilers import ASKED, QUESTION, TRAITS, Traits
@@ -19,13 +19,13 @@ _INCLUDE_PROBES = {
 
 
 class Operators:
-    def __init__(self, place: Place, macros: Mapping[bytes, Any], depth: int, questions: set[bytes]) -> None:
+    def __init__(self, place: Place, get: Callable[[bytes], Any], depth: int, questions: set[bytes]) -> None:
         """`questions` gathers what the compiler must be asked. Until it is, each answer is taken for 0."""
         self.place = place
         self.reads: dict[bytes, None] = {}
         self.writes: dict[bytes, Any] = {}
         self.repeatable = True  # The same `reads` give the same result.
-        self._macros = macros
+        self._get = get
         self._depth = depth
         self._questions = questions
 
@@ -33,7 +33,7 @@ class Operators:
         if name in self.writes:
             return self.writes[name]
         self.reads[name] = None
-        return self._macros.get(name)
+        return self._get(name)
 
     @property
     def traits(self) -> Traits:

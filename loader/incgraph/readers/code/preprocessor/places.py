@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from incgraph.readers.code.commands.search_paths import SearchPath
@@ -48,27 +49,25 @@ class Segment:
 
     place: Place
     start: int
-    reads: tuple[bytes, ...] = ()  # The macros that it has been seen to depend on.
-    known: "dict[tuple[object, ...], Effect]" = field(default_factory=dict)  # By their values.
 
 
 @dataclass(slots=True, eq=False)
 class Effect:
+    place: Place
     writes: dict[bytes, object]
     lines: tuple[Line, ...]  # Includes with nothing between them that reads or writes a macro.
     next: Segment | None
-    batches: "dict[Search, Batch]" = field(default_factory=dict)
 
 
-@dataclass(slots=True, eq=False)
+@dataclass(eq=False)
 class Batch:
     """An effect's lines as one search path resolves them. Units are noted here, not on each line."""
 
     includer: Place
     lines: tuple[Line, ...]
     targets: tuple[Place, ...]
-    units: int = 0
 
+    @cached_property
     def steps(self) -> tuple[Step, ...]:
         includer = str(self.includer.real)
         return tuple(
@@ -87,23 +86,23 @@ class Places:
         self.probed: set[str] = set()
         self._all: dict[tuple[object, ...], Place] = {}
 
-    def lay_over(self, overlay: Mapping[str, bytes | None]) -> bool:
-        """Changes the overlay, unless that makes a file appear or vanish, which can change any search."""
+    def lay_over(self, overlay: Mapping[str, bytes | None]) -> list[Place] | None:
+        """The places that it changes. None if a file appears or vanishes, which may change any search."""
         disk = self.disk
         if overlay == disk.overlay:
-            return True
+            return []
         after = Disk({**overlay})
         changed = {
             path for path in {*overlay, *disk.overlay} if overlay.get(path, 0) != disk.overlay.get(path, 0)
         }
         if any(disk.is_file(path) != after.is_file(path) for path in changed):
-            return False
+            return None
         disk.overlay = after.overlay
         self.files |= {path: Lexed(path, disk) for path in changed & self.files.keys()}
-        for place in self._all.values():
-            if place.file and place.file.path in changed:
-                place.open(self.files[place.file.path])
-        return True
+        places = [place for place in self._all.values() if place.file and place.real in changed]
+        for place in places:
+            place.open(self.files[str(place.real)])
+        return places
 
     def at(
         self,

@@ -2,6 +2,8 @@
 reads, and after that its effect is replayed: one lookup and one update, however many directives it has."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from incgraph.errors import InputError
@@ -10,6 +12,7 @@ from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.preprocessor.compilers import Compiler, Invocation
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.preprocessor.interpreter import Interpreter
+from incgraph.readers.code.preprocessor.machine import Machine
 from incgraph.readers.code.preprocessor.places import (
     ALWAYS,
     SEARCH,
@@ -23,37 +26,46 @@ from incgraph.readers.code.preprocessor.places import (
 )
 from incgraph.readers.code.preprocessor.setups import Setup, divide, search_path
 
-_DEEPEST = 199  # The compilers stop at 200.
+with suppress(ImportError):  # It is built only where the install found a C++ compiler.
+    from incgraph.readers.code.preprocessor.native_machine import Machine
 
 
 class Preprocessor:
     def __init__(self, disk: Disk, compilers: dict[Invocation, Compiler | str]) -> None:
         """`compilers` holds those asked so far, or why one could not be. It outlasts the overlay."""
         self.places = Places(disk)
+        self._machine = Machine()
         self._compilers = compilers
         self._searches: dict[tuple[object, ...], Search] = {}
         self._batches: dict[tuple[object, ...], Batch] = {}
         self._met: set[bytes] = set()  # Every question so far. A new compiler gets them all at once.
-        self._questions: set[bytes] = set()
+
+    def lay_over(self, overlay: Mapping[str, bytes | None]) -> bool:
+        """Whether it can go on under this overlay."""
+        changed = self.places.lay_over(overlay)
+        for place in changed or ():
+            self._machine.reopen(place)
+        return changed is not None
 
     def run(self, jobs: list[Job]) -> tuple[Taken, dict[int, str]]:
         """What the units take; and by number those that it cannot tell, with why."""
-        doubts, sure = {}, 0
+        doubts = {}
+        forced: defaultdict[Batch, int] = defaultdict(int)
         for job in jobs:
-            bit = 1 << job.unit.number - jobs[0].unit.number
             try:
-                self._unit(job, bit)
-                sure |= bit
+                opening = self._unit(job)
             except (UndecidableError, RecursionError, OSError, InputError) as error:
                 doubts[job.unit.number] = str(error)
+            else:
+                self._machine.keep(number := job.unit.number - jobs[0].unit.number)
+                forced[opening] |= 1 << number
         taken: Taken = defaultdict(int)
-        for batch in self._batches.values():
-            if units := batch.units & sure:
-                taken[batch.steps()] |= units
-            batch.units = 0
+        for batch, units in (*forced.items(), *self._machine.take()):
+            taken[batch.steps] |= units
         return taken, doubts
 
-    def _unit(self, job: Job, bit: int) -> None:
+    def _unit(self, job: Job) -> Batch:
+        """Returns its forced includes."""
         setup = divide(job.unit, job.given)
         compiler = self._compiler(setup.invocation)
         search = self._search(job, setup, compiler)
@@ -64,83 +76,52 @@ class Preprocessor:
         lines = tuple(Line(None, spelling, b"include") for spelling in forced)
         outside = Place("", job.unit.directory)
         opening = self._batch(source, lines, tuple(search.target(outside, line) for line in lines))
-        while True:
-            self._questions.clear()
-            try:
-                self._read(opening, {**compiler.macros, **setup.macros, SEARCH: search, ALWAYS: True}, bit)
-            except UndecidableError:
-                if not self._questions:  # Else a wrongly supposed answer may have led there.
-                    raise
-            if not self._questions:
-                return
-            self._met |= self._questions
-            compiler.ask(
-                {
-                    each
-                    for each in self._met
-                    if each.rpartition(b"\0")[2].partition(b"(")[0].decode() in compiler.traits.built_in
-                }
-            )
-            if refused := self._questions & compiler.refused:
+        while questions := self._read(
+            opening, {**compiler.macros, **setup.macros, SEARCH: search, ALWAYS: True}
+        ):
+            self._met |= questions
+            compiler.ask(self._met)
+            if refused := questions & compiler.refused:
                 raise UndecidableError(f"the compiler does not answer {min(refused)!r}")
-            for batch in self._batches.values():
-                batch.units &= ~bit
+        return opening
 
-    def _read(self, opening: Batch, macros: dict[bytes, Any], bit: int) -> None:
-        start, search = {**macros}, macros[SEARCH]
-        get, update = macros.get, macros.update
+    def _read(self, opening: Batch, start: dict[bytes, Any]) -> set[bytes]:
+        """Returns the questions whose answers it had to suppose. If there are any, the run is void."""
+        machine, search = self._machine, start[SEARCH]
+        questions: set[bytes] = set()
 
-        def enter(segment: Segment | None, depth: int) -> None:
-            while segment:
-                effect = segment.known.get(tuple(map(get, segment.reads))) or interpret(segment, depth)
-                if effect.writes:
-                    update(effect.writes)
-                if effect.lines:
-                    batch = effect.batches.get(search) or self._resolve(segment.place, effect, search)
-                    batch.units |= bit
-                    for target in batch.targets:
-                        if not get(target.stop):
-                            if depth == _DEEPEST:
-                                raise UndecidableError(f"includes nest over {_DEEPEST} deep")
-                            enter(target.first, depth + 1)
-                segment = effect.next
+        def interpret(segment: Segment, depth: int) -> tuple[Effect, Iterable[bytes] | None]:
+            if header := segment.place.isolated:
+                return Effect(segment.place, exported_by(header, depth), (), None), None
+            interpreter = Interpreter(segment, machine.get, depth, questions)
+            return interpreter.effect(), interpreter.reads if interpreter.repeatable else None
 
-        def interpret(segment: Segment, depth: int) -> Effect:
-            if not (header := segment.place.isolated):
-                return self._interpret(segment, macros, depth)
-            importers = {**macros}
-            macros.clear()
-            update(start)
-            enter(header.first, depth)
-            exported = {
+        def exported_by(header: Place, depth: int) -> dict[bytes, Any]:
+            importers = machine.macros()
+            machine.restore(start)
+            machine.follow(header, depth, interpret, resolve)
+            defined = machine.macros()
+            machine.restore(importers)
+            return {
                 name: value
-                for name, value in macros.items()
-                if name[0] and value and value is not start.get(name)
+                for name, value in defined.items()
+                if name[0] and value and value != start.get(name)
             }
-            macros.clear()
-            update(importers)
-            return Effect(exported, (), None)
 
-        opening.units |= bit
-        for target in opening.targets:
-            if not get(target.stop):
-                enter(target.first, 1)
-        enter(opening.includer.first, 0)
+        def resolve(effect: Effect) -> Batch:
+            targets = tuple([search.target(effect.place, line) for line in effect.lines])
+            return self._batch(effect.place, effect.lines, targets)
 
-    def _interpret(self, segment: Segment, macros: dict[bytes, Any], depth: int) -> Effect:
-        interpreter = Interpreter(segment, macros, depth, self._questions)
-        effect = interpreter.effect()
-        if interpreter.repeatable:
-            if further := interpreter.reads.keys() - segment.reads:
-                segment.reads += tuple(further)
-                segment.known.clear()
-            segment.known[tuple(map(macros.get, segment.reads))] = effect
-        return effect
-
-    def _resolve(self, place: Place, effect: Effect, search: Search) -> Batch:
-        targets = tuple([search.target(place, line) for line in effect.lines])
-        batch = effect.batches[search] = self._batch(place, effect.lines, targets)
-        return batch
+        machine.begin(search)
+        machine.restore(start)
+        try:
+            for place in opening.targets:
+                machine.follow(place, 1, interpret, resolve)
+            machine.follow(opening.includer, 0, interpret, resolve)
+        except (UndecidableError, RecursionError):
+            if not questions:  # Else a wrongly supposed answer may have led there.
+                raise
+        return questions
 
     def _batch(self, place: Place, lines: tuple[Line, ...], targets: tuple[Place, ...]) -> Batch:
         key = (place, lines, targets)

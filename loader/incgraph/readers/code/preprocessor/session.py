@@ -30,7 +30,7 @@ class Session:
         self._preprocessor: Preprocessor | None = None
 
     def run(self, order: Order) -> Interpreted:
-        if not (self._preprocessor and self._preprocessor.places.lay_over(order.overlay)):
+        if not (self._preprocessor and self._preprocessor.lay_over(order.overlay)):
             self._preprocessor = Preprocessor(Disk({**order.overlay}), self._compilers)
         taken, doubts = self._preprocessor.run(order.jobs)
         places, scans = self._preprocessor.places, {}

@@ -1,0 +1,1 @@
+from incgraph.readers.code.preprocessor.machine import Machine as Machine
