@@ -69,3 +69,10 @@ def test_each_sample_root_reaches_every_linked_file():
         loaded = load(sample)
         (root,) = (path for path in loaded.files if path.startswith("src/"))
         assert len(reached(loaded.includes | loaded.reaches, root)) == sample.read_text().count("href=")
+
+
+def test_sibling_folders():
+    folder = SHARED / "corpora/doxygen/sibling-folders"
+    truth = {tuple(line.split("\t")) for line in (folder / "truth.tsv").read_text().splitlines()[1:]}
+    loaded = load(folder / "maps")
+    assert (loaded.includes, loaded.files) == (truth, {path for edge in truth for path in edge})

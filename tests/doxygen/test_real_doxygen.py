@@ -1,5 +1,6 @@
 """A small project, documented by the installed Doxygen under many settings."""
 
+import random
 import subprocess
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from doxygen.scoring import internal, load, only
 from files import write
 from incgraph.facts import File
+from incgraph.readers.options import InputKind
 
 pytestmark = pytest.mark.tools
 
@@ -124,3 +126,73 @@ def test_a_file_of_another_project_is_external(tmp_path):
         File("<external>/other.h", url="https://other.example/other_8h.html"),
         File("main.c", url="https://own.example/main_8c.html"),
     ]
+
+
+SIBLINGS = ["net", "netlink", "net2", "net_x", "netö", "net-io", "ne", "app", "apps", "ink"]
+
+
+def with_siblings(seed):
+    """Namesakes in folders that share the start of their names, and the includes between them."""
+    rng = random.Random(seed)
+    headers = [f"lib/{top}/in{at}/{name}.h" for at, top in enumerate(SIBLINGS) for name in ("a", "b", "c")]
+    headers = ["lib/net/in/f.h", "lib/net2/in/f.h", "lib/netlink/in/f.h", *rng.sample(headers, 8)]
+    rng.shuffle(headers)
+    truth = {(a, b) for at, a in enumerate(headers) for b in headers[at + 1 :] if rng.random() < 0.2}
+    truth |= {("src/main.c", header) for header in headers}
+    lines = {path: [f'#include "{b[4:]}"\n' for a, b in sorted(truth) if a == path] for path in headers}
+    lines["src/main.c"] = [f'#include "{header[4:]}"\n' for header in headers]
+    return {path: "".join(text) for path, text in lines.items()}, truth
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_folders_that_share_the_start_of_their_names(tmp_path, seed):
+    sources, truth = with_siblings(seed)
+    docs = document(tmp_path, f"{GRAPHS} CASE_SENSE_NAMES={'YES' if seed % 2 else 'NO'}", sources)
+    assert (docs / "html/ink_2in_2f_8h.html").exists()
+    for folder in (docs / "xml", docs / "html"):
+        assert load(folder).includes == truth
+    for artefact in ("dot", "svg", "map"):
+        loaded = load(only(docs / "html", artefact, tmp_path / artefact))
+        assert loaded.files == sources.keys()
+        assert loaded.includes <= truth
+        assert artefact == "map" or loaded.includes == truth
+
+
+def test_a_file_without_a_map_gets_its_folder_back_from_other_maps(tmp_path):
+    leaves = ["lib/net/io/f.h", "lib/netlink/io/f.h", "lib/net2/io/f.h"]
+    sources = dict.fromkeys(leaves, "") | {
+        leaf.replace("f.h", f"user{at}.c"): '#include "f.h"\n' for at, leaf in enumerate(leaves)
+    }
+    truth = {(path, path.rpartition("/")[0] + "/f.h") for path in sources if path.endswith(".c")}
+    maps = only(document(tmp_path, f"{GRAPHS} INCLUDED_BY_GRAPH=NO", sources) / "html", "map", tmp_path / "m")
+    loaded = load(maps)
+    assert loaded.includes - truth == {("lib/net/io/user0.c", "io/f.h")}
+    assert len(loaded.files) == 6
+
+
+def test_renamed_maps_find_their_cut_ids(tmp_path):
+    headers = ["lib/net/io/f.h", "lib/netlink/io/f.h", "lib/net2/io/f.h"]
+    sources = {header: f'#include "z{at}.h"\n' for at, header in enumerate(headers)}
+    sources |= {f"lib/z{at}.h": "" for at in range(3)}
+    sources["src/main.c"] = "".join(f'#include "{header[4:]}"\n' for header in headers)
+    truth = {(header, f"z{at}.h") for at, header in enumerate(headers)}
+    maps = only(document(tmp_path, GRAPHS, sources) / "html", "map", tmp_path / "maps")
+    for number, path in enumerate(sorted(maps.iterdir())):
+        path.unlink() if "__dep__" in path.name else path.rename(maps / f"{number}.map")
+    loaded = load(maps, kind=InputKind.INCLUDE_MAP)
+    assert loaded.includes == truth | {("src/main.c", header) for header in headers}
+
+
+@pytest.mark.parametrize("case_sense", ["YES", "NO"])
+def test_names_beyond_ascii_in_page_ids(tmp_path, case_sense):
+    names = ["Größe.h", "Ärger.h", "ΟΔΟΣ.h", "语言.h", "lib/net/io/é.h", "lib/netö/x/é.h"]
+    sources = dict.fromkeys(names, '#include "z.h"\n') | {"lib/z.h": ""}
+    sources["main.c"] = "".join(f'#include "{name}"\n' for name in names)
+    truth = {("main.c", name) for name in names} | {(name, "lib/z.h") for name in names}
+    html = (
+        document(tmp_path, f"{GRAPHS} ALLOW_UNICODE_NAMES=YES CASE_SENSE_NAMES={case_sense}", sources)
+        / "html"
+    )
+    for artefact in ("map", "dot", "pages"):
+        loaded = load(only(html, artefact, tmp_path / artefact))
+        assert (loaded.files, loaded.includes) == (sources.keys(), truth), artefact

@@ -1,7 +1,7 @@
 """Reads Doxygen's output: XML, file pages, and include graphs as dot, SVG or image maps.
 
-`discovery` finds the documents, `survey` reads the best of them through one module a format, `names`
-settles which file each mention means, `derive` proves edges from layouts, and `assemble` yields the facts.
+`input/` finds the documents, `survey/` reads the best of them through `parse/`, `infer/` settles which file
+each mention means and proves edges from layouts, and `assemble` yields the facts.
 """
 
 from collections.abc import Iterator, Sequence

@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from incgraph import globs, limits
-from incgraph.errors import InputError
+from incgraph.errors import FileError
 from incgraph.facts import EXTERNAL, Fact, File, Include, Note, Reach, Root
 from incgraph.readers.doxygen.infer import gaps, unlinked
 from incgraph.readers.doxygen.infer.derive import derive
@@ -20,7 +20,7 @@ def facts(evidence: Evidence, options: ReadOptions) -> Iterator[Fact]:
     naming = evidence.names.resolve(options.root)
     keys = naming.keys
     if any(key and len(key.encode(errors="replace")) > limits.MAX_PATH_BYTES for key in keys):
-        raise InputError(f"{evidence.inputs[0]}: a path is over the limit of {limits.MAX_PATH_BYTES:,} bytes")
+        raise FileError(evidence.inputs[0], f"a path is over the limit of {limits.MAX_PATH_BYTES:,} bytes")
     first: dict[str, int] = {}
     same = [first.setdefault(key, handle) if key else handle for handle, key in enumerate(keys)]
 

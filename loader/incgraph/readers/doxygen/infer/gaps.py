@@ -9,18 +9,11 @@ from incgraph.prose import counted
 from incgraph.readers.doxygen.infer.evidence import NAMELESS, Evidence
 from incgraph.readers.doxygen.infer.names import Naming
 from incgraph.readers.doxygen.model.pagenames import ends_with
+from incgraph.readers.known_names import STANDARD
 
 _XML = "Set GENERATE_XML = YES in the Doxyfile and load the xml folder."
 _LARGER = "DOT_GRAPH_MAX_NODES = 10000 and MAX_DOT_GRAPH_DEPTH = 0"
 _WHOLE_FOLDER = "Load the whole html or xml folder."
-_STANDARD_HEADERS = frozenset(
-    f"{name}.h"
-    for name in (
-        *("assert", "complex", "ctype", "errno", "float", "limits", "locale", "math", "signal", "stdint"),
-        *("stdio", "stdlib", "string", "time", "dirent", "endian", "fcntl", "memory", "poll", "pthread"),
-        *("regex", "sched", "semaphore", "strings", "syslog", "unistd", "windows"),
-    )
-)
 
 Keys = Sequence[str | None]
 
@@ -120,7 +113,7 @@ def _unresolved(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[P
 
 def _slips(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Problem]:
     for includer, included, name in sorted(evidence.bare_angled):
-        if name in _STANDARD_HEADERS and (key := keys[includer]) in project:
+        if name in STANDARD and (key := keys[includer]) in project:
             detail = f"Doxygen takes <{name}> for {keys[included]}, but it may be the system's header."
             yield Problem("doubtful-include", key, detail, "Load the source tree or compile_commands.json.")
     for key, entry in zip(keys, evidence.names.entries, strict=True):

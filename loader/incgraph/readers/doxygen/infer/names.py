@@ -7,11 +7,13 @@ an outside header's name. Only when all is read is it known which handles are on
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Container
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from incgraph import limits
 from incgraph.facts import external_key, tidy_path
+from incgraph.readers.doxygen.infer.siblings import Folders
 from incgraph.readers.doxygen.model import pagenames
 from incgraph.readers.doxygen.model.pagenames import ends_with
 
@@ -53,7 +55,7 @@ class Names:
         handle, entry = self._handle((site, page))
         if entry.page is None:
             entry.site, entry.page = site, page
-            entry.decoded = tidy_path(pagenames.decode(page) or "") or None
+            entry.decoded = tidy_path(pagenames.known_end(page) or "") or None
         return handle
 
     def path(self, path: str) -> int:
@@ -71,7 +73,9 @@ class Names:
         paths = [None if entry.external is not None else _best_name(entry) for entry in self.entries]
         whole = [_is_whole(entry, path) for entry, path in zip(self.entries, paths, strict=True)]
         self._complete_across_sites(paths, whole)
-        self._adopt_roots(paths, whole)
+        folders = Folders(path for path, known in zip(paths, whole, strict=True) if path and known)
+        self._adopt_roots(paths, whole, folders)
+        self._complete_cut_ids(paths, whole, folders)
         self._keep_apart(paths, whole)
 
         folder = _project_folder(
@@ -91,18 +95,25 @@ class Names:
         groups: dict[str, list[int]] = defaultdict(list)
         for handle, entry in enumerate(self.entries):
             if entry.page and pagenames.short_number(entry.page) is None:
-                groups[entry.decoded or entry.page].append(handle)
+                groups[pagenames.decode(entry.page) or entry.page].append(handle)
         for handles in groups.values():
             known = {path for handle in handles if (path := paths[handle])}
             is_whole = {paths[handle] for handle in handles if whole[handle]}
             for handle in handles if len(handles) > 1 else ():
-                own = paths[handle]
-                longer = [path for path in known if own is None or ends_with(path, own)]
+                own, entry = paths[handle], self.entries[handle]
+                longer = [
+                    path
+                    for path in known
+                    if own is None
+                    or ends_with(path, own)
+                    or (own == entry.decoded and pagenames.stands_for(entry.page or "", path))
+                ]
+                longer = [path for path in longer if path != own] or longer
                 longest = max(longer, key=len, default="")
                 if not whole[handle] and longer and all(ends_with(longest, path) for path in longer):
                     paths[handle], whole[handle] = longest, longest in is_whole
 
-    def _adopt_roots(self, paths: list[str | None], whole: list[bool]) -> None:
+    def _adopt_roots(self, paths: list[str | None], whole: list[bool], folders: Folders) -> None:
         """Join a root whose page id is unknown to the links whose id is the longest end of its path."""
         linked: dict[str, list[int]] = defaultdict(list)
         by_base_name: dict[str, set[str]] = defaultdict(set)
@@ -113,7 +124,7 @@ class Names:
                 if whole[handle]:
                     placed.add(path)
                 else:
-                    linked[path].append(handle)
+                    linked[_end(entry) if path == entry.decoded else path].append(handle)
         suitors: dict[str, set[str]] = defaultdict(set)
         for handle, (entry, path) in enumerate(zip(self.entries, paths, strict=True)):
             if entry.page or not path or path in placed:
@@ -122,13 +133,24 @@ class Names:
             if not whole[handle]:
                 matches = by_base_name[path] - others
                 paths[handle] = min(matches) if len(matches) == 1 else path
-            elif end := next((end for end in _ends(path) if end in linked and end not in others), None):
+            elif end := _longest_end(path, linked, others, folders):
                 suitors[end].add(path)
         for end, roots in suitors.items():
             # Short ids are known only by their labels, which two files can share.
             ids = {self.entries[handle].decoded or self.entries[handle].page for handle in linked[end]}
             for handle in linked[end] if len(roots) == len(ids) == 1 else ():
                 paths[handle], whole[handle] = min(roots), True
+
+    def _complete_cut_ids(self, paths: list[str | None], whole: list[bool], folders: Folders) -> None:
+        """A file known by its id alone gets its first folder back, where known folders show a cut."""
+        shared: dict[tuple[int | None, str], str] = {}
+        for entry, path, known in zip(self.entries, paths, whole, strict=True):
+            if known and path and "/" in (end := _end(entry)) and path.endswith(end):
+                shared[entry.site, posixpath.basename(path)] = path[: -len(end) - 1]
+        for handle, (entry, path) in enumerate(zip(self.entries, paths, strict=True)):
+            if path and path == entry.decoded and not whole[handle]:
+                start = shared.get((entry.site, posixpath.basename(path)))
+                paths[handle] = folders.complete(_end(entry), start) or path
 
     def _keep_apart(self, paths: list[str | None], whole: list[bool]) -> None:
         """Two pages of one site are two files, even if all that is known of both is `util.h`."""
@@ -141,6 +163,8 @@ class Names:
                 entry = self.entries[handle]
                 if not whole[handle] and not entry.decoded:
                     paths[handle] = f"<{(entry.page or '')[-8:]}>/{tidy_path(path)}"
+                elif not whole[handle] and _end(entry).startswith("/"):
+                    paths[handle] = f"<{(entry.page or '')[:8]}>/{tidy_path(path)}"
 
 
 def normal(path: str) -> str:
@@ -148,11 +172,22 @@ def normal(path: str) -> str:
     return "/" * path.startswith("/") + tidy_path(path)
 
 
-def _ends(path: str) -> Iterator[str]:
-    """The ends of `path` in whole components, longest first."""
-    while path:
-        yield path
-        path = path.partition("/")[2]
+def _end(entry: Entry) -> str:
+    """Like `decoded`, but with the slash that an id may begin with."""
+    return pagenames.known_end(entry.page or "") or ""
+
+
+def _longest_end(
+    path: str, ends: Container[str], others: Container[str | None], folders: Folders
+) -> str | None:
+    """Of `ends`. One that begins inside a folder's name counts only if a sibling folder explains that."""
+    for start in range(max(0, len(path) - limits.MAX_PATH_BYTES), path.rfind("/") + 2):
+        if (end := path[start:]) in ends and end not in others:
+            if start == 0 or path[start - 1] == "/" or folders.explain(path, end):
+                return end
+            if not (end[0] == "/" and folders.has_longer_sibling(path[:start])):
+                return None  # It may be this file's, so no shorter one surely is.
+    return None
 
 
 def _best_name(entry: Entry) -> str | None:
@@ -165,10 +200,12 @@ def _best_name(entry: Entry) -> str | None:
         )
     best = decoded or ""
     for candidates in (entry.roots, entry.labels):
-        longer = [name for name in candidates if not best or ends_with(name.lower(), best.lower())]
+        # A name that comes with the id is evidence, where the id is cut or has holes.
+        mended = [name for name in candidates if best == decoded and _mends(entry, name)]
+        longer = mended or [name for name in candidates if not best or ends_with(name.lower(), best.lower())]
         longest = max(sorted(longer), key=len, default=best)
         # A label is an include's spelling, which on Windows may be in the wrong case.
-        same_case = candidates is entry.roots or not best or ends_with(longest, best)
+        same_case = candidates is entry.roots or not best or bool(mended) or ends_with(longest, best)
         if same_case and all(ends_with(longest, name) for name in longer):
             best = longest
         elif not best:
@@ -176,6 +213,11 @@ def _best_name(entry: Entry) -> str | None:
         if "/" in best and best in entry.roots:
             break
     return best or None
+
+
+def _mends(entry: Entry, name: str) -> bool:
+    fits_plainly = ends_with(name.lower(), (entry.decoded or "").lower())
+    return not fits_plainly and pagenames.stands_for(entry.page or "", name)
 
 
 def _is_whole(entry: Entry, path: str | None) -> bool:

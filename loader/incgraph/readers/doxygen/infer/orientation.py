@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from incgraph import limits
-from incgraph.readers.doxygen.input.formats import CODE_SUFFIXES
+from incgraph.readers.doxygen.input.formats import CODE_OR_FRAGMENT
 from incgraph.readers.doxygen.model import pagenames
 from incgraph.readers.doxygen.model.drawing import Drawing
 
@@ -42,7 +42,7 @@ def has_file_as_root(drawing: Drawing) -> bool:
     name = drawing.name
     if "::" in name:
         return False
-    if "/" in name or posixpath.splitext(name)[1].lower() in CODE_SUFFIXES:
+    if "/" in name or posixpath.splitext(name)[1].lower() in CODE_OR_FRAGMENT:
         return True
     return any(box.link and pagenames.is_file_id(box.link.page) for box in drawing.boxes.values())
 
@@ -58,18 +58,20 @@ def from_name(name: str, root: str) -> Orientation:
     page = match[1]
     decoded = (pagenames.decode(page) or root).lower()
     # A file may have been renamed. `root` is a base name with `FULL_PATH_NAMES = NO`.
-    fits = (
-        not root or pagenames.ends_with(root.lower(), decoded) or pagenames.ends_with(decoded, root.lower())
-    )
+    fits = not root or pagenames.stands_for(page, root) or pagenames.ends_with(decoded, root.lower())
     return Orientation(page if page and fits else None, bool(match[2]))
 
 
 def _from_hash(stem: str, root: str) -> Orientation:
     """An over-long name ends in a hash that covers the suffix too, so try each id that `root` could have."""
     parts = root[-limits.MAX_PATH_BYTES :].split("/")[-limits.MAX_NESTING :]
-    for start in range(len(parts)):
+    whole = "/".join(parts)
+    # The id may begin within a folder's name, and its hashed form still shows how it begins.
+    for start in range(len(whole) - len(parts[-1]) + 1):
         for case_sense in (True, False):
-            page = pagenames.encode("/".join(parts[start:]), case_sense=case_sense)
+            if not stem.startswith(pagenames.encode(whole[start : start + 8], case_sense=case_sense)):
+                continue
+            page = pagenames.encode(whole[start:], case_sense=case_sense)
             for suffix, included_by in _SUFFIXES:
                 if pagenames.shorten(page + suffix) == stem:
                     return Orientation(pagenames.shorten(page), included_by)

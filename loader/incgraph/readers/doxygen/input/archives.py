@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import IO, Self
 
 from incgraph import limits
-from incgraph.errors import InputError
+from incgraph.errors import FileError
 from incgraph.facts import tidy_path
 
 # zipfile raises RuntimeError for a password, and its subclass NotImplementedError for a rare method.
@@ -64,16 +64,14 @@ class Unpacker:
     def unpack(self, name: str, location: str, depth: int) -> list[tuple[str, str]]:
         """The wanted members' names, under `name`, and their places on disk."""
         if depth > limits.MAX_ARCHIVE_NESTING:
-            raise InputError(
-                f"{name}: archives are nested over the limit of {limits.MAX_ARCHIVE_NESTING} deep"
-            )
+            raise FileError(name, f"archives are nested over the limit of {limits.MAX_ARCHIVE_NESTING} deep")
         with Path(location).open("rb") as stream:
             members = self._zip if stream.read(2) == b"PK" else self._tar
         try:
             return [(f"{name}/{tidy_path(member)}", place) for member, place in members(location)]
         except (*_BROKEN, OSError) as error:
             cause = str(error).partition("\n")[0].rstrip(":")
-            raise InputError(f"{name}: cannot be unpacked as a zip or tar archive: {cause}") from error
+            raise FileError(name, f"cannot be unpacked as a zip or tar archive: {cause}") from error
 
     def _zip(self, location: str) -> Iterator[tuple[str, str]]:
         with zipfile.ZipFile(location) as archive:
@@ -106,14 +104,15 @@ class Unpacker:
         self._members += 1
         self._bytes += size
         if self._members > limits.MAX_ARCHIVE_MEMBERS:
-            raise InputError(f"{self._archive}: over the limit of {limits.MAX_ARCHIVE_MEMBERS:,} members")
+            raise FileError(self._archive, f"over the limit of {limits.MAX_ARCHIVE_MEMBERS:,} members")
         if self._bytes > self._most_bytes:
-            raise InputError(
-                f"{self._archive}: unpacks to over {self._most_bytes // limits.MIB:,} MiB, the limit for an "
-                "archive of its size\nIf you trust it, unpack it and load the folder."
+            raise FileError(
+                self._archive,
+                f"unpacks to over {self._most_bytes // limits.MIB:,} MiB, the limit for an "
+                "archive of its size\nIf you trust it, unpack it and load the folder.",
             )
         if len(name) > limits.MAX_PATH_BYTES:
-            raise InputError(f"{self._archive}: a name is over the limit of {limits.MAX_PATH_BYTES:,} bytes")
+            raise FileError(self._archive, f"a name is over the limit of {limits.MAX_PATH_BYTES:,} bytes")
 
     def _save(self, stream: IO[bytes]) -> str:
         with stream, tempfile.NamedTemporaryFile(dir=self._scratch, delete=False) as target:

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from incgraph.errors import InputError, readable
+from incgraph.errors import FileError, readable
 from incgraph.facts import Skipped
 from incgraph.readers import witness
 from incgraph.readers.doxygen.input.documents import Document
-from incgraph.readers.doxygen.input.formats import CODE_SUFFIXES, SUBFOLDER, Format, sniff
+from incgraph.readers.doxygen.input.formats import CODE_OR_FRAGMENT, SUBFOLDER, Format, sniff
 from incgraph.readers.options import ReadOptions
 
 WHAT_LOADS = (
@@ -27,7 +27,7 @@ _EXTENSIONS = {
     **dict.fromkeys(("map", "cmapx"), Format.MAP),
 }
 _NEVER = {"png", "gif", "jpg", "pdf", "eps", "md5", "js", "css", "tex", "rtf", "o", "d"} | {
-    suffix[1:] for suffix in CODE_SUFFIXES
+    suffix[1:] for suffix in CODE_OR_FRAGMENT
 }
 # Pages under another HTML_FILE_EXTENSION, and maps saved as text, are told by their content.
 _MAY_BE_OUTPUT = re.compile(
@@ -66,7 +66,7 @@ def find_sites(
         if not documents and len(paths) > 1 and path.is_file():
             skipped.append(Skipped(str(path), _why_nothing(path)))
         elif not documents:
-            raise InputError(f"{path}: {_why_nothing(path)}\n{WHAT_LOADS}")
+            raise FileError(path, f"{_why_nothing(path)}\n{WHAT_LOADS}")
         base = Path.cwd().as_posix()
         for document in documents:
             absolute = posixpath.normpath(posixpath.join(base, document.name))
@@ -91,7 +91,7 @@ def _documents(path: Path, scratch: Path, options: ReadOptions, skipped: list[Sk
         witness.files(f"{real}{file[given:]}" for file in files)
         return [document for file in files if (document := _recognise(file, file))]
     if not path.is_file():
-        raise InputError(f"{path}: not a regular file or a folder")
+        raise FileError(path, "not a regular file or a folder")
     found = sniff(path) or _EXTENSIONS.get(path.suffix[1:].lower())
     if found is Format.ARCHIVE:
         return _unpack(path, scratch, options)

@@ -6,7 +6,7 @@ import re
 from enum import Enum
 from pathlib import Path
 
-from incgraph.facts import SOURCE_SUFFIXES
+from incgraph.readers.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES
 
 
 class Format(Enum):
@@ -20,18 +20,7 @@ class Format(Enum):
     ARCHIVE = "archive"
 
 
-CODE_SUFFIXES = SOURCE_SUFFIXES | {
-    ".h",
-    ".hh",
-    ".hpp",
-    ".hxx",
-    ".h++",
-    ".inl",
-    ".ipp",
-    ".tcc",
-    ".inc",
-    ".cuh",
-}
+CODE_OR_FRAGMENT = CODE_SUFFIXES | FRAGMENT_SUFFIXES
 _OTHER_LANGUAGES = re.compile(
     r"\.(?:md|markdown|dox|doc|txt|rst|py|pyw|java|cs|php\d?|phtml|js|f|for|f\d\d|vhdl?|tcl|sql|cmake)\Z",
     re.IGNORECASE,
@@ -75,12 +64,12 @@ def sniff(path: Path | str) -> Format | None:
 
 def is_artefact(path: Path) -> bool:
     """A program that writes HTML or dot holds the same signs, so source files are left out."""
-    return path.is_file() and path.suffix.lower() not in CODE_SUFFIXES and sniff(path) is not None
+    return path.is_file() and path.suffix.lower() not in CODE_OR_FRAGMENT and sniff(path) is not None
 
 
 def is_output_folder(path: Path) -> bool:
     names = [entry.name for entry in os.scandir(path)]
-    sources = sum(name[name.rfind(".") :].lower() in CODE_SUFFIXES for name in names)
+    sources = sum(name[name.rfind(".") :].lower() in CODE_OR_FRAGMENT for name in names)
     if sources == 0 and any(_OUTPUT.search(file.name) for file in path.glob("d?/d??/*")):
         return True
     return sum(bool(_OUTPUT.search(name)) for name in names) > sources

@@ -23,6 +23,8 @@ _ESCAPE = re.compile(
     rf"(?P<bytes>_x[CD][0-9A-F]{_MORE}|_xE[0-9A-F]{_MORE}{{2}}|_xF[0-9A-F]{_MORE}{{3}}"
     r"|_x[A-F][0-9A-F]|_x[89][A-F])|_0[0-9a-l]|_[1-9_a-z]"
 )
+_STRAY = re.compile(rb"\\x([89a-f][0-9a-f])")
+_STRAY_START = re.compile(r"\A(?:\\x[89ab][0-9a-f])+")
 _SHORT = re.compile(r"a(\d{5,9})")
 _HASHED = re.compile(r".{96}[0-9a-f]{32}")
 _LONGEST = 128
@@ -54,6 +56,32 @@ def _unescape(match: re.Match[str]) -> str:
     if match["bytes"]:
         return bytes.fromhex(code.replace("_x", "")).decode(errors="backslashreplace")
     return _CHARACTERS.get(code) or code[1].upper()
+
+
+def known_end(page: str) -> str | None:
+    """`decode`, without the rest of a character that the id begins in."""
+    decoded = decode(page)
+    return decoded and (_STRAY_START.sub("", decoded) if "/" in decoded else decoded)
+
+
+def stands_for(page: str, path: str) -> bool:
+    """Whether `page` can be the id of a file whose path ends in `path`, in any case.
+
+    An id's first folder may be only the end of that folder's name: see `infer.siblings`.
+    """
+    if not (end := known_end(page)):
+        return False
+    if ends_with(path.lower(), end.lower()) or ("/" in end and path.lower().endswith(end.lower())):
+        return True
+    return not (page.isascii() and "\\x" not in page) and _has_holes(decode(page) or "", path)
+
+
+def _has_holes(decoded: str, path: str) -> bool:
+    """With `ALLOW_UNICODE_NAMES`, Doxygen 1.9.4 drops the byte after each character beyond ASCII."""
+    kept = _STRAY.sub(lambda byte: bytes.fromhex(byte[1].decode()), decoded.encode(errors="replace")).lower()
+    holes = sum(byte > 0x7F for byte in kept)
+    left = iter(path.encode(errors="replace").lower()[-len(kept) - holes :])
+    return all(byte in left for byte in kept)
 
 
 def encode(name: str, *, case_sense: bool) -> str:

@@ -64,6 +64,7 @@ class Page:
         name = name or self._name_from_heading(bool(includes or folders))
         if not name or (self._heading == name and not self._is_listing):
             return None
+        is_own_id = is_own_id or pagenames.stands_for(self._id, self._path(name, folders))
         return FileRecord(self._id if is_own_id else None, self._path(name, folders), includes)
 
     def _find(self, name: str | None) -> str | None:
