@@ -14,37 +14,86 @@ from incgraph.readers.code.syntax import directives
 from incgraph.readers.code.syntax import scan_cache as scans
 
 
-def test_a_chain_of_50_000(tmp_path):
-    files = {f"{n}.h": f'#include "{n + 1}.h"' for n in range(49_999)} | {
-        "49999.h": "",
-        "m.c": '#include "0.h"',
-    }
-    assert len(build(tmp_path, files, "cc -c m.c").edges) == 50_000
+def test_a_chain_far_deeper_than_pythons_stack(tmp_path):
+    size = 10 * sys.getrecursionlimit()
+    assert len(chain(tmp_path, size)().edges) == size + 1
 
 
-def test_a_cycle_of_10_000_entered_all_along(tmp_path):
-    size = 10_000
+def chain(root, size):
+    files = {f"{n}.h": f'#include "{n + 1}.h"' for n in range(size)}
+    path = database(write(root, files | {f"{size}.h": "", "m.c": '#include "0.h"'}), "cc -c m.c")
+    return lambda: load(path)
+
+
+def ring_entered_all_along(root, size):
     files = {f"{n}.h": f'#include "{(n + 1) % size}.h"\n#include "{(n - 1) % size}.h"' for n in range(size)}
     sources = {f"{n}.c": f'#include "{n}.h"' for n in range(0, size, 10)}
-    loaded = build(tmp_path, files | sources, *(f"cc -c {name}" for name in sources))
-    assert len(loaded.edges) == 2 * size + len(sources)
+    path = database(write(root, files | sources), *(f"cc -c {name}" for name in sources))
+    return lambda: load(path)
 
 
-def test_a_header_with_100_000_includers(tmp_path):
-    write(tmp_path, {"inc/hub.h": ""})
-    for folder in range(100):
-        first = write(tmp_path, {f"{folder}/0.c": "#include <hub.h>"}) / f"{folder}/0.c"
-        for n in range(1, 1000):
-            first.with_name(f"{n}.c").hardlink_to(first)
-    assert Counter(include.included for include in load(tmp_path).includes) == {"inc/hub.h": 100_000}
+def hub(root, size):
+    write(root, {f"{n % 10}/{n}.c": "#include <hub.h>" for n in range(size)} | {"inc/hub.h": ""})
+    return lambda: load(root)
 
 
-def test_thousands_of_files_that_each_define_the_same_macro(tmp_path):
-    files = {"base.h": ""}
-    for n in range(2000):
-        files |= {f"{n}.c": f'#define H "{n}.h"\n#include "base.h"\n#include H', f"{n}.h": ""}
-    loaded = load(write(tmp_path, files))
-    assert (len(loaded.certain), len(loaded.edges), loaded.complete) == (4000, 4000, True)
+def one_name_in_every_folder(root, size):
+    write(root, {f"{n}/x.h": f"#include <{(n + 1) % size}/x.h>" for n in range(size)})
+    return lambda: load(root)
+
+
+def one_macro_defined_in_every_file(root, size):
+    for n in range(size):
+        write(
+            root, {f"{n}.c": f'#define H "{n}.h"\n#include "base.h"\n#include H', f"{n}.h": "", "base.h": ""}
+        )
+    return lambda: load(root)
+
+
+def a_search_path_and_a_record_for_each_unit(root, size):
+    for n in range(size):
+        write(root, {f"{n}.c": f"#include <{n}.h>", f"i{n}/{n}.h": ""})
+        write(root, {f"out/{n}.d": f"{n}.o: ../{n}.c ../i{n}/{n}.h"})
+    path = database(root, *(f"cc -I../i{n} -c ../{n}.c" for n in range(size)), directory="out")
+    return lambda: load(path, root / "out")
+
+
+def lines_run(work):
+    """What `work` returns, and how many lines of Python it took."""
+    count = 0
+
+    def trace(frame, event, argument):
+        nonlocal count
+        count += 1
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        return work(), count
+    finally:
+        sys.settrace(before)
+
+
+@pytest.mark.parametrize(
+    ("shape", "edges_each"),
+    [
+        (chain, 1),
+        (ring_entered_all_along, 2.1),
+        (hub, 1),
+        (one_name_in_every_folder, 1),
+        (one_macro_defined_in_every_file, 2),
+        (a_search_path_and_a_record_for_each_unit, 1),
+    ],
+)
+def test_work_grows_as_the_project_does(tmp_path, monkeypatch, shape, edges_each):
+    monkeypatch.setattr(scans, "cores", lambda: 1)  # A worker's lines would not be counted.
+    counts = []
+    for size in (10, 100, 600):  # The first pays for imports.
+        loaded, count = lines_run(shape(tmp_path / str(size), size))
+        assert (len(loaded.edges) - (shape is chain), loaded.complete) == (round(edges_each * size), True)
+        counts.append(count / size)
+    assert counts[2] < 1.2 * counts[1]
 
 
 def test_each_file_is_read_once(tmp_path, monkeypatch):
@@ -84,7 +133,7 @@ def test_workers_and_compilers_end_quietly_with_their_parent(tmp_path, ending):
     (tmp_path / "p/cc").chmod(0o755)
     database(tmp_path / "p", "./cc -c m.c")
     with subprocess.Popen(
-        script(tmp_path, "exact=True"),
+        script(tmp_path, "exact=True, ask_compiler=True"),
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

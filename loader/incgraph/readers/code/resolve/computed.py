@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 
 from incgraph.limits import MAX_NESTING
-from incgraph.readers.code.resolve.definitions import Definitions
+from incgraph.readers.code.resolve.definitions import ByUnits, Definitions
 from incgraph.readers.code.resolve.places import EVERY_UNIT, UNFOLLOWED, Answer, Place, Units, Unresolved
 from incgraph.readers.code.resolve.possible_macros import (
     Choices,
@@ -52,6 +52,7 @@ class ComputedIncludes:
         # What holds for one round.
         self._reached_by: dict[str, Units] = {}
         self._choices: dict[str, Choices] = {}
+        self._definers: dict[str, ByUnits] = {}
         self._current: set[_Expansion] = set()
 
     def settle(self) -> None:
@@ -69,6 +70,7 @@ class ComputedIncludes:
     def _round(self) -> list[Place]:
         self._definitions.update()
         self._choices.clear()
+        self._definers.clear()
         self._current.clear()
         reached_by = self._reached_by
         reached_by.clear()
@@ -181,10 +183,12 @@ class ComputedIncludes:
 
     def _seen(self, name: str, but_in: str | None, among: Units) -> dict[Macro, Units]:
         found: dict[Macro, Units] = {}
-        for path, definitions in self._definitions.of(name).items():
-            if path != but_in and (units := self._reached_by.get(path, 0)) & among:
-                for _, macro in definitions:
-                    found[macro] = found.get(macro, 0) | units
+        definitions = self._definitions.of(name)
+        if name not in self._definers:
+            self._definers[name] = ByUnits([(path, self._reached_by.get(path, 0)) for path in definitions])
+        for path, units in self._definers[name].meeting(among):
+            for _, macro in definitions[path] if path != but_in else ():
+                found[macro] = found.get(macro, 0) | units
         return found
 
     def _in_order(self, name: str, place: Place, index: int) -> Choices:

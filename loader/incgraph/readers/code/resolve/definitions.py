@@ -5,14 +5,18 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
+from functools import reduce
 from itertools import islice
+from operator import or_
 from zlib import crc32
 
+from incgraph.readers.code.resolve.places import Units
 from incgraph.readers.code.resolve.possible_macros import Macro, parse_definition
 from incgraph.readers.code.syntax.directives import Scan
 from incgraph.readers.code.syntax.lexer import without_comments
 
 _NAMES = re.compile(rb"\0([\w$]*+)")
+_BRANCHES = 8
 
 
 class Definitions:
@@ -44,6 +48,23 @@ class Definitions:
                     if _NAMES.findall(b"\0" + self._texts[path][number]) == [os.fsencode(name)]:
                         found.setdefault(path, []).append((number, parse_definition(text)))
         return self._found[name]
+
+
+class ByUnits:
+    """Files with the units that reach them. Thousands may define one macro, and a unit sees only a few."""
+
+    def __init__(self, files: list[tuple[str, Units]]) -> None:
+        self._files = files
+        size = -(-len(files) // _BRANCHES)
+        starts = range(0, len(files), size) if len(files) > _BRANCHES else ()
+        self._parts = [ByUnits(files[start : start + size]) for start in starts]
+        self._units = reduce(or_, (units for _, units in files), 0)
+
+    def meeting(self, among: Units) -> list[tuple[str, Units]]:
+        """Those that some of these units reach, in order."""
+        if not self._parts:
+            return [file for file in self._files if file[1] & among]
+        return [file for part in self._parts if part._units & among for file in part.meeting(among)]
 
 
 class _Batch:
