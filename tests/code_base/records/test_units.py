@@ -71,7 +71,14 @@ def test_a_stale_record_hides_nothing(tmp_path, two_units):
 
 
 @pytest.mark.tools
-def test_nor_does_one_that_lacks_a_sure_include(tmp_path, two_units):
+def test_nor_does_it_add_to_an_exact_load(tmp_path, two_units):
+    write(tmp_path, {"out/y.d": "y.o: ../y.c ../common.h ../a.h"})
+    loaded = load(two_units, tmp_path / "out", exact=True)
+    assert (loaded.opened(), loaded.reaches) == (EXACT, set())
+
+
+@pytest.mark.tools
+def test_a_record_that_lacks_a_sure_include_is_not_believed(tmp_path, two_units):
     write(tmp_path, {"out/y.d": "y.o: ../y.c"})
     loaded = load(two_units, tmp_path / "out")
     assert loaded.opened() == UNION

@@ -1,6 +1,7 @@
 """The project's root, and which files on disk belong to it."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -21,9 +22,11 @@ if TYPE_CHECKING:
 TEMPLATE_SUFFIXES = (".in", ".cmake", ".cmakein", ".meson")
 # CMakeFiles holds the programs with which CMake probes the compiler.
 NEVER_CODE = frozenset({".git", ".hg", ".svn", "CMakeFiles", "__MACOSX"})
+_AT_ANY_DEPTH = "^(?:.+/)?"
+_NAMED_GROUP = re.compile(r"\(\?P<\w+>")
 
-Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]
-"""The ignore files in force, innermost first, each with its folder."""
+Rules = tuple[tuple[str, re.Pattern[str], "GitIgnoreSpec"], ...]
+"""The ignore files in force, innermost first: its folder, what any of its lines matches, and itself."""
 
 
 def suffix(path: str) -> str:
@@ -142,11 +145,18 @@ def _with_rules(rules: Rules, folder: str, name: str, blanket: bool = True) -> R
             continue
         with suppress(ValueError):  # Git too passes over a pattern that it cannot parse.
             patterns.append(GitIgnoreSpecPattern(line))
-    return ((child(folder, ""), GitIgnoreSpec(patterns)), *rules) if patterns else rules
+    if not (expressions := [pattern.regex.pattern for pattern in patterns if pattern.regex]):
+        return rules
+    # Most paths match no line, which one search finds out several times as fast as one for each line.
+    anywhere = [each.removeprefix(_AT_ANY_DEPTH) for each in expressions if each.startswith(_AT_ANY_DEPTH)]
+    others = [each for each in expressions if not each.startswith(_AT_ANY_DEPTH)]
+    either = "|".join([*others, f"{_AT_ANY_DEPTH}(?:{'|'.join(anywhere) or '(?!)'})"])
+    return ((child(folder, ""), re.compile(_NAMED_GROUP.sub("(?:", either)), GitIgnoreSpec(patterns)), *rules)
 
 
 def _ignored(path: str, rules: Rules) -> bool:
-    for prefix, spec in rules:
-        if (verdict := spec.check_file(path[len(prefix) :]).include) is not None:
+    for prefix, any_line, spec in rules:
+        name = path[len(prefix) :]
+        if any_line.search(name) and (verdict := spec.check_file(name).include) is not None:
             return verdict
     return False

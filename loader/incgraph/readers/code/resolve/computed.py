@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 from operator import or_
 
 from incgraph.limits import MAX_NESTING
@@ -36,6 +36,11 @@ class _Expansion:
     consulted: dict[str, Choices]
     verbatim: set[str | None]  # The names that a definition spells out whole.
     gave_up: str | None
+
+    @cached_property
+    def macros(self) -> list[str]:
+        """The consulted names that have a definition."""
+        return [name for name, choices in self.consulted.items() if choices]
 
 
 class ComputedIncludes:
@@ -144,11 +149,7 @@ class ComputedIncludes:
     def _defined_in(self, place: Place, expansion: _Expansion) -> list[str]:
         if not self._walk.scans.of[place.real].scopes:
             return []
-        return [
-            name
-            for name, was in expansion.consulted.items()
-            if was and place.real in self._definitions.of(name)
-        ]
+        return [name for name in expansion.macros if place.real in self._definitions.of(name)]
 
     def _expand(self, spelling: str, own: dict[str, Choices]) -> _Expansion:
         consulted: dict[str, Choices] = {}

@@ -118,10 +118,6 @@ def _map_flag(copy: tuple[str, str]) -> str:
     return "--map " + shlex.quote("=".join(copy))
 
 
-def _common(paths: Sequence[str]) -> str:
-    return shlex.quote(os.path.commonpath(paths))
-
-
 def _refusal(origin: Origin, copy: tuple[str, str] | None, project: Project) -> str:
     cause = f"none of its sources lies under the root {project.root}; one is {shown(origin.sources[0])}\n"
     if copy:
@@ -149,9 +145,15 @@ def _in_another_checkout(origin: Origin, checkout: str, project: Project) -> Ite
 
 
 def _outside_the_root(origin: Origin, project: Project, options: ReadOptions) -> Iterator[Fact]:
-    if not (outside := [source for source in origin.sources if not project.holds(source)]):
+    outside = [
+        source for source in origin.sources if not project.holds(source) and project.disk.is_file(source)
+    ]
+    if not outside:
         return
-    root = storable(_common([project.root, *map(parent, outside)]))
-    detail = f"{counted(len(outside), 'source')} outside the root, such as {storable(shown(outside[0]))}"
+    root = storable(shlex.quote(os.path.commonpath([project.root, *map(parent, outside)])))
+    detail = f"{counted(len(outside), 'source')} outside the root, such as {storable(outside[0])}"
+    if not is_within(project.root, origin.home) and all(is_within(path, origin.home) for path in outside):
+        yield Note(f"Generated, and taken for external: {detail}. To count them in, use --root {root}")
+        return
     yield Note(f"Taken for external: {detail}. All lie under --root {root}")
     yield Problem("sources-outside-root", project.show(origin.path), detail, Advice(options).root(root))

@@ -119,6 +119,9 @@ def _fill_in(
     records: list[Record], databases: Sequence[str], build: FollowedBuild, edges: Edges, options: ReadOptions
 ) -> Iterator[Fact]:
     """The records also narrow the scanned units of `databases`."""
+    if options.exact:  # Of a source that was preprocessed, a record can only add what is out of date.
+        known = {unit.source for unit in build.listed} - {unit.source for unit in build.scanned}
+        records = [record for record in records if record.source not in known]
     if not records:
         return
     yield from reach_facts(records, edges, None if options.system else build.searched)

@@ -83,7 +83,7 @@ def scan_files(paths: list[str]) -> list[Scan | str]:
 class Source:
     """A file's text as the lexer takes it."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, modules: bool = True) -> None:
         text = plain(data)
         self.size = len(data)
         self.is_text = is_text(text)
@@ -96,7 +96,7 @@ class Source:
         self.has_trigraphs = b"?" in text and b"??" in text and bool(_TRIGRAPH.search(text))
         if self.has_trigraphs:
             text = text.replace(b"??=", b"#")
-        text = with_module_lines(b"\n" + text)
+        text = with_module_lines(b"\n" + text) if modules else b"\n" + text
         self._splices: list[int] = []
         if b"\\" in text:
             pieces = _SPLICE.split(text)
@@ -117,7 +117,7 @@ class Source:
 
 
 def scan(data: bytes, path: str = "") -> Scan:
-    source = Source(data)
+    source = Source(data, modules=not path.endswith(".c"))
     return scan_of(source, directives(source.text) if b"#" in source.text else (), path)
 
 
