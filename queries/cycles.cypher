@@ -14,9 +14,14 @@ CALL {
   WITH layers, layers[0][0] AS origin
   WITH layers, origin,
        head([at IN range(1, size(layers) - 1) WHERE any(each IN layers[at] WHERE each.file IN origin.onward)]) AS far
-  // Each step goes to the first file that is one nearer.
-  RETURN reverse([step IN reduce(steps = [origin], layer IN reverse(layers[..far + 1]) |
-    [head([each IN layer WHERE each.file IN steps[0].onward])] + steps) | step.file.path]) AS chain
+  WITH origin, reverse(layers[..far + 1]) AS layers
+  // Each step goes to the first file that is one nearer. Only a choice among several is noted, since copying
+  // a long chain at each step would take quadratic time.
+  WITH origin, layers, reduce(way = {last: origin, chosen: []}, layer IN layers |
+    head([each IN layer WHERE each.file IN way.last.onward |
+      {last: each, chosen: CASE size(layer) WHEN 1 THEN way.chosen ELSE way.chosen + each.file END}])).chosen AS chosen
+  RETURN [origin.file.path]
+         + [layer IN layers | head([each IN layer WHERE size(layer) = 1 OR each.file IN chosen]).file.path] AS chain
 }
 RETURN size(files) AS size, files, chain, NOT g.complete AS partial
 ORDER BY files[0]

@@ -21,18 +21,23 @@ CALL {
          WHERE type(hop) IN types AND NOT variant IN coalesce(hop.skipped_by, []) | next]}) AS layer
   ORDER BY distance DESC
   WITH end, collect(layer) AS layers
-  // From the end backwards, each file of a layer keeps the first chain that it can join.
-  RETURN reduce(chains = [[end]], layer IN layers |
-    [joined IN [each IN layer | head([chain IN chains WHERE chain[0] IN each.onward | [each.file] + chain])]
-     WHERE joined IS NOT NULL])[0] AS chain
+  // From the end backwards, each file of a layer joins the first way that it can. A way notes only the files
+  // that it chose among several, since copying a long chain at each step would take quadratic time.
+  WITH end, layers, reduce(ways = [{file: end, chosen: []}], layer IN layers |
+    [joined IN [each IN layer | head([way IN ways WHERE way.file IN each.onward |
+      {file: each.file, chosen: CASE size(layer) WHEN 1 THEN way.chosen ELSE way.chosen + each.file END}])]
+     WHERE joined IS NOT NULL])[0].chosen AS chosen
+  RETURN [layer IN reverse(layers) | head([each IN layer WHERE size(layer) = 1 OR each.file IN chosen]).file] + end
+         AS chain
 }
-WITH g, variant, [file IN chain | file] AS chain ORDER BY size(types), size(chain), [file IN chain | file.path], variant
+WITH g, variant, [at IN range(1, size(chain) - 1) | [at, chain[at - 1], chain[at]]] AS steps
+ORDER BY size(types), size(steps), [step IN steps | step[2].path], variant
 LIMIT 1
-UNWIND range(1, size(chain) - 1) AS step
-WITH g, variant, step, chain[step - 1] AS includer, chain[step] AS included
+UNWIND steps AS each
+WITH g, variant, each[0] AS step, each[1] AS includer, each[2] AS included
 MATCH (includer)-[hop:INCLUDES|REACHES]->(included) WHERE NOT variant IN coalesce(hop.skipped_by, [])
-WITH g, step, hop ORDER BY step, type(hop)
-WITH g, step, head(collect(hop)) AS hop
+WITH g, step, collect(hop) AS hops
+WITH g, step, head([hop IN hops WHERE size(hops) = 1 OR type(hop) = 'INCLUDES']) AS hop
 RETURN startNode(hop).path AS from, endNode(hop).path AS to, hop.line AS line,
        coalesce(hop.evidence, 'reaches') AS evidence, hop.conditional AS conditional, hop.forced AS forced,
        hop.by_ending AS by_ending, NOT g.complete AS partial
