@@ -91,7 +91,7 @@ class Draft:
         for number, trace in zip(numbers, traces, strict=True):
             # A unit that only its compiler can follow is counted as it was, and compiled all the same.
             failure = trace.failure or self.traces[number].failure
-            draft.traces[number] = self.traces[number]._replace(failure=failure) if failure else trace
+            draft.traces[number] = Trace([], self.traces[number].files, failure) if failure else trace
         return draft
 
     def reading(self, paths: Iterable[str]) -> list[int]:

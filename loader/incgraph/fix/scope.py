@@ -24,6 +24,7 @@ _KEPT_RANGE = re.compile(rb"IWYU pragma:\s*(begin|end)_(?:exports|keep)")
 _BUILD_FILES = ("CMakeCache.txt", "build.ninja")
 # A header that this many sources of a folder, and most of them, include first sets up their configuration.
 _PREFIX_USERS = 8
+_UMBRELLA_INCLUDES = 4
 
 
 class Scope:
@@ -60,18 +61,29 @@ class Scope:
             if not any(os.path.exists(child(at, n)) for n in ("CMakeLists.txt", "meson.build"))
         }
 
-    def may_cut(self, path: str, line: int, included: str) -> bool:
-        if not self.may_edit(path) or line not in (original := self._build.original(path)).includes:
+    def may_cut(self, path: str, line: int, included: str, spelling: str) -> bool:
+        if not self.may_edit(path) or (original := self._build.original(path)).includes.get(line) != spelling:
             return False
         ranges = _KEPT_RANGE.findall(b"".join(original.lines[:line]))
         return not (
             _KEPT.search(original.lines[line - 1])
             or ranges[-1:] == [b"begin"]
             or b"IWYU pragma: always_keep" in self._build.originals.read(included)
-            or included in self._build.sources
+            or self.is_source(included)
+            or self._is_interface(path, line)
             or (self._project.holds(included) and is_own_header(path, included) and self.is_source(path))
             or (line == min(original.includes) and (parent(path), included) in self._prefixes)
         )
+
+    def _is_interface(self, path: str, line: int) -> bool:
+        """Whether a header has the line for its users: it is a public umbrella, or ends with its definitions."""
+        if self.is_source(path):
+            return False
+        original = self._build.original(path)
+        if code := original.outline.code.rstrip():
+            return line > code.count("\n") + 1
+        own = sum(map(self._project.holds, self._build.base.reach.includes[path]))
+        return own >= _UMBRELLA_INCLUDES and "/include/" in path[len(self._project.root) :]
 
     def is_source(self, path: str) -> bool:
         return suffix(path) not in HEADER_SUFFIXES and (

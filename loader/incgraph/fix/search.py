@@ -93,11 +93,11 @@ class Search:
             if outcome.verdict is Verdict.UNTRIED and not outcome.reason:
                 self.outcomes[key] = outcome._replace(reason=reason)
         for cut, _ in self._open_cuts(self.proved):
-            if self._room() and self._scope.may_cut(*cut[:3]):
+            if self._room() and self._scope.may_cut(*cut):
                 self._record(Plan(cut), Verdict.UNTRIED, reason)
 
     def has_more(self) -> bool:
-        return any(self._scope.may_cut(*cut[:3]) for cut, _ in self._open_cuts(self.proved))
+        return any(self._scope.may_cut(*cut) for cut, _ in self._open_cuts(self.proved))
 
     def _room(self) -> bool:
         return not self._limit or len(self.outcomes) - self._blocked < self._limit
@@ -128,7 +128,7 @@ class Search:
         for hope, cut, gross in sorted(hopes, key=lambda item: (-item[0], item[1])):
             if hope <= (best[0].saved if best else 0):
                 break
-            if not self._scope.may_cut(*cut[:3]):
+            if not self._scope.may_cut(*cut):
                 continue
             if self._deadline is not None and time.monotonic() > self._deadline:
                 raise OutOfTime
@@ -235,7 +235,7 @@ class Search:
         for cut, _ in self._open_cuts(self.proved):
             if not self._room():
                 break
-            if cut[:2] not in self.outcomes and self._scope.may_cut(*cut[:3]):
+            if cut[:2] not in self.outcomes and self._scope.may_cut(*cut):
                 plan = self._planner.plan(self.proved, cut)
                 if not self._is_blocked(Plan(cut), self.proved):
                     self._record(plan, Verdict.UNTRIED)

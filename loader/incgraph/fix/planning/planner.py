@@ -32,6 +32,8 @@ class Planner:
         edges = {includer: set(files) for includer, files in reach.includes.items()}
         edges[cut.includer].discard(cut.included)
         at_risk = reach.below(cut.included)
+        if name := needs.of_header(draft.outline(cut.includer), cut.spelling):
+            return Plan(cut, [], f"{self.build.project.show(cut.includer)} uses {name}", cut.includer, name)
         users = [path for path in reach.above(cut.includer) if self.build.project.holds(path)]
         # From the bottom up, since a repair serves all the files above it too.
         users.sort(key=lambda path: (path != cut.includer, len(reach.below(path)), path))

@@ -75,6 +75,9 @@ class Repairer:
             if (plan, inclusion) not in self._tried and inclusion not in plan.repairs:
                 self._tried.add((plan, inclusion))
                 plan.repairs = [edit for edit in plan.repairs if edit[:2] != inclusion[:2]] + [inclusion]
+                if inclusion.spelling[1:-1] in {*map(standard.HEADER_OF.get, standard.STREAMS)}:
+                    covered = inclusion.path, self._planner.headers.of_standard("iosfwd")
+                    plan.repairs = [edit for edit in plan.repairs if edit[:2] != covered]
                 self._last[plan] = fault.reason, inclusion
                 return len(plan.paths) <= MOST_FILES
         return False
