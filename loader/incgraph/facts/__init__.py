@@ -74,6 +74,13 @@ class ByEnding(NamedTuple):
     included: str
 
 
+class Probe(NamedTuple):
+    """This `Include` stands for a `__has_include`, after which Clang's build depends on the file."""
+
+    includer: str
+    included: str
+
+
 class Known(IntEnum):
     """How much the input shows of what one unit reads."""
 
@@ -153,4 +160,4 @@ class Root(NamedTuple):
 
 
 UnitFact = Compilation | Opened | Taken | Timing
-Fact = File | Include | Reach | ByEnding | Problem | Skipped | Note | Root | UnitFact | TargetFact
+Fact = File | Include | Reach | ByEnding | Probe | Problem | Skipped | Note | Root | UnitFact | TargetFact

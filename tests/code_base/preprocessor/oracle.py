@@ -18,13 +18,16 @@ def ours(loaded):
 
 
 def compilers(root, command):
-    """None if the compiler fails. Clang's -M also lists what `__has_include` finds, so -H sorts that out."""
+    """None if the compiler fails. With a plain -M, GCC would not expand the macros outside directives."""
     words = [word for word in shlex.split(command) if word != "-c"]
-    done = subprocess.run([*words, "-w", "-M", "-H"], cwd=root, capture_output=True, text=True)
+    done = subprocess.run(
+        [*words, "-w", "-E", "-MD", "-MF", "/dev/stdout", "-o", "/dev/null"],
+        cwd=root,
+        capture_output=True,
+        text=True,
+    )
     if done.returncode:
         return None
     names = done.stdout.replace("\\\n", " ").split()[1:]
-    if "clang" in words[0] and "-include" not in words and "-imacros" not in words:
-        names = [words[-1], *(line.partition(" ")[2] for line in done.stderr.splitlines() if line[:1] == ".")]
     paths = {(root / name).resolve() for name in names}
     return {str(path.relative_to(root)) for path in paths if path.is_relative_to(root)}

@@ -8,13 +8,14 @@ from code_base.preprocessor.oracle import compilers, ours
 from code_base.preprocessor.programs import Program
 from code_base.workshop import build
 from files import write
+from incgraph.readers.code.preprocessor import machine, native_machine, replay
 
 pytestmark = pytest.mark.tools
 
 
-@pytest.mark.parametrize("cc", ["gcc", "clang"])
 @pytest.mark.parametrize("seed", range(int(os.environ.get("INCGRAPH_TEST_PROGRAMS", 12))))
-def test_each_unit_opens_what_its_compiler_opens(tmp_path, cc, seed):
+def test_each_unit_opens_what_its_compiler_opens(tmp_path, monkeypatch, cc, seed):
+    monkeypatch.setattr(replay, "Machine", (machine, native_machine)[seed % 2].Machine)
     program = Program(seed)
     write(tmp_path, program.files)
     commands = [f"{cc} {flags} -c u{number % 3}.c" for number, flags in enumerate(program.flags)]

@@ -49,23 +49,19 @@ def preprocessing(unit: Unit, given: Sequence[str], extra: Sequence[str]) -> lis
 
 
 def without_outputs(words: list[str], msvc: bool) -> Iterator[str]:
-    return (word for each in harmless(words, msvc) for word in wrapped(*each))
-
-
-def harmless(words: list[str], msvc: bool) -> Iterator[tuple[str, str]]:
-    """The arguments that neither write a file nor choose the action, as `unwrapped` gives them."""
+    """The arguments that neither write a file nor choose the action."""
     remaining = unwrapped(words)
     for wrapper, word in remaining:
         if msvc and not wrapper and word in ("-MD", "-MT"):  # To cl, the choice of a runtime library.
-            yield wrapper, word
+            yield word
         elif word in _DROPPED_WITH_VALUE or (
             wrapper in ("-Wp,", "-Xpreprocessor") and word in ("-MD", "-MMD")
         ):
             next(remaining, None)
         elif not _is_dropped(word):
-            yield wrapper, word
+            yield from wrapped(wrapper, word)
             if word in _KEPT_WITH_VALUE and (value := next(remaining, None)):
-                yield value
+                yield from wrapped(*value)
 
 
 @lru_cache(maxsize=4096)

@@ -20,7 +20,7 @@ from incgraph.readers.code.resolve.search import look_up
 _LINE = re.compile(
     rb'\n#(?: (\d++) "((?:[^"\\\n]++|\\.)*+)"( [12]\b)?'
     rb'|(include_next|include|import|__include_macros) ([<"][^\n]*))'
-    rb"|\n *+(export +)?(import|module) *+([\w.]*+(?: *: *[\w.]++)?) *+[;\[]"
+    rb"|\n *+(export +)?(?:__preprocessed_)?(import|module) *+([\w.]*+(?: *: *[\w.]++)?) *+[;\[]"
 )
 _NAME = re.compile(rb'<[^>]*+>|"[^"]*+"')
 _RAW_STRING = re.compile(rb'R"(?<![^\WuUL8]R")([^\s()\\"]{0,16})\(.*?\)\1"', re.S)
@@ -80,7 +80,7 @@ class Output:
                     target = self._look_up(includer, spelling, word == b"include_next")
                     pending = Taken(includer, line, spelling, target)
                 continue
-            line, counted_to = int(number), found.end() + 1
+            line, counted_to = int(number), found.end()
             in_prologue = name.startswith(b"<") and name.endswith(b">")
             if flag == b" 2" and len(stack) > 1:
                 stack.pop()

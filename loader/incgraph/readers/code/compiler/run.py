@@ -15,7 +15,7 @@ from incgraph.errors import InputError
 from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.commands.compiler_folders import listed_folders
 from incgraph.readers.code.compiler.command import preprocessing
-from incgraph.readers.code.compiler.embedded import embed_steps
+from incgraph.readers.code.compiler.depfile import unentered_steps
 from incgraph.readers.code.compiler.output import Output
 from incgraph.readers.code.compiler.process import complaint, run_compiler
 from incgraph.readers.code.compiler.steps import Job, Module, Origin, Step, Taken
@@ -114,6 +114,6 @@ def _steps(job: Job, disk: Disk, searched: set[str]) -> Iterator[Step]:
                 yield Step(
                     real, number, spelling, Unresolved(spelling[1:-1], spelling[0] == '"', exists=False)
                 )
-        yield from embed_steps(f"{scratch}/read.d", unit.directory, opened, disk)
+        yield from unentered_steps(f"{scratch}/read.d", unit.directory, opened, disk)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

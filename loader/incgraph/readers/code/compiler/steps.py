@@ -37,7 +37,7 @@ class Step(NamedTuple):
     spelling: str
     included: str | Unresolved | Module
     origin: Origin = Origin.BESIDE
-    embeds: bool = False  # The included file is data.
+    probes: bool = False  # Only `__has_include` found it. Clang's depfile then lists it, and GCC's does not.
 
 
 Taken = dict[tuple[Step, ...], Units]

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 
 from incgraph.errors import InputError
-from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Reach, Skipped, Taken
+from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Probe, Reach, Skipped, Taken
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.collect.problems import unresolved_key
@@ -54,6 +54,7 @@ def exact_facts(
             steps[step] = steps[step] | these if step in steps else these
     traced.taken.clear()
     hidden = set() if options.system else system_files(steps, {unit.source for unit in units}, project)
+    _keep_lone_probes(steps, hidden)
     pairs: Pairs = defaultdict(int)
     yield from _includes(steps, hidden, edges, pairs)
     yield from _reaches(steps, hidden, edges, pairs)
@@ -72,6 +73,19 @@ def _handed_over(traced: Traced, units: int) -> str:
     return text + "."
 
 
+def _keep_lone_probes(steps: dict[Step, Units], hidden: set[str]) -> None:
+    """A probe is no route. It stands only for the units that depend on the file in no other way."""
+    probes = {step: steps.pop(step) for step in [step for step in steps if step.probes]}
+    entering = {step.included: 0 for step in probes}
+    for step, units in steps.items() if probes else ():
+        for path in (step.includer, step.included):
+            if path in entering:
+                entering[path] |= units
+    for step, units in probes.items():
+        if hidden.isdisjoint((step.includer, step.included)) and (alone := units & ~entering[step.included]):
+            steps[step] = alone
+
+
 def _end(step: Step, hidden: set[str]) -> str | Unresolved:
     assert not isinstance(step.included, Module)
     return Unresolved(step.spelling[1:-1], False, exists=True) if step.included in hidden else step.included
@@ -88,7 +102,9 @@ def _note(pairs: Pairs, includer: str, included: str, units: Units) -> None:
     pairs[pair] = pairs[pair] | units if pair in pairs else units
 
 
-def _includes(steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs: Pairs) -> Iterator[Include]:
+def _includes(
+    steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs: Pairs
+) -> Iterator[Include | Probe]:
     by_includer: defaultdict[str, list[Step]] = defaultdict(list)
     names: dict[str, tuple[bool, int, str]] = {}
     for step in steps:
@@ -105,14 +121,16 @@ def _includes(steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs
         lines = _Lines(scan.includes if scan else [])
         files: defaultdict[Directive, set[str]] = defaultdict(set)
         for step in taken:
-            end = _end(step, hidden)
-            directive = None if step.line is None else lines.find(step.line, step.spelling)
+            end, forced = _end(step, hidden), step.line is None and not step.probes
+            directive = None if step.line is None or step.probes else lines.find(step.line, step.spelling)
             if directive and isinstance(end, str) and end != includer:
                 files[directive].add(end)
-            number, conditional = (directive[0], directive[2]) if directive else (None, False)
-            if include := edges.include(includer, end, number, conditional, forced=step.line is None):
+            number, conditional = (directive[0], directive[2]) if directive else (step.line, not forced)
+            if include := edges.include(includer, end, number, conditional, forced):
                 _note(pairs, include.includer, include.included, steps[step])
                 yield include
+                if step.probes and not any(each.included == end and not each.probes for each in taken):
+                    yield Probe(include.includer, include.included)
             elif isinstance(end, str) and (included := edges.keys[end]):
                 _note(pairs, "", included, steps[step])
         for (line, spelling, *_), paths in files.items():

@@ -5,8 +5,6 @@ from collections import defaultdict
 from incgraph.readers.code.compiler.steps import Module, Origin, Step, Taken
 from incgraph.readers.code.resolve.places import Units, Unresolved
 
-_STANDARD = ("std", "std.compat")
-
 
 def link_modules(taken: Taken) -> None:
     """Leaves no `Module` in `taken`. An importer is rebuilt with the interface, and takes its steps."""
@@ -31,7 +29,7 @@ def link_modules(taken: Taken) -> None:
                 taken[spelled._replace(included=source),] |= units
                 needs.append((units, theirs))
             if not providers[module.name]:
-                absent = Unresolved(module.name, quoted=False, exists=module.name in _STANDARD)
+                absent = Unresolved(module.name, quoted=False, module=True)
                 taken[spelled._replace(included=absent),] |= units
     inherited: dict[Units, Units] = {}
     for steps, units in taken.items() if needs else ():

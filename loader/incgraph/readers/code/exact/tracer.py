@@ -90,7 +90,8 @@ def _interpret(
     orders = [
         Order(load, jobs[start : start + size], dict(options.overlay)) for start in range(0, len(jobs), size)
     ]
-    results = workers.map(interpret, orders) if processes > 1 else map((session or Session()).run, orders)
+    # Even one batch goes to a worker, since the compilers that a worker starts end with the loader.
+    results = workers.map(interpret, orders) if not session else map(session.run, orders)
     options.progress("Following includes", 0, len(jobs))
     for done, (order, result) in enumerate(zip(orders, results, strict=True), start=1):
         traced.add(result.taken, order.jobs[0].unit.number)
@@ -164,7 +165,8 @@ class Tracer:
         numbered = [unit._replace(number=number) for number, unit in enumerate(units)]
         traced = trace_units(numbered, self._paths, options, self._workers, self._session)
         traces = [Trace([], {unit.source}, traced.failures.get(unit.number)) for unit in numbered]
-        for steps, these in traced.taken.items():
+        for group, these in traced.taken.items():
+            steps = [step for step in group if not step.probes]
             files = [step.included for step in steps if isinstance(step.included, str)]
             for number in members(these):
                 traces[number].steps.extend(steps)

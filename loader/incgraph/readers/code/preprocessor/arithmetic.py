@@ -49,6 +49,7 @@ class Language(NamedTuple):
     named_operators: bool  # `and`, `not`
     has_true: bool
     signed_char: bool
+    signed_wide_char: bool
 
 
 Value = tuple[int, bool]
@@ -120,11 +121,10 @@ class _Parser:
             prefix, letter, octal, hexadecimal, escape = found.groups()
             digits = int(octal, 8) if octal else int(hexadecimal, 16) if hexadecimal else None
             code = ord(letter) if letter else _ESCAPES.get(escape) if escape else digits
-            # Compilers disagree on whether the others are signed.
             if code is not None and code < 256 and not prefix and self._language.signed_char:
                 return code - 256 * (code > 127), False
-            if code is not None and code < 256 and prefix in ("", "u", "U"):
-                return code, True
+            if code is not None and code < 256 and prefix != "u8":
+                return code, not (prefix == "L" and self._language.signed_wide_char)
         raise UndecidableError(f"the value of {token[:80]} is the compiler's choice")
 
 

@@ -38,6 +38,7 @@ _TESTS = "".join(f'#ifdef {name}\n@is "{name}"\n#endif\n' for name in _BUILT_IN)
     '#if 0\n#elifndef incgraph_\n@is "elifdef"\n#endif\n'
     '#if true\n@is "true"\n#endif\n'
     "#if '\\377' < 0\n@is \"signed\"\n#endif\n"
+    "#if L'a' - 98 < 0\n@is \"wide\"\n#endif\n"
     "#define incgraph_(...) @comma(0, ##__VA_ARGS__)\nincgraph_()\n"
 )
 _MARKER = re.compile(rb'# \d+ "(.*)"( [12]\b)?')
@@ -130,7 +131,7 @@ class Compiler:
         clang = b"__clang__" in macros
         return Traits(
             clang,
-            Language(b"__cplusplus" in macros, "true" in found, "signed" in found),
+            Language(b"__cplusplus" in macros, "true" in found, "signed" in found, "wide" in found),
             frozenset(found.intersection(_BUILT_IN)),
             "elifdef" in found,
             bool(re.search(rb"@ *comma\(0 *\)", output)),

@@ -33,6 +33,13 @@ class Interpreter(Operators):
         self._start = segment.start
 
     def effect(self) -> Effect:
+        effect = self._carried_out()
+        if self.counted:
+            raise UndecidableError(f"a directive of {self._file.path} depends on __COUNTER__")
+        effect.lines = (*self.probes, *effect.lines)
+        return effect
+
+    def _carried_out(self) -> Effect:
         file, writes, index = self._file, self.writes, self._start
         if file.doubt:
             raise UndecidableError(file.doubt)
@@ -43,7 +50,7 @@ class Interpreter(Operators):
             if word == b"define":
                 writes[match(rest)[0]] = rest  # type: ignore[index]
             elif word in _OPENINGS:
-                while not self._is_taken(*directives[index]):
+                while not self._is_taken(index):
                     index = file.follower[index]
             elif word == b"endif":
                 pass
@@ -102,7 +109,8 @@ class Interpreter(Operators):
     def _once(self) -> bytes:
         return self._file.once if self.traits.clang else self._file.twins_once
 
-    def _is_taken(self, word: bytes, name: bytes, rest: bytes) -> bool:
+    def _is_taken(self, index: int) -> bool:
+        word, name, rest = self._file.directives[index]
         if word in (b"else", b"endif"):
             return True
         if word.endswith(b"def"):
@@ -110,10 +118,11 @@ class Interpreter(Operators):
             if not (macro := name_in(rest)):
                 raise UndecidableError(f"{self._file.path} has an #{word.decode()} with no name")
             return self.is_defined(macro) != word.endswith(b"ndef")
+        self.line = self._file.lines.get(index)
         expander, tokens = Expander(lex(name + rest), self), []
         for token, _ in expander:
             tokens.append(self.defined(expander) if token == "defined" else token)
-        return holds(tokens, self.traits.language)
+        return holds(self.without_counter(tokens), self.traits.language)
 
     def _line(self, index: int, word: bytes, name: bytes, rest: bytes) -> Line | None:
         if word == b"import":

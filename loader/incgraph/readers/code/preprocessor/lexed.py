@@ -51,6 +51,8 @@ class Lexed:
         for index, (word, _, rest) in enumerate(self.directives):
             if word == b"define":
                 continue
+            if word.endswith(b"if") and b"(" in rest:  # It may hold a `__has_include`.
+                self.lines[index] = source.line_of(found[index])
             if word in _OPENINGS:
                 unclosed.append(index)
             elif word in _FOLLOWERS:

@@ -1,13 +1,14 @@
 """The macros as one segment sees them, and the operators that ask: `defined` and each `__has_*`."""
 
 import os
+import re
 from collections.abc import Callable
 from typing import Any
 
 from incgraph.readers.code.preprocessor.compilers import ASKED, QUESTION, TRAITS, Traits
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.preprocessor.macros import SPACED, Expander, Macro, Token, parse_macro, spelled
-from incgraph.readers.code.preprocessor.places import SEARCH, Place, Search
+from incgraph.readers.code.preprocessor.places import PROBE, SEARCH, Line, Place, Search
 
 _INCLUDE_PROBES = {
     "__has_include": b"include",
@@ -16,6 +17,7 @@ _INCLUDE_PROBES = {
     "__has_include__": b"include",
     "__has_include_next__": b"include_next",
 }
+_COUNTER_TEST = re.compile(r"\(\0@\d+(?:\0\+\0\d{1,9})?\0[=!<>]=?\0@\d+(?:\0\+\0\d{1,9})?\0\)")
 
 
 class Operators:
@@ -25,6 +27,9 @@ class Operators:
         self.reads: dict[bytes, None] = {}
         self.writes: dict[bytes, Any] = {}
         self.repeatable = True  # The same `reads` give the same result.
+        self.counted = 0  # Uses of `__COUNTER__` whose unknown start has not been shown to cancel out.
+        self.line: int | None = None  # Of the condition at hand.
+        self.probes: list[Line] = []
         self._get = get
         self._depth = depth
         self._questions = questions
@@ -73,10 +78,23 @@ class Operators:
             return self._has_embed(expander)
         if name == "__FILE__" and self.place.file:
             return f'"{self.place.folder}/{os.path.basename(self.place.file.path)}"'
+        if name == "__COUNTER__":
+            self.counted += 1
+            return f"@{self.counted}"
         if name == "__INCLUDE_LEVEL__":
             self.repeatable = False
             return str(self._depth)
         raise UndecidableError(f"a directive depends on {name}")
+
+    def without_counter(self, tokens: list[str]) -> list[str]:
+        """Code that we don't read advances it too, so only a test of whether it counts can be decided."""
+        if not self.counted:
+            return tokens
+        text, tests = _COUNTER_TEST.subn(
+            lambda found: found[0].replace("@", ""), "\0".join(["(", *tokens, ")"])
+        )
+        self.counted -= 2 * tests
+        return text.split("\0")[1:-1]
 
     def _has_include(self, name: str, expander: Expander) -> str:
         if _text(expander.expanded()) != "(":
@@ -85,7 +103,9 @@ class Operators:
         if _text(expander.expanded()) != ")":
             raise UndecidableError(f"{name} has more than a name")
         search: Search = self.value(SEARCH)
-        return str(int(search.has(self.place, spelling, _INCLUDE_PROBES[name])))
+        if (found := search.has(self.place, spelling, _INCLUDE_PROBES[name])) and self.traits.clang:
+            self.probes.append(Line(self.line, spelling, PROBE + _INCLUDE_PROBES[name]))
+        return str(int(found))
 
     def _has_embed(self, expander: Expander) -> str:
         if _text(expander.expanded()) != "(":

@@ -14,6 +14,7 @@ from incgraph.readers.code.resolve.search import look_up
 
 ALWAYS = b"\0always"  # Among the macros, always set: the `stop` of what is never entered.
 SEARCH = b"\0search"  # Among the macros, the unit's `Search`.
+PROBE = b"has_"  # Before the word of a `Line` that only asks whether the file is there.
 
 
 class Line(NamedTuple):
@@ -71,7 +72,9 @@ class Batch:
     def steps(self) -> tuple[Step, ...]:
         includer = str(self.includer.real)
         return tuple(
-            Step(includer, line.number, line.spelling, target.real, target.origin, line.word == b"embed")
+            Step(
+                includer, line.number, line.spelling, target.real, target.origin, line.word.startswith(PROBE)
+            )
             for line, target in zip(self.lines, self.targets, strict=True)
         )
 
@@ -118,9 +121,10 @@ class Places:
             place.open(file)
         return place
 
-    def closed(self, real: str | Unresolved | Module) -> Place:
+    def closed(self, real: str | Unresolved | Module, origin: Origin = Origin.BESIDE) -> Place:
         """What is named and never entered."""
-        return self._all.get(key := (type(real), real)) or self._all.setdefault(key, Place(real))
+        key = (type(real), real, origin)
+        return self._all.get(key) or self._all.setdefault(key, Place(real, origin=origin))
 
     def header_unit(self, header: Place) -> Place:
         if (place := self._all.get((header,))) is None:
@@ -138,15 +142,14 @@ class Search:
         path: SearchPath,
         named: frozenset[str],
         clang: bool,
-        embed_folders: tuple[str, ...],
     ) -> None:
         """`named` are the folders that the command names. The rest are the compiler's own."""
         self._places = places
-        places.folders.update(path.folders, embed_folders)
+        places.folders.update(path.folders, path.embed)
         self._path = path
         self._beyond = path._replace(own_folder=False)
         self._clang = clang
-        self._embed_path = SearchPath(embed_folders, 0)
+        self._embed_path = SearchPath(path.embed, 0)
         self._vias = [(folder, position < path.angled_from) for position, folder in enumerate(path.folders)]
         self._origins = [Origin.NAMED if folder in named else Origin.OWN for folder in path.folders]
         self._found: dict[tuple[str, str | None, int | None], Place] = {}
@@ -155,12 +158,18 @@ class Search:
         spelling, word = line.spelling, line.word
         if word == b"embed":
             path = self.resource(includer, spelling)
-            return self._places.closed(self._places.disk.real(path) if path else _missing(spelling))
+            return self._places.closed(
+                self._places.disk.real(path) if path else _missing(spelling)._replace(embedded=True)
+            )
         if spelling[0] not in '"<':
             return self._places.closed(Module(spelling, word.decode().removeprefix("cxx_")))
         place = self._place(
-            spelling, includer.folder if spelling[0] == '"' else None, self._after(includer, word)
+            spelling,
+            includer.folder if spelling[0] == '"' else None,
+            self._after(includer, word.removeprefix(PROBE)),
         )
+        if word.startswith(PROBE):
+            return self._places.closed(place.real, place.origin)
         return self._places.header_unit(place) if word == b"cxx_import" and place.file else place
 
     def has(self, includer: Place, spelling: str, word: bytes) -> bool:

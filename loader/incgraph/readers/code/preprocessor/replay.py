@@ -138,16 +138,10 @@ class Preprocessor:
         return compiler
 
     def _search(self, job: Job, setup: Setup, compiler: Compiler) -> Search:
-        directory, disk = job.unit.directory, self.places.disk
-        key = (compiler, directory, setup.folders, setup.embed_folders, job.named.folders)
+        key = (compiler, job.unit.directory, setup.folders, job.named)
         if key not in self._searches:
-            embed = tuple(filter(None, (disk.folder(directory, name) for name in setup.embed_folders)))
-            alike = (
-                search_path(setup, compiler, directory, disk),
-                frozenset(job.named.folders),
-                compiler.traits.clang,
-                embed,
-            )
+            path = search_path(setup, compiler, job, self.places.disk)
+            alike = (path, frozenset(job.named.folders), compiler.traits.clang)
             self._searches[key] = self._searches.get(alike) or self._searches.setdefault(
                 alike, Search(self.places, *alike)
             )

@@ -2,32 +2,48 @@
 
 import os
 import re
+from collections import defaultdict
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
+from incgraph.readers.code.commands.dialects.gnu import GNU
+from incgraph.readers.code.commands.flags import located
 from incgraph.readers.code.commands.search_paths import SearchPath
 from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.commands.wrapped import wrapped
-from incgraph.readers.code.compiler.command import harmless
+from incgraph.readers.code.compiler.command import without_outputs
+from incgraph.readers.code.compiler.steps import Job
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.preprocessor.compilers import FOLDER_OPTIONS, Compiler, Invocation
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.preprocessor.lexed import name_in
 
-_APPLIED = re.compile(
-    r"(-I|-iquote|-isystem(?!-after)|-idirafter|-D|-U|-include(?!-pch)|-imacros|--embed-dir)(.*)", re.S
+# By what an option means in `dialects.gnu`.
+_FOLDERS = dict(zip(("quote", "include", "system", "after"), FOLDER_OPTIONS, strict=True))
+_APPLIED = frozenset(
+    {"define", "undefine", "forced", "forced-macros", "embed", "input", "inputs", "output", "depfile"}
 )
+_NO_FOLDER = _APPLIED | {
+    "",
+    "language",
+    "compiles",
+    "library",
+    "no-system",
+    "no-library",
+    "sysroot",
+    "header-sysroot",
+    "tools",
+    "specs",
+    "config",
+    "precompiled",
+}
 # These differ from unit to unit, and change no macro.
 _IDLE = re.compile(
-    r"-W(?!(?:no-)?deprecated$)|-f(?:random-seed|\w+-prefix-map|debug-compilation-dir|module-file)|--$"
+    r"-W(?!(?:no-)?deprecated$|p,)|-f(?:random-seed|\w+-prefix-map|debug-compilation-dir|module-file)|--$"
 )
-# With one of these, the order of the folders is left to the compiler.
-_ODD_FOLDER = re.compile(r"-i(?!sysroot)|--include|-F|-cxx-isystem|-stdlib\+\+-isystem|-internal-")
 _UNSUPPORTED = re.compile(
     r"-(?:i?vfsoverlay|traditional|remap|fpreprocessed|fms-compatibility$|f(?:input|exec)-charset=(?!(?i:utf-?8)))"
 )
-_WITH_VALUE = frozenset({"-x", "-Xlinker", "-Xassembler", "-mllvm"})
+_PATH_VARIABLES = [name for name, *_ in GNU.folder_variables]
 
 
 class Setup(NamedTuple):
@@ -36,98 +52,69 @@ class Setup(NamedTuple):
     macros: dict[bytes, bytes | None]
     macro_files: list[str]  # `-imacros`
     forced: list[str]
-    embed_folders: tuple[str, ...]
 
 
 def divide(unit: Unit, given: tuple[str, ...]) -> Setup:
     """`given` are the folders of `load -I`."""
-    if unit.dialect != "gnu" or unit.msvc or unit.path.endswith((".i", ".ii")):
+    if unit.dialect != "gnu" or unit.path.endswith((".i", ".ii")):
         raise UndecidableError("only the command lines of GCC and Clang are interpreted")
-    name = unit.path.rpartition("/")[2]
-    rest, sources, odd = [unit.words[0]], 0, False
-    own: list[tuple[str, str]] = []
-    handed_through: list[tuple[str, str]] = []  # These come last, as they do in the compilers.
-    remaining = harmless(unit.words[1:], msvc=False)
-    for wrapper, word in remaining:
-        option, value = _meaning(word)
-        if option == "unsupported":
-            raise UndecidableError(f"{word} is not interpreted")
-        if option.startswith("-"):
-            value = value or next(remaining, ("", ""))[1]
-            (handed_through if wrapper else own).append((option, value))
-            odd |= option in FOLDER_OPTIONS and (value == "-" or value.startswith(("=", "$SYSROOT")))
-        elif option == "name" and word.replace("\\", "/").rpartition("/")[2] == name:
-            sources += 1
-        elif option != "idle":
-            odd |= option == "folder"
-            rest += wrapped(wrapper, word)
-            if word in _WITH_VALUE:
-                rest += wrapped(*next(remaining, ("", "")))
-    if sources != 1:
-        raise UndecidableError("the command does not name its source once")
-    applied = [*own, *(("-I", folder) for folder in given), *handed_through]
-    folders = tuple(each for each in applied if each[0] in FOLDER_OPTIONS)
-    if odd:
-        rest, folders = _with_folders(unit, name, given), ()
+    options = located(unit.words, GNU, unit.path)
+    values: defaultdict[str, list[str]] = defaultdict(list)
+    for meaning, value, _, _ in options:
+        values[meaning].append(value)
+    if len(values["input"]) != 1:
+        raise UndecidableError("the command does not name one source")
+    folders = [(_FOLDERS[meaning], value) for meaning, value, _, _ in options if meaning in _FOLDERS]
+    # With an unusual option among them, the order of the folders is left to the compiler.
+    odd = bool(values.keys() - _NO_FOLDER - _FOLDERS.keys()) or any(
+        name.startswith(("=", "$SYSROOT")) for _, name in folders
+    )
+    rest: list[str | None] = [*unit.words]
+    staying = {
+        start
+        for meaning, _, start, _ in options
+        if meaning not in _APPLIED and (odd or meaning not in _FOLDERS)
+    }
+    for _, _, start, end in options:
+        if start not in staying:
+            rest[start:end] = [None] * (end - start)
+    words, placed = _probing(tuple(filter(None, rest)))
+    extra = tuple(("-I", folder) for folder in given)
     # Most builds run in many folders, and the compiler answers the same in each.
-    placed = odd or unit.environment or os.environ.keys() & _PATH_VARIABLES or any(map(_is_placed, rest[1:]))
-    placed = placed or ("/" in rest[0] and not rest[0].startswith("/"))
+    placed = placed or odd or bool(unit.environment) or any(map(os.environ.get, _PATH_VARIABLES))
     return Setup(
         Invocation(
-            tuple(rest), os.path.splitext(name)[1], unit.directory if placed else "/", unit.environment
+            words, os.path.splitext(unit.path)[1], unit.directory if placed else "/", unit.environment
         ),
-        folders,
-        dict(_definition(*each) for each in applied if each[0] in ("-D", "-U")),
-        [value for option, value in applied if option == "-imacros"],
-        [value for option, value in applied if option == "-include"],
-        tuple(value.removeprefix("=") for option, value in applied if option == "--embed-dir"),
+        extra if odd else (*folders, *extra),
+        dict(_definition(meaning, value) for meaning, value, _, _ in options if meaning.endswith("define")),
+        values["forced-macros"],
+        values["forced"],
     )
 
 
-_PATH_VARIABLES = frozenset({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"})
-
-
-@lru_cache(maxsize=1 << 14)
-def _meaning(word: str) -> tuple[str, str]:
-    if found := _APPLIED.match(word):
-        return found[1], found[2]
-    for meaning, pattern in (("unsupported", _UNSUPPORTED), ("idle", _IDLE), ("folder", _ODD_FOLDER)):
-        if pattern.match(word):
-            return meaning, ""
-    return "other" if word.startswith("-") else "name", ""
-
-
-def _is_placed(word: str) -> bool:
-    """Whether it may name a file relative to the command's folder."""
-    return (
-        not word.startswith("-")
-        or "/" in word
-        or word.lstrip("-").startswith(("B", "specs", "sysroot", "isysroot", "config", "fplugin", "gcc-"))
+@lru_cache(maxsize=1024)
+def _probing(words: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
+    """The words to ask the compiler with, and whether one may depend on the command's folder."""
+    kept = [word for word in without_outputs([*words[1:]], msvc=False) if not _IDLE.match(word)]
+    if unsupported := next(filter(_UNSUPPORTED.match, kept), None):
+        raise UndecidableError(f"{unsupported} is not interpreted")
+    naming = ("B", "specs", "sysroot", "isysroot", "config", "fplugin", "gcc-")
+    placed = any(
+        not word.startswith("-") or "/" in word or word.lstrip("-").startswith(naming) for word in kept
     )
-
-
-def _with_folders(unit: Unit, name: str, given: tuple[str, ...]) -> list[str]:
-    """The command with its folders where they stand, and still without its source and its macros."""
-    words = [unit.words[0]]
-    remaining = harmless(unit.words[1:], msvc=False)
-    for wrapper, word in remaining:
-        option, value = _meaning(word)
-        takes_next = (option.startswith("-") and not value) or word in _WITH_VALUE
-        pieces = wrapped(wrapper, word) + (wrapped(*next(remaining, ("", ""))) if takes_next else [])
-        is_source = option == "name" and word.replace("\\", "/").rpartition("/")[2] == name
-        if option in FOLDER_OPTIONS or not (option.startswith("-") or option == "idle" or is_source):
-            words += pieces
-    return [*words, *(f"-I{folder}" for folder in given)]
+    return (words[0], *kept), placed or ("/" in words[0] and not words[0].startswith("/"))
 
 
 @lru_cache(maxsize=1 << 14)
-def _definition(option: str, value: str) -> tuple[bytes, bytes | None]:
+def _definition(meaning: str, value: str) -> tuple[bytes, bytes | None]:
     head, equals, body = os.fsencode(value).partition(b"\n")[0].partition(b"=")
-    return name_in(head), None if option == "-U" else head + b" " + (body if equals else b"1")
+    return name_in(head), None if meaning == "undefine" else head + b" " + (body if equals else b"1")
 
 
-def search_path(setup: Setup, compiler: Compiler, directory: str, disk: Disk) -> SearchPath:
+def search_path(setup: Setup, compiler: Compiler, job: Job, disk: Disk) -> SearchPath:
     """The compiler's list with the unit's folders in it, less the repeats that the compiler would drop."""
+    directory = job.unit.directory
     named: dict[str, list[str]] = {option: [] for option in FOLDER_OPTIONS}
     for option, name in setup.folders:
         if folder := disk.folder(directory, name):
@@ -147,6 +134,6 @@ def search_path(setup: Setup, compiler: Compiler, directory: str, disk: Disk) ->
     if not compiler.traits.clang:
         quoted = [folder for folder in quoted if folder not in system]
         quoted = quoted[:-1] if quoted[-1:] == angled[:1] else quoted
-    words = setup.invocation.words
-    split = "-I-" in words or ("-I", "-") in pairwise(words)
-    return SearchPath((*quoted, *angled), len(quoted), own_folder=not split, complete=True)
+    return SearchPath(
+        (*quoted, *angled), len(quoted), own_folder=job.named.own_folder, complete=True, embed=job.named.embed
+    )
