@@ -43,6 +43,6 @@ class ReadOptions:
     overlay: Mapping[str, bytes | None] = field(default_factory=dict)
     sources: frozenset[str] | None = None  # If given, only the units of these real paths are read.
 
-    def __post_init__(self) -> None:
+    def check_root(self) -> None:
         if self.root and not self.root.is_dir():
             raise FileError(self.root, "no such folder for the root")
