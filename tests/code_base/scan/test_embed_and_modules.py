@@ -1,5 +1,6 @@
 """`#embed` and C++20's `import`."""
 
+import json
 import subprocess
 
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from code_base.workshop import build, load
 from files import write
 from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.syntax.directives import scan
+from incgraph.readers.code.syntax.directives import MODULE, scan
 
 EMBEDDING = {
     "m.c": '#define F "by_macro.bin"\nchar a[] = {\n#embed "beside.bin" limit(4)\n,\n#embed <logo.bin>\n,\n'
@@ -24,8 +25,8 @@ MODULES = {
     "export import :item;\nimport :inner;",
     "item.cppm": "export module shop.cart:item [[deprecated]];",
     "inner.cc": "// why\nmodule shop.cart:inner;",
-    "impl.cc": "module shop.cart;\nmodule :private;",
-    "extra.ixx": "export module extra;",
+    "impl.cc": "module shop.cart;",
+    "extra.ixx": "export module extra;\nmodule :private;",
     "unit.h": "",
     "private/own.h": "",
 }
@@ -71,6 +72,22 @@ def test_an_import_leads_to_the_source_that_provides_the_module(tmp_path):
     for loaded in (tree, build(tmp_path, MODULES, "c++ -Iprivate -c cart.cppm", *others)):
         assert (loaded.certain, loaded.edges - IMPORTS) == (IMPORTS, {"main.cc -> extra.ixx"})
         assert (loaded.externals, loaded.complete) == ({"std"}, True)
+
+
+@pytest.mark.tools
+def test_gcc_finds_the_same_modules(tmp_path, new_compilers):
+    write(tmp_path, MODULES | {"main.cc": "import shop.cart;"})
+    for name in ("main.cc", "cart.cppm", "item.cppm", "inner.cc", "impl.cc"):
+        flags = ["-std=c++20", "-fmodules-ts", "-Iprivate", "-E", "-MD", "-fdeps-format=p1689r5"]
+        command = [new_compilers / "g++", *flags, "-fdeps-file=deps.json", "-fdeps-target=o", "-xc++", name]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+        [rule] = json.loads((tmp_path / "deps.json").read_text())["rules"]
+        provides, requires = (
+            {each["logical-name"] for each in rule.get(key, ())} for key in ("provides", "requires")
+        )
+        found = scan((tmp_path / name).read_bytes(), name)
+        assert {found.module} - {None} == provides
+        assert {spelling[1:-1] for _, spelling, _, form in found.includes if form == MODULE} == requires
 
 
 def test_a_module_that_no_source_provides_is_a_gap(tmp_path):

@@ -129,6 +129,11 @@ def test_depfiles_made_elsewhere(tmp_path, monkeypatch, rule, old):
     assert (loaded.reaches, loaded.rows("stale-record")) == ({"src/a.c -> inc/a.h"}, [])
 
 
+def test_a_tree_that_was_built_in_a_container_is_still_a_tree(tmp_path):
+    loaded = load(write(tmp_path, PROJECT | {"src/a.d": "a.o: /app/src/a.c /app/inc/a.h"}))
+    assert (loaded.sources, loaded.edges) == ({"src/a.c", "lib/b.c"}, {"src/a.c -> inc/a.h"})
+
+
 def test_a_database_from_windows_is_named_as_written(tmp_path, monkeypatch):
     entry = r'[{"directory": "C:\\p\\out", "file": "C:\\p\\src\\a.c", "command": "cl /c C:\\p\\src\\a.c"}]'
     monkeypatch.chdir(write(tmp_path, PROJECT | {"out/compile_commands.json": entry}))

@@ -9,7 +9,7 @@ from incgraph.errors import FileError
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.readers.code.buildsystem.kinds import times_under
 from incgraph.readers.code.commands.path_map import PathMap
-from incgraph.readers.code.files.disk import Disk, child, is_within, parent
+from incgraph.readers.code.files.disk import Disk, child, parent
 from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
 from incgraph.readers.code.ninja_folders import log_of_build
@@ -97,12 +97,8 @@ def _is_source_tree(disk: Disk, top: str) -> bool:
     here = disk.listing(top).files
     if here & {"CMakeCache.txt", "args.gn"} and "CMakeLists.txt" not in here:
         return False
-    suffixes = {
-        suffix(name)
-        for folder, names in all_folders(disk, top)
-        if "/CMakeFiles" not in folder
-        for name in names
-    }
+    held = {name for folder, names in all_folders(disk, top) if "/CMakeFiles" not in folder for name in names}
+    suffixes = set(map(suffix, held))
     if log_of_build(disk, top):
         return bool(suffixes & SOURCE_SUFFIXES)
     if not suffixes & CODE_SUFFIXES:
@@ -111,7 +107,8 @@ def _is_source_tree(disk: Disk, top: str) -> bool:
     depfiles = _depfiles(disk, top) if ".d" in suffixes else []
     for path in depfiles[:: 1 + len(depfiles) // 8]:
         sample.add_depfile(path)
-    elsewhere = [record for record in sample.all if not is_within(record.source, top)]
+    # By name, since the tree may have been built under another path.
+    elsewhere = [record for record in sample.all if record.source.rpartition("/")[2] not in held]
     return 2 * len(elsewhere) <= len(sample.all)
 
 

@@ -31,17 +31,15 @@ class Advice:
         )
 
     def missing_under_a_condition(self) -> str:
-        exact = self._exact()
-        return (f"{_either(exact)[:-1]} to learn whether it is needed. " if exact else "") + (
-            f"If it is needed, {self._give('its folder')}."
-        )
+        learn = f"To learn whether it is needed, {self._exact()}. " if self._exact() else ""
+        return f"{learn}If it is needed, {self._give('its folder')}."
 
     def off_the_path(self, folder: str) -> str:
         exact = self._exact()
         return _either(f"if that file is meant, {self._give(folder)}", exact and f"{exact} to be sure")
 
     def system_header(self) -> str:
-        return _either(self._system(), self._give("its folder"))[:-1] + " to size and follow it."
+        return "To size and follow it, " + _ways(self._system(), self._give("its folder")) + "."
 
     def computed(self) -> str:
         records = "define the macro" if self._records else "add the depfiles of a finished build"
@@ -74,6 +72,10 @@ class Advice:
         return "load with --exact" if self._database else "load compile_commands.json with --exact"
 
 
+def _ways(*ways: str | bool | None) -> str:
+    return ", or ".join(way for way in ways if isinstance(way, str))
+
+
 def _either(*ways: str | bool | None) -> str:
-    text = ", or ".join(way for way in ways if isinstance(way, str))
+    text = _ways(*ways)
     return f"{text[0].upper()}{text[1:]}."

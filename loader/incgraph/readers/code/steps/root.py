@@ -31,7 +31,7 @@ def find_root(
     folders += [*inputs.folders, *map(parent, inputs.files)]
     if not databases:
         folders += [parent(record.source) for record in records.all]
-        folders += [] if inputs.folders else records.near
+        folders += [] if inputs.folders else sorted(records.near)
     if not folders:
         causes = [f"{path}: {cause}" for path, cause in records.skipped[:10]]
         first = [*inputs.databases, *inputs.deps_logs, *inputs.depfiles][0]
@@ -57,7 +57,7 @@ def _without_generated(
     if not generated or not (written or declared):
         return root
     if declared:
-        return choose_root(options, [*written, *(build.sources for build in declared)])
+        return choose_root(options, [*written, *sorted(build.sources for build in declared)])
     narrow = choose_root(options, written)
     if git_top_level(narrow):
         return narrow
