@@ -12,8 +12,9 @@ from incgraph.cli.common import ParamOption, parse_params, report_command
 from incgraph.errors import InputError
 from incgraph.reports.hotspots import Ranking
 from incgraph.reports.impact import Grouping
-from incgraph.reports.pch import MIN_SHARE
+from incgraph.reports.pch import MIN_SHARE, Order
 from incgraph.reports.report import Report
+from incgraph.reports.sizes import Measure
 
 if TYPE_CHECKING:
     from incgraph.api import Graph
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 Limit = dict[str, Any]
 FILE_HELP = "A path in the graph, the end of one, or a path on disk."
 Depth = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Follow at most N includes.")]
+MeasureOption = Annotated[Measure, typer.Option(help="What to rank by.")]
 
 
 @report_command(
@@ -124,13 +126,14 @@ def cycles(graph: "Graph", limit: Limit) -> Report:
 def cuts(
     graph: "Graph",
     limit: Limit,
+    by: MeasureOption = Measure.BYTES,
     own_headers: Annotated[
         bool, typer.Option("--own-headers", help="Rank a.cpp's include of a.h like any other, not last.")
     ] = False,
     external: Annotated[bool, typer.Option("--external", help="Rank lines outside the project too.")] = False,
 ) -> Report:
     """Rank the include lines whose removal saves most."""
-    return graph.cuts(own_headers=own_headers, external=external, **limit)
+    return graph.cuts(by=by, own_headers=own_headers, external=external, **limit)
 
 
 @report_command("incgraph whatif --remove base/log.h:regex --remove app/ui.h:net/socket.h")
@@ -139,12 +142,13 @@ def whatif(
     limit: Limit,
     remove: Annotated[list[str], typer.Option(metavar="FROM:TO", help="An include to imagine gone.")],
     more: Annotated[list[str] | None, typer.Argument(metavar="[FROM:TO]...", help="Further ones.")] = None,
+    by: MeasureOption = Measure.BYTES,
 ) -> Report:
     """List the sources that would shrink without some includes."""
-    return graph.whatif(*remove, *(more or ()), **limit)
+    return graph.whatif(*remove, *(more or ()), by=by, **limit)
 
 
-@report_command("incgraph pch --limit 10 --write pch.h")
+@report_command("incgraph pch --by seconds", "incgraph pch --write pch.h")
 def pch(
     graph: "Graph",
     limit: Limit,
@@ -153,11 +157,15 @@ def pch(
         typer.Option(min=0, max=1, metavar="0..1", help="The share of sources that must reach a header."),
     ] = MIN_SHARE,
     write: Annotated[
-        Path | None, typer.Option("--write", "--output", "-o", metavar="FILE", help="Write the header.")
+        Path | None,
+        typer.Option("--write", "--output", "-o", metavar="FILE", help="Write the chosen headers."),
     ] = None,
+    by: Annotated[
+        Order, typer.Option(help="Rank by the sources that reach each, or by what it saves.")
+    ] = Order.SOURCES,
 ) -> Report:
-    """List candidates for a precompiled header."""
-    return graph.pch(min_share=min_share, write=write, **limit)
+    """Choose what to put in a precompiled header."""
+    return graph.pch(min_share=min_share, write=write, by=by, **limit)
 
 
 @report_command("incgraph unused --exclude 'include/'")

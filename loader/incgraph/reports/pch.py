@@ -1,14 +1,25 @@
 """Candidates for a precompiled header, and the header itself."""
 
 import os
+from enum import StrEnum
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.errors import InputError, readable
 from incgraph.facts import EXTERNAL
-from incgraph.reports.report import RANKING_ROWS, Report, Row, Subject
+from incgraph.prose import counted
+from incgraph.reports.rebuild import some
+from incgraph.reports.report import RANKING_ROWS, Report, Row, Subject, ranked
+from incgraph.reports.seconds import basis, need_times, time_notes, with_times
 
 MIN_SHARE = 0.25
 _BANNER = "// Written by `incgraph pch`."
+_RECENT_COMMITS = 1000
+
+
+class Order(StrEnum):
+    SOURCES = "sources"
+    BYTES = "bytes"
+    SECONDS = "seconds"
 
 
 def pch(
@@ -17,26 +28,102 @@ def pch(
     *,
     min_share: float = MIN_SHARE,
     write: Path | str | None = None,
+    by: Order | str = Order.SOURCES,
     limit: int = RANKING_ROWS,
 ) -> Report:
-    """The headers that at least `min_share` of the sources reach. `write` names a header to make of them."""
-    rows = subject.select("pch", limit, min_share=min_share)
-    notes = ["A change to a precompiled header rebuilds every source, so prefer those that rarely change."]
+    """The headers that at least `min_share` of the sources reach, and those of them worth precompiling.
+
+    `write` names a header to make of the latter, whatever the `limit`.
+    """
+    from incgraph.reports.pch_choice import Scales
+    from incgraph.store.shape import read_shape
+
+    if by not in [*Order]:
+        raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(Order)}')
+    if by == Order.SECONDS:
+        need_times(subject)
+    info, rows = subject.snapshot.info, subject.select("pch", 0, min_share=min_share)
+    scales = Scales(read_shape(subject.snapshot), [row["path"] for row in rows], info.scanned == 0)
+    rates, notes = (
+        _change_rates(subject) if info.sized and not all(row["external"] for row in rows) else ({}, [])
+    )
+    # An earlier run's header may be part of the graph by now.
+    itself = Path(write).resolve() if write is not None and info.root else None
+    others = [row for row in rows if Path(info.root or "", row["path"]) != itself]
+    if not info.sized:
+        chosen = [row["path"] for row in others]
+    elif by == Order.SECONDS or (by != Order.BYTES and 2 * info.timed > info.units):
+        chosen = scales.choose(others, scales.microseconds, 1e6 * (info.seconds or 0), rates)
+    else:
+        chosen = scales.choose(others, scales.bytes, scales.bytes.sum(), rates)
+    for row in rows:
+        row |= scales.saving([row["path"]]) | {"chosen": row["path"] in chosen}
+        row["change_rate"] = round(rates.get(row["path"], 0.0), 4) if rates else None
+    [totals] = together = [scales.saving(chosen)]
+    picked = ranked([row for row in rows if row["chosen"]], "saved_bytes")
+    notes = [_summary(subject, picked, totals, int(scales.bytes.sum())), *notes, *_unweighed(subject, picked)]
+    times = with_times(subject, rows, "saved_seconds")
+    with_times(subject, together, "saved_seconds")
+    notes += time_notes(subject)
     if write is not None:
-        _write(Path(write), rows[: limit or None], subject.snapshot.info.root)
+        _write(Path(write), [row for row in rows if row["chosen"]], info.root)
         notes.append(f"Wrote {write}.")
-    return subject.report(("path", "sources", "share", "external"), rows, limit, notes)
+    columns = ("path", "sources", "share", "external", "saved_bytes", *times, "chosen")
+    rows = rows if by == Order.SOURCES else ranked(rows, f"saved_{by}")
+    return subject.report(columns, rows, limit, notes, chosen=sorted(chosen), **totals)
+
+
+def _change_rates(subject: Subject) -> tuple[dict[str, float], list[str]]:
+    """The share of recent commits that change each file, and what to say of that."""
+    from incgraph.reports.git.history import commits_by_file
+    from incgraph.reports.git.repository import Checkout
+
+    try:
+        repository = Checkout.of(subject.snapshot.info.root).repository
+        dates = repository.text(
+            "log", "--no-merges", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%cI"
+        ).split()
+        history = commits_by_file(subject, dates[-1] if len(dates) == _RECENT_COMMITS else None)
+    except InputError:
+        return {}, [
+            "With no git history, the choice does not know which of the project's headers change often."
+        ]
+    # The commit that adds a file is no change to it.
+    rates = {path: min(1, (commits - 1) / len(dates)) for path, commits in history.commits.items()}
+    note = (
+        "A change to a precompiled header rebuilds every source, so the choice weighs how often each "
+        f"changed in the last {counted(len(dates), 'commit')}."
+    )
+    return rates, [note, *history.warnings]
+
+
+def _summary(subject: Subject, picked: list[Row], totals: Row, all_bytes: int) -> str:
+    if not picked:
+        return "No header is worth precompiling."
+    names = f"{counted(len(picked), 'header')}: {some([row['path'] for row in picked])}"
+    if not subject.snapshot.info.sized:
+        return f"The input gives no sizes to choose by, so the choice is all {names}."
+    text = f"Chose {names}. They hold {totals['saved_bytes'] / max(all_bytes, 1):.0%} of the bytes that the units read"
+    if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
+        text += f", and {totals['saved_seconds']:,.2f} s of their time ({how})"
+    return text + "."
+
+
+def _unweighed(subject: Subject, picked: list[Row]) -> list[str]:
+    unread = sum(row["bytes"] is None for row in picked)
+    note = f"Chosen without a size: {counted(unread, 'system header')}. `incgraph load --system` reads them."
+    return [note] if unread and subject.snapshot.info.sized else []
 
 
 def _write(target: Path, rows: list[Row], root: str | None) -> None:
-    if target.exists() and target.stat().st_size and not target.read_bytes().startswith(_BANNER.encode()):
-        raise InputError(
-            f"{target}: exists, and incgraph did not write it\nDelete it, or choose another name."
-        )
-    folder = target.resolve().parent
-    others = [row for row in rows if not root or Path(root, row["path"]) != target.resolve()]
-    lines = [_directive(row, root, folder) for row in sorted(others, key=lambda row: not row["external"])]
-    target.write_text("\n".join([_BANNER, *dict.fromkeys(lines)]) + "\n", "utf-8")
+    with readable(target):
+        if target.exists() and target.stat().st_size and not target.read_bytes().startswith(_BANNER.encode()):
+            raise InputError(
+                f"{target}: exists, and incgraph did not write it\nDelete it, or choose another name."
+            )
+        folder = target.resolve().parent
+        lines = [_directive(row, root, folder) for row in sorted(rows, key=lambda row: not row["external"])]
+        target.write_text("\n".join([_BANNER, *dict.fromkeys(lines)]) + "\n", "utf-8")
 
 
 def _directive(row: Row, root: str | None, folder: Path) -> str:
