@@ -114,7 +114,9 @@ NAMES = "base|cart|shop|check|maker|extra"
 
 
 def run(folder, *command):
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, env=os.environ | {"CCACHE_DISABLE": "1"})
+    done = subprocess.run(
+        command, cwd=folder, capture_output=True, text=True, env=os.environ | {"CCACHE_DISABLE": "1"}
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -195,7 +197,9 @@ def test_an_input_reaches_what_its_generated_header_reaches(built, system):
     assert graph.impact("config.h.in", by="binary").rows == graph.impact("config.h", by="binary").rows
 
 
-@pytest.mark.parametrize(("system", "name"), [("cmake", "CMakeLists.txt"), ("meson", "meson.build"), ("gn", "config.gn")])
+@pytest.mark.parametrize(
+    ("system", "name"), [("cmake", "CMakeLists.txt"), ("meson", "meson.build"), ("gn", "config.gn")]
+)
 def test_a_file_that_the_build_system_reads_may_rebuild_anything(built, system, name):
     _, graph = built(system)
     answer = graph.impact(changed=[name, "README.md"], by="binary")

@@ -39,7 +39,9 @@ FILES = {
 
 def load(project, files=None):
     root = project.write(FILES | (files or {}))
-    outcome = project.run("load", database(root, "cc -o obj/a.o -c a.c", "cc -o obj/b.o -c b.c"), "--root", root)
+    outcome = project.run(
+        "load", database(root, "cc -o obj/a.o -c a.c", "cc -o obj/b.o -c b.c"), "--root", root
+    )
     assert outcome.status == 0, outcome.err
     return outcome.out + outcome.err
 
@@ -143,7 +145,10 @@ def test_ctests_scripts_are_read_and_never_run(project):
             "app[1]_tests-Debug.cmake": f'add_test([=[Cart.Adds/"]]"]=] [==[{root}/my app]==] --filter=x)',
         },
     )
-    assert (names_of_tests(project, "a.c"), names_of_tests(project, "b.c")) == (['Cart.Adds/"]]"'], ["by env"])
+    assert (names_of_tests(project, "a.c"), names_of_tests(project, "b.c")) == (
+        ['Cart.Adds/"]]"'],
+        ["by env"],
+    )
     [note] = [note for note in project.json("impact", "a.c", "--by", "test")["notes"] if "missing" in note]
     assert "other lists its own tests" in note
     assert not (root / "ran").exists()
@@ -195,4 +200,6 @@ def test_a_piped_list_in_another_encoding_is_refused_by_its_cause(project, monke
 
 def test_a_graph_without_sources_has_no_share_of_them(project):
     project.load("a.h -> b.h")
-    assert project.json("impact", "b.h")["notes"] == ["Touches 1 of 2 files (50.0%). The input names no sources."]
+    assert project.json("impact", "b.h")["notes"] == [
+        "Touches 1 of 2 files (50.0%). The input names no sources."
+    ]

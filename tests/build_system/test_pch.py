@@ -33,12 +33,18 @@ def test_the_header_is_chosen_by_what_it_saves_and_not_cut_at_the_limit(project)
     heavy = {f"heavy{number}": 9000 for number in range(22)}
     project.load(*sized(**tiny, **heavy), *everywhere(*(f"{name}.h" for name in tiny | heavy)))
     assert written(project) == written(project, "--limit", 1) == sorted(f"{name}.h" for name in heavy)
-    assert project.rows("pch", "--by", "bytes", keys="path saved_bytes chosen")[0] == ("heavy0.h", 36000, True)
+    assert project.rows("pch", "--by", "bytes", keys="path saved_bytes chosen")[0] == (
+        "heavy0.h",
+        36000,
+        True,
+    )
 
 
 def test_what_another_choice_surely_brings_in_is_left_out(project):
     edges = ["outer.h -> inner.h", f"inner.h -> {VECTOR}", Include("outer.h", "maybe.h", conditional=True)]
-    project.load(*sized(outer=900, inner=900, maybe=900), *edges, *everywhere("outer.h", "inner.h", "maybe.h"))
+    project.load(
+        *sized(outer=900, inner=900, maybe=900), *edges, *everywhere("outer.h", "inner.h", "maybe.h")
+    )
     assert written(project) == ["maybe.h", "outer.h"]
     assert project.json("pch")["totals"]["saved_bytes"] == 4 * 2700
 
@@ -57,7 +63,11 @@ def test_seconds_decide_where_they_are_known(project):
         facts += [Compilation(number, source, source + ".o"), Timing(source + ".o", 1, {"slow.h": 0.5})]
     project.load(*facts)
     assert (written(project), written(project, "--by", "bytes")) == (["slow.h"], ["long.h"])
-    assert project.rows("pch", "--by", "seconds", keys="path saved_seconds basis")[0] == ("slow.h", 2, "measured")
+    assert project.rows("pch", "--by", "seconds", keys="path saved_seconds basis")[0] == (
+        "slow.h",
+        2,
+        "measured",
+    )
 
 
 @pytest.mark.tools

@@ -26,7 +26,9 @@ def trace(paired=False, padding=0, **style):
         events += ends if paired else [event | {"ph": "X", "dur": end - start}]
         other = {"ph": "X", "ts": 0, "dur": 1, "name": "ParseClass", "args": {"detail": '{"name":"Source"}'}}
         events += [other] * (1 + padding)
-    events += [{"ph": "X", "ts": 0, "dur": 2_000_000, "name": name} for name in ("ExecuteCompiler", "Total Source")]
+    events += [
+        {"ph": "X", "ts": 0, "dur": 2_000_000, "name": name} for name in ("ExecuteCompiler", "Total Source")
+    ]
     return json.dumps({"traceEvents": events}, **style)
 
 
@@ -104,7 +106,11 @@ def test_a_trace_is_streamed_and_the_size_of_its_pieces_changes_nothing(tmp_path
 @pytest.mark.parametrize("new", [False, True])
 def test_own_times_add_up_to_what_a_real_clang_measured(tmp_path, new, request):
     clang = request.getfixturevalue("new_compilers") / "clang++" if new else "clang++"
-    files = {"a.cc": '#include "a.h"\n', "a.h": '#include "b.h"\n#include <map>\n', "b.h": "#include <vector>\n"}
+    files = {
+        "a.cc": '#include "a.h"\n',
+        "a.h": '#include "b.h"\n#include <map>\n',
+        "b.h": "#include <vector>\n",
+    }
     command = f"{clang} -ftime-trace -o a.o -c a.cc"
     subprocess.run(command.split(), cwd=write(tmp_path, files), check=True)
     events = json.loads((tmp_path / "a.json").read_text())["traceEvents"]
@@ -113,7 +119,9 @@ def test_own_times_add_up_to_what_a_real_clang_measured(tmp_path, new, request):
         for event, after in zip(events, events[1:], strict=False)
         if event["name"] == "Source" and "args" in event
     }
-    [timing] = [fact for fact in load(database(tmp_path, command), root=tmp_path).facts if isinstance(fact, Timing)]
+    [timing] = [
+        fact for fact in load(database(tmp_path, command), root=tmp_path).facts if isinstance(fact, Timing)
+    ]
     own = {Path(key).name: seconds * 1e6 for key, seconds in timing.files.items()}
     assert own.keys() == {"a.h", "b.h", "map", "vector"}
     assert own["b.h"] + own["vector"] == pytest.approx(inclusive["b.h"], abs=50)

@@ -103,7 +103,8 @@ def _summary(subject: Subject, picked: list[Row], totals: Row, all_bytes: int) -
     names = f"{counted(len(picked), 'header')}: {some([row['path'] for row in picked])}"
     if not subject.snapshot.info.sized:
         return f"The input gives no sizes to choose by, so the choice is all {names}."
-    text = f"Chose {names}. They hold {totals['saved_bytes'] / max(all_bytes, 1):.0%} of the bytes that the units read"
+    part = totals["saved_bytes"] / max(all_bytes, 1)
+    text = f"Chose {names}. They hold {part:.0%} of the bytes that the units read"
     if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
         text += f", and {totals['saved_seconds']:,.2f} s of their time ({how})"
     return text + "."

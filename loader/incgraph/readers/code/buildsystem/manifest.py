@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from incgraph.errors import FileError
-from incgraph.limits import MAX_NESTING, check_size
+from incgraph.limits import MAX_NESTING, MIB
 from incgraph.readers.code.files.text import read_text
 
+_LONGEST_VALUE = 16 * MIB
 # A line at the margin, with the indented lines under it. Most of those are flags, and are never looked at.
 _STATEMENT = re.compile(r"^([^\s#][^\n]*+)((?:\n(?: [^\n]*+|#[^\n]*+))*+)", re.M)
 _CONTINUATION = re.compile(r"^ *+#[^\n]*+|(\$\$)|\$\n *+", re.M)
@@ -89,7 +90,8 @@ def _read(
             _read(folder, _expanded(rest.strip(), variable), manifest, *inner, (*within, path))
         elif binding := _BINDING.match(line):
             value = scope[binding[1]] = _expanded(binding[2], variable)
-            check_size(path, len(value))  # Each line can double a variable.
+            if len(value) > _LONGEST_VALUE:  # Each line can double it.
+                raise FileError(path, f"{binding[1]} is a variable of over {_LONGEST_VALUE // MIB} MiB")
         elif keyword != "pool":
             raise FileError(path, f"not a ninja statement: {line[:80]}")
 
