@@ -76,7 +76,7 @@ def dry_run(build: Path, touched: Path) -> list[str]:
 
 
 def traced(build: Path) -> Counter[Path]:
-    """Microseconds by header: what ClangBuildAnalyzer sums for it, less that for the headers directly in it."""
+    """By header, the microseconds that ClangBuildAnalyzer sums, less those of the headers directly in it."""
     own: Counter[Path] = Counter()
     for path in build.rglob("*.cc.json"):
         events = [event for event in json.loads(path.read_text())["traceEvents"] if event["name"] == "Source"]

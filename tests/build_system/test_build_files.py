@@ -65,7 +65,8 @@ def test_a_handwritten_ninja_build(project, saved):
 
 def test_a_subninja_has_a_scope_of_its_own_and_an_include_has_not(project):
     files = {
-        "build.ninja": "x = top\nsubninja sub.ninja\nbuild $x: phony\ninclude inc.ninja\nbuild $x$$$:: phony |@ v\n",
+        "build.ninja": "x = top\nsubninja sub.ninja\nbuild $x: phony\n"
+        "include inc.ninja\nbuild $x$$$:: phony |@ v\n",
         "sub.ninja": "x = ${x}sub\nbuild $x | $y: phony a | b || c\n  y = own\n",
         "inc.ninja": "x = inc\n",
     }

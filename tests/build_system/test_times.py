@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import tracemalloc
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -41,7 +42,8 @@ def times(root, files, *given, flags=""):
 
 @pytest.mark.parametrize("version", [5, 6, 7])
 def test_the_last_whole_line_of_a_log_holds(tmp_path, version):
-    log = f"# ninja log v{version}\n0\t900\t1\to/a.c.o\tff\n5\t9\t1\tapp\tff\n250\t500\t2\to/a.c.o\tff\n0\t7\t3\to/x/a.c"
+    log = f"# ninja log v{version}\n0\t900\t1\to/a.c.o\tff\n5\t9\t1\tapp\tff\n"
+    log += "250\t500\t2\to/a.c.o\tff\n0\t7\t3\to/x/a.c"
     assert times(tmp_path, {".ninja_log": log}) == {"o/a.c.o": (0.25, None)}
 
 
@@ -116,7 +118,7 @@ def test_own_times_add_up_to_what_a_real_clang_measured(tmp_path, new, request):
     events = json.loads((tmp_path / "a.json").read_text())["traceEvents"]
     inclusive = {
         Path(event["args"]["detail"]).name: event.get("dur") or after["ts"] - event["ts"]
-        for event, after in zip(events, events[1:], strict=False)
+        for event, after in pairwise(events)
         if event["name"] == "Source" and "args" in event
     }
     [timing] = [

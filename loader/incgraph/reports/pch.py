@@ -70,7 +70,9 @@ def pch(
         notes.append(f"Wrote {write}.")
     columns = ("path", "sources", "share", "external", "saved_bytes", *times, "chosen")
     rows = rows if by == Order.SOURCES else ranked(rows, f"saved_{by}")
-    return subject.report(columns, rows, limit, notes, chosen=sorted(chosen), **totals)
+    return subject.report(
+        columns, rows, limit, notes, monotone=False, sizes=True, chosen=sorted(chosen), **totals
+    )
 
 
 def _change_rates(subject: Subject) -> tuple[dict[str, float], list[str]]:
