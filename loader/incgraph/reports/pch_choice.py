@@ -12,9 +12,8 @@ from incgraph.reports.report import Row
 
 # A header that saves less than this share of the build is only clutter.
 _LEAST_SAVING = 0.001
-# A project's header is taken to change in this share of commits even if it never has. Each time, the
-# units that did not include it are compiled for nothing.
-_LEAST_CHANGE_RATE = 0.1
+# A project's header with a smaller share is forced on more units than it serves, and must save the more.
+_FAIR_SHARE = 0.5
 
 
 class Scales:
@@ -65,7 +64,7 @@ class Scales:
         for row in sorted(rows, key=lambda row: (len(self._brings[row["path"]]), row["path"])):
             brings = self._brings[row["path"]]
             new = brings[~taken[brings]]
-            risk = rate[new].sum() + (0 if row["external"] else _LEAST_CHANGE_RATE * (1 - row["share"]))
+            risk = rate[new].sum() + (0 if row["external"] else max(0, _FAIR_SHARE - row["share"]))
             # A system header that the load did not read has no weight, and is among the heaviest.
             unweighed = row["external"] and row["bytes"] is None
             if len(new) and (unweighed or costs[new].sum() > (risk + _LEAST_SAVING) * total):

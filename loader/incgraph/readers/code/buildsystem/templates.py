@@ -10,8 +10,9 @@ from functools import cache
 
 from incgraph.errors import FileError
 from incgraph.readers.code.files.disk import is_within
-from incgraph.readers.code.files.project import CODE_SUFFIXES, suffix
+from incgraph.readers.code.files.project import suffix
 from incgraph.readers.code.files.text import read_text
+from incgraph.readers.known_names import CODE_SUFFIXES
 
 _MARK = re.compile(r"\.(?:in|cmake|cmakein|meson|tmpl|template)(?=\.|$)|(?<=\.h)in$")
 _VALUE = re.compile(r"@[\w-]+@|\$\{[\w-]+\}")
