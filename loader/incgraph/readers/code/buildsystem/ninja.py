@@ -22,7 +22,7 @@ from incgraph.readers.code.buildsystem.paths import Locator
 from incgraph.readers.code.files.disk import Disk, child
 from incgraph.readers.code.files.text import read_text
 from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.records.deps_log import read_ninja_log
+from incgraph.readers.code.records.deps_log import Deps, read_deps_log
 
 _MANIFEST = "build.ninja"
 _CMAKE_RULE = re.compile(r"\w+?_(EXECUTABLE|STATIC_LIBRARY|SHARED_LIBRARY|MODULE_LIBRARY)_LINKER__(.+)")
@@ -137,16 +137,17 @@ class _Reader:
             return []
         witness.file(depfile := self.path(name))
         if not os.path.isfile(depfile):
-            return self.recorded().get(edge.outputs[0], []) if edge.value("deps") else []
+            deps = self.recorded().get(edge.outputs[0]) if edge.value("deps") else None
+            return deps.names if deps else []
         try:
             return [each for inputs in parse_depfile(read_text(depfile)).values() for each in inputs]
         except InputError as error:
             raise FileError(depfile, cause_of(error)) from error
 
-    def _recorded(self) -> Mapping[str, list[str]]:
+    def _recorded(self) -> Mapping[str, Deps]:
         witness.file(log := child(self.state, ".ninja_deps"))
         try:
-            return read_ninja_log(log) if os.path.isfile(log) else {}
+            return read_deps_log(log) if os.path.isfile(log) else {}
         except FileError:  # Only imports among a generator's inputs are lost, and those count as unknown.
             return {}
 

@@ -10,7 +10,8 @@ from incgraph.readers.code.commands.path_map import PathMap
 from incgraph.readers.code.files.disk import child
 from incgraph.readers.options import ReadOptions
 
-_BETWEEN_PATHS = re.compile(r"[\s=;,'\"]+")
+# A space or a comma may also be part of a name.
+_BETWEEN_PATHS = re.compile(r"[=;'\"]"), re.compile(r"[\s,:]+")
 
 
 class Locator:
@@ -34,7 +35,9 @@ class Locator:
 
     def named_in(self, folder: str, words: Iterable[str]) -> list[str]:
         """Each path that the words may hold, as `--tool=bin/x` and a shell's command line do."""
-        pieces = {piece for word in words for piece in (word, *_BETWEEN_PATHS.split(word))}
+        pieces = {*words}
+        for between in _BETWEEN_PATHS:
+            pieces.update(*map(between.split, [*pieces]))
         return [self(folder, piece) for piece in sorted(pieces) if piece and not piece.startswith("-")]
 
     def _real(self, folder: str) -> str:
