@@ -1,7 +1,7 @@
 // Which boxes the treemap has: only those large enough to read, which keeps it quick at any size.
 "use strict";
 
-const TREEMAP_FIRST_BOXES = 30;
+const TREEMAP_FIRST_BOXES = 8;
 const TREEMAP_LEVELS = 2;
 const TREEMAP_COLOURS = 7;
 

@@ -2,8 +2,9 @@
 "use strict";
 
 const TREEMAP_HEIGHT = 420;
-const TREEMAP_LEAST_PIXELS = 1800;
+const TREEMAP_LEAST_PIXELS = 2700;
 const TREEMAP_HEADING = 24;
+const WORD_ENDS = /(?<=[a-z])(?=[A-Z])|(?<=_)/;
 const chart = find("#treemap .body");
 const measureChoice = find("#treemap select");
 
@@ -47,7 +48,7 @@ function labelBoxes(boxes) {
     const frame = document.createElementNS(slice.namespaceURI, "foreignObject");
     const place = { x, y, width, height: box.opened ? Math.min(height, TREEMAP_HEADING) : height };
     for (const [key, value] of Object.entries(place)) frame.setAttribute(key, value);
-    const name = el("span", {}, box.label);
+    const name = el("span", {}, ...box.label.split(WORD_ENDS).flatMap((word) => [word, el("wbr")]));
     frame.append(el("div", { className: box.opened ? "label heading" : "label" }, name, el("span", {}, box.text)));
     slice.querySelector(".slicetext").replaceChildren(frame);
     slice.style.setProperty("--fill", `var(--${box.colour})`);
