@@ -4,7 +4,7 @@ Files are numbered in the order of their paths, and edges in that of their two f
 have is a map by number.
 """
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
 from incgraph.reports.report import Row, Subject
@@ -33,7 +33,6 @@ class _Hop(NamedTuple):
 
 class Columns:
     def __init__(self, subject: Subject) -> None:
-        self._subject = subject
         self.rows = subject.snapshot.ask("page-files")
         self.number = {row["path"]: index for index, row in enumerate(self.rows)}
         self.hidden = {index for path, index in self.number.items() if not subject.keeps(path)}
@@ -64,7 +63,7 @@ class Columns:
             "url": _sparse(
                 path and _web_address(row["url"]) for path, row in zip(paths, self.rows, strict=True)
             ),
-            **{key: _sparse(row[key] for row in self.rows) for key in ("variants", "units")},
+            **{key: _sparse(row[key] for row in self.rows) for key in ("variants", "units", "estimated")},
             **{key: [row[key] for row in self.rows] for key in _FIGURES},
         }
 
@@ -80,41 +79,9 @@ class Columns:
             "skippedBy": _sparse(hop.skipped_by for hop in hops),
         }
 
-    def build(self) -> Row:
-        """The units by their ids, and the targets and tests by name."""
-        ask = self._subject.snapshot.ask
-        units, targets = (
-            (ask("page-units"), ask("page-targets")) if self._subject.snapshot.info.units else ([], [])
-        )
-        place = {row["name"]: index for index, row in enumerate(targets)}
-
-        def numbered(names: Sequence[str]) -> list[int]:
-            return sorted(place[name] for name in names)
-
-        tests: dict[str, list[int]] = {}
-        for index, row in enumerate(targets):
-            for test in row["tests"]:
-                tests.setdefault(test, []).append(index)
-        return {
-            "units": {
-                "source": [self.number[row["source"]] for row in units],
-                "seconds": [row["seconds"] for row in units],
-                "targets": [numbered(row["targets"]) for row in units],
-            },
-            "targets": [
-                {
-                    "name": printable(row["name"]),
-                    "type": printable(row["type"]),
-                    "into": numbered(row["into"]),
-                }
-                for row in targets
-            ],
-            "tests": [{"name": printable(name), "runs": tests[name]} for name in sorted(tests)],
-        }
-
 
 def _sparse(values: Iterable[Any]) -> dict[int, Any]:
-    return {index: value for index, value in enumerate(values) if value}
+    return {index: value for index, value in enumerate(values) if value not in (None, False)}
 
 
 def _web_address(url: str | None) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from incgraph.prose import counted
 from incgraph.reports import routes, sizes
 from incgraph.reports.report import Row, Subject
+from incgraph.views.page import build
 from incgraph.views.page.columns import MARKS, Columns
 from incgraph.workspace import freshness
 
@@ -28,7 +29,7 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
     tried, doubts = verdicts(run, info.name, columns) if run else (None, [])
 
     cuts = [
-        {"edge": edge, **{key: row.get(key) for key in ("saved_bytes", "saved_seconds", "sources", "marks")}}
+        _cut(row) | {"edge": edge}
         for rank, row in enumerate(ranked.rows if ranked else ())
         if (edge := columns.edge(row["from"], row["to"])) in (tried or ()) or rank < CUTS
     ]
@@ -41,24 +42,26 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
     ]
     edges = columns.edges()
     named = {edges["to"][cut["edge"]] for cut in cuts}.union(*(each["files"] for each in cycles))
-    changed = freshness.changed(info)
+    changed, scan = freshness.changed(info), subject.scan_warnings()
     return {
         "graph": info.name,
         "loaded": {row["name"]: row["loaded_at"] for row in subject.snapshot.ask("graphs")}.get(info.name),
         "complete": info.complete,
         "overstated": info.overstated,
         "timed": info.timed > 0,
-        "measured": info.traced == info.timed,
+        "scanned": bool(scan),
         "badges": ["Incomplete graph"] * (not info.complete) + ["Stale graph"] * bool(changed),
         "warnings": [*map(_quoted, [*_warnings(subject, changed, len(columns.hidden)), *doubts])],
-        "notices": [*map(_quoted, _notices(subject))],
+        "notices": [*map(_quoted, scan)],
         "notes": _notes(subject),
         "totals": {key: getattr(info, key) for key in _TOTALS}
         | {"foreignCycles": len(every_cycle) - len(cycles)},
         "files": columns.files(named),
         "edges": edges,
         "marks": MARKS,
-        **columns.build(),
+        "units": build.units(subject, columns),
+        "parts": build.parts(subject, columns),
+        "buildGaps": build.gaps(subject),
         "cuts": {
             "rows": cuts,
             "truncated": bool(ranked and (ranked.truncated or len(ranked.rows) > len(cuts))),
@@ -66,6 +69,12 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
         "fixes": tried,
         "cycles": cycles,
     }
+
+
+def _cut(row: Row) -> Row:
+    """The page says of a partial graph's savings as a whole what the terminal marks on each."""
+    figures = {key: row.get(key) for key in ("saved_bytes", "saved_seconds", "estimated_seconds", "sources")}
+    return figures | {"marks": [mark for mark in row["marks"] if "bound" not in mark]}
 
 
 def _warnings(subject: Subject, changed: list[str], filtered: int) -> list[str]:
@@ -100,25 +109,11 @@ def _warnings(subject: Subject, changed: list[str], filtered: int) -> list[str]:
     return warnings
 
 
-def _notices(subject: Subject) -> list[str]:
-    return []
-
-
 def _notes(subject: Subject) -> list[str]:
-    """What the sizes and the seconds count."""
+    """What the sizes and the seconds count. A partial graph's total has its sign in a tile, and is left out."""
+    notes = [note for note in sizes.size_notes(subject) if " expand to " not in note]
     info = subject.snapshot.info
-    notes = {
-        "The input gives no sizes, so costs count files instead of bytes.": not info.sized,
-        f"Files with no size, counted as 0: {info.unsized:,}. They were not found, or are system headers, "
-        "which only `load --system` reads.": info.sized and info.unsized,
-        "The graph has no sources, so nothing in it has a cost.": not info.sources,
-        f"The build recorded a time for {info.timed:,} of {counted(info.units, 'object')}.": 0
-        < info.timed
-        < info.units,
-        "Seconds marked ≈ are estimates: an object's recorded time, shared among its files by their bytes.": info.traced
-        < info.timed,
-    }
-    return [text for text, holds in notes.items() if holds]
+    return notes + ["A time marked ≈ is at least in part an estimate."] * (info.traced < info.timed)
 
 
 def _quoted(text: str) -> str:

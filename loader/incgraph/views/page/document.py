@@ -15,7 +15,7 @@ _SCRIPTS = {
     "base": ("data", "figures", "address", "dom", "table", "folders"),
     "graph": ("routes", "losses", "rebuild"),
     "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "search"),
-    "sheets": ("lines", "dependents", "file", "savings", "dialog"),
+    "sheets": ("lines", "dependents", "rebuilds", "file", "savings", "dialog"),
 }
 _CHART_SCRIPTS = ("treemap-boxes", "treemap")
 

@@ -63,6 +63,6 @@ def verdicts(run: Run, graph: str, columns: Columns) -> tuple[dict[int, Row], li
         not in (None, graph),
         "The fix run started from a graph that was stale.": run.stale,
         f"Left out: {counted(lost, 'verdict')} on includes that this graph does not have.": lost,
-        f"For {counted(moved, 'verdict')} the include is on another line now, so the code has changed.": moved,
+        f"For {counted(moved, 'verdict')} the code has changed: the include is on another line.": moved,
     }
     return found, [text for text, holds in doubts.items() if holds]

@@ -2,7 +2,7 @@
 "use strict";
 
 const report = JSON.parse(document.getElementById("data").textContent);
-const { files, edges, units, totals } = report;
+const { files, edges, units, parts, totals } = report;
 
 // The files that the filters leave out keep their numbers, so that chains and savings pass through them.
 const isShown = (file) => !(file in files.hidden);
@@ -33,6 +33,7 @@ function grouped(keys, count) {
 
 const outward = once(() => grouped(edges.from, files.path.length));
 const inward = once(() => grouped(edges.to, files.path.length));
+const unitsBySource = once(() => grouped(units.source, files.path.length));
 const numbers = once(() => new Map(files.path.map((_, file) => [truePath(file), file])));
 const fileAt = (path) => (path === null ? undefined : numbers().get(path));
 

@@ -40,7 +40,10 @@ const count = bound(number);
 const isCertain = report.complete && !report.overstated;
 const saving = (format) => signed(isCertain ? "" : "≈ ", format);
 const showsSavings = () => totals.sources > 0 && (report.complete || address.has("estimates"));
-const savedSeconds = signed(isCertain && report.measured ? "" : "≈ ", seconds);
+const savedSeconds = (value, estimated) => signed(isCertain && !estimated ? "" : "≈ ", seconds)(value);
+const timeTaken = (value, lacksRecords) => signed(lacksRecords ? "≥ " : "", seconds)(value);
+// A scan counts too much, so what it lacks makes no lower bound of a size.
+const expansion = report.scanned ? saving(size) : bound(size);
 
 // A file that has dependents has a direct includer, even if the graph does not show which.
 const directOf = (file) => Math.max(files.direct[file], Math.min(files.dependents[file], 1));

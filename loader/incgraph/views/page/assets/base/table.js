@@ -38,8 +38,8 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
   function cell(column, row) {
     if (!column.format) return el("td", {}, ...column.cell(row));
     const value = column.value(row);
-    const [text, keys] = [column.format(value), value && column.open?.(row)];
-    const exact = text === UNKNOWN ? "Not known" : column.bar && isCertain ? number(value) : "";
+    const [text, keys] = [column.format(value, row), value && column.open?.(row)];
+    const exact = text === UNKNOWN ? "Not known" : column.bar && isCertain && value ? number(value) : "";
     const figure = el("td", { className: "number", title: exact }, keys ? sheetLink(keys, text) : text);
     if (column === barred && most) {
       figure.classList.add("bar");

@@ -9,7 +9,22 @@ function sourcesAbove(removed) {
   return [...found].filter(isSource).sort((a, b) => a - b);
 }
 
-// Rows of {file, bytes}, for the sources that would shrink.
+const knowsLostTime = report.timed && units.traces !== null;
+const lostTime = (rows) => savedSeconds(sum(rows.map((row) => row.seconds)), rows.some((row) => row.estimated));
+
+// A trace has each file's own time. Without one, a unit's time is shared among its files by size.
+function timeLost(unit, kept, lost) {
+  const [traced, microseconds] = units.traces[unit] ?? [];
+  if (!traced) {
+    const [stays, goes] = [kept, lost].map((some) => sum(some.map(weightOf)));
+    const share = goes && (units.seconds[unit] * goes) / (stays + goes);
+    return { seconds: share, estimated: share > 0 };
+  }
+  const gone = new Set(lost);
+  return { seconds: sum(traced.map((file, at) => (gone.has(file) ? microseconds[at] : 0))) / 1e6, estimated: false };
+}
+
+// Rows of {file, bytes, seconds, estimated}, for the sources that would shrink.
 function lossesWithout(removed) {
   const gone = new Uint8Array(edges.from.length);
   for (const edge of removed) gone[edge] = 1;
@@ -36,17 +51,26 @@ function lossesWithout(removed) {
     return queue;
   }
 
-  function reachedOnlyByRemoved(source, variant) {
-    const stops = [];
-    search++;
-    for (const file of spread([source], variant, stops)) keptBy[file] = source;
-    return spread(stops, variant, null);
+  function lossOf(source) {
+    const [lost, times] = [new Set(), []];
+    for (const variant of variantsOf(source)) {
+      const stops = [];
+      search++;
+      const kept = spread([source], variant, stops);
+      const beyond = spread(stops, variant, null);
+      for (const file of kept) keptBy[file] = source;
+      for (const file of beyond) lost.add(file);
+      const timed = knowsLostTime ? unitsBySource()[source].filter((unit) => units.variant[unit] === variant) : [];
+      times.push(...timed.map((unit) => timeLost(unit, kept, beyond)));
+    }
+    return {
+      file: source,
+      // A source that is compiled in several variants loses a file only if all of them do.
+      bytes: sum([...lost].filter((file) => keptBy[file] !== source).map(weightOf)),
+      seconds: sum(times.map((time) => time.seconds)),
+      estimated: times.some((time) => time.estimated),
+    };
   }
 
-  // A source that is compiled in several variants loses a file only if all of them do.
-  return sourcesAbove(removed).flatMap((source) => {
-    const lost = new Set(variantsOf(source).flatMap((variant) => reachedOnlyByRemoved(source, variant)));
-    const total = sum([...lost].filter((file) => keptBy[file] !== source).map(weightOf));
-    return total ? [{ file: source, bytes: total }] : [];
-  });
+  return sourcesAbove(removed).map(lossOf).filter((row) => row.bytes || row.seconds);
 }

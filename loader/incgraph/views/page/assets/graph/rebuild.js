@@ -1,17 +1,34 @@
-// What the build does again after a change to a file: the answers of `impact --by binary` and `--by test`.
+// What the build does again after a change to a file, as `impact` says with `--by binary` and `--by test`.
+// The first `parts` are the units, under their own numbers.
 "use strict";
 
-const unitsBySource = once(() => grouped(units.source, files.path.length));
+const isUnit = (part) => part < units.source.length;
+const knowsTargets = parts.some((part) => "target" in part);
+const knowsTests = parts.some((part) => "test" in part);
 
 // An exact graph lists them, as ranges. In a scan, any route counts.
-function unitsOpening(file, dependents) {
+function unitsOpening(file) {
   const ranges = files.units[file];
-  if (!ranges) return [file, ...dependents.map((row) => row.file)].flatMap((each) => unitsBySource()[each]);
+  if (!ranges) return [file, ...dependentsOf(file).map((row) => row.file)].flatMap((each) => unitsBySource()[each]);
   const ids = [];
   for (let at = 0; at < ranges.length; at += 2) {
     for (let id = ranges[at]; id <= ranges[at + 1]; id++) ids.push(id);
   }
   return ids;
+}
+
+// A part may generate a file, which sets off the units that open it.
+function partsAfter(file) {
+  const found = new Set([...unitsOpening(file), ...[...parts.keys()].filter((part) => parts[part].input === file)]);
+  const changed = new Set([file]);
+  for (const part of found) {
+    for (const next of parts[part].next) found.add(next);
+    for (const generated of parts[part].files.filter((each) => !changed.has(each))) {
+      changed.add(generated);
+      for (const unit of unitsOpening(generated)) found.add(unit);
+    }
+  }
+  return found;
 }
 
 function timeOf(ids) {
@@ -21,21 +38,26 @@ function timeOf(ids) {
 
 function impactOf(file) {
   const dependents = dependentsOf(file);
-  const rebuilt = new Set(unitsOpening(file, dependents));
-  const targetsOf = (ids) => new Set(ids.flatMap((id) => units.targets[id]));
-  const relinked = targetsOf([...rebuilt]);
-  for (const target of relinked) for (const next of report.targets[target].into) relinked.add(next);
-  const inOrder = (targets) => [...targets].sort((a, b) => a - b).map((target) => report.targets[target]);
+  const anything = parts.some((part) => part.input === file && part.configures);
+  const made = partsAfter(file);
+  const [rebuilt, others] = [[...made].filter(isUnit), parts.filter((_, part) => anything || made.has(part))];
+  const including = dependents.filter((row) => isSource(row.file));
+  const listed = new Set([file, ...including.map((row) => row.file)]);
+  const byGeneration = [...new Set(rebuilt.map((unit) => units.source[unit]))].filter((source) => !listed.has(source));
   const withBuild = (row) => {
-    const own = unitsBySource()[row.file].filter((id) => rebuilt.has(id));
-    return { ...row, seconds: timeOf(own), targets: inOrder(targetsOf(own)).map((target) => target.name) };
+    const own = unitsBySource()[row.file].filter((unit) => made.has(unit));
+    const targets = own.flatMap((unit) => parts[unit].next).map((part) => parts[part].target);
+    return { ...row, seconds: timeOf(own), targets: [...new Set(targets)].filter(Boolean).sort() };
   };
+  const unchained = byGeneration.sort((a, b) => a - b).map((source) => ({ file: source, distance: null, generated: true }));
   return {
-    sources: dependents.filter((row) => isSource(row.file)).map(withBuild),
+    anything,
+    sources: [...including, ...unchained].map(withBuild),
     headers: dependents.filter((row) => !isSource(row.file)),
-    seconds: timeOf([...rebuilt]),
-    untimed: [...rebuilt].filter((id) => units.seconds[id] === null).length,
-    binaries: inOrder(relinked),
-    tests: report.tests.filter((test) => test.runs.some((target) => relinked.has(target))),
+    seconds: timeOf(rebuilt),
+    untimed: rebuilt.some((unit) => units.seconds[unit] === null),
+    binaries: others.filter((part) => "target" in part && !part.optional),
+    optional: others.filter((part) => part.optional),
+    tests: others.filter((part) => "test" in part),
   };
 }

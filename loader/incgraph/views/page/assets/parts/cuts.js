@@ -25,6 +25,7 @@ function verdictOf(edge) {
 function cutColumns() {
   const open = ({ edge }) => ({ saves: edgeName(edge) });
   const figure = (title, help, key, format) => ({ title, help, format, open, bar: true, value: (cut) => cut[key] });
+  const time = (value, cut) => savedSeconds(value, cut.estimated_seconds);
   return [
     {
       title: "In",
@@ -41,7 +42,7 @@ function cutColumns() {
       cell: ({ edge, marks }) => [fileLink(edges.to[edge]), ...marks.map((text) => mark(text))],
     },
     showsSavings() && figure("Saves", "What all sources would lose without it", "saved_bytes", saving(size)),
-    showsSavings() && report.timed && figure("Seconds", "The same in compile time", "saved_seconds", savedSeconds),
+    showsSavings() && report.timed && figure("Seconds", "The same in compile time", "saved_seconds", time),
     showsSavings() && figure("Sources", "Sources that would shrink", "sources", saving(number)),
     report.fixes && {
       title: "Verdict",
@@ -80,6 +81,7 @@ function showJointSaving() {
   line.replaceChildren(
     `${counted(ticked.length, "cut saves", "cuts save")} `,
     total,
+    knowsLostTime ? ` and ${lostTime(lost)}` : "",
     ` in ${saving((value) => counted(value, "source"))(lost.length)}. `,
     button(untick, "Untick all"),
   );

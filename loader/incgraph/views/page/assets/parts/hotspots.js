@@ -6,13 +6,14 @@ function hotspotColumns() {
   const losses = (file) => ({ cost: truePath(file) });
   const figure = (title, help, value, format, open) => ({ title, help, value, format, open, bar: true });
   const stored = (key) => (file) => files[key][file];
+  const time = (value, file) => savedSeconds(value, files.estimated[file]);
   return [
     { title: "Header", value: pathOf, cell: (file) => [fileLink(file)] },
     figure("Dependents", "Files that include it by any route", stored("dependents"), count, sheet),
     totals.sources && figure("Sources", "Sources that include it by any route", stored("sources"), count, sheet),
     figure("Direct", "Files that include it directly", directOf, count, sheet),
     showsSavings() && figure("Cost", "What all sources would lose if nothing included it", costOf, saving(size), losses),
-    showsSavings() && report.timed && figure("Seconds", "Its cost in compile time", stored("seconds"), savedSeconds, losses),
+    showsSavings() && report.timed && figure("Seconds", "Its cost in compile time", stored("seconds"), time, losses),
     totals.sized && figure("Size", "Its own size", stored("bytes"), bytes),
   ].filter(Boolean);
 }

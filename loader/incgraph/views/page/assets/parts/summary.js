@@ -10,8 +10,8 @@ find("#summary .tiles").append(
     "Unknown routes": totals.reaches ? number(totals.reaches) : "",
     // Not a lower bound: a missing include can join two cycles into one.
     [report.complete ? "Cycles" : "Known cycles"]: number(report.cycles.length),
-    "Sources expand to": totals.sources ? bound(size)(totals.expanded) : "",
-    "Compile time": report.timed ? seconds(sum(units.seconds)) : "",
+    "Sources expand to": totals.sources ? expansion(totals.expanded) : "",
+    "Compile time": report.timed ? timeTaken(sum(units.seconds), units.seconds.includes(null)) : "",
   }),
 );
 setNotes("#summary", report.notes);
@@ -22,5 +22,5 @@ function addressToggle(box, key) {
   follow([key], () => (box.checked = address.has(key)));
 }
 
-find("#estimates").hidden = report.complete || !totals.sources;
-addressToggle(find("#estimates input"), "estimates");
+find("#estimating").hidden = report.complete || !totals.sources;
+addressToggle(find("#estimating input"), "estimates");

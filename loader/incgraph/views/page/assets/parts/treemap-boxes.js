@@ -35,7 +35,7 @@ function treemapBoxes(top, skipped, measure, leastShare) {
         const id = add({ ...box, parent, value: area, opened, colour: opened ? "page" : colour });
         if (opened) addParts(sub, partsBySize(sub, measure.value), id, below, colour);
       } else {
-        const [hover, text] = [files.path[file], measure.text(area)];
+        const [hover, text] = [files.path[file], measure.text(area, file)];
         const colour = inherited ?? (folder.folders.size ? "box-loose" : "box-0");
         add({ label: hover.split("/").at(-1), hover, text, parent, value: area, colour, file });
       }

@@ -21,7 +21,7 @@ const MEASURES = {
     title: "seconds",
     known: () => showsSavings() && report.timed,
     value: (file) => files.seconds[file],
-    text: savedSeconds,
+    text: (value, file) => savedSeconds(value, files.estimated[file]),
     note: `The compile time that the build would lose if nothing included a header. ${COSTS_OVERLAP}`,
   },
   dependents: {
@@ -49,7 +49,8 @@ function labelBoxes(boxes) {
     const place = { x, y, width, height: box.opened ? Math.min(height, TREEMAP_HEADING) : height };
     for (const [key, value] of Object.entries(place)) frame.setAttribute(key, value);
     const name = el("span", {}, ...box.label.split(WORD_ENDS).flatMap((word) => [word, el("wbr")]));
-    frame.append(el("div", { className: box.opened ? "label heading" : "label" }, name, el("span", {}, box.text)));
+    const fit = Math.min(width, height) < 18 ? "cramped" : box.opened ? "heading" : width < 44 && height > 60 ? "upright" : "";
+    frame.append(el("div", { className: `label ${fit}` }, name, el("span", {}, box.text)));
     slice.querySelector(".slicetext").replaceChildren(frame);
     slice.style.setProperty("--fill", `var(--${box.colour})`);
     Object.assign(slice, { tabIndex: 0, role: "button", ariaLabel: `${box.hover} ${box.text}`.trim() });

@@ -10,19 +10,20 @@ function chainList(start, end) {
 // `rows` are {file, distance}. The chain that was opened last is in the address.
 function dependentsTable(end, rows, extraColumns = []) {
   const columns = [
-    { title: "File", value: ({ file }) => file, cell: ({ file }) => [fileLink(file)] },
+    { title: "File", value: ({ file }) => file, cell: (row) => [fileLink(row.file), row.generated ? mark("through a generated file") : ""] },
     ...extraColumns,
     {
       title: "Distance",
       help: "Includes between the two, by a shortest chain",
       value: ({ distance }) => distance,
       // A missing include can only make a chain shorter.
-      format: (value) => (value === null ? UNKNOWN : `${report.complete || value === 1 ? "" : "≤ "}${value}`),
+      format: (value, row) => (row.generated ? "" : value === null ? UNKNOWN : `${report.complete || value === 1 ? "" : "≤ "}${value}`),
     },
     { title: "Chain", value: ({ distance }) => distance, cell: () => [] },
   ];
 
-  function below({ file }, line) {
+  function below({ file, generated }, line) {
+    if (generated) return null;
     const cell = el("td", { colSpan: columns.length });
     const extra = el("tr", { className: "below" }, cell);
     const toggle = button(() => {
@@ -57,29 +58,3 @@ function listed(className, title, all, makeTable, total = all.length) {
     rows.length < all.length ? note(`The filters leave out ${number(all.length - rows.length)} of them.`) : "",
   );
 }
-
-function names(className, title, found) {
-  const columns = [{ title, value: ({ name }) => name, cell: ({ name, type }) => [name, type ? mark(type) : ""] }];
-  const content = found.length ? table(columns, found) : empty(report.complete ? "None." : "None known.");
-  return el("div", { className }, el("h3", { tabIndex: -1 }, `${title} (${count(found.length)})`), content);
-}
-
-function rebuildsPart(file, impact) {
-  const time = { title: "Seconds", help: "The recorded compile time", value: (row) => row.seconds, format: seconds, bar: true };
-  const linked = { title: "Built into", value: (row) => row.targets.join(), cell: (row) => [row.targets.join(", ")] };
-  const columns = [impact.sources.some((row) => row.targets.length) && linked, report.timed && time].filter(Boolean);
-  return [
-    totals.sources ? listed("rebuilds", "Sources that it rebuilds", impact.sources, (rows) => dependentsTable(file, rows, columns)) : "",
-    report.targets.length
-      ? el(
-          "div",
-          { className: "sides" },
-          names("binaries", "Binaries linked again", impact.binaries),
-          report.tests.length ? names("tests", "Tests to run", impact.tests) : "",
-        )
-      : "",
-  ];
-}
-
-const headersPart = (file, impact) =>
-  listed("dependents", "Headers that include it by any route", impact.headers, (rows) => dependentsTable(file, rows));

@@ -25,18 +25,19 @@ function fileSheet() {
       Size: totals.sized ? bytes(files.bytes[file]) || UNKNOWN : "",
       Dependents: count(files.dependents[file]),
       "Sources reaching it": totals.sources ? count(files.sources[file]) : "",
-      "Rebuild time": impact.seconds === null ? "" : bound(seconds)(impact.seconds),
+      "Rebuild time": impact.seconds === null ? "" : (impact.untimed && isCertain ? timeTaken(impact.seconds, true) : bound(seconds)(impact.seconds)),
       Cost: priced ? saving(size)(costOf(file)) : "",
-      "Cost in time": priced && report.timed ? savedSeconds(files.seconds[file]) : "",
-      "Expands to": bound(size)(files.expanded[file]),
+      "Cost in time": priced && report.timed ? savedSeconds(files.seconds[file], files.estimated[file]) : "",
+      "Expands to": expansion(files.expanded[file]),
     },
-    { Dependents: jump("dependents"), "Sources reaching it": jump("rebuilds"), Cost: losses, "Cost in time": losses },
+    { Dependents: jump("dependents"), "Sources reaching it": jump("rebuilds"), "Rebuild time": jump("rebuilds"), Cost: losses, "Cost in time": losses },
   );
   const includes = [...outward()[file]].sort((a, b) => edges.line[a] - edges.line[b]);
   return {
     title: [files.path[file], mark(files.kind[file]), files.cycle[file] ? mark("in a cycle") : ""],
     content: [
       el("dl", { className: "tiles" }, ...figures),
+      impact.anything ? warning("The build system reads this file, so anything may rebuild.") : "",
       ...rebuildsPart(file, impact),
       el(
         "div",
@@ -44,7 +45,7 @@ function fileSheet() {
         side("includers", "Included by", inward()[file], edges.from),
         side("includes", "Includes", includes, edges.to),
       ),
-      headersPart(file, impact),
+      listed("dependents", "Headers that include it by any route", impact.headers, (rows) => dependentsTable(file, rows)),
       files.url[file] ? el("a", { href: files.url[file], rel: "noreferrer" }, "Documentation") : "",
     ],
   };

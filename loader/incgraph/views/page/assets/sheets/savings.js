@@ -8,10 +8,16 @@ function savingSheet(title, removed) {
   const columns = [
     { title: "Source", value: ({ file }) => file, cell: ({ file }) => [fileLink(file)] },
     { title: "Loses", value: (row) => row.bytes, format: saving(size), bar: true },
-  ];
-  const figures = { Saves: saving(size)(sum(lost.map((row) => row.bytes))), Sources: saving(number)(lost.length) };
+    knowsLostTime && { title: "Seconds", value: (row) => row.seconds, format: (_, row) => lostTime([row]), bar: true },
+  ].filter(Boolean);
+  const figures = {
+    Saves: saving(size)(sum(lost.map((row) => row.bytes))),
+    "Saves in time": knowsLostTime ? lostTime(lost) : "",
+    Sources: saving(number)(lost.length),
+  };
+  const untimed = report.timed && !knowsLostTime && "The traces are too large for a page. `incgraph whatif` gives the seconds.";
   const shrunk = listed("losses", "Sources that would shrink", lost, (rows) => table(columns, rows, { sort: "loses" }), null);
-  return { title: [title], content: [el("dl", { className: "tiles" }, ...tiles(figures)), shrunk, lines] };
+  return { title: [title], content: [el("dl", { className: "tiles" }, ...tiles(figures)), shrunk, note(untimed), lines] };
 }
 
 function costSheet() {
