@@ -12,10 +12,15 @@ from incgraph.server import Endpoint
 PATIENCE_MS = 90_000  # only bounds a failure, on a busy machine too
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 
+_running: list[Browser] = []
+
 
 @contextmanager
 def running() -> Iterator[Browser]:
-    """The Chromium on PATH, which can reach this machine only."""
+    """The Chromium on PATH, which can reach this machine only. A process has one at a time."""
+    if _running:
+        yield _running[0]
+        return
     executable = next(filter(None, map(shutil.which, NAMES)), None)
     assert executable, f"this test needs one of {', '.join(NAMES)} on PATH"
     flags = [
@@ -29,19 +34,21 @@ def running() -> Iterator[Browser]:
         playwright.chromium.launch(executable_path=executable, args=flags) as browser,
     ):
         expect.set_options(timeout=PATIENCE_MS)
-        yield browser
-
-
-def new_page(browser: Browser, width: int = 1400, height: int = 900, **options: Any) -> Page:
-    page = browser.new_page(viewport={"width": width, "height": height}, **options)
-    page.set_default_timeout(PATIENCE_MS)
-    return page
+        _running.append(browser)
+        try:
+            yield browser
+        finally:
+            _running.clear()
 
 
 @contextmanager
-def open_page(width: int = 1400, height: int = 900) -> Iterator[Page]:
-    with running() as browser:
-        yield new_page(browser, width, height)
+def open_page(width: int = 1400, height: int = 900, **options: Any) -> Iterator[Page]:
+    with (
+        running() as browser,
+        browser.new_context(viewport={"width": width, "height": height}, **options) as context,
+    ):
+        context.set_default_timeout(PATIENCE_MS)
+        yield context.new_page()
 
 
 def log_in(page: Page, endpoint: Endpoint, url: str | None = None) -> None:

@@ -8,7 +8,9 @@ import pytest
 from lxml import etree
 
 import oracle
-from incgraph.facts import Include, Skipped, external_key
+import unit_oracle
+from incgraph.facts import Include, Known, Skipped, external_key
+from incgraph.store.snapshot import Snapshot
 from incgraph.views.text import printable
 
 CHAIN = ("app/main.c -> lib/a.h", "lib/a.h -> lib/b.h", "lib/b.h -> base/c.h", "app/other.c -> base/c.h")
@@ -131,3 +133,42 @@ def test_bad_usage_is_explained(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project.folder))
     assert "needs Graphviz" in project.error("draw", "-o", project.folder / "a.svg")
     assert not (project.folder / "a.svg").exists()
+
+
+def test_a_source_is_drawn_with_what_its_own_units_take(project):
+    edges = {"x.c": ["x.c common.h", "x.c a.h"], "y.c": ["y.c common.h", "common.h a.h", "common.h b.h"]}
+    units = [
+        unit_oracle.Unit(source, Known.INCLUDES, {tuple(each.split()) for each in edges[source]})
+        for source in edges
+    ]
+    sizes = dict.fromkeys(["x.c", "y.c", "common.h", "a.h", "b.h"], 1)
+    project.load(*unit_oracle.Build(sizes, units[0].edges | units[1].edges, units).facts())
+    for unit in units:
+        _, nodes, drawn = graphml(project, unit.source, "--depth", 5)
+        assert (set(nodes), set(drawn)) == (unit.files(), unit.edges)
+    assert "Not drawn: 1 include that no unit with x.c takes." in graphml(project, "x.c")[0]["notes"]
+    assert set(graphml(project, "b.h", "--depth", 5)[2]) == {("y.c", "common.h"), ("common.h", "b.h")}
+
+
+@pytest.mark.parametrize("format", ["dot", "mermaid", "graphml"])
+def test_the_same_input_gives_the_same_picture(project, format):
+    facts, pictures = [*oracle.sample(3).facts()], set()
+    for order in facts, facts[::-1]:
+        project.load(*order)
+        pictures.add(
+            project.run("draw", oracle.sample(3).headers[0], "--depth", 3, "--limit", 6, "-f", format)
+        )
+    assert [outcome.status for outcome in pictures] == [0]
+
+
+@pytest.mark.parametrize("command", [["draw"], ["report", "out.html"]])
+def test_a_timeout_of_0_lifts_the_servers_own(project, monkeypatch, command):
+    """The driver sends 0 as "no bound", and None as "the server's default"."""
+    project.load(*CHAIN)
+    asked, ask = set(), Snapshot.ask
+    monkeypatch.setattr(
+        Snapshot, "ask", lambda self, *a, **k: (asked.add(self.timeout), ask(self, *a, **k))[1]
+    )
+    monkeypatch.chdir(project.folder)
+    assert project.run(*command, "--timeout", 0).status == 0
+    assert asked == {0}

@@ -4,54 +4,10 @@ import pytest
 from playwright.sync_api import expect
 
 import oracle
-from chromium import PATIENCE_MS
 from incgraph.facts import File, Include, Skipped
 from incgraph.views.text import printable
+from report_page import click_box, column, look_up, matrix
 from scenario import EXAMPLE
-
-
-@pytest.fixture
-def visit(project, tab):
-    """Writes the page and opens it. The test fails on any error, alert or request for something else."""
-    page = tab.context.browser.new_page(viewport=tab.viewport_size)
-    page.set_default_timeout(PATIENCE_MS)
-    trouble, target = [], project.folder / "report.html"
-    page.on("pageerror", trouble.append)
-    page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
-    page.on("console", lambda message: message.type == "error" and trouble.append(message.text))
-    page.on("request", lambda request: request.url == target.as_uri() or trouble.append(request.url))
-
-    def open_report(*options):
-        assert project.run("report", target, *options).status == 0
-        page.goto(target.as_uri())
-        page.wait_for_selector("#treemap .slice, #treemap .empty")
-        return page
-
-    yield open_report
-    page.close()
-    assert trouble == []
-
-
-def column(page, section, number=1):
-    return page.locator(f"{section} tbody td:nth-child({number})").all_text_contents()
-
-
-def look_up(page, text):
-    page.locator("#search").fill(text)
-    page.keyboard.press("Enter")
-    expect(page.locator("#file")).to_be_visible()
-
-
-def click_box(page, label):
-    box = page.locator("#treemap .slicetext").get_by_text(label, exact=True).first
-    box.scroll_into_view_if_needed()
-    box.click(force=True)  # plotly's labels let clicks through to their boxes.
-
-
-def matrix(page):
-    names = [heading.get_attribute("title") for heading in page.locator("#folders th[scope=row]").all()]
-    cells = iter(page.locator("#folders td").all_text_contents())
-    return {(row, other): int(text) for row in names for other in names if (text := next(cells))}
 
 
 @pytest.mark.tools

@@ -26,6 +26,7 @@ class Edge(NamedTuple):
     conditional: bool | None
     forced: bool | None
     saved_bytes: int | None
+    skipped_by: list[int] | None  # The variants of the build that open the includer and pass this by.
 
 
 @dataclass(frozen=True)
@@ -84,13 +85,28 @@ def choose(
         notes.append(f"The filters leave out {counted(len(found) - len(kept), 'file')}.")
     if len(files) < len(kept):
         notes.append(f"The limit leaves out {counted(len(kept) - len(files), 'file')}.")
-    return Picture(info.name, info.complete, title, notes, files, edges_among(files), focus)
+    among = _edges_among(files)
+    edges = among if focus is None else _taken_with(focus, among, {row["path"]: row for row in found})
+    if foreign := len(among) - len(edges):
+        notes.append(f"Not drawn: {counted(foreign, 'include')} that no unit with {focus} takes.")
+    return Picture(info.name, info.complete, title, notes, files, edges, focus)
 
 
-def edges_among(files: list[Row]) -> list[Edge]:
+def _taken_with(focus: str, edges: list[Edge], files: dict[str, Row]) -> list[Edge]:
+    """Another unit's include between two of these files would show a route that `focus` is no part of."""
+    own = set(files[focus]["variants"] or [0])
+
+    def is_taken(edge: Edge) -> bool:
+        shared = own.intersection(files[edge.includer]["variants"] or [0]) or own
+        return not shared.issubset(edge.skipped_by or ())
+
+    return [*filter(is_taken, edges)]
+
+
+def _edges_among(files: list[Row]) -> list[Edge]:
     """From rows of the query `details`."""
     paths = {row["path"] for row in files}
-    edges = (Edge(row["path"], *hop[:6]) for row in files for hop in row["includes"] if hop[0] in paths)
+    edges = (Edge(row["path"], *hop[:7]) for row in files for hop in row["includes"] if hop[0] in paths)
     return sorted(edges, key=lambda edge: edge[:2])
 
 

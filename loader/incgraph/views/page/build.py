@@ -19,14 +19,13 @@ def units(subject: Subject, columns: Columns) -> Row:
     # A stored trace numbers the files in Python's order of paths.
     number = [index for _, index in sorted(columns.number.items())]
 
-    def trace(stored: list[int]) -> list[list[int]]:
-        half = len(stored) // 2
-        return [[number[file] for file in stored[:half]], stored[half:]]
+    def trace(files: list[int], microseconds: list[int]) -> list[list[int]]:
+        return [[number[file] for file in files], microseconds]
 
     return {
         "source": [columns.number[row["source"]] for row in rows],
         **{key: [row[key] for row in rows] for key in ("variant", "seconds")},
-        "traces": {row["id"]: trace(row["trace"]) for row in rows if row["trace"] is not None}
+        "traces": {row["id"]: trace(*row["trace"]) for row in rows if row["trace"] is not None}
         if fits
         else None,
     }

@@ -48,6 +48,13 @@ class Columns:
         """The number of that direct include, if the graph has it."""
         return self._edge.get((self.number.get(includer, -1), self.number.get(included, -1)))
 
+    def external_at(self, includer: str, line: int | None) -> int | None:
+        """The number of the include on that line, if it leads to just one file, outside the project."""
+        row = self.rows[self.number[includer]] if includer in self.number and line else {"includes": []}
+        edges = [self.edge(includer, included) for included, *_ in row["includes"]]
+        there = [edge for edge in edges if edge is not None and line in self.lines(edge)]
+        return there[0] if len(there) == 1 and self.rows[self._hops[there[0]].included]["external"] else None
+
     def lines(self, edge: int) -> list[int | None]:
         return [*(self._hops[edge].lines or [self._hops[edge].line])]
 

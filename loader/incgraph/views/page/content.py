@@ -1,7 +1,6 @@
 """Gathers what the page shows, and says how far it can be trusted."""
 
 import os
-import re
 from pathlib import Path
 
 from incgraph.prose import counted
@@ -9,7 +8,6 @@ from incgraph.reports import routes, sizes
 from incgraph.reports.report import Row, Subject
 from incgraph.views.page import build
 from incgraph.views.page.columns import MARKS, Columns
-from incgraph.workspace import freshness
 
 CUTS = 200
 
@@ -42,7 +40,7 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
     ]
     edges = columns.edges()
     named = {edges["to"][cut["edge"]] for cut in cuts}.union(*(each["files"] for each in cycles))
-    changed, scan = freshness.changed(info), subject.scan_warnings()
+    scan = subject.scan_warnings()
     return {
         "graph": info.name,
         "loaded": {row["name"]: row["loaded_at"] for row in subject.snapshot.ask("graphs")}.get(info.name),
@@ -50,9 +48,8 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
         "overstated": info.overstated,
         "timed": info.timed > 0,
         "scanned": bool(scan),
-        "badges": ["Incomplete graph"] * (not info.complete) + ["Stale graph"] * bool(changed),
-        "warnings": [*map(_quoted, [*_warnings(subject, changed, len(columns.hidden)), *doubts])],
-        "notices": [*map(_quoted, scan)],
+        "warnings": [*_warnings(subject, len(columns.hidden)), *doubts],
+        "notices": scan,
         "notes": _notes(subject),
         "totals": {key: getattr(info, key) for key in _TOTALS}
         | {"foreignCycles": len(every_cycle) - len(cycles)},
@@ -77,7 +74,7 @@ def _cut(row: Row) -> Row:
     return figures | {"marks": [mark for mark in row["marks"] if "bound" not in mark]}
 
 
-def _warnings(subject: Subject, changed: list[str], filtered: int) -> list[str]:
+def _warnings(subject: Subject, filtered: int) -> list[str]:
     info, gaps = subject.snapshot.info, subject.snapshot.ask("gaps")
 
     def causes(effect: str) -> str:
@@ -86,11 +83,6 @@ def _warnings(subject: Subject, changed: list[str], filtered: int) -> list[str]:
         return f" Causes: {', '.join(kinds)}. Run `incgraph doctor` for details." if kinds else ""
 
     warnings = []
-    if changed:
-        warnings.append(
-            f"The graph is stale: {counted(len(changed), 'file')} changed between its load and this page. "
-            "Load it again, and make the page again."
-        )
     if not info.complete:
         warnings.append(
             "The graph is incomplete, so this page is partial: includes may be missing, counts are lower "
@@ -110,11 +102,7 @@ def _warnings(subject: Subject, changed: list[str], filtered: int) -> list[str]:
 
 
 def _notes(subject: Subject) -> list[str]:
-    """What the sizes and the seconds count. A partial graph's total has its sign in a tile, and is left out."""
+    """What the sizes and the seconds count. The total is left to its tile, which has its sign."""
     notes = [note for note in sizes.size_notes(subject) if " expand to " not in note]
     info = subject.snapshot.info
     return notes + ["A time marked ≈ is at least in part an estimate."] * (info.traced < info.timed)
-
-
-def _quoted(text: str) -> str:
-    return re.sub(r"`([^`]*)`", r"“\1”", text)

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import html
 import json
+import re
 from importlib import resources
 from string import Template
 
@@ -25,20 +26,21 @@ def as_html(content: Row) -> str:
 
     scripts = [_asset(folder, f"{name}.js") for folder, names in _SCRIPTS.items() for name in names]
     scripts += [get_plotlyjs(), *(_asset("parts", f"{name}.js") for name in _CHART_SCRIPTS)]
-    paragraphs = [("warning", text) for text in content["warnings"]]
-    paragraphs += [("notice", text) for text in content["notices"]]
     return Template(_asset("page.html")).substitute(
         graph=html.escape(content["graph"]),
-        badge="".join(f'<a class="badge" href="#summary">{text}</a>' for text in content["badges"]),
-        warnings="\n".join(
-            f'<p class="{kind}">{html.escape(printable(text))}</p>' for kind, text in paragraphs
-        ),
+        badge="" if content["complete"] else '<a class="badge" href="#summary">Incomplete graph</a>',
+        warnings=_paragraphs("warning", content["warnings"]) + _paragraphs("notice", content["notices"]),
         style=_asset("page.css"),
         # Only `<` can end a script element or start a comment in it.
         data=json.dumps(content, separators=(",", ":")).replace("<", "\\u003c"),
         hashes=" ".join(map(_policy_hash, scripts)),
         scripts="\n".join(f"<script>{script}</script>" for script in scripts),
     )
+
+
+def _paragraphs(kind: str, texts: list[str]) -> str:
+    quoted = (re.sub(r"`([^`]*)`", r"“\1”", printable(text)) for text in texts)
+    return "".join(f'<p class="{kind}">{html.escape(text)}</p>\n' for text in quoted)
 
 
 def _asset(*path: str) -> str:

@@ -52,6 +52,8 @@ def verdicts(run: Run, graph: str, columns: Columns) -> tuple[dict[int, Row], li
     lost = moved = 0
     for trial in run.rows:
         edge = columns.edge(trial.includer, trial.included)
+        if edge is None:  # `fix` names a system header as it is written, and the graph may not.
+            edge = columns.external_at(trial.includer, trial.line)
         if edge is None:
             lost += 1
         elif edge not in found or trial.verdict == "proved":
