@@ -210,6 +210,11 @@ def test_a_file_that_the_build_system_reads_may_rebuild_anything(built, system, 
     assert len(graph.impact(name, by="test").rows) == (0 if system == "gn" else 3)
 
 
+@pytest.mark.parametrize("system", ["cmake", "meson"])
+def test_by_target_leaves_out_a_sources_objects_that_do_not_open_the_header(built, system):
+    assert pick(built(system)[1].impact("fast.h", by="target").rows, "target") == ["check"]
+
+
 def test_a_changed_source_is_counted_in_the_summary_and_not_in_the_released_totals(built):
     answer = built("cmake")[1].impact("check.c")
     totals = answer.totals

@@ -1,6 +1,7 @@
 """What a change touches."""
 
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
@@ -56,6 +57,10 @@ def impact(
         raise InputError(f"the graph knows no binaries or tests{''.join(causes)}\n{_HOW_TO_GET_TARGETS}")
     rows, made, totals = _touched(subject, change, sources, depth, 0 if grouping else limit)
     notes = [*_notes(subject, change, made, totals), *(in_git.notes if in_git else ())]
+    if grouping in (Grouping.BINARY, Grouping.TEST) and subject.snapshot.info.scanned:
+        notes.append(
+            "A scan follows every #if branch, so this may be more than the build does. Load with --exact."
+        )
     columns: Sequence[str]
     if grouping is None:
         columns, rows = _COLUMNS, [{key: row[key] for key in _COLUMNS} for row in rows]
@@ -71,7 +76,10 @@ def impact(
             notes.append(
                 "No target is known for these sources. Load the build's compile_commands.json to get them."
             )
-        columns, rows = (grouping.value, "files", "sources", "share"), _grouped(subject, rows, grouping.value)
+        columns, rows = (
+            (grouping.value, "files", "sources", "share"),
+            _grouped(subject, rows, grouping.value, made),
+        )
     report = subject.report(columns, rows, limit, notes, **totals)
     if made.anything:
         return warned(report, f"Anything may rebuild, since the build system reads {some(made.anything)}.")
@@ -203,13 +211,14 @@ def _test_notes(build: Row, made: Rebuild) -> list[str]:
     return notes
 
 
-def _grouped(subject: Subject, rows: list[Row], key: str) -> list[Row]:
+def _grouped(subject: Subject, rows: list[Row], key: str, made: Rebuild) -> list[Row]:
+    rebuilt = {unit["object"] for unit in made.units}
     groups: defaultdict[str, list[Row]] = defaultdict(list)
     for row in rows:
         if key == Grouping.DIR:
             groups["<external>" if row["external"] else posixpath.dirname(row["path"]) or "."].append(row)
         elif row["kind"] == "source":
-            for target in row["targets"] or [_NO_TARGET]:
+            for target in _targets(row, rebuilt) or [_NO_TARGET]:
                 groups[target].append(row)
     info = subject.snapshot.info
     summaries = []
@@ -219,3 +228,15 @@ def _grouped(subject: Subject, rows: list[Row], key: str) -> list[Row]:
             {key: name, "files": len(members), "sources": sources, "share": share(sources, info.sources)}
         )
     return ranked(summaries, "files", tie=key)
+
+
+def _targets(source: Row, rebuilt: set[str]) -> list[str]:
+    """Of a source that is compiled several ways, only some objects may rebuild. Their folders say whose."""
+    targets, objects = source["targets"] or [], source["objects"] or []
+    if rebuilt.issuperset(objects) or rebuilt.isdisjoint(objects):
+        return targets
+    folders = "\n".join(f"/{name}" for name in objects if name in rebuilt)
+    names = {target: re.escape(target.rpartition(":")[2]) for target in targets}
+    return [
+        target for target, name in names.items() if re.search(rf"/{name}\.(dir|p)/|/_objs/{name}/", folders)
+    ]
