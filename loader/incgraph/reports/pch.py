@@ -59,11 +59,11 @@ def pch(
     for row in rows:
         row |= scales.saving([row["path"]]) | {"chosen": row["path"] in chosen}
         row["change_rate"] = round(rates.get(row["path"], 0.0), 4) if rates else None
-    [totals] = together = [scales.saving(chosen)]
+    totals = scales.saving(chosen)
     picked = ranked([row for row in rows if row["chosen"]], "saved_bytes")
     notes = [_summary(subject, picked, totals, int(scales.bytes.sum())), *notes, *_unweighed(subject, picked)]
     times = with_times(subject, rows, "saved_seconds")
-    with_times(subject, together, "saved_seconds")
+    with_times(subject, [totals], "saved_seconds")
     notes += time_notes(subject)
     if write is not None:
         _write(Path(write), [row for row in rows if row["chosen"]], info.root)

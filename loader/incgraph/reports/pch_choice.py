@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from incgraph.graph.shape import Shape
-from incgraph.graph.topology import Numbers
+from incgraph.graph.topology import Numbers, Topology
+from incgraph.graph.variants import Variants
 from incgraph.reports.report import Row
 
 # A header that saves less than this share of the build is only clutter.
@@ -33,9 +34,8 @@ class Scales:
             outvoted = files[peers[files] < followers[unit.variant]]
             variant[outvoted], peers[outvoted] = unit.variant, followers[unit.variant]
         if not exact:  # A header cannot be relied on for what it includes under a condition.
-            sure = np.setdiff1d(np.arange(len(shape.edges)), shape.conditional)
-            variants = type(shape.variants).of([None] * size, {})
-            shape = replace(shape, topology=type(shape.topology)(size, shape.edges[sure]), variants=variants)
+            sure = shape.edges[np.setdiff1d(np.arange(len(shape.edges)), shape.conditional)]
+            shape = replace(shape, topology=Topology(size, sure), variants=Variants.of([None] * size, {}))
             variant[:] = 0
         numbers = {path: self._number[path] for path in candidates}
         self._brings = {path: shape.reached(int(variant[file]), file) for path, file in numbers.items()}

@@ -35,8 +35,8 @@ class Edge(NamedTuple):
         """The edge's own variable, else its rule's, else its file's."""
         if name == "out":
             return self.outputs[0]
-        if name in self.bindings and (own := dict(_BINDING.findall(self.bindings)).get(name)) is not None:
-            return _expanded(own, lambda each: self.scope.get(each, ""))
+        if (own := _bound(name, self.bindings, self.scope)) is not None:
+            return own
         if name in self.rule_bindings and depth < MAX_NESTING:
             return _expanded(self.rule_bindings[name], lambda each: self.value(each, depth + 1))
         return self.scope.get(name, "")
@@ -104,7 +104,8 @@ def _edge(
     current = outputs
 
     def variable(name: str) -> str:
-        return Edge("", [""], [], [], [], bindings, {}, scope, file).value(name)
+        own = _bound(name, bindings, scope)
+        return scope.get(name, "") if own is None else own
 
     for word in _WORD.findall(text):
         if word not in inputs:
@@ -117,6 +118,11 @@ def _edge(
     return Edge(
         rule, outputs, explicit, inputs["|"], inputs["||"], bindings, rules.get(rule, {}), scope, file
     )
+
+
+def _bound(name: str, bindings: str, scope: ChainMap[str, str]) -> str | None:
+    value = dict(_BINDING.findall(bindings)).get(name) if name in bindings else None
+    return value and _expanded(value, lambda each: scope.get(each, ""))
 
 
 def _expanded(text: str, variable: Callable[[str], str]) -> str:
