@@ -31,7 +31,7 @@ def linux_tree(work: Path) -> Path:
 
 
 def linux(work: Path, config: str, cc: str) -> Path:
-    """The commands that `make -n` prints, less the few that need a file which only a full build generates."""
+    """The commands that `make -n` prints for this configuration."""
     build = work / f"linux-{config}-{cc}"
     database = build / "compile_commands.json"
     if database.exists():
@@ -44,7 +44,12 @@ def linux(work: Path, config: str, cc: str) -> Path:
         set(re.findall(rf"; +({cc} -Wp,-MMD,[^;]* -c -o \S+ \S+\.[cS])\b", printed)),
         key=lambda each: each.split()[-1],
     )
-    entries = [{"directory": str(build), "file": each.split()[-1], "command": each} for each in commands]
+    return _written(database, build, commands)
+
+
+def _written(database: Path, directory: Path, commands: list[str]) -> Path:
+    """Leaves out the few commands that need a file which only a full build generates."""
+    entries = [{"directory": str(directory), "file": each.split()[-1], "command": each} for each in commands]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         whole = [
             entry
@@ -89,6 +94,22 @@ def rocksdb(work: Path) -> Path:
         run_quietly("apt-get", "source", "-qq", "rocksdb", cwd=work)
     source = max(work.glob("rocksdb-*/"))
     return _cmake(source, source / "build", "clang", "CMAKE_BUILD_TYPE=Debug", "WITH_GFLAGS=OFF")
+
+
+def gdb(work: Path) -> Path:
+    """The commands that `make -n` prints for GDB's own folder, once the headers that it needs are generated."""
+    source, build = work / "gdb", work / "gdb/build"
+    database = build / "compile_commands.json"
+    if database.exists():
+        return database
+    run_quietly("tar", "-xf", "/usr/src/gdb.tar.xz", "-C", work)
+    build.mkdir(exist_ok=True)
+    settings = ("CC=clang", "CXX=clang++", "CFLAGS=-O0", "CXXFLAGS=-O0", "--enable-targets=all", "--disable-sim")
+    run_quietly(source / "configure", *settings, "--disable-nls", "--disable-werror", "--disable-gdbserver", cwd=build)
+    run_quietly("make", f"-j{os.cpu_count()}", "configure-gdb", "configure-libdecnumber", "configure-libctf", cwd=build)
+    printed = subprocess.run(["make", "-n", "-k", "V=1", "gdb"], cwd=build / "gdb", capture_output=True, text=True).stdout
+    commands = re.findall(r"(?m)^\s*(clang\+\+ -x c\+\+ .* -c -o .*\.cc?)\s*$", printed.replace("\\\n", " "))
+    return _written(database, build / "gdb", [re.sub(r" -M[TF] \S+| -M(?:MD|P)\b", "", each) for each in commands])
 
 
 def boost(work: Path, cc: str) -> Path:
