@@ -126,14 +126,15 @@ def test_workers_neither_rerun_the_caller_nor_import_from_the_working_folder(tmp
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
-def test_workers_and_compilers_end_quietly_with_their_parent(tmp_path, ending):
+@pytest.mark.parametrize("ask_compiler", [False, True])
+def test_workers_and_compilers_end_quietly_with_their_parent(tmp_path, ending, ask_compiler):
     started = tmp_path / "started"
     subprocess.run(["mkfifo", started], check=True)
     write(tmp_path / "p", {"m.c": "", "cc": f"#!/bin/sh\necho > {started}\nexec sleep 600"})
     (tmp_path / "p/cc").chmod(0o755)
     database(tmp_path / "p", "./cc -c m.c")
     with subprocess.Popen(
-        script(tmp_path, "exact=True, ask_compiler=True"),
+        script(tmp_path, f"exact=True, ask_compiler={ask_compiler}"),
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

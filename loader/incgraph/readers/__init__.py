@@ -15,6 +15,7 @@ def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     # Late, so that the CLI can import the options without paying for the parsers.
     from incgraph.readers import code, doxygen
 
+    options.check_root()
     documentation: list[Path] = []
     sources: list[Path] = []
     for path in paths:

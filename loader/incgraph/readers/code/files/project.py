@@ -40,6 +40,7 @@ def git_top_level(folder: str) -> str | None:
 def choose_root(options: ReadOptions, folders: Collection[str]) -> str:
     """`--root`, else the git top level of most of `folders`, else the folder common to them."""
     if options.root:
+        options.check_root()
         return os.path.realpath(options.root)
     common = os.path.commonpath(list(folders))
     if top := git_top_level(common):

@@ -56,7 +56,3 @@ def _records(data: bytes, head: struct.Struct, unit: int) -> dict[str, Deps]:
         else:
             raise ValueError("its paths are misnumbered, as when two builds write it at once")
     return found
-
-
-def read_ninja_log(path: str) -> dict[str, list[str]]:
-    return {output: deps.names for output, deps in read_deps_log(path).items()}
