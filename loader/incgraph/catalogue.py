@@ -23,6 +23,9 @@ _SUFFIX = ".cypher"
 _PARAM = re.compile(r"//\s*:param\s+(\w+)\s*=>(.*)")
 # Finds each `$name`, stepping over comments, strings and quoted names.
 _USE = re.compile(r"""//.*|/\*[\s\S]*?\*/|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\$(\w+)""")
+_FILE_PARAMETERS = ("path", "paths", "start", "end")
+# In a user's query, `$path` may as well be a prefix or a pattern.
+_FILE_PATTERN = re.compile(r":(?:File|Header|Source|External)\s*\{[^{}]*\bpath\s*:\s*\$(\w+)\s*[,}]")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,16 @@ class Query:
     def parameters(self) -> list[str]:
         """Those that the query uses, with an example or without, except `$graph`."""
         return [name for name in dict.fromkeys(_USE.findall(self.text)) if name not in ("", "graph")]
+
+    @property
+    def files(self) -> list[str]:
+        """The parameters that hold a file's path, or a list of them."""
+        named = _FILE_PATTERN.findall(self.text) if self.own else _FILE_PARAMETERS
+        return [name for name in self.parameters if name in named]
+
+    @property
+    def lists(self) -> list[str]:
+        return [name for name, example in self.examples.items() if example.startswith("[")]
 
     @property
     def without_examples(self) -> str:

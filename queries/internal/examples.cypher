@@ -4,8 +4,11 @@
 // :param source => 'src/app/main.cpp'
 MATCH (header:Header {graph: $graph})
 WITH header ORDER BY header.path = $header DESC, header.dependents DESC, header.path LIMIT 1
-MATCH route = (header)<-[:INCLUDES|REACHES*0..]-(file)
-WITH header, file, min(length(route)) AS distance
+UNWIND [0] + coalesce(header.variants, []) AS variant
+MATCH route = (header)<-[hops:INCLUDES|REACHES*0..]-(file)
+WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
+WITH header, variant, file, min(length(route)) AS distance
+WITH header, file, distance WHERE distance = 0 OR variant IN coalesce(file.variants, [0])
 RETURN header.path AS header, file.path AS source
 ORDER BY file.path = $source DESC, file.kind = 'source' DESC, distance DESC, source
 LIMIT 1

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from incgraph import catalogue
-from incgraph.catalogue import ALL_ROWS, Query
+from incgraph.catalogue import Query
 from incgraph.cli.common import (
     TIMEOUT_SECONDS,
     FormatOption,
@@ -27,9 +28,10 @@ from incgraph.cli.common import (
     write,
 )
 from incgraph.cli.database import describe
-from incgraph.errors import IncgraphError, InputError
+from incgraph.cli.query_values import Values, is_limited
+from incgraph.errors import InputError
 from incgraph.reports.report import Report, limited
-from incgraph.views import examples, paste
+from incgraph.views import guard, paste
 from incgraph.views.text import Format, printable
 
 if TYPE_CHECKING:
@@ -41,6 +43,9 @@ FolderOption = Annotated[
 ]
 
 _FIRST_PICTURE = "picture-overview"
+_CONNECT_HINT = (
+    "To see only this picture's arrows, turn off \"Connect result nodes\" in Browser's settings.\n"
+)
 _SCRIPT_HINT = (
     "Browser runs this script at one paste, but shows rows only for a lone statement. "
     "Paste the query once more without the :param lines, or use --inline."
@@ -50,7 +55,7 @@ _SCRIPT_HINT = (
 @app.command(
     epilog=example(
         "incgraph queries",
-        "incgraph queries picture-impact --param path=include/base/log.h --inline",
+        "incgraph queries picture-impact --param path=log.h --inline",
         "incgraph queries hotspots --run --format csv",
         "incgraph queries --export out/",
     )
@@ -82,20 +87,18 @@ def queries(
     with database() as opened:
         chosen = opened.graph(graph, timeout=timeout)
         if export:
-            output: Report | str = _export(chosen, folder, params, Path(name or "."))
+            output: Report | str = _export(chosen, folder, params, limit, Path(name or "."))
         elif name is None:
             if inline or run or params:
                 raise InputError("name a query, for example: incgraph queries hotspots --run")
             output = _listing(chosen.name, folder, limit or 0)
         else:
             query = catalogue.find(name, folder)
-            _check_params(params, query.parameters)
-            if limit is not None and _is_limited(query):
-                params = {"limit": min(limit or ALL_ROWS, ALL_ROWS), **params}
             if run:
-                output = _run(chosen, query, folder, params, limit or 0)
+                output = _run(chosen, query, folder, params, limit)
             else:
-                output = _printed(chosen, query, params, inline, format)
+                values = Values(chosen, [query], params, limit, run=False).of(query)
+                output = _printed(chosen.name, query, values, inline, format)
     if isinstance(output, Report):
         show(output, format, whole=limit == 0)
     else:
@@ -107,7 +110,7 @@ def queries(
 @app.command(
     epilog=example(
         "incgraph browse",
-        "incgraph browse picture-impact --param path=include/base/log.h",
+        "incgraph browse picture-impact --param path=log.h --limit 100",
         "incgraph browse 'MATCH (file:Source {graph: $graph}) RETURN file LIMIT 25'",
     )
 )
@@ -124,6 +127,10 @@ def browse(
     ] = None,
     folder: FolderOption = None,
     graph: GraphOption = None,
+    limit: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="N", help="How much to draw, 0 for all. [default: the query's]"),
+    ] = None,
 ) -> None:
     """Open Neo4j Browser with a query ready to run."""
     import webbrowser
@@ -131,16 +138,22 @@ def browse(
     from incgraph.views.browser import link
 
     is_name = len(text.split()) < 2 or text in catalogue.everything(folder)
-    query = catalogue.find(text, folder) if is_name else catalogue.parse("query", text)
+    query = catalogue.find(text, folder) if is_name else catalogue.parse("query", text, own=True)
     params = parse_params(param)
-    _check_params(params, query.parameters)
+    if limit and not is_limited(query):
+        complain("note", "--limit changes nothing, since the query has no LIMIT $limit.")
     with database() as opened:
-        chosen, endpoint = opened.graph(graph), opened.connection().endpoint
+        chosen = opened.graph(graph)
+        given, endpoint = Values(chosen, [query], params, limit, run=False), opened.connection().endpoint
         opened.connection().ping()  # A server that is down is an error here, not a remark.
-        values = _values(query, _real_files(chosen), params)
-    address = link(endpoint, paste.as_statement(query, chosen.name, values), url)
+        values = given.of(query)
+    address = link(endpoint, paste.as_statement(guard.guarded(query), chosen.name, values), url)
+    option = f" --graph {shlex.quote(graph)}" if graph else ""
     write(
         f"{address}\n\nOpen that address, log in, and press Run beside the editor.\n"
+        f"For names, colours and favourites: run `incgraph queries --export{option}`, "
+        "and drop its two files on Browser.\n"
+        + _CONNECT_HINT * ("Connect result nodes" in query.text)
         + describe(replace(endpoint, browser_url=None))
     )
     # Without a desktop, `webbrowser` would hand the terminal to a text browser, which cannot run the page.
@@ -159,77 +172,49 @@ def _row(query: Query) -> dict[str, Any]:
     return {key: getattr(query, key) for key in ("name", "title", "parameters", "examples", "own")}
 
 
-def _printed(
-    graph: "Graph", query: Query, params: dict[str, Any], inline: bool, format: Format
-) -> Report | str:
-    values = _values(query, _real_files(graph), params)
-    text = (paste.as_statement if inline else paste.as_script)(query, graph.name, values)
+def _printed(graph: str, query: Query, values: dict[str, Any], inline: bool, format: Format) -> Report | str:
+    text = (paste.as_statement if inline else paste.as_script)(guard.guarded(query), graph, values)
     if format is Format.MARKDOWN:
         fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
         return f"{fence}cypher\n{text}\n{fence}\n"
     if format is Format.TABLE:
         return text + "\n"
-    return Report(graph.name, True, ("name", "title", "text"), [_row(query) | {"text": text}])
+    return Report(graph, True, ("name", "title", "text"), [_row(query) | {"text": text}])
 
 
-def _run(graph: "Graph", query: Query, folder: Path | None, params: dict[str, Any], limit: int) -> Report:
-    open_names = [name for name in query.examples if name not in (*params, "limit", "graph")]
-    real = graph.read(examples.swaps) if open_names and "$graph" in query.text else {}
-    values = _values(query, real, params)
-    report = graph.query(query.name, values, folder=folder, limit=limit)
+def _run(
+    graph: "Graph", query: Query, folder: Path | None, params: dict[str, Any], limit: int | None
+) -> Report:
+    values = Values(graph, [query], params, limit, run=True).of(query)
+    report = graph.query(query.name, values, folder=folder, limit=limit or 0)
     literals, notes = paste.literals(query, graph.name, values), []
-    if open_names:
+    if not report.rows and (check := guard.check(query)):
+        asked = replace(query, text=check).filled(literals | {"graph": "$graph"})
+        notes += [row["missing"] for row in graph.cypher(asked).rows]
+    if open_names := [name for name in query.examples if name not in (*params, "limit", "graph")]:
         taken = ", ".join(f"{name} = {literals[name]}" for name in open_names)
         notes.append(f"Taken from the examples: {taken}. --param sets others.")
-    if _is_limited(query) and literals.get("limit") == str(len(report.rows)):
+    if is_limited(query) and literals.get("limit") == str(len(report.rows)):
         notes.append("The query stopped at its limit, so there may be more rows; `--limit 0` gives all.")
     return replace(report, notes=[*notes, *report.notes])
 
 
-def _export(graph: "Graph", folder: Path | None, params: dict[str, Any], target: Path) -> str:
+def _export(
+    graph: "Graph", folder: Path | None, params: dict[str, Any], limit: int | None, target: Path
+) -> str:
     from incgraph.views import browser
 
     everything = catalogue.everything(folder).values()
-    _check_params(params, sorted({name for query in everything for name in query.parameters}))
-    real, statements = _real_files(graph), {}
-    for query in everything:
-        text = paste.as_statement(query, graph.name, _values(query, real, params))
-        # Browser takes a favourite's title from its first line.
-        statements[query.name] = text if text.startswith("//") else f"// {printable(query.name)}\n{text}"
-    archive, style = (printable(str(path)) for path in browser.export(statements, graph.name, target))
+    values = Values(graph, everything, params, limit, run=False)
+    statements = {
+        query.name: paste.as_statement(guard.guarded(query), graph.name, values.of(query))
+        for query in everything
+    }
+    captions = values.real is None or graph.read(lambda subject: subject.snapshot.info.schema_version > 1)
+    archive, style = (
+        printable(str(path)) for path in browser.export(statements, graph.name, target, captions)
+    )
     return (
         f'Wrote {len(statements)} favourites for graph "{graph.name}" to {archive}, and a style to {style}.\n'
         "Drop each file on Neo4j Browser's window, one at a time.\n"
     )
-
-
-def _real_files(graph: "Graph") -> examples.Swaps:
-    """Printing a query needs no graph, so it starts no server, and only remarks on one that fails."""
-    from incgraph import server
-
-    if server.configured_uri() or server.ManagedServer(server.default_home()).status():
-        try:
-            return graph.read(examples.swaps)
-        except IncgraphError as error:
-            complain("note", str(error))
-    return {}
-
-
-def _values(query: Query, real: examples.Swaps, params: dict[str, Any]) -> dict[str, Any]:
-    if missing := [name for name in query.parameters if name not in query.examples and name not in params]:
-        complain("note", f"{query.name} has no example for: {', '.join(missing)}. --param gives a value.")
-    return examples.swapped(query, real) | params
-
-
-def _check_params(params: dict[str, Any], known: list[str]) -> None:
-    for name in params:
-        if name == "graph":
-            raise InputError("--graph sets $graph, not --param")
-        if name not in known:
-            raise InputError(
-                f'there is no parameter "{name}"\nThe parameters are: {", ".join(known) or "none"}'
-            )
-
-
-def _is_limited(query: Query) -> bool:
-    return bool(re.search(r"\bLIMIT\s+\$limit\b", query.text, re.IGNORECASE))

@@ -2,7 +2,7 @@
 
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from importlib import resources
 from pathlib import Path
 from urllib.parse import quote, urlencode, urlsplit
@@ -11,9 +11,11 @@ from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.server import Endpoint
 from incgraph.views.paste import escaped
+from incgraph.views.text import printable
 
 FAVOURITES = "incgraph-favourites.zip"
 STYLE = "incgraph.grass"
+PICTURES = tuple(f"picture-{name}" for name in ("overview", "impact", "deps", "why", "cycles", "cuts"))
 
 # Neo4j's web server refuses a request of more than 20 KB, headers included.
 _LONGEST_LINK = 16_000
@@ -44,14 +46,32 @@ def link(endpoint: Endpoint, statement: str, page: str | None = None) -> str:
     return address
 
 
-def export(statements: Mapping[str, str], graph: str, target: Path) -> tuple[Path, Path]:
-    """Writes the favourites and the style sheet into the folder `target`, or to that zip and beside it."""
+def export(
+    statements: Mapping[str, str], graph: str, target: Path, captions: bool = True
+) -> tuple[Path, Path]:
+    """Writes the favourites and the style sheet into the folder `target`, or to that zip and beside it.
+
+    `captions` is whether the graph's files have that property, which older ones lack.
+    """
     archive = target if target.suffix == ".zip" else target / FAVOURITES
     archive.parent.mkdir(parents=True, exist_ok=True)
     folder = re.sub(r"[/\\]", "-", f"incgraph {graph}")
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as favourites:
-        for name, statement in statements.items():
+        for name, statement in _titled(statements):
             favourites.writestr(f"{folder}/{storable(name)}.cypher", statement)
     style = archive.with_name(STYLE)
-    style.write_bytes(resources.files(__package__).joinpath(STYLE).read_bytes())
+    rules = resources.files(__package__).joinpath(STYLE).read_bytes()
+    style.write_bytes(rules if captions else rules.replace(b"{caption}", b"{kind} {name}"))
     return archive, style
+
+
+def _titled(statements: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """Browser sorts favourites by their first line, which is their title. So the pictures get numbers."""
+    pictures = [name for name in PICTURES if name in statements]
+    for name in dict.fromkeys([*pictures, *statements]):
+        text = (
+            statements[name]
+            if statements[name].startswith("//")
+            else f"// {printable(name)}\n{statements[name]}"
+        )
+        yield name, f"// {pictures.index(name) + 1}.{text[2:]}" if name in pictures else text

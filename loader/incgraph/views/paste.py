@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from incgraph.catalogue import Query
+from incgraph.catalogue import ALL_ROWS, Query
 from incgraph.errors import InputError
 from incgraph.facts import storable
 
@@ -40,7 +40,9 @@ def as_script(query: Query, graph: str, params: Mapping[str, Any]) -> str:
     """`:param` lines and the query. Browser runs it at one go, but shows no rows for any script."""
     lines = [f":param {name} => {value};" for name, value in literals(query, graph, params).items()]
     end = "\n;" if "//" in query.text.rpartition("\n")[2] else ";"
-    return _visible("\n".join([*lines, query.without_examples]) + end)
+    # The parameters can be set anew, and a limit of 0 then means all, as it does on the command line.
+    no_zero = {} if query.own else {"limit": f"CASE $limit WHEN 0 THEN {ALL_ROWS} ELSE $limit END"}
+    return _visible("\n".join([*lines, query.filled(no_zero)]) + end)
 
 
 def as_statement(query: Query, graph: str, params: Mapping[str, Any]) -> str:
