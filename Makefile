@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# Each process has a server of its own.
+PARALLEL ?= --numprocesses=auto --maxprocesses=4 --dist=loadfile
 SETUP := pyproject.toml setup.py constraints.txt loader/incgraph/readers/code/preprocessor/native_machine.cpp
 EXAMPLE := examples/weather
 
@@ -13,11 +15,11 @@ demo: $(VENV)/.installed
 	$(BIN)/incgraph db status
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest -m "not tools"
+	$(BIN)/pytest $(PARALLEL) -m "not tools"
 
 # The tests that need dot, doxygen, git, compilers, cmake, ninja, mvn, Chromium or Docker Compose.
 test-tools: $(VENV)/.installed-dev
-	$(BIN)/pytest -m tools
+	$(BIN)/pytest $(PARALLEL) -m tools
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -28,7 +30,7 @@ lint: $(VENV)/.installed-dev
 bench: $(VENV)/.installed-dev
 	$(BIN)/python -m bench $(BENCH)
 
-# Pins what the dependencies in pyproject.toml depend on.
+# Pins the newest versions that pyproject.toml allows.
 lock:
 	rm -rf build/lock && $(PYTHON) -m venv build/lock && build/lock/bin/pip install --quiet -e ".[dev]"
 	build/lock/bin/pip freeze --exclude-editable > constraints.txt

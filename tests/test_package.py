@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 
+from code_base.workshop import database
 from scenario import CHECKOUT, EXAMPLE
 
 pytestmark = pytest.mark.tools
@@ -46,17 +47,28 @@ def test_the_wheel_holds_every_file_of_the_package(clone, wheel):
         path.removeprefix("loader/") if path.startswith("loader/") else f"incgraph/{path}" for path in tracked
     }
     with zipfile.ZipFile(wheel) as archive:
-        assert {name for name in archive.namelist() if name.startswith("incgraph/")} == expected
+        shipped = {name for name in archive.namelist() if name.startswith("incgraph/") and name[-1] != "/"}
+    [built] = shipped - expected
+    assert (expected <= shipped, "/native_machine." in built) == (True, True)
 
 
 @pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_package_loads_and_answers(project, clone, wheel, environment, origin):
+def test_an_installed_package_loads_and_answers(project, clone, wheel, environment, origin, monkeypatch):
     run(environment / "pip", "uninstall", "--yes", "incgraph")
     source = wheel if origin == "wheel" else f"git+{clone.as_uri()}"
-    run(environment / "pip", "install", "--no-compile", "-c", clone / "constraints.txt", source)
+    with monkeypatch.context() as patch:  # From git, as on a machine with no compiler.
+        patch.setenv("CC", "false")
+        patch.setenv("CXX", "false")
+        pip = [environment / "pip", "install", "--no-compile", "--no-cache-dir" if origin == "git" else "-q"]
+        run(*pip, "-c", clone / "constraints.txt", source)
+    assert len([*environment.parent.rglob("native_machine.*.so")]) == (origin == "wheel")
     folder = shutil.copytree(EXAMPLE, project.folder / "weather")
     run(environment / "incgraph", "load", ".", cwd=folder)
     answer = json.loads(run(environment / "incgraph", "impact", "display.h", "--format", "json", cwd=folder))
     assert [row["path"] for row in answer["rows"]] == ["src/app/main.cpp", "src/ui/display.cpp"]
     run(environment / "incgraph", "report", "page.html", cwd=folder)
     assert "reading.h" in (folder / "page.html").read_text("utf-8")
+    database(folder, "g++ -Iinclude -c src/app/main.cpp")
+    assert "Handed to the compiler: 0 of 1" in run(
+        environment / "incgraph", "load", "compile_commands.json", "--exact", cwd=folder
+    )

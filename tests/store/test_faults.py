@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 
@@ -198,3 +198,42 @@ def test_a_newer_schema_is_refused_and_left_alone(project):
         assert "Upgrade incgraph" in project.error(*command)
     project.cypher("MATCH (g:Graph {name: $graph}) SET g.schema_version = $ours", ours=schema.VERSION)
     assert stored(project) == ["a.c"]
+
+
+def test_the_flag_of_a_loader_that_died_before_its_swap_holds_up_no_report(project):
+    project.load(*version("old", 1))
+    project.cypher("CREATE (:IncgraphLease {name: $graph, load: 1, swapping: 1, since: timestamp()})")
+    assert stored(project) == ["old0.c"]
+
+
+def test_a_report_waits_for_a_swap_that_no_list_of_transactions_would_show(project):
+    project.load(*version("old", 1))
+    project.cypher("CREATE (:IncgraphLease {name: $graph, load: 1, swapping: 1, since: timestamp()})")
+    with (
+        ThreadPoolExecutor() as pool,
+        project.database.connection().session(write=True) as session,
+        session.begin_transaction() as swap,
+    ):
+        swap.run(
+            "MATCH (lease:IncgraphLease {name: $graph}) SET lease.name = $graph", graph=project.name
+        ).consume()
+        swap.run(
+            "MATCH (f:File {graph: $graph, path: 'old0.c'}) SET f.path = 'new0.c'", graph=project.name
+        ).consume()
+        answer = pool.submit(project.graph.impact, "base.h")
+        assert not wait([answer], timeout=2).done
+        swap.commit()
+    assert pick(answer.result().rows, "path") == ["new0.c"]
+
+
+def test_a_load_swaps_although_a_reader_took_it_for_dead(project, monkeypatch):
+    run, cleared = lease.Lease._run, []
+
+    def with_reader(self, text):
+        run(self, text)
+        if "SET lease.swapping" in text and not cleared:
+            cleared.append(lease.wait_out_swap(project.database.connection(), project.name, self.load))
+
+    monkeypatch.setattr(lease.Lease, "_run", with_reader)
+    project.load(*version("new", 1))
+    assert (cleared, stored(project), remains(project)) == ([None], ["new0.c"], [])

@@ -1,7 +1,7 @@
 """The managed server's settings: its JVM options and its neo4j.conf.
 
-Memory is left to the defaults unless the user sets it, because those follow the machine or the container:
-a heap of at most a quarter of its memory, and a page cache of at most half of the rest. Both grow on demand.
+The bounds on memory are left to the defaults unless the user sets them, because those follow the machine or
+the container: a heap of a quarter of its memory, and a page cache of half of the rest. Both grow on demand.
 """
 
 import os
@@ -24,7 +24,13 @@ def jvm_options() -> list[str]:
     return [
         *([f"-Xmx{heap}"] if heap else []),
         "-XX:+UseG1GC",
-        "-XX:G1PeriodicGCInterval=300000",  # a server left idle gives the heap of its last load back
+        # Left alone, G1 spends gigabytes to collect less often. This keeps the heap near what is in use.
+        "-XX:InitialRAMPercentage=1",
+        "-XX:MaxNewSize=256m",
+        "-XX:GCTimeRatio=3",
+        "-XX:MinHeapFreeRatio=15",
+        "-XX:MaxHeapFreeRatio=35",
+        "-XX:G1PeriodicGCInterval=60000",  # a server left idle gives the heap of its last load back
         "-XX:+ExitOnOutOfMemoryError",  # the next command then starts a sound one
         "-Dfile.encoding=UTF-8",
         "-Dio.netty.tryReflectionSetAccessible=true",

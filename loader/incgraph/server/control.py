@@ -15,14 +15,27 @@ from filelock import FileLock
 from incgraph.errors import DatabaseError
 from incgraph.progress import Progress
 from incgraph.server import config, jars, password
+from incgraph.server.classes import ClassArchive
 from incgraph.server.home import Home
 from incgraph.server.java import Jvm, find_java
+from incgraph.server.lockfile import is_dated
 from incgraph.server.ports import choose_ports
 
 STARTING = "Starting Neo4j"
 START_SECONDS = 600  # recovery after a crash in the middle of a large load is part of starting
 STOP_SECONDS = 120  # what Neo4j's own launcher allows
 PORT_ATTEMPTS = 3
+_REHEARSAL = """
+    OPTIONAL MATCH (g:Graph {name: $graph}) WHERE g.files IS NOT NULL
+    CALL {
+      MATCH route = (:File {graph: $graph})<-[:INCLUDES*1..]-(file) RETURN file, min(length(route)) AS hops
+      UNION ALL
+      MATCH (file:File {graph: $graph}) WHERE EXISTS { (file)-->() }
+      UNWIND range(0, 1) AS hops RETURN DISTINCT file, hops
+    }
+    RETURN g {.*} AS info, [(file)-->(next) | next.path] AS onward,
+           coalesce(hops, 0) AS hops, collect(file.path) AS paths
+    ORDER BY hops LIMIT 1"""
 
 
 def start(home: Home, progress: Progress) -> None:
@@ -56,7 +69,9 @@ def stop(home: Home) -> bool:
 
 def _start_new(home: Home, progress: Progress) -> None:
     options = config.jvm_options()
-    jvm = Jvm(find_java(), jars.classpath(progress))
+    jvm = Jvm(find_java(progress), jars.classpath(progress))
+    archive = ClassArchive(jvm, home)
+    options += archive.options()
     progress(STARTING, 0, None)
     # A port that is free now can be taken in the seconds before Neo4j binds it.
     for _ in range(PORT_ATTEMPTS):
@@ -64,6 +79,9 @@ def _start_new(home: Home, progress: Progress) -> None:
         password.ensure(home, jvm)
         _launch(home, jvm, options)
         if _comes_up(home, progress):
+            if archive.is_wanted:
+                _rehearse(home)
+                archive.make_later()
             return
         if "Address already in use" not in _console(home):
             break
@@ -76,7 +94,7 @@ def _start_new(home: Home, progress: Progress) -> None:
 def _launch(home: Home, jvm: Jvm, options: list[str]) -> None:
     command = jvm.command(
         *options,
-        "org.neo4j.server.CommunityEntryPoint",
+        "org.neo4j.server." + ("Neo4jCommunity" if is_dated() else "CommunityEntryPoint"),
         f"--home-dir={home.path}",
         f"--config-dir={home.conf}",
         "--console-mode",
@@ -140,6 +158,18 @@ def _answers(home: Home) -> bool:
             f"delete {home.data} and load your graphs again."
         ) from None
     return True
+
+
+def _rehearse(home: Home) -> None:
+    """Has Neo4j load the classes that plan and run a real question, so that they come into the archive."""
+    endpoint = home.endpoint()
+    with (
+        suppress(neo4j.exceptions.DriverError, neo4j.exceptions.Neo4jError),
+        neo4j.GraphDatabase.driver(
+            endpoint.uri, auth=(endpoint.username, home.password()), notifications_min_severity="OFF"
+        ) as driver,
+    ):
+        driver.execute_query(_REHEARSAL, database_=endpoint.database, graph="")
 
 
 def _console(home: Home) -> str:

@@ -1,13 +1,13 @@
 """The user's cache of Neo4j's jars. Nothing enters it, and nothing in it is run, unchecked."""
 
-import os
 import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import platformdirs
 from filelock import FileLock
 
+from incgraph.caches import cache_home
 from incgraph.errors import DatabaseError
 from incgraph.progress import Progress
 from incgraph.server import maven
@@ -17,8 +17,7 @@ FETCHING = "Fetching Neo4j"
 
 
 def cache_folder() -> Path:
-    chosen = os.environ.get("INCGRAPH_CACHE") or platformdirs.user_cache_path("incgraph")
-    return Path(chosen).expanduser().absolute() / "jars"
+    return cache_home() / "jars"
 
 
 def classpath(progress: Progress) -> list[Path]:
@@ -26,7 +25,9 @@ def classpath(progress: Progress) -> list[Path]:
     cache, jars = cache_folder(), locked_jars()
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "fetch.lock"):
-        missing = [jar for jar in jars if not jar.is_intact(cache / jar.filename)]
+        with ThreadPoolExecutor() as pool:
+            intact = pool.map(lambda jar: jar.is_intact(cache / jar.filename), jars)
+        missing = [jar for jar, sound in zip(jars, intact, strict=True) if not sound]
         if missing:
             try:
                 _fetch(missing, cache, progress, afresh=False)

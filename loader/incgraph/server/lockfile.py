@@ -5,6 +5,8 @@ from importlib import resources
 from pathlib import Path
 from typing import NamedTuple
 
+LOCK = resources.files("incgraph.server").joinpath("neo4j.lock")
+
 
 class Jar(NamedTuple):
     sha256: str
@@ -23,9 +25,14 @@ class Jar(NamedTuple):
 
 def locked_jars() -> list[Jar]:
     """In class path order."""
-    lines = resources.files("incgraph.server").joinpath("neo4j.lock").read_text("utf-8").splitlines()
+    lines = LOCK.read_text("utf-8").splitlines()
     entries = (line.split() for line in lines if not line.startswith("#"))
     return [Jar(sha256, *coordinates.split(":")) for sha256, coordinates in entries]
+
+
+def is_dated() -> bool:
+    """Whether the locked Neo4j is named after a year. Those after 5.26 are, and start differently."""
+    return not locked_jars()[0].version.startswith("5.")
 
 
 def sha256_of(path: Path) -> str:

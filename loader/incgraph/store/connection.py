@@ -2,10 +2,11 @@
 
 import itertools
 import logging
+import os
 import random
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import neo4j
@@ -19,11 +20,23 @@ Params = Mapping[str, Any]
 T = TypeVar("T")
 
 # A server that does not answer must be reported within 5 seconds.
-_CONNECT_SECONDS = 3
+_CONNECT_SECONDS = 3.7
+_SETTING = "INCGRAPH_CONNECT_TIMEOUT"
 _DEADLOCK_TRIES = 20
+# How often a load starts its writing anew, and how long it waits first: a cluster takes seconds to elect.
+_RESTARTS = 3
+_CLUSTER_WAIT_SECONDS, _SERVER_WAIT_SECONDS = 30, 2
 
 # The driver logs what it also raises, and with no handler Python would print that beside our message.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class CutOffError(DatabaseError):
+    """The server went away or stopped leading. What was being committed may or may not have been."""
+
+
+class RefusedError(DatabaseError):
+    """The user, or the database, may not write."""
 
 
 class Connection:
@@ -33,13 +46,13 @@ class Connection:
         self._driver = self._open()
 
     def _open(self) -> neo4j.Driver:
-        endpoint = self.endpoint
+        endpoint, seconds = self.endpoint, _connect_seconds()
         try:
             return neo4j.GraphDatabase.driver(
                 endpoint.uri,
                 auth=(endpoint.username, endpoint.password) if endpoint.password else None,
-                connection_timeout=_CONNECT_SECONDS,
-                connection_acquisition_timeout=_CONNECT_SECONDS,
+                connection_timeout=seconds,
+                connection_acquisition_timeout=seconds,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
@@ -81,22 +94,43 @@ class Connection:
         """Runs one statement that writes, in a transaction of its own."""
         self.write(lambda transaction: transaction.run(text, dict(params or {})).consume())
 
-    def write(self, work: Callable[[neo4j.Transaction], T], metadata: Row | None = None) -> T:
+    def write(self, work: Callable[[neo4j.Transaction], T]) -> T:
         """Runs `work` in one transaction.
 
         Only a deadlock is retried, since it surely rolled back. The driver's own retries would also
         repeat a commit whose answer was lost, and would take 30 s to give up on a dead server.
+        `persistently` deals with the other failures.
         """
         with self.session(write=True) as session:
             for attempt in itertools.count(1):
                 try:
-                    with session.begin_transaction(metadata) as transaction:
+                    with session.begin_transaction() as transaction:
                         return work(transaction)
                 except TransientError as error:
                     if not error.code.endswith("DeadlockDetected") or attempt == _DEADLOCK_TRIES:
                         raise
                     time.sleep(random.uniform(0, 0.02 * attempt))
         raise AssertionError("unreachable")
+
+    def persistently(self, work: Callable[[], T]) -> T:
+        """Runs `work`, and from its start again if the connection is lost or a cluster changes its leader."""
+        for _ in range(_RESTARTS):
+            try:
+                return work()
+            except CutOffError:
+                if not self._comes_back():
+                    raise
+        return work()
+
+    def _comes_back(self) -> bool:
+        routed = self.endpoint.uri.startswith("neo4j")
+        deadline = time.monotonic() + (_CLUSTER_WAIT_SECONDS if routed else _SERVER_WAIT_SECONDS)
+        while time.monotonic() < deadline:
+            time.sleep(0.5)
+            with suppress(CutOffError):
+                self.execute("RETURN 1")  # As a write, so that it goes to the leader.
+                return True
+        return False
 
     @contextmanager
     def _translated(self) -> Iterator[None]:
@@ -113,12 +147,32 @@ class Connection:
                 raise timed_out() from error
             if isinstance(error, ClientError) and ".Statement." in error.code:
                 raise rejected(error.message) from error
-            raise DatabaseError(f"{server}: {error.message}") from error
+            refused = error.code.endswith((".Forbidden", ".WriteOnReadOnlyAccessDatabase"))
+            kind = CutOffError if error.is_retryable() and "Memory" not in error.code else DatabaseError
+            raise (RefusedError if refused else kind)(f"{server}: {error.message}") from error
         except (DriverError, OSError) as error:
-            raise DatabaseError(
-                f"{server} does not answer\n"
-                "Check that it runs and that NEO4J_URI is right; without NEO4J_URI, incgraph runs its own."
-            ) from error
+            raise CutOffError(f"{server} does not answer\n{self._advice()}") from error
+
+    def _advice(self) -> str:
+        scheme, plus, _ = self.endpoint.uri.partition(":")[0].partition("+")
+        return (
+            "Check that it runs and that NEO4J_URI is right; without NEO4J_URI, incgraph runs its own.\n"
+            + (
+                f"That address asks for TLS. A server without it takes {scheme}://, "
+                f"and one with a self-signed certificate {scheme}+ssc://.\n"
+                if plus
+                else f"If it requires TLS, write {scheme}+s://.\n"
+            )
+            + f"If it is slow, set {_SETTING} to more than {_connect_seconds():g} seconds."
+        )
+
+
+def _connect_seconds() -> float:
+    text = os.environ.get(_SETTING) or str(_CONNECT_SECONDS)
+    with suppress(ValueError):
+        if 0 < float(text) <= 1e6:
+            return float(text)
+    raise DatabaseError(f'{_SETTING} is "{text}", which is not a number of seconds.\nWrite it like 20.')
 
 
 def rejected(cause: str) -> InputError:

@@ -30,11 +30,8 @@ _STORED = "MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL"
 _HIDE = [
     """MATCH (file:File {graph: $graph}) WHERE file.incgraph_load IS NOT NULL
        REMOVE file:File:Source:Header:External SET file:IncgraphHidden""",
-    *(
-        f"""MATCH (node:{label} {{graph: $graph}}) WHERE node.incgraph_load IS NOT NULL
-            REMOVE node:{label} SET node:IncgraphHidden"""
-        for label in schema.LABELS
-    ),
+    f"""MATCH (node:{"|".join(schema.LABELS)} {{graph: $graph}}) WHERE node.incgraph_load IS NOT NULL
+        REMOVE node:{":".join(schema.LABELS)} SET node:IncgraphHidden""",
 ]
 _SHOW = "MATCH (node) WHERE id(node) IN $ids REMOVE node:IncgraphHidden SET node:{labels}"
 _REMAINS = "node:IncgraphHidden AND node.graph = $graph AND node.incgraph_load <> $load"
@@ -78,11 +75,12 @@ class Lease:
     def swap(self, info: Row | None, ids_by_labels: dict[str, list[int]]) -> None:
         """Hides the stored graph and shows these nodes in its place; with no `info`, leaves no graph."""
 
-        def work(transaction: neo4j.Transaction) -> None:
-            # Neo4j lets others see a commit half applied, so tell them first: see `snapshot`.
-            self._run(_LOCKED + " SET lease.swapping = $load")
-            if not transaction.run(_LOCKED + " RETURN 1", self._params).value():
+        def work(transaction: neo4j.Transaction) -> bool:
+            flags = transaction.run(_LOCKED + " RETURN lease.swapping", self._params).value()
+            if not flags:
                 raise self._superseded()
+            if flags != [self.load]:  # A reader got the lock first, and took us for dead.
+                return False
             for text in _HIDE:
                 transaction.run(text, self._params).consume()
             for labels, ids in ids_by_labels.items():
@@ -90,8 +88,13 @@ class Lease:
             transaction.run(_STORED + " DETACH DELETE g", self._params).consume()
             if info:
                 transaction.run("CREATE (g:Graph $info) SET g.loaded_at = datetime()", info=info).consume()
+            return True
 
-        self._connection.write(work, metadata={"incgraph_swap": self.load})
+        swapped = False
+        while not swapped:
+            # Neo4j lets others see a commit half applied, so tell them first: see `snapshot`.
+            self._run(_LOCKED + " SET lease.swapping = $load, lease.since = timestamp()")
+            swapped = self._connection.write(work)
         self._run(_LOCKED + " REMOVE lease.swapping")
 
     def clear_remains(self, progress: Progress) -> None:
@@ -129,6 +132,14 @@ def drop(connection: Connection, graph: str, progress: Progress) -> None:
     lease = Lease(connection, graph)
     lease.swap(None, {})
     lease.finish(progress)
+
+
+def wait_out_swap(connection: Connection, graph: str, load: int) -> None:
+    """Returns once that load's swap is over, or its loader is dead. A running swap holds the lease's lock.
+
+    As a write this goes to a cluster's leader, and later reads wait until their member has caught up.
+    """
+    connection.execute(_LOCKED + " REMOVE lease.swapping", {"graph": graph, "load": load})
 
 
 def has_remains(connection: Connection, graph: str) -> bool:

@@ -10,7 +10,8 @@ from typing import Any, TypeVar
 
 from incgraph import catalogue
 from incgraph.errors import InputError
-from incgraph.store.connection import Connection, Row
+from incgraph.store import lease
+from incgraph.store.connection import Connection, RefusedError, Row
 from incgraph.store.schema import GraphInfo
 
 T = TypeVar("T")
@@ -20,13 +21,14 @@ _PAUSE_SECONDS = 0.05
 # The flag is read on both sides of the graph, so that no whole swap fits between the two.
 _STAMP = """
     OPTIONAL MATCH (before:IncgraphLease {name: $graph})
-    WITH before.swapping AS before
+    WITH before.swapping AS before, timestamp() - before.since AS age
     OPTIONAL MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
-    WITH before, g {.*, loaded_at: null} AS info
+    WITH before, age, CASE WHEN $whole THEN g {.*, loaded_at: null} ELSE g {.incgraph_load} END AS info
     OPTIONAL MATCH (after:IncgraphLease {name: $graph})
-    RETURN info, coalesce(before, after.swapping) AS swapping"""
-# A flag whose transaction is gone was left by a load that died.
-_SWAPS = "SHOW TRANSACTIONS YIELD metaData WHERE metaData.incgraph_swap = $load RETURN 1"
+    RETURN info, coalesce(before, after.swapping) AS swapping,
+           coalesce(timestamp() - after.since, age, $longest) >= $longest AS forsaken"""
+# Whoever may not write cannot tell a running swap from the flag of a loader that died, except by its age.
+_LONGEST_SWAP_MILLISECONDS = 600_000
 
 
 class Snapshot:
@@ -55,8 +57,7 @@ def consistently(connection: Connection, name: str, work: Callable[[GraphInfo | 
     """The result of `work`, from a run during which the graph of that name did not change."""
     while True:
         stamp = _stamp(connection, name)
-        if stamp["swapping"] is not None and connection.read(_SWAPS, {"load": stamp["swapping"]}):
-            time.sleep(_PAUSE_SECONDS)
+        if stamp["swapping"] is not None and _waited(connection, name, stamp):
             continue
         try:
             result = work(stamp["info"] and GraphInfo.of(stamp["info"]))
@@ -87,16 +88,29 @@ def unknown_graph(connection: Connection, name: str) -> InputError:
     return InputError(f'there is no graph named "{name}"\n{advice}')
 
 
-def _stamp(connection: Connection, name: str) -> Row:
+def _waited(connection: Connection, name: str, stamp: Row) -> bool:
     try:
-        return connection.read(_STAMP, {"graph": name})[0]
+        lease.wait_out_swap(connection, name, stamp["swapping"])
+    except RefusedError:
+        if stamp["forsaken"]:
+            return False
+    except InputError:  # The load ended, and deleted its lease under the query.
+        pass
+    time.sleep(_PAUSE_SECONDS)
+    return True
+
+
+def _stamp(connection: Connection, name: str, whole: bool = True) -> Row:
+    params = {"graph": name, "whole": whole, "longest": _LONGEST_SWAP_MILLISECONDS}
+    try:
+        return connection.read(_STAMP, params)[0]
     except InputError:  # A swap deleted a node under the query.
         time.sleep(_PAUSE_SECONDS)
-        return connection.read(_STAMP, {"graph": name})[0]
+        return connection.read(_STAMP, params)[0]
 
 
 def _unchanged(connection: Connection, name: str, stamp: Row) -> bool:
     def version(of: Row) -> tuple[int | None, int | None]:
         return of["swapping"], of["info"] and of["info"]["incgraph_load"]
 
-    return version(_stamp(connection, name)) == version(stamp)
+    return version(_stamp(connection, name, whole=False)) == version(stamp)
