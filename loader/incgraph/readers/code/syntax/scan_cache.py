@@ -21,6 +21,7 @@ class Scans:
         self.of = {path: scan(data, path) for path, data in overlay.items() if data is not None}
         self.failures = {path: "No such file or directory" for path, data in overlay.items() if data is None}
         self._workers = workers
+        self._coming: Iterator[tuple[list[str], list[Scan | str]]] = iter(())
         self._progress = progress
 
     def read(self, paths: Iterable[str]) -> None:
@@ -30,20 +31,17 @@ class Scans:
 
     def each(self, paths: Sequence[str]) -> Iterator[Scan | None]:
         """The scans in order, as they come, so that the caller works while the workers do."""
+        for batch in self._coming:  # The caller of an earlier call, still under way, needs more.
+            self._keep(*batch)
         new = self._unread(paths)
         total = len(self.of) + len(new)
         batches = _batches(new)
         parallel = len(batches) > 1 and total >= PARALLEL_FROM and cores() > 1
         results = self._workers.map(scan_files, batches) if parallel else map(scan_files, batches)
-        coming = zip(batches, results, strict=True)
+        self._coming = zip(batches, results, strict=True)
         for path in paths:
-            # The caller may have read some of these meanwhile, whose batches are then passed over.
-            while path not in self.of and path not in self.failures:
-                for name, found in zip(*next(coming), strict=True):
-                    if isinstance(found, str):
-                        self.failures[name] = found
-                    else:
-                        self.of[name] = found
+            if path not in self.of and path not in self.failures:
+                self._keep(*next(self._coming))
                 if parallel:
                     self._progress("Reading files", len(self.of), total)
             yield self.of.get(path)
@@ -62,6 +60,13 @@ class Scans:
             else:
                 sizes[path] = found
         return sizes
+
+    def _keep(self, paths: list[str], results: list[Scan | str]) -> None:
+        for path, found in zip(paths, results, strict=True):
+            if isinstance(found, str):
+                self.failures[path] = found
+            else:
+                self.of[path] = found
 
     def _unread(self, paths: Iterable[str]) -> list[str]:
         new = [path for path in dict.fromkeys(paths) if path not in self.of and path not in self.failures]
