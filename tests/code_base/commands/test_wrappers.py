@@ -163,3 +163,23 @@ def test_a_command_runs_although_its_folder_is_gone(tmp_path):
 def test_fragments_of_clang_need_no_brackets(tmp_path, count):
     text = '{ "directory": ".", "file": "m.c", "arguments": ["clang", "-Ia", "-c", "m.c"]},\n' * count
     assert load(write(tmp_path, TWINS | {"m.o.json": text}) / "m.o.json").edges == {"m.c -> a/x.h"}
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        'ccache cc -Ia -DV=\\"1\\" -MD -MT {o} -MF {o}.d -o {o} -c {f}',
+        "cc -DNAME={f} -o {o} -c {f}",
+        "cc -I {o} -Wp,-MD,{o}.d -o {o} -c {f}",
+        "cc -include {f} -o {o} -c {f}",
+        "CPATH={o} cc -o {o} -c {f}",
+        "cc @{o} -o {o} -c {f}",
+        "cd a && cc -o {o} -c ../{f}",
+    ],
+)
+@pytest.mark.parametrize("shaped", [str, str.split])
+def test_an_entry_reads_the_same_after_one_like_it_as_alone(tmp_path, form, shaped):
+    names = ["m.c", "n.c", "a/m.c", "gone.c"]
+    write(tmp_path, dict.fromkeys(names[:3], "") | {"n.c.o": "-Ia"})
+    entries = [entry(tmp_path, shaped(form.format(f=name, o=f"{name}.o")), name) for name in names]
+    assert units(tmp_path, *entries) == [unit for one in entries for unit in units(tmp_path, one)]

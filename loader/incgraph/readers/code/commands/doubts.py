@@ -30,9 +30,11 @@ class Doubts:
     def __init__(self, database: str) -> None:
         self._database = storable(database)
         self._counts: Counter[tuple[str, str]] = Counter()
+        self.count = 0
 
     def add(self, problem: str, subject: str) -> None:
         self._counts[problem, subject] += 1
+        self.count += 1
 
     def problems(self) -> Iterator[Problem]:
         for (problem, subject), count in self._counts.items():

@@ -14,6 +14,7 @@ from incgraph.readers.code.commands.flags import Argument, Flags
 from incgraph.readers.code.commands.launchers import Call
 from incgraph.readers.code.commands.option_files import OptionFiles
 from incgraph.readers.code.commands.path_map import PathMap, is_windows, rooted
+from incgraph.readers.code.commands.repeats import Repeats, shape_of
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import Disk, parent
 from incgraph.readers.code.files.project import suffix
@@ -43,6 +44,7 @@ class EntryReader:
         self._home = parent(os.path.realpath(database))
         self._disk = disk
         self._map = path_map
+        self._repeats = Repeats(disk)
         self._words: dict[str, str] = {}  # Most words are in most commands,
         self._shared: dict[object, object] = {}  # and most sets of folders and macros too.
 
@@ -50,6 +52,9 @@ class EntryReader:
         """Its own unit, then those of the other sources of its command. None if it compiles nothing."""
         if not entry.file or not entry.command or suffix(entry.file) in _LINKED:
             return []
+        shape = None if self._map else shape_of(entry)
+        if shape and (unit := self._repeats.unit(shape)):
+            return [unit]
         windows = _is_for_windows(entry)
         home = self._folder(self._home, self._map.path(entry.directory), windows)
         file = self._map.path(entry.file, home)
@@ -66,7 +71,9 @@ class EntryReader:
         parsed, units = min(
             found, key=lambda at: (not at[0].call.dialect, "preprocesses" in at[0].flags.settings)
         )
-        self._doubt(parsed, units[0].path)
+        doubted = self._doubt(parsed, units[0].path)
+        if shape and len(commands) == len(units) == 1 and not doubted and units[0].directory == home:
+            self._repeats.remember(shape, units[0])
         return units
 
     def _folder(self, start: str, name: str, windows: bool) -> str:
@@ -165,8 +172,9 @@ class EntryReader:
             (at for at in inputs if self._disk.real(self._file(directory, at.value, windows)) == source), None
         )
 
-    def _doubt(self, parsed: _Parsed, path: str) -> None:
+    def _doubt(self, parsed: _Parsed, path: str) -> bool:
         call, found, arguments = parsed
+        before = self.doubts.count
         if not call.dialect:
             self.doubts.add("unknown-compiler", " ".join(call.words[: 1 + call.is_script]))
         if call.wrapper:
@@ -178,6 +186,7 @@ class EntryReader:
             texts += [macro for macro in found.macros if '"' not in macro]
             for text in filter(_UNEXPANDED.search, texts):
                 self.doubts.add("unknown-flags", text)
+        return self.doubts.count > before
 
     def _unit(
         self,
