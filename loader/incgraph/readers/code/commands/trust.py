@@ -2,7 +2,8 @@
 
 import os
 import re
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from itertools import pairwise
 
 from incgraph.readers.code.commands.dialects import dialect_of
@@ -28,17 +29,23 @@ _LINKS = 40  # As many as the kernel follows.
 
 def refusal(unit: Unit, root: str) -> str | None:
     """Why `unit` must not be run for the project at `root`, or None if it may."""
-    for name, value in unit.environment:
-        if value and not _HARMLESS.fullmatch(name) and value != os.environ.get(name):
-            return f"its command sets {name}, which can choose what runs"
-    homes = (root, git_top_level(root), git_top_level(parent(unit.source)))
-    path = dict(unit.environment).get("PATH", os.environ.get("PATH", os.defpath))
-    if cause := _of_program(unit.words[0], unit.directory, path, tuple(filter(None, homes))):
-        return f"its compiler {unit.words[0]} {cause}"
-    for before, word in pairwise(unit.words):
-        if _loads_code(word) and not (before == "-Xlinker" and word.startswith(("-B", "-plugin"))):
-            return f"its flag {word} can load code"
-    return None
+    return next((cause for _, cause in refusals([unit], root)), None)
+
+
+def refusals(units: Iterable[Unit], root: str) -> Iterator[tuple[Unit, str]]:
+    """The same for a whole build, which asks the disk about each compiler once."""
+    of_program, checkout = cache(_of_program), cache(git_top_level)
+    for unit in units:
+        homes = tuple(filter(None, (root, checkout(root), checkout(parent(unit.source)))))
+        path = dict(unit.environment).get("PATH", os.environ.get("PATH", os.defpath))
+        for name, value in unit.environment:
+            if value and not _HARMLESS.fullmatch(name) and value != os.environ.get(name):
+                yield unit, f"its command sets {name}, which can choose what runs"
+        if cause := of_program(unit.words[0], unit.directory, path, homes):
+            yield unit, f"its compiler {unit.words[0]} {cause}"
+        for before, word in pairwise(unit.words) if any(map(_loads_code, unit.words[1:])) else ():
+            if _loads_code(word) and not (before == "-Xlinker" and word.startswith(("-B", "-plugin"))):
+                yield unit, f"its flag {word} can load code"
 
 
 @lru_cache(maxsize=1 << 14)
