@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-import incgraph
 from bench import generated, timing
 from bench.timing import Result, measure
+
+import incgraph
 
 GRAPH = "freshness"
 SIZES = (10_000, 100_000)
@@ -28,7 +29,7 @@ def run(work: Path, sizes: tuple[int, int] = SIZES) -> Iterator[Result]:
 
 
 def _cost_of_the_test(target: str) -> tuple[float, str, str]:
-    """The quickest of the queries, in turn with and without the graph's stamp, so that its transfer counts."""
+    """The quickest of the queries, in turn with and without the graph's stamp, whose transfer counts too."""
     query = timing.incgraph("hotspots", "--graph", GRAPH)
     with incgraph.connect() as database:
         connection = database.connection()

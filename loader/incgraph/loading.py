@@ -36,6 +36,7 @@ class LoadSummary:
     gaps: dict[str, int]  # How often each problem that hides includes occurs.
     notes: list[str]
     warnings: list[str]  # One for each input file that was skipped.
+    headers: int = 0  # The project's own. It is no difference of the others: a source may be external.
     root: str | None = None
     replaced_root: str | None = None  # That of the graph which this one replaced, if it was another.
     unchanged: bool = False  # The stored graph was current, and nothing was written.
@@ -105,6 +106,7 @@ def _remarks(graph: Graph) -> dict[str, Any]:
     hiding = Counter(each.problem for each in graph.problems if each.effect is Effect.HIDES)
     skipped = [each for each in graph.problems if each.problem == SKIPPED]
     return {
+        "headers": sum(not (file.external or file.source) for file in graph.files),
         "gaps": dict(hiding.most_common()),
         "notes": graph.notes,
         "warnings": [f"skipped {each.path}: {each.detail}" for each in skipped],

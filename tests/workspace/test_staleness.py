@@ -109,6 +109,19 @@ def test_a_tree_counts_new_sources_but_not_excluded_ones(project, home):
     assert changed(project) == ["b.c"]
 
 
+def test_what_git_ignores_is_not_walked_and_does_not_count(project, home, monkeypatch):
+    write(home, {"a.c": "", ".gitignore": "build/\nmodules/\n", "build/old.c": ""})
+    project.run("load", ".")
+    write(home, {"build/new.h": "", "build/compile_commands.json": "[]", "modules/x/y.h": ""})
+    listed, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: listed.append(path) or scandir(path))
+    assert changed(project) == []
+    assert str(home) in listed
+    assert str(home / "modules") not in listed
+    write(home, {".gitignore": ""})
+    assert ".gitignore" in changed(project)
+
+
 def test_a_link_that_is_turned_is_noticed(project, home):
     write(home, {"a.c": '#include "arch.h"\n', "x86.h": "", "arm.h": ""})
     (home / "arch.h").symlink_to("x86.h")

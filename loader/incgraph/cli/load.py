@@ -120,10 +120,9 @@ def load(
 
 
 def _describe(summary: "LoadSummary") -> list[str]:
-    headers = summary.files - summary.sources - summary.externals
     lines = [
         f'Loaded graph "{summary.graph}": {counted(summary.files, "file")} '
-        f"({counted(summary.sources, 'source')}, {counted(headers, 'header')}, "
+        f"({counted(summary.sources, 'source')}, {counted(summary.headers, 'header')}, "
         f"{summary.externals:,} external), "
         f"{counted(summary.includes, 'include')} ({summary.includes - summary.derived:,} stated, "
         f"{summary.derived:,} derived).",

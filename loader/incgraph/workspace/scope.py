@@ -8,7 +8,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from incgraph.facts import SOURCE_SUFFIXES
-from incgraph.readers.code.files.disk import Disk, Listing, child, is_within
+from incgraph.readers.code.files.disk import Disk, Listing, ancestry, child, is_within
 from incgraph.readers.code.files.project import NEVER_CODE, TEMPLATE_SUFFIXES, Project, suffix
 from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES
 from incgraph.readers.known_names import CODE_SUFFIXES
@@ -19,7 +19,7 @@ _LINK = "\0"
 
 
 class Role(Enum):
-    BINDING = auto()  # A search would find it, or the load would read it.
+    BINDING = auto()  # The load would read it.
     LISTED = auto()  # It would be a file of the graph, unless git or `--exclude` ignores it.
     LOG = auto()  # A build wrote it.
 
@@ -34,6 +34,7 @@ class Scope:
     tree: bool  # Sources count that no compile command names.
     records: bool  # Depfiles and ninja's deps log are inputs in their own right.
     documents: bool  # Doxygen's output was read.
+    databases: bool = False  # Compile databases were looked for below an input folder.
 
     def is_log(self, path: str) -> bool:
         if path.endswith(_RECORDS):
@@ -45,9 +46,11 @@ class Scope:
             and (path.endswith(".ninja_log") or path not in self.inputs)
         )
 
-    def role(self, folder: str, name: str) -> Role | None:
-        if name.lower() in self._names:
-            return Role.BINDING
+    def _matters(self, folder: str, name: str) -> bool:
+        return name.lower() in self._names or self._role(folder, name) is not None
+
+    def _role(self, folder: str, name: str) -> Role | None:
+        """Of a file that no search finds."""
         given = self._is_given(folder)
         if given and self.documents:
             from incgraph.readers.doxygen.input.discovery import may_be_document
@@ -57,7 +60,7 @@ class Scope:
         if not (given or self._is_own(folder)):
             return None
         if name == DATABASE:
-            return Role.BINDING if given else None
+            return Role.BINDING if given and self.databases else None
         if name == ".gitignore":
             return Role.LISTED
         if name.endswith(_RECORDS):
@@ -67,11 +70,11 @@ class Scope:
             return Role.LOG if is_trace or name == ".ninja_log" else None
         if name.endswith(TEMPLATE_SUFFIXES):
             return Role.LISTED if name.lower().rpartition(".")[0] in self._names else None
-        if suffix(name) in CODE_SUFFIXES and (self.tree or suffix(name) not in SOURCE_SUFFIXES):
-            return Role.LISTED
-        return None
+        is_code = suffix(name) in CODE_SUFFIXES and (self.tree or suffix(name) not in SOURCE_SUFFIXES)
+        # A bare tree matches a name by its ending, in any folder.
+        return Role.LISTED if is_code or (self.tree and name.lower() in self._names) else None
 
-    def enters(self, folder: str, name: str) -> bool:
+    def _enters(self, folder: str, name: str) -> bool:
         if name.lower() in self._routes:
             return True
         return name not in NEVER_CODE and (self._is_own(folder) or self._is_given(folder))
@@ -80,43 +83,56 @@ class Scope:
         """Those that matter, less the files that are `watched` by their content. A folder ends in `/`."""
         prefix = child(folder, "")
         plain = (name for name in listing.files - listing.links if prefix + name not in watched)
-        found = {name for name in plain if self.role(folder, name)}
-        found |= {name + "/" for name in listing.folders - listing.links if self.enters(folder, name)}
+        found = {name for name in plain if self._matters(folder, name)}
+        found |= {name + "/" for name in listing.folders - listing.links if self._enters(folder, name)}
         for name in listing.links:
-            if self.enters(folder, name) if name in listing.folders else self.role(folder, name):
+            if self._enters(folder, name) if name in listing.folders else self._matters(folder, name):
                 found.add(name + _LINK + os.path.realpath(prefix + name))
         return found
 
     def arrivals(self, folder: str, entries: set[str], logs: bool, deadline: float) -> Iterator[str]:
         """The files among and below these new entries that matter. Raises TimeoutError at the deadline."""
         disk, names = _Hurried(deadline), set(map(name_of, entries))
-        listing = disk.listing(folder)
-        listing.files &= names | {".gitignore", ".git"}
-        listing.folders &= names | {".git"}
-        listed = set()
-        # Below a folder that no search enters, a name that was searched for means nothing.
-        pending, entered = [(folder, True)], set()
+        yield from self._found(disk, folder, names, logs)
+        yield from self._listed(disk, folder, names)
+
+    def _found(self, disk: Disk, top: str, new: set[str], logs: bool) -> Iterator[str]:
+        """By a search, or by a reader that looks at all of an input folder, whatever git ignores."""
+        pending, entered = [(top, True)], set()
         while pending:
-            here, searched = pending.pop()
-            listing = disk.listing(here)
-            for name in sorted(listing.files & names if here == folder else listing.files):
-                role = self.role(here, name)
-                if role is Role.BINDING and not searched and name.lower() in self._names:
-                    role = Role.LISTED if self._is_own(here) or self._is_given(here) else None
+            folder, searched = pending.pop()
+            listing = disk.listing(folder)
+            for name in sorted(listing.files & new if folder == top else listing.files):
+                role = Role.BINDING if searched and name.lower() in self._names else self._role(folder, name)
                 if role is Role.BINDING or (role is Role.LOG and logs):
-                    yield child(here, name)
-                elif role is Role.LISTED:
-                    listed.add(child(here, name))
-            for name in sorted(listing.folders - {".git"}):
-                real = os.path.realpath(path := child(here, name))
+                    yield child(folder, name)
+            for name in sorted(listing.folders & new if folder == top else listing.folders):
+                real = os.path.realpath(child(folder, name))
                 follows = searched and name.lower() in self._routes
-                walks = self.enters(here, name) and (self._is_own(real) or self._is_given(real))
-                if (follows or walks) and real not in entered:
+                is_read = self._is_given(real) and (logs or self.records or self.databases or self.documents)
+                if (follows or is_read) and real not in entered:
                     entered.add(real)
-                    pending.append((path, follows))
-        if listed and self.root:
-            kept = set(Project(self.root, disk, tuple(self.exclude)).files(folder))
-            yield from (path for path in sorted(listed) if path in kept or os.path.realpath(path) in kept)
+                    pending.append((child(folder, name), follows))
+
+    def _listed(self, disk: Disk, folder: str, new: set[str]) -> Iterator[str]:
+        """Walks as the load did, on a disk that holds only the new entries and the way to them."""
+        trees = [path for path in self.inputs if self.tree and is_within(folder, path)]
+        top = max(trees, key=len, default=self.root)
+        if not (self.root and top and is_within(folder, top)):
+            return
+        kept = new
+        for above in ancestry(folder):
+            listing = disk.listing(above)
+            listing.files &= kept | {".git", ".gitignore"}
+            listing.folders &= kept | {".git"}
+            if above == top:
+                break
+            kept = {above.rpartition("/")[2]}
+        for path in Project(self.root, disk, tuple(self.exclude)).files(top):
+            home, _, name = path.rpartition("/")
+            is_new = name != ".gitignore" or (home == folder and name in new)
+            if is_new and self._role(home, name) is Role.LISTED:
+                yield path
 
     def is_sought(self, entry: str) -> bool:
         """Whether the loss of this entry, which nothing read, could still change a search."""

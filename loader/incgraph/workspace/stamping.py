@@ -134,6 +134,8 @@ def _scope(graph: Graph, recipe: Recipe, consulted: Consulted) -> Scope:
         routes=sorted({step for name in spellings if name[:1] != "/" for step in _steps(name)[:-1]}),
         tree=recipe.kind == InputKind.SOURCES or not all(map(_is_build, inputs)),
         records=recorded or len(inputs) > 1,
+        databases=any(path.endswith("/" + DATABASE) for path in consulted.files)
+        and not all(map(_is_build, inputs)),
         documents=documents,
     )
 
