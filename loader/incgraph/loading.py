@@ -98,7 +98,9 @@ class Load:
         was = next(
             (row["root"] for row in snapshot.list_graphs(connection) if row["name"] == self.name), None
         )
-        info = writer.write(connection, self.name, graph, found, inputs, self.progress, **origin)
+        info = connection.persistently(
+            lambda: writer.write(connection, self.name, graph, found, inputs, self.progress, **origin)
+        )
         return replace(_summary(info, _remarks(graph)), replaced_root=None if was == info.root else was)
 
 

@@ -180,7 +180,7 @@ def test_fresh_files_are_not_read_and_a_touched_one_only_once(loaded, home, monk
 
 
 def test_a_look_that_runs_out_of_time_does_not_pass_for_fresh(loaded, monkeypatch):
-    monkeypatch.setattr("incgraph.api.graph._COMPARING_SECONDS", -1)
+    monkeypatch.setattr("incgraph.api.warnings._COMPARING_SECONDS", -1)
     answer = loaded.json("hotspots")
     assert "stale" not in answer
     assert answer["notes"][0].startswith("The graph may be stale")

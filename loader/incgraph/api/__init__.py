@@ -3,7 +3,6 @@
 Nothing here imports the driver until it is needed, so that a load can read its input meanwhile.
 """
 
-import logging
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
@@ -145,6 +144,7 @@ class Database:
         Memo(name, stored.get(name) or ()).forget()
 
     def _last_recipe(self, name: str) -> Recipe:
+        from incgraph.api.warnings import log
         from incgraph.store import snapshot
         from incgraph.workspace import cautions
 
@@ -158,7 +158,7 @@ class Database:
             hint = f" Its inputs were: {', '.join(info.inputs)}" if info.inputs else ""
             raise InputError(f'graph "{name}" does not record how it was loaded\nGive the PATH again.{hint}')
         if foreign := cautions.foreignness(info):
-            logging.getLogger("incgraph").warning("%s", foreign)
+            log.warning("%s", foreign)
         return recipe
 
     @contextmanager

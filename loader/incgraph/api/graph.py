@@ -1,19 +1,16 @@
 """The questions to a graph. Each answer says if the graph is stale, or another project's."""
 
-import logging
-import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from incgraph import catalogue
+from incgraph.api.warnings import caution, cautioned, log, marked
 from incgraph.reports import cypher, hotspots, impact, pch, routes, sizes, survey
-from incgraph.reports.report import Report, Subject, warned
+from incgraph.reports.report import Report, Subject
 from incgraph.store import snapshot
 from incgraph.store.schema import GraphInfo
-from incgraph.workspace import cautions, freshness
 from incgraph.workspace.recipe import PathLike
 from incgraph.workspace.settings import graph_name
 
@@ -22,13 +19,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# Enough for a `stat` on each of some 300,000 files. What was read in that time is not read again.
-_COMPARING_SECONDS = 1.0
-_CHANGES_COUNTED = 100
-_TIMED_COLUMNS = {"seconds", "saved_seconds"}
-
-_log = logging.getLogger("incgraph")
 
 
 def _consistent(report: Callable[Concatenate[Subject, P], T]) -> Callable[Concatenate["Graph", P], T]:
@@ -80,27 +70,68 @@ class Graph:
             return self._read(lambda subject: survey.diff(subject, was, limit=limit))
 
         # The old graph is meant to be out of date.
-        return _cautioned(*self.sibling(old)._read(since)[0])
+        return cautioned(*self.sibling(old)._read(since)[0])
 
-    def check(self, rules: PathLike | None = None, **options: Any) -> Report:
-        """The violations of the rules in a TOML file, less those that `baseline` records."""
+    def check(
+        self,
+        rules: PathLike | None = None,
+        *,
+        baseline: PathLike | None = None,
+        update_baseline: bool = False,
+        ratchet: bool = False,
+        strict: bool = False,
+        limit: int = 0,
+    ) -> Report:
+        """The violations of the rules, less those that `baseline` records. Both default to the settings'."""
         from incgraph.reports.check import check
 
-        return _cautioned(*self._read(lambda subject: check(subject, rules, **options)), patient=True)
+        return self._judged(
+            lambda subject: check(
+                subject,
+                rules,
+                baseline=baseline,
+                update_baseline=update_baseline,
+                ratchet=ratchet,
+                strict=strict,
+                limit=limit,
+            )
+        )
 
-    def review(self, revisions: str, **options: Any) -> Report:
-        """What the commits of a git range do to the build."""
+    def review(
+        self,
+        revisions: str,
+        *,
+        max_growth: str | float | None = None,
+        rules: PathLike | None = None,
+        baseline: PathLike | None = None,
+        limit: int = 0,
+    ) -> Report:
+        """What the commits of a git range do to the build. `max_growth` is in percent, as 2 or "2%"."""
         from incgraph.review import review
 
-        return _cautioned(*self._read(lambda subject: review(subject, revisions, **options)), patient=True)
+        return self._judged(
+            lambda subject: review(
+                subject, revisions, max_growth=max_growth, rules=rules, baseline=baseline, limit=limit
+            )
+        )
 
-    def fix(self, **options: Any) -> Report:
-        """Tries the best cuts with the build's compiler."""
+    def fix(
+        self,
+        *,
+        patch: PathLike | None = None,
+        apply: bool = False,
+        budget: float | None = None,
+        jobs: int | None = None,
+        limit: int | None = None,
+    ) -> Report:
+        """Tries the best cuts with the build's compiler, for at most `budget` seconds."""
         from incgraph.fix import fix
 
         _, subject = self._read(lambda subject: None)
-        stale = _caution(subject, patient=True)  # Beforehand, since `apply` changes the files.
-        return _marked(fix(subject, **options), subject, stale)
+        stale = caution(subject, patient=True)  # Beforehand, since `apply` changes the files.
+        target = None if patch is None else Path(patch)
+        report = fix(subject, patch=target, apply=apply, budget=budget, jobs=jobs, limit=limit)
+        return marked(report, subject, stale)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
@@ -115,7 +146,7 @@ class Graph:
             return cypher.without_graph(connection, self.name, text, given, limit, self._timeout), None
 
         report, subject = snapshot.consistently(connection, self.name, work)
-        return _cautioned(report, subject) if subject else report
+        return cautioned(report, subject) if subject else report
 
     def query(
         self,
@@ -136,12 +167,12 @@ class Graph:
 
         return drawing.render(self.read(lambda subject: picture.choose(subject, file, **options)), format)
 
-    def report(self, path: PathLike, **options: Any) -> list[str]:
-        """Writes the report page. Returns the warnings at its top, which say how it is partial."""
+    def report(self, path: PathLike, *, fixes: PathLike | None = None) -> list[str]:
+        """Writes the report page, with the JSON of a `fix` run in `fixes`. Returns the warnings at its top."""
         from incgraph.views import page
 
-        content, subject = self._read(lambda subject: page.gather(subject, **options))
-        _caution(subject)
+        content, subject = self._read(lambda subject: page.gather(subject, fixes=fixes))
+        caution(subject)
         content["warnings"] = [*subject.warnings, *content["warnings"]]
         Path(path).write_bytes(page.as_html(content).encode())
         return list(content["warnings"])
@@ -153,11 +184,15 @@ class Graph:
         """
         result, subject = self._read(work)
         if isinstance(result, Report):
-            return cast(T, _cautioned(result, subject))
-        _caution(subject)
+            return cast(T, cautioned(result, subject))
+        caution(subject)
         for warning in subject.warnings:
-            _log.warning("%s", warning)
+            log.warning("%s", warning)
         return result
+
+    def _judged(self, work: Callable[[Subject], Report]) -> Report:
+        """A verdict must not depend on how much there was time to compare."""
+        return cautioned(*self._read(work), patient=True)
 
     def _read(self, work: Callable[[Subject], T]) -> tuple[T, Subject]:
         def on(version: snapshot.Snapshot) -> tuple[T, Subject]:
@@ -168,27 +203,3 @@ class Graph:
 
     def _subject(self, version: snapshot.Snapshot) -> Subject:
         return Subject(version, *self._filters, self.database.progress)
-
-
-def _caution(subject: Subject, *, logs: bool = False, patient: bool = False) -> bool:
-    """Adds to the subject's warnings, and returns whether its graph is stale."""
-    info = subject.snapshot.info
-    seconds = math.inf if patient else _COMPARING_SECONDS
-    changes = freshness.look(info, logs=logs, most=_CHANGES_COUNTED, seconds=seconds)
-    if foreign := cautions.foreignness(info):
-        subject.warnings[:] = [foreign]  # It covers what was said of single files.
-    if stale := cautions.staleness(info, changes):
-        subject.warnings.insert(0, stale)
-    return bool(changes.paths)
-
-
-def _cautioned(report: Report, subject: Subject, *, patient: bool = False) -> Report:
-    stale = _caution(subject, logs=not _TIMED_COLUMNS.isdisjoint(report.columns), patient=patient)
-    return _marked(report, subject, stale)
-
-
-def _marked(report: Report, subject: Subject, stale: bool) -> Report:
-    # An answer for another project is of no use, so whoever pipes the rows away hears of it too.
-    for warning in subject.warnings[stale:]:
-        _log.warning("%s", warning, extra={"in_answer": True})
-    return replace(warned(report, *subject.warnings), stale=stale or report.stale)

@@ -1,6 +1,9 @@
 """`init` and `load`."""
 
+import gc
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -89,7 +92,7 @@ def load(
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Replace a graph with what the inputs say."""
-    with database() as opened:
+    with _uncollected(), database() as opened:
         summary = opened.load(
             *(paths or ()),
             graph=graph,
@@ -117,6 +120,17 @@ def load(
         )
     lines = [json.dumps(asdict(summary))] if as_json else map(printable, _describe(summary))
     write("".join(line + "\n" for line in lines))
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A load makes millions of objects and next to no cycles. One search of them cost 0.15 s on RocksDB."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _describe(summary: "LoadSummary") -> list[str]:

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from incgraph.errors import FileError, readable
+from incgraph.readers.code.files.build_folders import declared_sources
+from incgraph.readers.code.files.disk import Disk
 from incgraph.workspace import checkout, discovery, settings
 
 _COMMENTS = {
@@ -68,6 +70,8 @@ def _project_around(here: Path) -> Path:
     top, nearest = checkout.git_top(here), settings.nearest()
     if nearest and (top is None or nearest.is_relative_to(top)):
         return nearest.parent
+    if build := declared_sources(str(here), Disk(), str):
+        return Path(build.sources)
     if top:
         return here if here == top or discovery.look_at(here).build else top
     above = [folder for folder in (here, *here.parents) if (folder / "CMakeLists.txt").is_file()]

@@ -1,0 +1,39 @@
+"""Adds to an answer that its graph is stale, or another project's."""
+
+import logging
+import math
+from dataclasses import replace
+
+from incgraph.reports.report import Report, Subject, warned
+from incgraph.workspace import cautions, freshness
+
+# Enough for a `stat` on each of some 300,000 files. What was read in that time is not read again.
+_COMPARING_SECONDS = 1.0
+_CHANGES_COUNTED = 100
+_TIMED_COLUMNS = {"seconds", "saved_seconds"}
+
+log = logging.getLogger("incgraph")
+
+
+def caution(subject: Subject, *, logs: bool = False, patient: bool = False) -> bool:
+    """Adds to the subject's warnings, and returns whether its graph is stale."""
+    info = subject.snapshot.info
+    seconds = math.inf if patient else _COMPARING_SECONDS
+    changes = freshness.look(info, logs=logs, most=_CHANGES_COUNTED, seconds=seconds)
+    if foreign := cautions.foreignness(info):
+        subject.warnings[:] = [foreign]  # It covers what was said of single files.
+    if stale := cautions.staleness(info, changes):
+        subject.warnings.insert(0, stale)
+    return bool(changes.paths)
+
+
+def cautioned(report: Report, subject: Subject, *, patient: bool = False) -> Report:
+    stale = caution(subject, logs=not _TIMED_COLUMNS.isdisjoint(report.columns), patient=patient)
+    return marked(report, subject, stale)
+
+
+def marked(report: Report, subject: Subject, stale: bool) -> Report:
+    # An answer for another project is of no use, so whoever pipes the rows away hears of it too.
+    for warning in subject.warnings[stale:]:
+        log.warning("%s", warning, extra={"in_answer": True})
+    return replace(warned(report, *subject.warnings), stale=stale or report.stale)
