@@ -168,7 +168,7 @@ class Graph:
         return drawing.render(self.read(lambda subject: picture.choose(subject, file, **options)), format)
 
     def report(self, path: PathLike, *, fixes: PathLike | None = None) -> list[str]:
-        """Writes the report page, with the JSON of a `fix` run in `fixes`. Returns the warnings at its top."""
+        """Writes the page, with the JSON of a `fix` run in `fixes`. Returns the warnings at its top."""
         from incgraph.views import page
 
         content, subject = self._read(lambda subject: page.gather(subject, fixes=fixes))
