@@ -126,7 +126,7 @@ def _replace(path: Path, lines: str, old: str) -> None:
 
 def _notes(folder: Path, values: dict[str, Any], found: discovery.Found | None) -> list[str]:
     how = "exactly, with the system's headers" if values.get("exact") and values.get("system") else None
-    inputs = ", ".join(values["inputs"]) or "its last load"
+    inputs = "the source tree" if values["inputs"] == _WHOLE_TREE else ", ".join(values["inputs"])
     notes = [f'Graph "{values["graph"]}" is loaded from {inputs}{f", {how}" if how else ""}.']
     if found:
         notes += found.passed_over
