@@ -105,7 +105,7 @@ def _touched(
         totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
         # With nothing to say of times or links, the units are not worth a whole search.
         wanted = info.timed or change.build["targets"] or change.inputs
-        made = follow(subject, change if wanted else Changed(change.build))
+        made, objects = follow(subject, change if wanted else Changed(change.build)), 0
     else:
         rows = subject.select("impact", 0, max_hops=depth, **params)
         rows = within(_with_generated(subject, rows, change, sources) if generated else rows, depth)
@@ -115,12 +115,9 @@ def _touched(
         }
         near = own | {row["path"] for row in rows}
         made = follow(subject, change, near.__contains__ if depth else subject.keeps)
-    if info.units:
+        objects = sum(len(row["objects"] or ()) for row in rows)
+    if info.units:  # A row has all its source's objects, and some may not open the changed files.
         objects = sum(unit["source"] not in change.files for unit in made.units)
-        rebuilt = made.objects
-    else:
-        objects = sum(len(row["objects"] or ()) for row in rows) if totals["files"] <= len(rows) else 0
-        rebuilt = 0
     totals |= {"objects": objects} if objects else {}
     totals |= {
         "files_share": share(totals["files"], info.files - info.externals),
@@ -129,7 +126,7 @@ def _touched(
         "unknown": sorted(change.unknown),
         "rebuilt_sources": max(made.sources, totals["sources"] + len(own)),
     }
-    totals |= {"rebuilt_objects": rebuilt} if rebuilt else {}
+    totals |= {"rebuilt_objects": made.objects} if made.objects else {}
     totals |= {"seconds": made.seconds, "untimed_objects": made.untimed} if info.timed else {}
     totals |= {"binaries": len(made.binaries), "tests": len(made.tests)} if change.build["targets"] else {}
     totals |= {"inputs": sorted(change.inputs)} if change.inputs else {}
