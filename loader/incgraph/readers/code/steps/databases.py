@@ -5,7 +5,7 @@ from typing import NamedTuple
 from incgraph.errors import FileError, InputError
 from incgraph.facts import Fact
 from incgraph.readers.code.commands.database import read_database
-from incgraph.readers.code.commands.trust import refusal
+from incgraph.readers.code.commands.trust import refusals
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import Project
@@ -54,10 +54,11 @@ def wanted_units(units: list[Unit], project: Project, options: ReadOptions) -> l
 
 
 def check_trust(units: list[Unit], project: Project, options: ReadOptions) -> None:
-    for unit in units if options.exact and not options.trusted else ():
-        if unit.can_be_asked and (cause := refusal(unit, project.root)):
-            raise FileError(
-                project.show(unit.source),
-                f"{cause}, so a settings file alone may not run it\n"
-                "If you trust this project, allow it with --exact on the command line.",
-            )
+    if not options.exact or options.trusted:
+        return
+    for unit, cause in refusals((unit for unit in units if unit.can_be_asked), project.root):
+        raise FileError(
+            project.show(unit.source),
+            f"{cause}, so a settings file alone may not run it\n"
+            "If you trust this project, allow it with --exact on the command line.",
+        )
