@@ -42,14 +42,11 @@ def run(work: Path) -> Iterator[Result]:
         )
         yield "Its peak memory / 2 GB", large.peak_megabytes / 2000, "< 1", f"{large.peak_megabytes:.0f} MB"
         floor: Command = timing.incgraph("cypher", "RETURN 1")
-        median = headers[len(headers) // 2]
-        ratio, detail = in_turn(timing.incgraph("impact", median["path"], "--sources"), floor, runs=3)
-        yield (
-            f"`impact --sources`, median header ({median['sources']:,} sources) / `cypher 'RETURN 1'`",
-            ratio,
-            "≤ 3",
-            detail,
-        )
+        for rank, share, target, runs in [("median", 2, "≤ 3", 3), ("upper-quartile", 4, "none", 1)]:
+            header = headers[len(headers) // share]
+            ratio, detail = in_turn(timing.incgraph("impact", header["path"], "--sources"), floor, runs)
+            what = f"`impact --sources`, {rank} header ({header['sources']:,} sources) / `cypher 'RETURN 1'`"
+            yield what, ratio, target, detail
         worst, base = measure(timing.incgraph("impact", headers[0]["path"], "--sources")), measure(floor)
         yield (
             f"The same for the worst header ({headers[0]['sources']:,} sources)",
@@ -122,7 +119,7 @@ def _files(units: int, rng: random.Random) -> Iterator[tuple[str, str]]:
             includes += [of_library(rng.choice(lower))] * (library > 0 and rng.random() < 0.3)
             yield f"lib{library}/h{number}.h", header(includes, of_library(library, number))
     for module in range(units // SOURCES_PER_MODULE):
-        used = rng.sample(range(LIBRARIES), 10)
+        used = rng.sample(range(LIBRARIES), 6)
         own = [f"module{module}/h{number}.h" for number in range(HEADERS_PER_MODULE)]
         for number, path in enumerate(own):
             includes = [*rng.sample(own[:number], min(number, 2)), of_library(rng.choice(used))]

@@ -1,0 +1,25 @@
+"""The chains that `why` and `cycles` print."""
+
+import random
+from itertools import pairwise
+
+from incgraph.facts import ByEnding, Include
+
+
+def test_equally_short_chains_are_the_same_after_every_load(project):
+    layers = [["a.c"], *([f"{letter}{depth}.h" for letter in "pqrs"] for depth in range(3)), ["z.h"], ["a.c"]]
+    edges = [f"{a} -> {b}" for upper, lower in pairwise(layers) for a in upper for b in lower]
+    edges.remove("p0.h -> p1.h")
+    chain = ["a.c", "p0.h", "q1.h", "p2.h", "z.h"]
+    for seed in range(3):
+        project.load(*random.Random(seed).sample(edges, len(edges)))
+        assert project.rows("why", "a.c", "z.h", keys="to") == chain[1:]
+        assert project.rows("cycles", keys="chain") == [[*chain, "a.c"]]
+
+
+def test_why_shows_a_hop_that_only_an_ending_matched(project):
+    project.load(Include("a.c", "m.h", 1), ByEnding("m.h", "old/json.h"), Include("m.h", "old/json.h", 4))
+    for flags in (), ("--all",):
+        assert project.rows("why", "a.c", "json.h", *flags, keys="line by_ending") == [(1, None), (4, True)]
+    assert "ending" in project.run("why", "a.c", "json.h").out
+    assert "ending" not in project.run("why", "a.c", "m.h").out
