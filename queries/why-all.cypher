@@ -36,5 +36,5 @@ WHERE ends = 2 AND NOT variant IN coalesce(hop.skipped_by, [])
 WITH g, hop, min(step) AS step
 RETURN startNode(hop).path AS from, endNode(hop).path AS to, hop.line AS line,
        coalesce(hop.evidence, 'reaches') AS evidence, hop.conditional AS conditional, hop.forced AS forced,
-       hop.by_ending AS by_ending, NOT g.complete AS partial
+       hop.by_ending AS by_ending, hop.probe AS probe, NOT g.complete AS partial
 ORDER BY step, from, to, evidence

@@ -40,5 +40,5 @@ WITH g, step, collect(hop) AS hops
 WITH g, step, head([hop IN hops WHERE size(hops) = 1 OR type(hop) = 'INCLUDES']) AS hop
 RETURN startNode(hop).path AS from, endNode(hop).path AS to, hop.line AS line,
        coalesce(hop.evidence, 'reaches') AS evidence, hop.conditional AS conditional, hop.forced AS forced,
-       hop.by_ending AS by_ending, NOT g.complete AS partial
+       hop.by_ending AS by_ending, hop.probe AS probe, NOT g.complete AS partial
 ORDER BY step

@@ -144,3 +144,17 @@ def test_numbers_may_have_gaps_and_unknown_units_count_for_nothing():
     includes = [Include("x.c", "a.h"), Include("y.c", "a.h"), Taken("x.c", "a.h", 1 << 70 | 1 << 99)]
     graph = build([*units, *includes, Opened("a.h", 1 << 70 | 1 << 5)])
     assert [graph.units.all[unit].object for unit in ids(graph.units.opened[0])] == ["x.o"]
+
+
+def test_a_precompiled_header_has_a_unit_and_stays_a_header():
+    units = [Compilation(0, "p.h", "p.gch", Known.INCLUDES), Compilation(1, "m.inc", "m.o", Known.INCLUDES)]
+    includes = [
+        Include("m.inc", "p.h"),
+        Taken("m.inc", "p.h", 2),
+        Include("p.h", "q.h"),
+        Taken("p.h", "q.h", 2),
+    ]
+    graph = build([*units, File("p.h", source=False), *includes])
+    assert [file.source for file in graph.files] == [True, False, False]
+    assert graph.counts.dependents.tolist() == [0, 1, 2]
+    assert costs.at_load(graph, True).expanded.tolist() == [3, 0, 0]

@@ -3,7 +3,9 @@
 import random
 from itertools import pairwise
 
-from incgraph.facts import ByEnding, Include
+import pytest
+
+from incgraph.facts import ByEnding, Include, Probe
 
 
 def test_equally_short_chains_are_the_same_after_every_load(project):
@@ -23,3 +25,11 @@ def test_why_shows_a_hop_that_only_an_ending_matched(project):
         assert project.rows("why", "a.c", "json.h", *flags, keys="line by_ending") == [(1, None), (4, True)]
     assert "ending" in project.run("why", "a.c", "json.h").out
     assert "ending" not in project.run("why", "a.c", "m.h").out
+
+
+@pytest.mark.parametrize("at_load", [True, False])
+def test_a_probe_shows_in_why_and_is_no_cut(project, at_load, monkeypatch):
+    monkeypatch.setattr("incgraph.graph.costs._CHEAP", 0)
+    project.load("a.c -> m.h", "m.h -> maybe.h", Probe("m.h", "maybe.h"), costs=at_load)
+    assert project.rows("why", "a.c", "maybe.h", keys="probe") == [None, True]
+    assert project.rows("cuts", keys="to") == ["m.h"]

@@ -37,8 +37,9 @@ def test_it_gives_the_answers_that_it_gave(old):
     for answer in RELEASED["answers"]:
         report, *arguments = answer["asked"]
         rows = getattr(old.graph, report)(*arguments).rows
-        keys = " ".join(key for key in answer["rows"][0] if key != "marks")  # Those have grown.
-        assert pick(rows, keys) == pick(answer["rows"], keys), report
+        for row, then in zip(rows, answer["rows"], strict=True):
+            assert {*row.get("marks", ())} >= {*then.get("marks", ())}
+            assert all(row[key] == then[key] for key in then.keys() - {"marks"}), (row, then)
 
 
 def test_it_is_known_for_a_scan_with_no_times(old):

@@ -19,6 +19,7 @@ from incgraph.facts import (
     Include,
     Note,
     Opened,
+    Probe,
     Problem,
     Reach,
     Root,
@@ -73,8 +74,9 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
                 table.add_compilation(fact)
             case Timing():
                 table.add_timing(fact)
-            case ByEnding():
-                table.includes.extend((table[fact.includer], table[fact.included], 0, Mark.BY_ENDING))
+            case ByEnding() | Probe():
+                mark = Mark.PROBE if isinstance(fact, Probe) else Mark.BY_ENDING
+                table.includes.extend((table[fact.includer], table[fact.included], 0, mark))
             case Problem():
                 problems[fact] = None
             case Skipped():
@@ -101,8 +103,9 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
     includes = _merge_includes(np.frombuffer(table.includes, np.int32).reshape(-1, 4), renumber)
     claimed = Edges(*renumber[np.frombuffer(table.reaches, np.int32).reshape(-1, 2).T]).distinct(size)
     topology = Topology(size, includes.edges + reaches.necessary(size, includes.edges, claimed))
+    is_source = np.array([bool(file.source) for file in files])
     claims = table.claims(renumber.tolist())
-    built, topology = units.resolve(claims, topology, len(includes.edges))
+    built, topology = units.resolve(claims, topology, len(includes.edges), is_source)
     variants = Variants.of(built.variants or [None] * size, built.skipped_by)
     if built.opened and not unknown_sources(files, built):  # Then each unit has its own resolution.
         problems = {problem: None for problem in problems if problem.problem != _SEVERAL_RESOLUTIONS}
@@ -111,7 +114,7 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
         includes=includes,
         reaches=topology.edges[len(includes.edges) :],
         topology=topology,
-        counts=variants.count_reach(topology, np.array([bool(file.source) for file in files])),
+        counts=variants.count_reach(topology, is_source),
         problems=[*map(table.name_in, problems)],
         notes=[*notes],
         root=root,
@@ -137,6 +140,7 @@ class _Table(dict[str, int]):
         self.opened: dict[int, int] = {}
         self.taken: dict[tuple[int, int], int] = {}
         self.compilations: dict[int, Compilation] = {}
+        self.compiled: set[int] = set()
         self.timings: dict[str, Timing] = {}
 
     def __missing__(self, key: str) -> int:
@@ -151,7 +155,7 @@ class _Table(dict[str, int]):
         )
 
     def add_compilation(self, compilation: Compilation) -> None:
-        self.nodes[self[compilation.source]].source = True
+        self.compiled.add(self[compilation.source])
         earlier = self.compilations.get(compilation.number)
         if earlier is None or compilation.known > earlier.known:
             self.compilations[compilation.number] = compilation
@@ -191,12 +195,12 @@ class _Table(dict[str, int]):
         """The files in path order, and for each number given out so far the file's place in that order."""
         wanted = [_wanted_path(node) for node in self.nodes]
         rivals = Counter(wanted)
-        for node, path in zip(self.nodes, wanted, strict=True):
+        for number, (node, path) in enumerate(zip(self.nodes, wanted, strict=True)):
             node.path = storable(path if rivals[path] == 1 and path else node.path)
             if len(node.path.encode()) > limits.MAX_PATH_BYTES:
                 raise InputError(f"{node.path[:80]}…: a name over the limit of {limits.MAX_PATH_BYTES} bytes")
             if node.source is None:
-                node.source = not node.external and looks_like_source(node.path)
+                node.source = number in self.compiled or (not node.external and looks_like_source(node.path))
         order = sorted(range(len(self.nodes)), key=lambda number: self.nodes[number].path)
         return [self.nodes[number] for number in order], np.argsort(order)
 

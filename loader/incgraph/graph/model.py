@@ -23,6 +23,7 @@ class Mark(IntFlag):
     CONDITIONAL = 4
     UNCONDITIONAL = 8
     BY_ENDING = 16
+    PROBE = 32
 
 
 @dataclass(slots=True)
@@ -122,6 +123,6 @@ class Graph:
 
 def unknown_sources(files: list[Node], units: Units) -> set[int]:
     """The sources of which the input does not show what each compilation opens."""
-    unknown = {unit.source for unit in units.all if unit.known is Known.NOTHING}
+    unknown = {unit.source for unit in units.all if unit.known is Known.NOTHING and files[unit.source].source}
     sources = (number for number, file in enumerate(files) if file.source)
     return unknown.union(file for file in sources if not units.opened or not len(units.opened[file]))

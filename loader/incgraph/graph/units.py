@@ -10,7 +10,7 @@ from incgraph.facts import Compilation, Known, Timing
 from incgraph.graph import openings, variants
 from incgraph.graph.model import Trace, Unit, Units, UnitSet
 from incgraph.graph.openings import Openings, members
-from incgraph.graph.topology import Edges, Numbers, Topology
+from incgraph.graph.topology import Edges, Flags, Numbers, Topology
 
 # Units are sorted by which of this many files they open. More gains next to nothing.
 _SORTING_FILES = 1024
@@ -27,7 +27,7 @@ class Claims:
     taken: Mapping[tuple[int, int], int]
 
 
-def resolve(claims: Claims, topology: Topology, includes: int) -> tuple[Units, Topology]:
+def resolve(claims: Claims, topology: Topology, includes: int, is_source: Flags) -> tuple[Units, Topology]:
     """The units, and the topology with a reach added wherever a unit opens a file by no known route."""
     sources = {number: claims.number[each.source] for number, each in claims.compilations.items()}
     by_name = sorted(sources, key=lambda unit: (sources[unit], claims.compilations[unit].object, unit))
@@ -36,7 +36,7 @@ def resolve(claims: Claims, topology: Topology, includes: int) -> tuple[Units, T
     found = _follow(claims, topology, sources)
     if found.hidden:
         topology = _with_reaches(topology, includes, found)
-    return _arrange(claims, topology, _similar_first(by_name, found.opened), found), topology
+    return _arrange(claims, topology, _similar_first(by_name, found.opened), found, is_source), topology
 
 
 def _follow(claims: Claims, topology: Topology, sources: dict[int, int]) -> Openings:
@@ -71,7 +71,9 @@ def _with_reaches(topology: Topology, includes: int, found: Openings) -> Topolog
     return Topology(topology.size, topology.edges + Edges(*np.array(added, np.int64).reshape(-1, 2).T))
 
 
-def _arrange(claims: Claims, topology: Topology, order: list[int], found: Openings) -> Units:
+def _arrange(
+    claims: Claims, topology: Topology, order: list[int], found: Openings, is_source: Flags
+) -> Units:
     count, includer = max(order) + 1, topology.edges.includer
     skipping = {row: found.opened[includer[row]] & ~units for row, units in sorted(found.taken.items())}
     variant_of = np.zeros(count, np.int64)
@@ -88,7 +90,8 @@ def _arrange(claims: Claims, topology: Topology, order: list[int], found: Openin
 
     own: defaultdict[int, set[int]] = defaultdict(set)
     for unit in arranged:
-        own[unit.source].add(unit.variant)
+        if is_source[unit.source]:  # Else it is a precompiled header.
+            own[unit.source].add(unit.variant)
     by_file = [
         sorted(own[file]) if file in own else variants_of(units) for file, units in enumerate(found.opened)
     ]

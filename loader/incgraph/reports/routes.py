@@ -5,6 +5,12 @@ from incgraph.reports.files import resolve
 from incgraph.reports.impact import within
 from incgraph.reports.report import Report, Subject
 
+_MARKS = {
+    "by_ending": "is a match by ending: no search folder leads to its file, which is the only one whose "
+    "path ends in the name as written. `load -I DIR` names the real folder.",
+    "probe": "is a __has_include. The file is not read, but Clang's build depends on it.",
+}
+
 
 def deps(subject: Subject, /, file: str, *, depth: int | None = None, limit: int = 0) -> Report:
     """What `file` pulls in, nearest first."""
@@ -25,15 +31,10 @@ def why(subject: Subject, /, includer: str, included: str, *, all: bool = False,
         )
     if any(hop["evidence"] == "reaches" for hop in hops):
         notes.append('A hop marked "reaches" is by a route that the input does not show.')
-    columns = ["from", "to", "line", "evidence", "conditional"]
-    if any(hop["by_ending"] for hop in hops):
-        columns.append("by_ending")
-        notes.append(
-            'A hop marked "by_ending" is a match by ending: no search folder leads to its file, which is '
-            "the only one whose path ends in the name as written. `load -I DIR` names the real folder."
-        )
+    marks = [mark for mark in _MARKS if any(hop[mark] for hop in hops)]
+    notes += [f'A hop marked "{mark}" {_MARKS[mark]}' for mark in marks]
     rows = [hop for hop in hops if subject.keeps(hop["from"])]
-    return subject.report(tuple(columns), rows, limit, notes)
+    return subject.report(("from", "to", "line", "evidence", "conditional", *marks), rows, limit, notes)
 
 
 def cycles(subject: Subject, /, *, limit: int = 0) -> Report:

@@ -24,7 +24,7 @@ _SET_FILES = """
     SET {of_file}
     WITH file, row[1] AS saved WHERE saved IS NOT NULL
     MATCH (file)-[include:INCLUDES]->(included)
-    WITH include, saved[included.path] AS figures WHERE figures IS NOT NULL
+    WITH include, saved[included.path] AS figures WHERE figures IS NOT NULL AND include.probe IS NULL
     SET {of_include}"""
 _SET_GRAPH = "MATCH (g:Graph {name: $graph, incgraph_load: $load}) SET g.costs = true, g.expanded = $expanded"
 
@@ -41,14 +41,14 @@ def file_columns(found: Costs, is_source: Flags) -> Columns:
     return columns
 
 
-def include_columns(found: Costs, rows: slice | Numbers) -> Columns:
-    saved = found.saved[rows]
-    columns: Columns = {"saved_bytes": or_null(saved), "sources": or_null(found.shrunk[rows])}
+def include_columns(found: Costs, rows: slice | Numbers, removable: Flags | bool = True) -> Columns:
+    saved = found.saved[rows] * removable
+    columns: Columns = {"saved_bytes": or_null(saved), "sources": or_null(found.shrunk[rows] * removable)}
     if found.assured is not None:
         columns["unconditional_bytes"] = where(found.assured[rows] < saved, found.assured[rows])
     if times := found.times:
-        columns["saved_seconds"] = or_null(times.saved[rows] / 1e6)
-        columns["estimated_seconds"] = or_null(times.saved_estimated[rows] / 1e6)
+        columns["saved_seconds"] = or_null(times.saved[rows] * removable / 1e6)
+        columns["estimated_seconds"] = or_null(times.saved_estimated[rows] * removable / 1e6)
     return columns
 
 

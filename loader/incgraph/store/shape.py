@@ -31,7 +31,7 @@ def read_shape(snapshot: Snapshot) -> Shape:
         [_unit(row, number) for row in snapshot.ask("unit-list", traces=True)] if snapshot.info.units else []
     )
     is_source = np.array([row["kind"] == "source" for row in rows])
-    unknown = {unit.source for unit in units if unit.known is Known.NOTHING}
+    unknown = {unit.source for unit in units if unit.known is Known.NOTHING and is_source[unit.source]}
     return Shape(
         paths=[*number],
         is_source=is_source,

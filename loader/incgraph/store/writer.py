@@ -164,10 +164,11 @@ def _include_columns(graph: Graph, costs: Costs | None, rows: slice) -> Columns:
         "conditional": where(known, marks & Mark.UNCONDITIONAL == 0),
         "forced": or_null(marks & Mark.FORCED != 0),
         "by_ending": or_null(marks & Mark.BY_ENDING != 0),
+        "probe": or_null(marks & Mark.PROBE != 0),
         "lines": [*map(includes.all_lines.get, range(rows.start, rows.stop))],
     }
     if costs:
-        columns |= include_columns(costs, rows)
+        columns |= include_columns(costs, rows, marks & Mark.PROBE == 0)
     return columns | _taken_columns(graph.units, 0, rows)
 
 
