@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import unit_oracle
-from incgraph.facts import Compilation, Effect, Include, Known, Opened, Problem, Reach, Taken
+from incgraph.facts import Compilation, Effect, File, Include, Known, Opened, Problem, Reach, Taken
 from incgraph.graph import build, costs, forest, topology
 from incgraph.graph.savings import savings
 from incgraph.graph.shape import Shape
