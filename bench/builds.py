@@ -17,7 +17,7 @@ CXX = {"gcc": "g++", "clang": "clang++"}
 
 
 def run_quietly(*command: str | Path, cwd: Path | None = None) -> None:
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, cwd=cwd)
+    subprocess.run(command, check=True, capture_output=True, cwd=cwd)
 
 
 def linux_tree(work: Path) -> Path:
@@ -97,19 +97,39 @@ def rocksdb(work: Path) -> Path:
 
 
 def gdb(work: Path) -> Path:
-    """The commands that `make -n` prints for GDB's own folder, once the headers that it needs are generated."""
+    """The commands that `make -n` prints for GDB's own folder, once its headers are generated."""
     source, build = work / "gdb", work / "gdb/build"
     database = build / "compile_commands.json"
     if database.exists():
         return database
     run_quietly("tar", "-xf", "/usr/src/gdb.tar.xz", "-C", work)
     build.mkdir(exist_ok=True)
-    settings = ("CC=clang", "CXX=clang++", "CFLAGS=-O0", "CXXFLAGS=-O0", "--enable-targets=all", "--disable-sim")
-    run_quietly(source / "configure", *settings, "--disable-nls", "--disable-werror", "--disable-gdbserver", cwd=build)
-    run_quietly("make", f"-j{os.cpu_count()}", "configure-gdb", "configure-libdecnumber", "configure-libctf", cwd=build)
-    printed = subprocess.run(["make", "-n", "-k", "V=1", "gdb"], cwd=build / "gdb", capture_output=True, text=True).stdout
+    settings = (
+        "CC=clang",
+        "CXX=clang++",
+        "CFLAGS=-O0",
+        "CXXFLAGS=-O0",
+        "--enable-targets=all",
+        "--disable-sim",
+    )
+    run_quietly(
+        source / "configure", *settings, "--disable-nls", "--disable-werror", "--disable-gdbserver", cwd=build
+    )
+    run_quietly(
+        "make",
+        f"-j{os.cpu_count()}",
+        "configure-gdb",
+        "configure-libdecnumber",
+        "configure-libctf",
+        cwd=build,
+    )
+    printed = subprocess.run(
+        ["make", "-n", "-k", "V=1", "gdb"], cwd=build / "gdb", capture_output=True, text=True
+    ).stdout
     commands = re.findall(r"(?m)^\s*(clang\+\+ -x c\+\+ .* -c -o .*\.cc?)\s*$", printed.replace("\\\n", " "))
-    return _written(database, build / "gdb", [re.sub(r" -M[TF] \S+| -M(?:MD|P)\b", "", each) for each in commands])
+    return _written(
+        database, build / "gdb", [re.sub(r" -M[TF] \S+| -M(?:MD|P)\b", "", each) for each in commands]
+    )
 
 
 def boost(work: Path, cc: str) -> Path:

@@ -57,7 +57,7 @@ def run(work: Path) -> Iterator[Result]:
     database = project / "compile_commands.json"
     ratio, detail = in_turn(
         [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"],
-        timing.incgraph("load", database, "--root", project, "--graph", "code"),
+        timing.incgraph("load", database, "--root", project, "--graph", "code", "--force"),
         runs=3,
     )
     timing.measure(timing.incgraph("drop", "code"))

@@ -29,6 +29,7 @@ def run(work: Path) -> Iterator[Result]:
     rocksdb = builds.rocksdb(work)
     for name, database, root, target in (
         ("RocksDB", rocksdb, rocksdb.parents[1], "≥ 3, aim 5"),
+        ("GDB", builds.gdb(work), work / "gdb", "≥ 3, aim 5"),
         ("Linux defconfig", builds.linux(work, "defconfig", "clang"), work, "none"),
     ):
         yardstick: timing.Command = [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"]

@@ -15,11 +15,13 @@ import incgraph
 from incgraph.facts import File, Include
 from incgraph.graph import Graph, build
 from incgraph.progress import silent
+from incgraph.server import ManagedServer
 from incgraph.store import writer
 from incgraph.store.batches import slices
 from incgraph.store.connection import Connection
 
 SMALL, LARGE = 10_000, 100_000
+IDLE_SECONDS = 70
 
 BARE_SCRIPT = """
 import pathlib, sys, neo4j
@@ -40,7 +42,9 @@ def run(work: Path) -> Iterator[Result]:
 def _growth(database: incgraph.Database, work: Path) -> Iterator[Result]:
     def load(files: int) -> Usage:
         root = generated.tree(work, files)
-        return measure(timing.incgraph("load", root, "--root", root, "-I", root, "--graph", "generated"))
+        return measure(
+            timing.incgraph("load", root, "--root", root, "-I", root, "--graph", "generated", "--force")
+        )
 
     def first_load(files: int) -> Usage:
         if any(row["name"] == "generated" for row in database.graphs().rows):
@@ -57,12 +61,27 @@ def _growth(database: incgraph.Database, work: Path) -> Iterator[Result]:
     )
     yield "Its peak memory / 1 GB", large.peak_megabytes / 1000, "< 1", f"{large.peak_megabytes:.0f} MB"
     again = load(LARGE).seconds
+    status = ManagedServer(work / "home").status()
+    assert status
+    peak = _server_megabytes(status.pid, "VmHWM")
+    time.sleep(IDLE_SECONDS)
+    kept = _server_megabytes(status.pid, "VmRSS")
+    yield (
+        f"The server's memory {IDLE_SECONDS} s after a reload / its peak",
+        kept / peak,
+        "none",
+        f"{kept:,} MB, {peak:,} MB",
+    )
     yield (
         "Its reload / its first load",
         again / large.seconds,
         "none",
         f"{again:.1f} s, {large.seconds:.1f} s",
     )
+
+
+def _server_megabytes(pid: int, figure: str) -> int:
+    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{figure}:")[2].split()[0]) * 1024 // 10**6
 
 
 def _answers(database: incgraph.Database) -> Iterator[Result]:
@@ -93,6 +112,9 @@ def _answers(database: incgraph.Database) -> Iterator[Result]:
     ]:
         ratio, detail = in_turn(command, floor)
         yield f"{what} / `cypher 'RETURN 1'`", ratio, f"≤ {target}", detail
+    for rank, header in [("median", typical), ("1,000th", headers[999]), ("worst", worst)]:
+        ratio, detail = in_turn(ask("impact", header["path"]), floor, runs=3)
+        yield f"`impact` with no limit, {rank} header / `cypher 'RETURN 1'`", ratio, "none", detail
     endpoint = database.connection().endpoint
     bare: Command = [sys.executable, "-c", BARE_SCRIPT, endpoint.uri, str(endpoint.password_file)]
     for what, command, target in [

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 import incgraph
@@ -25,6 +26,7 @@ def test_the_queries_and_the_reports_pass(tmp_path, monkeypatch):
                 "2026."
             )
             assert ask("LET one = 1 RETURN one") == [{"one": 1}]  # Cypher 5 has no LET.
+            assert not psutil.Process(server.status().pid).net_connections("udp")
         done = subprocess.run(
             [
                 sys.executable,

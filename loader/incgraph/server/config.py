@@ -9,6 +9,7 @@ import re
 
 from incgraph.errors import DatabaseError
 from incgraph.server.home import LOOPBACK, Home, Ports
+from incgraph.server.lockfile import is_dated
 
 # Whatever client.allow_telemetry says, Browser's page loads an analytics script, a feedback script and fonts
 # from third parties. Under this policy it can talk only to its own server and over Bolt.
@@ -17,6 +18,15 @@ BROWSER_POLICY = (
     f"font-src 'self' data:; connect-src 'self' http://{LOOPBACK}:* ws: wss:; base-uri 'none'; "
     "object-src 'none'; frame-ancestors 'none'"
 )
+# For the releases named after a year.
+_DATED = {
+    "db.query.default_language": "CYPHER_25",
+    "dbms.fleet_manager.enabled": "false",
+    # Discovery announces the server to the local network. Each release knows only one of its two names.
+    "internal.dbms.fleet_discovery.enabled": "false",
+    "server.fleet_discovery.enabled": "false",
+    "server.config.strict_validation.enabled": "false",
+}
 
 
 def jvm_options() -> list[str]:
@@ -68,6 +78,8 @@ def write(home: Home, ports: Ports) -> None:
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         "internal.dbms.dump_diagnostics": "false",
     }
+    if is_dated():
+        settings |= _DATED
     for folder in (home.conf, home.path / "import", home.path / "web"):
         folder.mkdir(exist_ok=True)
     lines = ["# incgraph rewrites this file at every start."]
