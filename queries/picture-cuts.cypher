@@ -1,5 +1,5 @@
-// Picture of cuts: the project's include lines whose removal saves most
-// Turn off "Connect result nodes" in Browser's settings, or it adds arrows that are no cuts.
+// Picture of cuts (turn off "Connect result nodes"): the project's include lines whose removal saves most
+// With that setting on, Browser adds arrows that are no cuts. A click on an arrow shows its saved_bytes.
 // A source's include of its own header is left out. A Graph node in the picture means that it is partial.
 // :param limit => 15
 MATCH (g:Graph {name: $graph, costs: false})

@@ -1,5 +1,5 @@
-// Picture of cycles: which includes form them?
-// Turn off "Connect result nodes" in Browser's settings, or it adds the arrows between cycles.
+// Picture of cycles (turn off "Connect result nodes"): which includes form them?
+// With that setting on, Browser adds the arrows between cycles.
 // Up to the limit; left_out counts the rest. A Graph node in the picture means that it is partial.
 // :param limit => 200
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL

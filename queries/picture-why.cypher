@@ -1,5 +1,5 @@
-// Picture of why: the shortest include chains from one file to another
-// Turn off "Connect result nodes" in Browser's settings, or it adds arrows that are on no such chain.
+// Picture of why (turn off "Connect result nodes"): the shortest include chains from one file to another
+// With that setting on, Browser adds arrows that are on no such chain.
 // At most limit chains. A Graph node in the picture means that the graph is incomplete.
 // :param start => 'src/app/main.cpp'
 // :param end => 'include/base/log.h'

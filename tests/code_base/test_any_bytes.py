@@ -51,6 +51,20 @@ SHELL = [
     "m.c",
     "..",
 ]
+SHELL += [
+    *"`;()$&|<>",
+    " && ",
+    "cd ",
+    "env ",
+    "sh -c ",
+    " -- ",
+    "CPATH=",
+    "nvcc ",
+    "-Xcompiler",
+    "armcc ",
+    " -c ",
+]
+SHELL += [" m.c ", " -include-pch ", " --config ", " -specs=", " -x ", " /Yu", "cmake -E chdir ", "libtool "]
 MAKE = [*"\\ :\n#$|\t/", "m.o", "m.c", "a.h", "C:", "\\\n", ": "]
 
 

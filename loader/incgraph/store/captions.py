@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 _WIDTH = 11
 _LINES = 4
-_WORD = re.compile(r"(?:\.|[A-Z]*)[^A-Z_./-]*[_/-]*")
+_WORD = re.compile(r"[A-Z]*[^A-Z_/-]*[_/-]*")
+_SUFFIX = re.compile(r"(?=\.\w+$)")
 
 
 def captions(paths: Sequence[str]) -> list[str]:
@@ -25,9 +26,10 @@ def _wrapped(name: str) -> str:
         return name
     lines = [""]
     for word in _WORD.findall(name):
-        if len(lines[-1]) + len(word) > _WIDTH:
-            lines.append("")
-        lines[-1] += word
+        for piece in _SUFFIX.split(word) if len(word) > _WIDTH else [word]:
+            if lines[-1] and len(lines[-1]) + len(piece) > _WIDTH:
+                lines.append("")
+            lines[-1] += piece
     if len(lines) > _LINES or max(map(len, lines)) > _WIDTH:
         room = _WIDTH * _LINES
         name = name if len(name) <= room else f"{name[: room // 2 - 1]}…{name[-room // 2 :]}"

@@ -3,14 +3,15 @@
 import os
 import re
 from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import TypeVar, cast
 
-from incgraph.readers.code.commands import flags, launchers, shell, words
+from incgraph.readers.code.commands import launchers, shell, words
 from incgraph.readers.code.commands.dialects import dialect_of
 from incgraph.readers.code.commands.dialects.gnu import GNU
 from incgraph.readers.code.commands.doubts import Doubts
 from incgraph.readers.code.commands.entries import Entry
 from incgraph.readers.code.commands.flags import Argument, Flags
+from incgraph.readers.code.commands.full_call import Parsed, parse_call, without
 from incgraph.readers.code.commands.launchers import Call
 from incgraph.readers.code.commands.option_files import OptionFiles
 from incgraph.readers.code.commands.path_map import PathMap, is_windows, rooted
@@ -31,12 +32,6 @@ _UNEXPANDED = re.compile(r"`|\$(?!SYSROOT)[({A-Za-z_]")
 _T = TypeVar("_T")
 
 
-class _Parsed(NamedTuple):
-    call: Call
-    flags: Flags
-    arguments: list[Argument]
-
-
 class EntryReader:
     def __init__(self, database: str, disk: Disk, path_map: PathMap) -> None:
         self.option_files = OptionFiles(disk, path_map)
@@ -49,7 +44,7 @@ class EntryReader:
         self._shared: dict[object, object] = {}  # and most sets of folders and macros too.
 
     def units(self, entry: Entry) -> list[Unit]:
-        """Its own unit, then those of the other sources of its command. None if it compiles nothing."""
+        """Its own unit, then those of the other sources of its command. Empty if it compiles nothing."""
         if not entry.file or not entry.command or suffix(entry.file) in _LINKED:
             return []
         shape = None if self._map else shape_of(entry)
@@ -58,12 +53,12 @@ class EntryReader:
         windows = _is_for_windows(entry)
         home = self._folder(self._home, self._map.path(entry.directory), windows)
         file = self._map.path(entry.file, home)
-        entry = Entry(home, file, entry.command, entry.output)
+        entry = Entry(home, file, entry.command, self._map.path(entry.output, home))
         commands = list(shell.commands(entry.command, shell.Command([], home, {}), windows))
-        found: list[tuple[_Parsed, list[Unit]]] = []
+        found: list[tuple[Parsed, list[Unit]]] = []
         for command in commands:
             if call := launchers.call(command, windows):
-                parsed = self._parsed(self._mapped(call, home, windows), windows, file)
+                parsed = parse_call(self._mapped(call, home, windows), self.option_files, windows, file)
                 if units := self._units(entry, parsed, windows, len(commands) == 1):
                     found.append((parsed, units))
         if not found:
@@ -96,48 +91,7 @@ class EntryReader:
         environment = {name: word(value) for name, value in call.environment.items()}
         return call._replace(words=list(map(word, call.words)), environment=environment)
 
-    def _parsed(self, call: Call, windows: bool, file: str) -> _Parsed:
-        """With all that files and variables add to the command."""
-        dialect, directory, given = call.dialect or GNU, call.directory, call.words
-        environment = call.environment
-        if call.environment_file:
-            environment = environment | self.option_files.variables(directory, call.environment_file)
-        for name, value in call.environment.items():
-            if re.fullmatch(dialect.variables_before, name):
-                given = [given[0], *words.split(value, windows), *given[1:]]
-            elif re.fullmatch(dialect.variables_after, name):
-                given = [*given, *words.split(value, windows)]
-            else:
-                continue
-            environment = {other: text for other, text in environment.items() if other != name}
-        read = partial(self.option_files.response, directory, windows, dialect.name in ("iar", "ti", "armcc"))
-        given = given[:1] + words.with_response_files(given[1:], read, dialect.option_files)
-        found, arguments = flags.parse(given, dialect, environment, file)
-        if "config" in found.settings:
-            configs = [argument for argument in arguments if argument.meaning == "config"]
-            added = [
-                word
-                for config in configs
-                for word in self.option_files.config(config.value, given, directory)
-            ]
-            given = [given[0], *added, *_without(given, configs)[1:]]
-            found, arguments = flags.parse(given, dialect, environment, file)
-        if "specs" in found.settings:
-            found = self._with_specs(found, arguments, directory)
-        return _Parsed(call._replace(words=given, environment=environment), found, arguments)
-
-    def _with_specs(self, own: Flags, arguments: list[Argument], directory: str) -> Flags:
-        """GCC puts what they say after the command's `-I`, and before its other options."""
-        tools = [os.path.join(directory, folder) for kind, folder in own.folders if kind == "tools"]
-        names = [argument.value for argument in arguments if argument.meaning == "specs"]
-        given = [word for name in names for word in self.option_files.specs(name, [directory, *tools])]
-        added, _ = flags.parse(["gcc", *given], GNU)
-        folders = [folder for folder in added.folders if folder[0] != "include"]
-        folders += [*own.folders, *(folder for folder in added.folders if folder[0] == "include")]
-        settings = {**added.settings, **own.settings}
-        return Flags(tuple(folders), added.forced + own.forced, added.macros + own.macros, settings)
-
-    def _units(self, entry: Entry, parsed: _Parsed, windows: bool, alone: bool) -> list[Unit]:
+    def _units(self, entry: Entry, parsed: Parsed, windows: bool, alone: bool) -> list[Unit]:
         call, found, arguments = parsed
         path = self._file(entry.directory, entry.file, windows)
         if call.directory != entry.directory and not self._disk.is_file(path):
@@ -158,9 +112,11 @@ class EntryReader:
         if not _compiles(call, found, path, entry.output):
             return []
         units = [self._unit(parsed, path, own, known, entry.output, windows)]
-        for other in others if own else ():
-            if (path := self._file(call.directory, other.value, windows)) != units[0].path:
-                units.append(self._unit(parsed, path, other, [*known, own] if own else known, "", windows))
+        # A header may be the value of an option that is not known.
+        for other in others if own and call.dialect else ():
+            path = self._file(call.directory, other.value, windows)
+            if path != units[0].path and suffix(path) not in HEADER_SUFFIXES:
+                units.append(self._unit(parsed, path, other, known, "", windows))
         return units
 
     def _naming(self, path: str, inputs: list[Argument], directory: str, windows: bool) -> Argument | None:
@@ -172,7 +128,7 @@ class EntryReader:
             (at for at in inputs if self._disk.real(self._file(directory, at.value, windows)) == source), None
         )
 
-    def _doubt(self, parsed: _Parsed, path: str) -> bool:
+    def _doubt(self, parsed: Parsed, path: str) -> bool:
         call, found, arguments = parsed
         before = self.doubts.count
         if not call.dialect:
@@ -190,7 +146,7 @@ class EntryReader:
 
     def _unit(
         self,
-        parsed: _Parsed,
+        parsed: Parsed,
         path: str,
         own: Argument | None,
         inputs: list[Argument],
@@ -200,7 +156,7 @@ class EntryReader:
         call, found, _ = parsed
         dialect = call.dialect or GNU
         others = [argument for argument in inputs if argument is not own]
-        given = _without(call.words, others) if others else call.words
+        given = without(call.words, others) if others else call.words
         settings = dict(found.settings)
         if not own:
             given = [*given, path]
@@ -221,14 +177,7 @@ class EntryReader:
             call.directory,
             list(map(self._words.setdefault, given, given)),
             Flags(self._share(folders), found.forced, self._share(found.macros), settings),
-            _output(
-                self._map.path(output, call.directory),
-                settings,
-                call.directory,
-                path,
-                dialect.slashes,
-                windows,
-            ),
+            _output(output, settings, call.directory, path, dialect.slashes, windows),
             dialect.slashes,
             windows or dialect.slashes,
             tuple(call.environment.items()),
@@ -261,13 +210,10 @@ def _compiles(call: Call, found: Flags, path: str, output: str) -> bool:
     if _OBJECT.fullmatch(made):
         return True
     if made:
-        return bool("compiles" in settings or found.folders or found.macros) and made not in CODE_SUFFIXES
+        is_program = not re.fullmatch(r"\.\w+", made) and not call.is_script
+        flagged = "compiles" in settings or (is_program and bool(found.folders or found.macros))
+        return flagged and made not in CODE_SUFFIXES
     return suffix(path) in CODE_SUFFIXES and (not call.is_script or "compiles" in settings)
-
-
-def _without(given: list[str], arguments: list[Argument]) -> list[str]:
-    places = {place for argument in arguments for place in argument.places}
-    return [word for place, word in enumerate(given) if place not in places]
 
 
 def _output(

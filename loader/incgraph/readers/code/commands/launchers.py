@@ -38,6 +38,7 @@ _INTERPRETERS = re.compile(r"(?:ba|da|z|k|a)?sh|python[\d.]*|perl|ruby|node")
 _LIBTOOLS_OWN = frozenset(
     {"-prefer-pic", "-prefer-non-pic", "-shared", "-static", "-no-suppress", "-Xcompiler"}
 )
+_FARTHEST = 500  # How many words may come before a compiler that follows an unknown wrapper.
 
 
 class Call(NamedTuple):
@@ -120,12 +121,13 @@ def _is_own(word: str, launcher: str) -> bool:
 
 def _compiler_behind(words: list[str], at: int) -> int | None:
     """Where a compiler's name stands after `at`, other than as a value such as that of `-x c++`."""
-    for index in range(at + 1, len(words)):
+    nearby = range(at + 1, min(len(words), _FARTHEST))
+    for index in nearby:
         if words[index - 1] == "--" and (
             dialect_of(words[index]) or program_name(words[index]) in _LAUNCHERS
         ):
             return index
-    for index in range(at + 1, len(words)):
+    for index in nearby:
         before = words[index - 1]
         if dialect_of(words[index]) and before not in (*GNU.valued, *GNU.separate, *SEPARATE):
             return index

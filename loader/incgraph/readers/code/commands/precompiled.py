@@ -54,7 +54,7 @@ class Precompiled:
                     first.append(header)
                 elif not header and stem not in map(os.path.basename, names):
                     self._doubts.add("unknown-precompiled-header", value)
-            elif meaning != "forced" or names[value] == value:
+            elif meaning != "forced" or names.get(value, value) == value:
                 continue
             # `-Wp,` may hold other options in the same word.
             inner = list(unwrapped(unit.words[places.start : places.stop]))

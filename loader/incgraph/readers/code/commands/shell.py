@@ -45,7 +45,7 @@ def commands(line: str | list[str], start: Command, windows: bool, depth: int = 
         raise InputError(f"shells nest deeper than the limit of {MAX_NESTING}")
     shell = _Shell(start, windows, depth)
     if isinstance(line, list):
-        yield from shell.run(line, raw=False)
+        yield from shell.run(_rejoined(line), raw=False)
     elif windows or not any(map(line.__contains__, _SIGNS)):
         yield from shell.run(words.split(line, windows), raw=False)
     else:
@@ -132,6 +132,18 @@ class _Shell:
 
 def moved(directory: str, route: str, windows: bool) -> str:
     return os.path.join(directory, rooted(route).replace("\\", "/") if windows else route)
+
+
+def _rejoined(arguments: list[str]) -> list[str]:
+    """Tools that split a command themselves split it between backticks too."""
+    if "`" not in "".join(arguments):
+        return arguments
+    joined: list[str] = []
+    unclosed = False
+    for word in arguments:
+        joined.append(f"{joined.pop()} {word}" if unclosed else word)
+        unclosed ^= word.count("`") % 2 == 1
+    return arguments if unclosed else joined
 
 
 def _is_preamble(word: str) -> bool:
