@@ -7,11 +7,9 @@ import tempfile
 import time
 import zlib
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
+from incgraph.caches import cache_home
 from incgraph.fix.proof.output import Complaint
 
 _KEPT_SECONDS = 30 * 24 * 3600
@@ -35,9 +33,7 @@ class Results:
     """A cache: whatever cannot be read or written there is compiled again."""
 
     def __init__(self) -> None:
-        self._folder = Path(
-            os.environ.get("INCGRAPH_CACHE") or platformdirs.user_cache_path("incgraph"), "fix"
-        )
+        self._folder = cache_home() / "fix"
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             for entry in os.scandir(self._folder):

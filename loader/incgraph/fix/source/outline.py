@@ -137,7 +137,7 @@ class Structure:
         template, head = _without_template(_without_attributes(whole))
         self.acts_unnamed |= "operator" in head or template == ["template", "<", ">"]
         key = next((at for at, word in enumerate(head) if word in (*_CLASS_KEYS, "enum")), None)
-        if key is not None and "(" not in head[key:] and "=" not in head:
+        if key is not None and not {"(", ")"} & {*head[key:]} and "=" not in head:
             tag = head[key : head.index(":", key)] if ":" in head[key:] else head[key:]
             tag = [word for word in tag if word != "final"]
             if body is not None or (len(tag) == 2 and "typedef" not in head):
