@@ -221,6 +221,7 @@ def test_a_database_is_known_by_its_content(tmp_path, encoding):
         ("[1]", "entry 1: expected an object"),
         ('[{"directory": ".", "command": "cc"}]', 'entry 1: "file": field required'),
         ('[{"directory": ".", "file": "m.c"}]', 'neither "command" nor "arguments"'),
+        ('[{"directory": ".", "file": "m.c", "command": "", "output": "m.o"}]', 'neither "command" nor'),
         ('[{"directory": ".", "file": "m.c", "command": "cc \'m.c"}]', "never closed"),
         ('[{"directory": "/moved", "file": "m.c", "command": "cc m.c"}]', "none of its sources exists"),
     ],

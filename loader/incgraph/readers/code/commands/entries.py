@@ -51,7 +51,8 @@ def entry_of(raw: object) -> Entry:
     if arguments is not None and not (isinstance(arguments, list) and set(map(type, arguments)) <= {str}):
         raise InputError('"arguments": input should be a list of strings')
     entry = Entry(raw["directory"], raw["file"], arguments or command, raw.get("output") or "")
-    if not entry.command and not (entry.output and "command" in raw):
+    phony = "command" in raw and entry.output and not entry.output.endswith((".o", ".obj"))
+    if not entry.command and not phony:
         raise InputError('it has neither "command" nor "arguments"')
     if not entry.file and not entry.output:
         raise InputError('"file": it is empty')
