@@ -2,10 +2,12 @@
 
 import json
 import random
+import subprocess
 
 import pytest
 
 from files import write
+from incgraph import readers
 from repositories import commit, git
 
 pytestmark = pytest.mark.tools
@@ -118,8 +120,55 @@ def test_new_deleted_and_renamed_files(branch, flags):
     assert (branch.review()["sizes"], branch.review()["lines"]) == (answer["sizes"], answer["lines"])
 
 
+def test_only_the_sources_that_a_change_can_affect_are_read(branch, monkeypatch):
+    asked, read = [], readers.read
+    branch.make({"ui/view.h": '#include "big.h"\n'}, "--exact")
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            readers, "read", lambda paths, options: asked.append(options.sources) or read(paths, options)
+        )
+        sizes = branch.review()["sizes"]
+    assert asked == [{str(branch.folder / "app/main.c")}] * 2
+    assert sizes == (branch.size_of("main"), branch.size_of("topic"))
+
+
+def test_seconds_binaries_and_tests_of_a_ninja_build(project, branch):
+    plan = """cmake_minimum_required(VERSION 3.16)
+        project(shop C)
+        enable_testing()
+        include_directories(.)
+        add_library(tool app/tool.c)
+        add_executable(shop main.c)
+        target_link_libraries(shop tool)
+        add_executable(other main.c)
+        add_test(NAME smoke COMMAND shop)
+        add_test(NAME unrelated COMMAND other)"""
+    base = BASE | {"CMakeLists.txt": plan, "main.c": "int main(void) { return 0; }", "extra.h": " " * 5000}
+    git(commit(branch.folder, base), "checkout", "-qb", "topic")
+    commit(branch.folder, {"app/tool.c": BASE["app/tool.c"] + '#include "extra.h"\n'})
+    for command in "cmake -B build -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "ninja -C build":
+        subprocess.run(command.split(), check=True, capture_output=True)
+    log = (branch.folder / "build/.ninja_log").read_text().splitlines()
+    start, end = map(int, next(line for line in log if "tool.c.o" in line).split()[:2])
+    project.run("load", "build", "--exact")
+    answer = branch.review()
+    totals, [row] = answer["totals"], answer["rows"]
+    assert (totals["seconds"], totals["binaries"], totals["tests"]) == (
+        (end - start) / 1000,
+        ["shop", "tool"],
+        ["smoke"],
+    )
+    share = 5000 / sum(
+        len((branch.folder / name).read_bytes())
+        for name in ["app/tool.c", "core.h", "leaf.h", "big.h", "extra.h"]
+    )
+    assert (row["seconds"], row["basis"]) == (pytest.approx(share * totals["seconds"], abs=1e-5), "estimated")
+    commit(branch.folder, {"CMakeLists.txt": plan + "\n"})
+    assert "anything may rebuild" in project.run("review", RANGE).out
+
+
 def test_a_source_that_todays_build_lacks_is_named(branch):
-    assert "app/alone.c" in branch.make({"app/alone.c": None}).review()["warnings"][0]
+    assert "app/alone.c" in branch.make({"app/alone.c": None}).review()["warnings"][-1]
 
 
 def test_a_macro_that_turns_an_old_line_on_shows_that_line(branch):
@@ -270,7 +319,7 @@ def test_the_comment_fits_a_screen_with_the_worst_line_first(project, branch):
 
 def test_a_system_header_that_was_not_read_is_not_passed_off_as_free(branch):
     answer = branch.make({"leaf.h": "#include <stdio.h>\n"}).review()
-    assert "Counted as 0 bytes: stdio.h" in answer["warnings"][0]
+    assert "Counted as 0 bytes: stdio.h" in answer["warnings"][-1]
     assert branch.load("--exact", "--system").review()["lines"][0][4] > 10_000
 
 

@@ -15,7 +15,7 @@ from incgraph.review.reading import Reader
 from incgraph.review.versions import versions
 from incgraph.review.violations import Rules
 
-_COLUMNS = ("change", "from", "line", "to", "bytes", "seconds", "marks")
+_COLUMNS = ("change", "from", "line", "to", "bytes", "seconds", "basis", "marks")
 _PERCENT = re.compile(r"\s*(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})\s*%?\s*")
 
 
@@ -66,7 +66,9 @@ def review(
     notes += [*summary.caveats(reading, rows, renamed), *changes.notes]
     complete = info.complete and reading.base.graph.complete and reading.head.graph.complete
     report = Report(info.name, complete and not ends.unread, _COLUMNS, rows, notes, totals)
-    return warned(limited(report, limit), *summary.warnings(reading, rows, ends.unread, info))
+    return warned(
+        limited(report, limit), *subject.scan_warnings(), *summary.warnings(reading, rows, ends.unread, info)
+    )
 
 
 def _rebuilt(subject: Subject, changes: Changes) -> Row:

@@ -1,5 +1,6 @@
 """The include lines that one version has and the other lacks, and what each costs."""
 
+import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from incgraph.graph.savings import savings
 from incgraph.graph.shape import Shape
 from incgraph.readers.code.syntax.directives import scan
 from incgraph.reports.report import Row
+from incgraph.reports.seconds import basis
 from incgraph.review.reading import Reading, Side
 from incgraph.review.versions import content
 
@@ -35,7 +37,7 @@ def _rows(
     graph = side.graph
     found = dict(_lacking(side, other, changed, there))
     rows = []
-    for (edge, marks), (size, seconds) in zip(found.items(), _prices(graph, [*found]), strict=True):
+    for (edge, marks), price in zip(found.items(), _prices(graph, [*found]), strict=True):
         includes = graph.includes
         rows.append(
             {
@@ -43,8 +45,7 @@ def _rows(
                 "from": graph.files[includes.edges.includer[edge]].path,
                 "to": graph.files[includes.edges.included[edge]].path,
                 "line": int(includes.first_line[edge]),
-                "bytes": size,
-                "seconds": seconds,
+                **price,
                 "marks": marks,
             }
         )
@@ -55,13 +56,19 @@ def _lacking(
     side: Side, other: Side, changed: Mapping[str, Path], there: Mapping[str, str]
 ) -> Iterator[tuple[int, list[str]]]:
     """The edges of `side` that `other` lacks, where a file has the name that `there` gives it."""
-    keys, other_keys = _keys(side.graph), _keys(other.graph)
-    known = {(other_keys[tail], other_keys[head]) for tail, head in other.graph.includes.edges.pairs()}
-    read = {other_keys[file] for file in _read(other.graph)}
+    paths, other_paths = ([file.path for file in each.graph.files] for each in (side, other))
+    known = {(other_paths[tail], other_paths[head]) for tail, head in other.graph.includes.edges.pairs()}
+    # An external file's path gains its folder when another of its name is read too.
+    namesakes = {
+        (other_paths[tail], posixpath.basename(other_paths[head]))
+        for tail, head in other.graph.includes.edges.pairs()
+        if other.graph.files[head].external
+    }
+    read = {other_paths[file] for file in _read(other.graph)}
     includes = side.graph.includes
     spelled: dict[str, tuple[dict[int, str], set[str]]] = {}
     for edge, (tail, head) in enumerate(includes.edges.pairs()):
-        includer, included = keys[tail], keys[head]
+        includer, included = paths[tail], paths[head]
         twin = there.get(includer, includer)
         if (twin, there.get(included, included)) in known or includer in side.stand_ins:
             continue
@@ -78,15 +85,10 @@ def _lacking(
             is_new = ours.get(int(includes.first_line[edge])) not in theirs
         if is_new:
             yield edge, ["conditional"] * bool(includes.marks[edge] & Mark.CONDITIONAL and side.graph.scanned)
-        elif (
-            twin in read
-        ):  # The line was there, and a macro or another file of its name changed what it does.
-            yield edge, ["same line"]
-
-
-def _keys(graph: Graph) -> list[str]:
-    """An external file's path depends on how the others are spelled, and its key does not."""
-    return sorted(graph.number, key=graph.number.__getitem__)
+        elif twin in read and not (
+            side.graph.files[head].external and (twin, posixpath.basename(included)) in namesakes
+        ):
+            yield edge, ["same line"]  # A macro, or another file of its name, changed what the line does.
 
 
 def _read(graph: Graph) -> Iterator[int]:
@@ -100,17 +102,21 @@ def _spellings(side: Side, path: Path) -> dict[int, str]:
     return {line: spelling for line, spelling, _, _ in includes}
 
 
-def _prices(graph: Graph, edges: Sequence[int]) -> Iterator[tuple[int, float | None]]:
-    """What all sources would lose without each edge alone, in bytes and in estimated seconds."""
+def _prices(graph: Graph, edges: Sequence[int]) -> Iterator[Row]:
+    """What all sources would lose without each edge alone."""
     if not edges:
         return
-    timed = any(unit.seconds is not None for unit in graph.units.all)
-    found = costs.at_load(graph, len(edges) >= _MANY)
-    shape = Shape.of(graph)
+    found, shape = costs.at_load(graph, len(edges) >= _MANY), Shape.of(graph)
     for edge in edges:
-        if found:
-            size, microseconds = found.saved[edge], found.times.saved[edge] if found.times else 0
+        if found is None:
+            lost = [each.sum() for each in savings(shape, np.arange(len(shape.edges)) == edge)]
+        elif found.times:
+            lost = [found.saved[edge], found.times.saved[edge], found.times.saved_estimated[edge]]
         else:
-            lost = savings(shape, np.arange(len(graph.topology.edges)) == edge)
-            size, microseconds = lost.bytes.sum(), lost.microseconds.sum()
-        yield int(size), round(int(microseconds) / 1e6, 3) if timed else None
+            lost = [found.saved[edge], 0, 0]
+        size, whole, estimated = map(int, lost)
+        yield {
+            "bytes": size,
+            "seconds": whole / 1e6 if shape.timed else None,
+            "basis": basis(whole, estimated),
+        }

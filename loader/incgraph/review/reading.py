@@ -16,10 +16,12 @@ from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.load import open_build
 from incgraph.readers.options import DOXYGEN_KINDS, InputKind
 from incgraph.reports.report import Subject
+from incgraph.review.stored import Stored
 from incgraph.review.versions import Overlay, Versions, content
-from incgraph.workspace import freshness
 from incgraph.workspace.recipe import Recipe
 
+# Up to this share of the sources, reading them twice costs less than reading all once.
+_FEW = 0.34
 _NO_CODE = "review reads the code, and {}\nLoad the build folder or the source tree first."
 
 
@@ -66,6 +68,9 @@ class Reader:
             raise InputError(_NO_CODE.format(f'graph "{info.name}" holds only what a build recorded'))
         self._options = options if inputs.databases else replace(options, kind=InputKind.SOURCES)
         self._only_units = not (inputs.folders or inputs.files)
+        # Whether the stored graph is all that reading gives. An excluded file is no node of it.
+        self._is_plain = self._only_units and not (inputs.depfiles or inputs.deps_logs or options.exclude)
+        self._stored = Stored(subject.snapshot, self.root)
         self._compiled = {unit.source for unit in open_build(self._paths, self._options)[1]}
 
     def key(self, path: str | Path) -> str:
@@ -74,14 +79,12 @@ class Reader:
     def read(self, versions: Versions, renamed: Mapping[str, str], *, whole: bool) -> Reading:
         """Unless `whole`, only the units that the range can affect, if the stored graph tells which."""
         base, head = versions.base, versions.head
-        part = None if whole else self._affected(base, head)
-        sources = self._compiled if part is None else part
-        before = self._side(base, sources, {new: old for old, new in renamed.items()})
-        after = self._side(head, sources, renamed)
-        elsewhere = 0
-        if part is not None:
-            [stored] = self._subject.snapshot.ask("expanded")
-            elsewhere = stored["expanded"] - (after if base else before).size
+        earlier = {new: old for old, new in renamed.items()}
+        in_base, in_head = (self._stored.touched(end) if self._is_plain else None for end in (base, head))
+        part = None if whole else self._affected(in_base, in_head)
+        before = self._side(base, part, earlier, as_stored=in_base == [])
+        after = self._side(head, part, renamed, as_stored=in_head == [])
+        elsewhere = 0 if part is None else self._stored.size() - (after if in_base else before).size
         moved = {path for pair in renamed.items() if self._compiled.intersection(pair) for path in pair}
         uncompiled = [
             self.key(path)
@@ -92,24 +95,25 @@ class Reader:
         ]
         return Reading(before, after, elsewhere, uncompiled)
 
-    def _affected(self, base: Overlay, head: Overlay) -> set[str] | None:
-        """A file that comes or goes may change what any unit finds, so then all are read."""
-        info, differing = self._subject.snapshot.info, base | head
-        if (base and head) or not (self._only_units and info.complete and info.units) or info.reaches:
+    def _affected(self, in_base: list[str] | None, in_head: list[str] | None) -> set[str] | None:
+        """The sources that the range can affect, if they are few and one end is the stored graph's."""
+        info = self._subject.snapshot.info
+        if in_base is None or in_head is None or (in_base and in_head):
             return None
-        if not all(data is not None and Path(path).is_file() for path, data in differing.items()):
+        # In a scan, units share the edges that any of them finds.
+        if not info.complete or info.overstated:
             return None
-        # An excluded file is no node, and a scan's units share the edges that any of them finds.
-        if self._options.exclude or info.overstated or freshness.changed(info):
-            return None
-        units = self._subject.snapshot.ask("units", paths=[*map(self.key, differing)])
         by_key = {self.key(source): source for source in self._compiled}
-        if not all(unit["source"] in by_key for unit in units):
+        keys = self._stored.sources(in_base + in_head)
+        if not keys <= by_key.keys() or len(keys) > len(by_key) * _FEW:
             return None
-        return {by_key[unit["source"]] for unit in units} or {min(self._compiled)}
+        return {by_key[key] for key in keys} or {min(self._compiled)}
 
-    def _side(self, overlay: Overlay, sources: set[str], other_name: Mapping[str, str]) -> Side:
+    def _side(
+        self, overlay: Overlay, part: set[str] | None, other_name: Mapping[str, str], *, as_stored: bool
+    ) -> Side:
         """A source that has another name in this version is compiled through a line that includes it."""
+        sources = self._compiled if part is None else part
         absent = {
             source
             for source in sources
@@ -117,6 +121,9 @@ class Reader:
         }
         stand_ins = {source: other_name[source] for source in absent & other_name.keys()}
         stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}
+        # A scan is read sooner than it is fetched.
+        if as_stored and part is None and self._options.exact and not absent:
+            return Side(build(self._stored.facts()), overlay, {})
         lines = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
         wanted = frozenset(sources - absent | stand_ins.keys())
         keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
@@ -126,9 +133,4 @@ class Reader:
     def _completed(self, facts: Iterable[Fact], stand_ins: Mapping[str, str]) -> Iterator[Fact]:
         yield from (fact for fact in facts if not isinstance(fact, Timing))
         yield from (File(key, bytes=0) for key in stand_ins)
-        yield from self._timings
-
-    @cached_property
-    def _timings(self) -> list[Timing]:
-        units = self._subject.snapshot.ask("unit-list") if self._subject.snapshot.info.timed else []
-        return [Timing(unit["object"], unit["seconds"]) for unit in units if unit["seconds"] is not None]
+        yield from self._stored.logged

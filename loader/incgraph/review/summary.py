@@ -62,11 +62,7 @@ def caveats(reading: Reading, rows: list[Row], renamed: Mapping[str, str]) -> It
     if moves := [f"{old} to {new}" for old, new in renamed.items() if old in known or new in known]:
         yield f"Renamed, which alone adds no line: {some(moves)}."
     if rows:
-        estimate = " Seconds are estimated, by sharing the last build's among the bytes."
-        timed = any(row["seconds"] is not None for row in rows)
-        yield "A line's bytes are what only that line brings in, for all sources together." + estimate * timed
-    if reading.head.graph.scanned:
-        yield "Every branch of each #if counts, which overstates sizes. `load --exact` mends that."
+        yield "A line's cost is what only that line brings in, for all sources together."
 
 
 def warnings(reading: Reading, rows: list[Row], unread: list[str], info: GraphInfo) -> Iterator[str]:

@@ -13,7 +13,7 @@ def as_comment(report: Report, *, whole: bool) -> str:
     headline, *notes = text.footnotes(report)
     rows = report.rows if whole else report.rows[:_ROWS]
     table = replace(
-        report, columns=("change", "line", "include", "bytes", "seconds"), rows=[*map(_row, rows)]
+        report, columns=("change", "line", "include", "bytes", "seconds", "basis"), rows=[*map(_row, rows)]
     )
     parts = [*map(text.markdown_warning, report.warnings), f"**{text.markdown_note(headline)}**"]
     parts.append(text.markdown_table(table).rstrip() if rows else "No include line is added or removed.")
@@ -31,4 +31,5 @@ def _row(row: Row) -> Row:
         "include": row["to"],
         "bytes": sign * row["bytes"],
         "seconds": row["seconds"] and sign * row["seconds"],
+        "basis": row["basis"],
     }

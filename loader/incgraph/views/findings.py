@@ -90,7 +90,9 @@ def _violation(row: Row) -> Finding:
 
 
 def _line(row: Row) -> Finding:
-    cost = counted(row["bytes"], "byte") + (f" and about {row['seconds']:,.2f} s" if row["seconds"] else "")
+    cost = counted(row["bytes"], "byte") + (
+        f" and {row['seconds']:,.2f} s ({row['basis']})" if row["seconds"] else ""
+    )
     if row["change"] == "removed":
         message = f"No longer including {row['to']} (line {row['line']} of the base) saves the build {cost}."
         return Finding("include-removed", "note", message, row["from"], row["line"])

@@ -15,7 +15,7 @@ from incgraph.reports.report import Report, Row
 COMMENT_CHARACTERS = 60_000
 
 _SIZE_COLUMNS = {"saved_bytes", "cost", "churn", "bytes"}
-_OPTIONAL = {"line", "marks", "conditional", "bytes"}
+_OPTIONAL = {"line", "marks", "conditional", "bytes", "basis"}
 # What a terminal obeys. Tabs and line ends are left, since quoting keeps them in their cell.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

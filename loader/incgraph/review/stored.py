@@ -1,0 +1,90 @@
+"""The stored graph as one end of a range, which saves reading that end again."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+
+from incgraph.facts import (
+    EXTERNAL,
+    Compilation,
+    Fact,
+    File,
+    Include,
+    Known,
+    Opened,
+    Reach,
+    Taken,
+    Timing,
+    storable,
+)
+from incgraph.review.versions import Overlay
+from incgraph.store.snapshot import Snapshot
+from incgraph.workspace import freshness
+from incgraph.workspace.stamp import Stamp, identity
+
+
+class Stored:
+    def __init__(self, snapshot: Snapshot, root: Path) -> None:
+        self._ask = snapshot.ask
+        self._info = snapshot.info
+        self._root = root
+
+    @cached_property
+    def _is_fresh(self) -> bool:
+        stamp = Stamp.of(self._info.stamp)
+        same_compilers = stamp is not None and all(
+            identity(path) == was for path, was in stamp.programs.items()
+        )
+        return same_compilers and not freshness.changed(self._info)
+
+    def touched(self, overlay: Overlay) -> list[str] | None:
+        """The graph's files that `overlay` changes. None if more may change, as when a file comes or goes."""
+        paths = [*map(Path, overlay)]
+        if None in overlay.values() or not all(
+            path.is_relative_to(self._root) and path.is_file() for path in paths
+        ):
+            return None
+        if not self._is_fresh:
+            return None
+        keys = {storable(path.relative_to(self._root).as_posix()) for path in paths}
+        found = self._ask("find", names=sorted(map(posixpath.basename, keys))) if keys else []
+        return [file["path"] for file in found if file["path"] in keys]
+
+    def sources(self, paths: list[str]) -> set[str]:
+        return {unit["source"] for unit in self._ask("units", paths=paths)}
+
+    def size(self) -> int:
+        return int(self._ask("expanded")[0]["expanded"])
+
+    @cached_property
+    def logged(self) -> list[Timing]:
+        """Whole units' times. A trace says nothing of a header that only another version reads."""
+        units = self._ask("unit-list", traces=False) if self._info.timed else []
+        return [Timing(unit["object"], unit["seconds"]) for unit in units if unit["seconds"] is not None]
+
+    def facts(self) -> Iterator[Fact]:
+        # Traces name files by their place in Python's order of paths.
+        files = sorted(self._ask("facts"), key=lambda file: file["path"])
+        keys = {
+            file["path"]: EXTERNAL * file["external"] + file["path"].removeprefix(EXTERNAL) for file in files
+        }
+        for file in files:
+            key, units = keys[file["path"]], _bits(file["units"] or [])
+            yield File(key, file["kind"] == "source", file["bytes"], spelling=file["spelling"])
+            yield Opened(key, units)
+            for path, is_include, line, conditional, taken in file["hops"]:
+                yield Include(key, keys[path], line, conditional) if is_include else Reach(key, keys[path])
+                yield Taken(key, keys[path], units if taken is None else _bits(taken))
+        in_order = [*keys.values()]
+        for unit in self._ask("unit-list", traces=True):
+            yield Compilation(unit["id"], keys[unit["source"]], unit["object"], Known[unit["known"].upper()])
+            if unit["seconds"] is not None:
+                trace = unit["trace"] and {
+                    in_order[at]: own / 1e6 for at, own in zip(*unit["trace"], strict=True)
+                }
+                yield Timing(unit["object"], unit["seconds"], trace)
+
+
+def _bits(ranges: list[int]) -> int:
+    return sum((2 << last) - (1 << first) for first, last in zip(ranges[::2], ranges[1::2], strict=True))
