@@ -11,5 +11,6 @@ WITH DISTINCT start
 MATCH (start)-[hops:INCLUDES|REACHES*0..]->(file) WHERE none(hop IN hops WHERE endNode(hop).path IN $avoid)
 WITH DISTINCT file
 RETURN file.path AS path, file.variants AS variants,
-       [(file)-[hop:INCLUDES|REACHES]->(included) | [included.path, hop.line, hop.skipped_by]] AS hops
+       [(file)-[hop:INCLUDES|REACHES]->(included) WHERE hop.probe IS NULL |
+         [included.path, hop.line, hop.skipped_by]] AS hops
 ORDER BY path

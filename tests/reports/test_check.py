@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from incgraph.facts import Compilation, File, Include, Known, Opened, Taken, external_key
+from incgraph.facts import Compilation, File, Include, Known, Opened, Probe, Taken, external_key
 
 LAYERS = '[[rule]]\nname = "tiers"\ntype = "layers"\nlayers = ["ui/", "db/"]\n'
 CYCLES = '[[rule]]\nname = "loops"\ntype = "no-cycles"\n'
@@ -196,3 +196,9 @@ def test_a_stale_graph_is_said_first_and_fails_if_strict(project):
     assert check(project, LAYERS, "--strict").status == 1
     update = ("--strict", "--baseline", project.folder / "known.json", "--update-baseline")
     assert (check(project, LAYERS, *update).status, (project.folder / "known.json").exists()) == (2, False)
+
+
+def test_asking_whether_a_header_exists_breaks_no_rule(project):
+    project.load("db/a.h -> ui/w.h", Probe("db/a.h", "ui/w.h"), "ui/w.h -> db/a.h")
+    direct = '[[rule]]\nname = "direct"\ntype = "forbidden"\nfrom = "db/"\nto = "ui/"\ndirect_only = true\n'
+    assert check(project, LAYERS + CYCLES + direct).status == 0

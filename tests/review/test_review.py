@@ -30,6 +30,8 @@ UPWARDS = {"leaf.h": '#include "ui/view.h"\n' + BASE["leaf.h"]}
 class Branch:
     """A repository with `main` and `topic`, and a compile database of what is checked out."""
 
+    compiler = "cc"
+
     def __init__(self, project):
         self.project = project
         self.folder = project.folder / "repository"
@@ -46,7 +48,7 @@ class Branch:
             {
                 "directory": str(self.folder),
                 "file": source,
-                "command": f"cc -I. -c {source} -o build/{source}.o",
+                "command": f"{self.compiler} -I. -c {source} -o build/{source}.o",
             }
             for source in sources
         ]
@@ -165,6 +167,16 @@ def test_seconds_binaries_and_tests_of_a_ninja_build(project, branch):
     assert (row["seconds"], row["basis"]) == (pytest.approx(share * totals["seconds"], abs=1e-5), "estimated")
     commit(branch.folder, {"CMakeLists.txt": plan + "\n"})
     assert "anything may rebuild" in project.run("review", RANGE).out
+
+
+def test_asking_whether_a_header_exists_adds_no_line_and_breaks_no_rule(branch):
+    branch.compiler = "clang"
+    change = {"leaf.h": '#if __has_include("app/about.h")\n#endif\n'}
+    answer = branch.make(
+        change, "--exact", base=BASE | {"incgraph.toml": LAYERS, "app/about.h": "12"}
+    ).review()
+    assert (answer["lines"], answer["totals"]["violations"]) == ([], 0)
+    assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
 
 
 def test_a_source_that_todays_build_lacks_is_named(branch):

@@ -57,11 +57,12 @@ def _lacking(
 ) -> Iterator[tuple[int, list[str]]]:
     """The edges of `side` that `other` lacks, where a file has the name that `there` gives it."""
     paths, other_paths = ([file.path for file in each.graph.files] for each in (side, other))
-    known = {(other_paths[tail], other_paths[head]) for tail, head in other.graph.includes.edges.pairs()}
+    pairs = {*other.graph.includes.edges.pairs()} - other.probes
+    known = {(other_paths[tail], other_paths[head]) for tail, head in pairs}
     # An external file's path gains its folder when another of its name is read too.
     namesakes = {
         (other_paths[tail], posixpath.basename(other_paths[head]))
-        for tail, head in other.graph.includes.edges.pairs()
+        for tail, head in pairs
         if other.graph.files[head].external
     }
     read = {other_paths[file] for file in _read(other.graph)}
@@ -72,7 +73,7 @@ def _lacking(
         twin = there.get(includer, includer)
         if (twin, there.get(included, included)) in known or includer in side.stand_ins:
             continue
-        if side.graph.files[tail].external or not includes.first_line[edge]:
+        if side.graph.files[tail].external or not includes.first_line[edge] or (tail, head) in side.probes:
             continue
         is_new = False
         if includer in changed:

@@ -4,11 +4,13 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Self
 
 from incgraph import readers
 from incgraph.errors import InputError
-from incgraph.facts import Fact, File, Timing, looks_like_source, storable
+from incgraph.facts import Fact, File, Probe, looks_like_source, storable
 from incgraph.graph import Graph, build
 from incgraph.readers import doxygen
 from incgraph.readers.code.files.disk import Disk
@@ -32,6 +34,23 @@ class Side:
     graph: Graph
     overlay: Overlay
     stand_ins: dict[str, str]  # For each, the source that it includes. Both are paths of the graph.
+    probes: set[tuple[int, int]]  # The edges that stand for a `__has_include`, and for no include line.
+
+    @classmethod
+    def of(cls, facts: Iterable[Fact], overlay: Overlay, stand_ins: dict[str, str]) -> Self:
+        probes: list[Probe] = []
+
+        def noted() -> Iterator[Fact]:
+            for fact in facts:
+                if isinstance(fact, Probe):
+                    probes.append(fact)
+                yield fact
+            yield from (File(key, bytes=0) for key in stand_ins)
+
+        graph = build(noted())
+        return cls(
+            graph, overlay, stand_ins, {(graph.number[tail], graph.number[head]) for tail, head in probes}
+        )
 
     @cached_property
     def size(self) -> int:
@@ -69,7 +88,8 @@ class Reader:
         self._options = options if inputs.databases else replace(options, kind=InputKind.SOURCES)
         self._only_units = not (inputs.folders or inputs.files)
         # Whether the stored graph is all that reading gives. An excluded file is no node of it.
-        self._is_plain = self._only_units and not (inputs.depfiles or inputs.deps_logs or options.exclude)
+        more = inputs.depfiles or inputs.deps_logs or len(code) < len(recipe.paths)
+        self._is_plain = self._only_units and not (more or options.exclude)
         self._stored = Stored(subject.snapshot, self.root)
         self._compiled = {unit.source for unit in open_build(self._paths, self._options)[1]}
 
@@ -122,15 +142,10 @@ class Reader:
         stand_ins = {source: other_name[source] for source in absent & other_name.keys()}
         stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}
         # A scan is read sooner than it is fetched.
-        if as_stored and part is None and self._options.exact and not absent:
-            return Side(build(self._stored.facts()), overlay, {})
+        if as_stored and part is None and self._options.exact and not stand_ins:
+            return Side.of(self._stored.facts(), overlay, {})
         lines = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
         wanted = frozenset(sources - absent | stand_ins.keys())
         keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
         facts = readers.read(self._paths, replace(self._options, overlay=overlay | lines, sources=wanted))
-        return Side(build(self._completed(facts, keys), progress=self._subject.progress), overlay, keys)
-
-    def _completed(self, facts: Iterable[Fact], stand_ins: Mapping[str, str]) -> Iterator[Fact]:
-        yield from (fact for fact in facts if not isinstance(fact, Timing))
-        yield from (File(key, bytes=0) for key in stand_ins)
-        yield from self._stored.logged
+        return Side.of(chain(facts, self._stored.logged), overlay, keys)

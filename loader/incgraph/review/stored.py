@@ -13,6 +13,7 @@ from incgraph.facts import (
     Include,
     Known,
     Opened,
+    Probe,
     Reach,
     Taken,
     Timing,
@@ -73,8 +74,10 @@ class Stored:
             key, units = keys[file["path"]], _bits(file["units"] or [])
             yield File(key, file["kind"] == "source", file["bytes"], spelling=file["spelling"])
             yield Opened(key, units)
-            for path, is_include, line, conditional, taken in file["hops"]:
+            for path, is_include, line, conditional, probe, taken in file["hops"]:
                 yield Include(key, keys[path], line, conditional) if is_include else Reach(key, keys[path])
+                if probe:
+                    yield Probe(key, keys[path])
                 yield Taken(key, keys[path], units if taken is None else _bits(taken))
         in_order = [*keys.values()]
         for unit in self._ask("unit-list", traces=True):

@@ -55,15 +55,16 @@ class _InMemory:
             for file in graph.files
             if file.path not in side.stand_ins
         ]
+        self._probes = {(paths[tail], paths[head]) for tail, head in side.probes}
         lines = graph.includes.first_line.tolist() + [0] * len(graph.reaches)
         self._hops = [
             Hop(paths[tail], paths[head], line or None, bits(graph.units.skipped_by.get(edge, ())))
             for edge, ((tail, head), line) in enumerate(zip(graph.topology.edges.pairs(), lines, strict=True))
         ]
 
-    @cached_property
-    def _web(self) -> Web:
-        return Web(self._hops, dict(zip(self._paths, self._graph.units.variants, strict=False)))
+        variants = dict(zip(paths, graph.units.variants, strict=False))
+        self._web = Web((hop for hop in self._hops if hop[:2] not in self._probes), variants)
+        self._weighed = Web(self._hops, variants) if self._probes else self._web
 
     @cached_property
     def _cost(self) -> list[int]:
@@ -78,14 +79,20 @@ class _InMemory:
         return [
             {"files": [hop.includer, hop.included], "lines": [hop.line]}
             for hop in self._hops[: len(self._graph.includes.edges)]
-            if hop.includer in tails and hop.included in heads
+            if hop.includer in tails and hop.included in heads and hop[:2] not in self._probes
         ]
 
     def cycle_hops(self) -> list[Row]:
         cycle = dict(zip(self._paths, self._graph.topology.cycle_numbers().tolist(), strict=True))
         inner = (hop for hop in self._hops if cycle[hop.includer] == cycle[hop.included] != 0)
         return [
-            {"cycle": cycle[hop.includer], "from": hop.includer, "to": hop.included, "line": hop.line}
+            {
+                "cycle": cycle[hop.includer],
+                "from": hop.includer,
+                "to": hop.included,
+                "line": hop.line,
+                "probe": hop[:2] in self._probes,
+            }
             for hop in sorted(inner, key=lambda hop: (cycle[hop.includer], hop.includer, hop.included))
         ]
 
@@ -96,7 +103,7 @@ class _InMemory:
         rows = []
         for path in paths:
             at = number[path]
-            reached = self._web.reached(path) if "deps" in wanted or "expanded" in wanted else set()
+            reached = self._weighed.reached(path) if "deps" in wanted or "expanded" in wanted else set()
             rows.append(
                 {
                     "path": path,

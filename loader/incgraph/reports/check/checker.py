@@ -93,13 +93,15 @@ class Checker:
         watched = set(self._matching(rule, rule.files) if rule.files else own)
         for _, group in groupby(self._graph.cycle_hops(), itemgetter("cycle")):
             hops = [*group]
+            web = Web((Hop(hop["from"], hop["to"], hop["line"]) for hop in hops if not hop["probe"]), {})
+            if any(hop["probe"] for hop in hops):  # A `__has_include` closes no cycle.
+                hops = [hop for hop in hops if not hop["probe"] and hop["from"] in web.reached(hop["to"])]
             lines = {
                 Key(rule.name, hop["from"], hop["to"]): hop["line"] for hop in hops if hop["from"] in watched
             }
             if not lines:
                 continue
             key = min(lines, key=self._known.__contains__)
-            web = Web((Hop(hop["from"], hop["to"], hop["line"]) for hop in hops), {})
             [back] = web.routes([key.included], [key.includer], [])
             route = {"files": [key.includer, *back["files"]], "lines": [lines[key], *back["lines"]]}
             row = _on_route(rule, route, f"a cycle of {len({hop['from'] for hop in hops}):,} files").row
