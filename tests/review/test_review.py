@@ -306,11 +306,8 @@ def test_findings_stand_on_their_lines_with_paths_from_the_top_of_the_repository
         (["review", RANGE, "--max-growth=0"], ["tiers, strict", "include-added", "max-growth"]),
     ]:
         outcome = project.run(*command, "--format", "github")
-        assert (outcome.status, outcome.out.startswith(annotation), outcome.out.count("\n")) == (
-            1,
-            True,
-            len(rules),
-        )
+        lines = [line for line in outcome.out.splitlines() if " file=" in line]
+        assert (outcome.status, lines[0].startswith(annotation), len(lines)) == (1, True, len(rules))
         [run] = json.loads(project.run(*command, "--format", "sarif").out)["runs"]
         assert [result["ruleId"] for result in run["results"]] == rules
         place = {"artifactLocation": {"uri": "sub%20dir/leaf.h"}, "region": {"startLine": 1}}

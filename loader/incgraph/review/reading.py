@@ -1,17 +1,17 @@
 """Reads both versions with today's compile commands, into graphs that are never stored."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import Self
 
 from incgraph import readers
 from incgraph.errors import InputError
-from incgraph.facts import Fact, File, Probe, looks_like_source, storable
+from incgraph.facts import File, looks_like_source, storable
 from incgraph.graph import Graph, build
+from incgraph.graph.model import Mark
 from incgraph.readers import doxygen
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.inputs import sort_inputs
@@ -34,23 +34,12 @@ class Side:
     graph: Graph
     overlay: Overlay
     stand_ins: dict[str, str]  # For each, the source that it includes. Both are paths of the graph.
-    probes: set[tuple[int, int]]  # The edges that stand for a `__has_include`, and for no include line.
 
-    @classmethod
-    def of(cls, facts: Iterable[Fact], overlay: Overlay, stand_ins: dict[str, str]) -> Self:
-        probes: list[Probe] = []
-
-        def noted() -> Iterator[Fact]:
-            for fact in facts:
-                if isinstance(fact, Probe):
-                    probes.append(fact)
-                yield fact
-            yield from (File(key, bytes=0) for key in stand_ins)
-
-        graph = build(noted())
-        return cls(
-            graph, overlay, stand_ins, {(graph.number[tail], graph.number[head]) for tail, head in probes}
-        )
+    @cached_property
+    def probes(self) -> set[tuple[int, int]]:
+        """The edges that stand for a `__has_include`, and for no include line."""
+        includes = self.graph.includes
+        return {*includes.edges[includes.marks & Mark.PROBE != 0].pairs()}
 
     @cached_property
     def size(self) -> int:
@@ -143,9 +132,10 @@ class Reader:
         stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}
         # A scan is read sooner than it is fetched.
         if as_stored and part is None and self._options.exact and not stand_ins:
-            return Side.of(self._stored.facts(), overlay, {})
+            return Side(build(self._stored.facts()), overlay, {})
         lines = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
         wanted = frozenset(sources - absent | stand_ins.keys())
         keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
         facts = readers.read(self._paths, replace(self._options, overlay=overlay | lines, sources=wanted))
-        return Side.of(chain(facts, self._stored.logged), overlay, keys)
+        weightless = (File(key, bytes=0) for key in keys)
+        return Side(build(chain(facts, weightless, self._stored.logged)), overlay, keys)
