@@ -1,8 +1,8 @@
 """`fix` on three real projects: what its patch saves, what it costs, and whether their tests still pass.
 
-Needs Debian's binutils-source, dejagnu, bear, iwyu, libgmock-dev and libbenchmark-dev, and in the benchmark's
-folder the result of `apt-get source leveldb libjsoncpp`. All times are CPU times of builds at -O0. The part is
-long, so a run that was interrupted goes on after its last finished step.
+Needs Debian's binutils-source, dejagnu, bear, iwyu, libgmock-dev and libbenchmark-dev, and in the
+benchmark's folder the result of `apt-get source leveldb libjsoncpp`. All times are CPU times of builds at
+-O0. The part is long, so a run that was interrupted goes on after its last finished step.
 """
 
 import json
@@ -34,6 +34,7 @@ class Project(NamedTuple):
 
 _CMAKE = "cmake ../source -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_BUILD_TYPE=None"
 _CTEST = r"Test +#\d+: (\S+) \.+ +Passed"
+_CLEAN = "find . -name '*.o' -delete -o -name '*.lo' -delete"
 _MAKE = "make MAKEINFO=true all-binutils all-gas all-ld all-gprof"
 LEVELDB = Project(
     "LevelDB",
@@ -57,7 +58,8 @@ BINUTILS = Project(
     "binutils",
     "/usr/src/binutils/binutils-*.tar.xz",
     "../source/configure CFLAGS=-O0 --disable-nls --disable-gprofng --disable-gold --disable-werror"
-    f" --with-system-zlib && make MAKEINFO=true configure-host && bear -- {_MAKE} -j2",
+    # Configuring builds some libraries, which bear must see built too.
+    f" --with-system-zlib && make MAKEINFO=true configure-host && {_CLEAN} && bear -- {_MAKE} -j2",
     f"{_MAKE} -j2",
     "make MAKEINFO=true -k check-libiberty check-binutils; cat binutils/binutils.sum",
     r"(?m)^PASS: (.*)",
@@ -133,8 +135,7 @@ class Trial:
         return self._measure(check=False)
 
     def _measure(self, *, check: bool = True) -> dict[str, Any]:
-        for stale in (path for ending in ("o", "lo") for path in self.build.rglob(f"*.{ending}")):
-            stale.unlink()
+        _shell(_CLEAN, self.build)
         built, seconds = _shell(self.project.build, self.build, check=check)
         tested = "" if built.returncode else _shell(self.project.test, self.build, check=False)[0].stdout
         return {
@@ -186,7 +187,7 @@ def results(trial: Trial) -> Iterator[Result]:
         f"{cost:.0f} s, {totals['proved']} cuts proved",
     )
     yield f"{name}: tests that still pass / that passed", still / passed, "1", f"{still} of {passed}"
-    if project is LEVELDB:
+    if project is JSONCPP:
         rival = trial.step("iwyu", trial.after_iwyu)
         what, ratio, target, sizes = _bytes(
             f"{name}: bytes after `fix_includes` / before", before, rival, "-"

@@ -36,7 +36,8 @@ def test_a_type_that_is_only_pointed_at_is_declared_and_its_user_includes_it(eit
     either.load(
         {
             "include/heavy.h": HEAVY,
-            "include/a.h": '#pragma once\n#include "heavy.h"\n\nnamespace shop {\n\nint weigh(const Heavy& it);\n\n}\n',
+            "include/a.h": '#pragma once\n#include "heavy.h"\n\n'
+            "namespace shop {\n\nint weigh(const Heavy& it);\n\n}\n",
             "a.cc": '#include "a.h"\n\nint shop::weigh(const Heavy& it) { return it.weight; }\n',
             "main.cc": '#include "a.h"\nint main() { return &shop::weigh == nullptr; }\n',
         }

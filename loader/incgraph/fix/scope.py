@@ -11,7 +11,7 @@ from incgraph.fix.edits.move import is_own_header
 from incgraph.fix.reach import closure
 from incgraph.readers.code.files.disk import ancestry, child, is_within, parent
 from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, suffix
-from incgraph.readers.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
+from incgraph.readers.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
 
 _BANNER = re.compile(
     rb"(?i)do not (?:edit|modify)|@generated|auto-?generated|generated (?:automatically|by |from )"
@@ -43,7 +43,7 @@ class Scope:
             any(at in self._build_folders or os.path.exists(child(at, ".git")) for at in folders)
             or any(os.path.exists(path + ending) for ending in TEMPLATE_SUFFIXES)
             or os.path.exists(os.path.splitext(path)[0] + ".in")
-            or _BANNER.search(content, 0, _BANNER_BYTES)
+            or _BANNER.search(content[:_BANNER_BYTES].partition(b"#include")[0])
             or _RENUMBERED.search(content)
         ) and bool(self._build.original(path).includes)
 
@@ -70,15 +70,22 @@ class Scope:
             or ranges[-1:] == [b"begin"]
             or b"IWYU pragma: always_keep" in self._build.originals.read(included)
             or self.is_source(included)
+            or suffix(included) in FRAGMENT_SUFFIXES
             or self._is_interface(path, line)
             or (self._project.holds(included) and is_own_header(path, included) and self.is_source(path))
             or (line == min(original.includes) and (parent(path), included) in self._prefixes)
         )
 
     def _is_interface(self, path: str, line: int) -> bool:
-        """Whether a header has the line for its users: it is a public umbrella, or ends with its definitions."""
+        """Whether a header has the line for its users.
+
+        So it is in a public umbrella, in a header that sets up the configuration, and for the definitions
+        with which a header ends.
+        """
         if self.is_source(path):
             return False
+        if any(path == header for _, header in self._prefixes):
+            return True
         original = self._build.original(path)
         if code := original.outline.code.rstrip():
             return line > code.count("\n") + 1

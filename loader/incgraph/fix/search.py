@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from enum import StrEnum
+from itertools import count
 from typing import NamedTuple
 
 from incgraph.fix.build import Build, Draft
@@ -154,6 +155,7 @@ class Search:
 
     def _prove(self) -> None:
         passed: dict[Check, int] = {}
+        turns = count()
         while self._pending:
             draft = self._drafts[-1]
             checks = self._prover.checks(draft, {path for plan in self._pending for path in plan.paths})
@@ -165,7 +167,7 @@ class Search:
                     if fault:
                         break
                     self._show(f"proving {len(self._pending)} more", done + 1, len(checks))
-                    passed[check] = max(passed.values(), default=0) + 1
+                    passed[check] = next(turns)
             if fault:
                 passed.pop(fault.check, None)
                 self._answer(fault)

@@ -7,6 +7,8 @@ from incgraph.readers.code.commands import compiler_folders
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 from incgraph.readers.code.compiler.command import without_outputs
+from incgraph.readers.code.files.project import suffix
+from incgraph.readers.known_names import HEADER_SUFFIXES
 
 _STRICTNESS = re.compile(r"-Werror|-pedantic-errors$")
 # These put paths, line tables or an intermediate form where the code should be, or read a profile of it.
@@ -16,6 +18,7 @@ _OBSCURING = re.compile(
     r"|fembed-bitcode|frecord-(?:gcc-switches|command-line)|frandom-seed|fverbose-asm|Winvalid-pch"
     r"|f(?:function|data)-sections|fno-show-column|Wfatal-errors)"
 )
+_HEADER_LANGUAGE = re.compile(r"^((?:-x)?(?:objective-)?c(?:\+\+)?)-header$")
 _MODULES = re.compile(r"-f(?:modules(?:-ts)?$|cxx-modules|module-(?:file|mapper|output)|prebuilt-module)")
 _PATH = re.compile(
     r"(-I|-F|-i(?:quote|system|dirafter|framework|nclude|macros|prefix)|-cxx-isystem"
@@ -34,8 +37,14 @@ _STILL = (
     "-fno-verbose-asm",
 )
 _CLANG = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
-# With -ftoplevel-reorder GCC drops unused static objects at -O0 too.
-_GCC = ("-ftoplevel-reorder", "-fno-section-anchors", "-frandom-seed=0", "-fno-diagnostics-show-caret")
+# With -ftoplevel-reorder GCC drops unused static objects at -O0 too. Canonical paths would leave the mirror.
+_GCC = (
+    "-ftoplevel-reorder",
+    "-fno-section-anchors",
+    "-fno-canonical-system-headers",
+    "-frandom-seed=0",
+    "-fno-diagnostics-show-caret",
+)
 
 
 def unsupported(unit: Unit) -> str | None:
@@ -56,6 +65,10 @@ def arguments(unit: Unit) -> list[str]:
         if not _OBSCURING.match(word)
         for part in wrapped(wrapper, word)
     ]
+    # The entry that precompiles a header is to give code as well.
+    kept = [_HEADER_LANGUAGE.sub(r"\1", word) for word in kept]
+    if suffix(unit.path) in HEADER_SUFFIXES and not any(word.startswith("-x") for word in kept):
+        kept.insert(0, "-xc" if suffix(unit.path) == ".h" and "++" not in unit.words[0] else "-xc++")
     # First, so that each -Wno-error still overrules them.
     return [*filter(_STRICTNESS.match, words), *kept]
 

@@ -20,14 +20,14 @@ from incgraph.fix.proof import command, output
 from incgraph.fix.proof.assembly import Assembly
 from incgraph.fix.proof.mirror import Mirror
 from incgraph.fix.proof.output import Complaint
-from incgraph.fix.proof.results import Result, Results, failed
+from incgraph.fix.proof.results import Result, Results, failed, packed
 from incgraph.fix.source.originals import Originals
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.files.project import Project, suffix
 
 # Raise it with any change to what a `Result` means.
-_METHOD = 1
+_METHOD = 2
 _ABSOLUTE_INCLUDE = re.compile(rb'^([ \t]*#[ \t]*(?:include|import)[ \t]*["<])(?=/)', re.M)
 
 
@@ -159,7 +159,7 @@ class Compiler:
         digests = {path: output.text_digest(texts) for path, texts in own.items()}
         if text is not None and suffix(unit.path) in (".s", ".sx"):
             whole = output.text_digest([part for texts in pieces.values() for part in texts])
-            return Result(None, [], digests, {"the assembly": whole}, False, False, 0.0)
+            return Result(None, [], digests, packed({"the assembly": whole}), False, False, 0.0)
 
         inlines = ["-O0", "-femit-all-decls" if clang else "-fkeep-inline-functions"]
         action = {Depth.SYNTAX: ["-fsyntax-only"], Depth.CODE: ["-S"], Depth.ALL_INLINES: ["-S", *inlines]}
@@ -176,7 +176,9 @@ class Compiler:
         assembly = Assembly(code.replace(os.fsencode(mirror.top), b"").decode("latin-1"))
         symbols = assembly.digests(local_functions=task.depth is Depth.ALL_INLINES)
         streams = b"*__ioinit" in text
-        return Result(None, warnings, digests, symbols, streams, assembly.starts_other_code(), seconds)
+        return Result(
+            None, warnings, digests, packed(symbols), streams, assembly.starts_other_code(), seconds
+        )
 
     def _run(self, words: list[str], task: Task, mirror: Mirror) -> tuple[bytes | None, str, float]:
         """The output, or None after a failure; the complaints; and the CPU time."""

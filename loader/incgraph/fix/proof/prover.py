@@ -14,7 +14,7 @@ from incgraph.fix.edits.move import is_own_header
 from incgraph.fix.proof import assembly, command
 from incgraph.fix.proof.compiler import Compiler, Depth, Task
 from incgraph.fix.proof.output import Complaint
-from incgraph.fix.proof.results import Result
+from incgraph.fix.proof.results import Result, unpacked
 from incgraph.fix.scope import Scope
 from incgraph.readers.code.exact.tracer import Trace
 from incgraph.readers.code.files.project import suffix
@@ -137,13 +137,16 @@ class Prover:
         full = [start(which, Depth.ALL_INLINES) for which in (base, draft) if thorough]
 
         def judge() -> Fault | None:
-            if error := self._result(plain).error:
-                if self._result(start(base, Depth.SYNTAX)).error:
+            error, depth = self._result(plain).error, Depth.SYNTAX
+            if full and not error:
+                error, depth = self._result(full[1]).error, Depth.ALL_INLINES
+            if error:
+                if self._result(start(base, depth)).error:
                     return None
                 return Fault(
                     check, root, f"{self._show(root)} would not compile alone: {self._said(error)}", error
                 )
-            codes = [self._result(each).code for each in full]
+            codes = [unpacked(self._result(each).code) for each in full]
             if codes and (symbol := assembly.first_difference(*codes, common=True)):
                 return Fault(
                     check, root, f"the code of {self._show(root)} changes: {_readable(symbol)}", path=root
@@ -167,7 +170,9 @@ class Prover:
             if before.texts[path] != after.texts[path]:
                 reason = f"a macro is lost: the preprocessed code of {self._show(path)} changes in {name}"
                 return Fault(check, root, reason, path=path)
-        if symbol := assembly.first_difference(before.code, after.code):
+        if symbol := before.code != after.code and assembly.first_difference(
+            unpacked(before.code), unpacked(after.code)
+        ):
             return Fault(check, root, f"the generated code of {name} changes: {_readable(symbol)}")
         if before.starts_streams and not after.starts_streams and after.starts_other_code:
             return Fault(

@@ -1,6 +1,6 @@
 """What a compile showed, kept on disk under a digest of everything that it read."""
 
-import gzip
+import base64
 import json
 import os
 import tempfile
@@ -19,14 +19,22 @@ class Result(NamedTuple):
     error: Complaint | None
     warnings: list[Complaint]
     texts: dict[str, str]  # A digest of what each of the project's files became in the preprocessor.
-    code: dict[str, str]  # `Assembly.digests`
+    code: str  # `Assembly.digests`, packed: a large unit has megabytes of names.
     starts_streams: bool  # It has the initialiser of <iostream>.
     starts_other_code: bool
     seconds: float  # The compiler's CPU time.
 
 
+def packed(digests: dict[str, str]) -> str:
+    return base64.b64encode(zlib.compress(json.dumps(digests, sort_keys=True).encode(), 1)).decode()
+
+
+def unpacked(code: str) -> dict[str, str]:
+    return dict(json.loads(zlib.decompress(base64.b64decode(code))))
+
+
 def failed(error: Complaint, seconds: float = 0.0) -> Result:
-    return Result(error, [], {}, {}, False, False, seconds)
+    return Result(error, [], {}, packed({}), False, False, seconds)
 
 
 class Results:
@@ -42,13 +50,13 @@ class Results:
 
     def get(self, key: str) -> Result | None:
         try:
-            error, warnings, *rest = json.loads(gzip.decompress((self._folder / key).read_bytes()))
+            error, warnings, *rest = json.loads((self._folder / key).read_bytes())
             return Result(error and Complaint(*error), [Complaint(*each) for each in warnings], *rest)
-        except (OSError, EOFError, ValueError, TypeError, zlib.error):
+        except (OSError, ValueError, TypeError):
             return None
 
     def put(self, key: str, result: Result) -> None:
         with suppress(OSError):
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
-                file.write(gzip.compress(json.dumps(result).encode(), 1))
+                file.write(json.dumps(result).encode())
             os.replace(file.name, self._folder / key)
