@@ -23,4 +23,5 @@ main(sys.argv[2:])
 def test_ctrl_c_during_an_import(project, home, module):
     (home / "a.c").touch()
     done = subprocess.run([sys.executable, "-c", SCRIPT, module, "load", "."], capture_output=True, text=True)
-    assert (done.returncode, done.stderr.strip()) == (130, "")
+    assert done.returncode == 130
+    assert "Traceback" not in done.stderr

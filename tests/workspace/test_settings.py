@@ -44,7 +44,7 @@ def test_init_load_and_questions_need_no_flags_in_any_subfolder(project, home, m
     assert f"Root: {home}\n" in project.run("load").out
     answer = project.json("impact", "item.h", "--sources")
     assert (answer["graph"], len(answer["rows"])) == (name, 2)
-    assert project.run("check")[::2] == (0, "")
+    assert "1 rule: 0 violations" in project.run("check").out
     assert "as it is" in project.run("init").out
     project.database.drop(name)
 

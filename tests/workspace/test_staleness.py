@@ -211,7 +211,7 @@ def test_a_build_makes_only_answers_in_seconds_stale_but_is_reloaded(project, ho
     assert changed(project) == []
     assert not project.database.load("build").unchanged
     write(home, {"build/.ninja_log": log.format(9000)})
-    assert "stale" not in project.json("hotspots")
+    assert "stale" not in project.json("impact", "item.h")
     assert project.json("hotspots", "--by", "seconds")["stale"] is True
     assert not project.database.load("build").unchanged
     write(home, {"build/main.c.o": "", "build/main.c.json": '{"traceEvents": []}'})
