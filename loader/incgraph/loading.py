@@ -95,9 +95,7 @@ class Load:
         connection = self.connect()
         from incgraph.store import snapshot, writer
 
-        was = next(
-            (row["root"] for row in snapshot.list_graphs(connection) if row["name"] == self.name), None
-        )
+        was = snapshot.consistently(connection, self.name, lambda info: info.root if info else None)
         info = connection.persistently(
             lambda: writer.write(connection, self.name, graph, found, inputs, self.progress, **origin)
         )
