@@ -74,7 +74,8 @@ def fix(
     notes = [f"Stopped early: {stopped}. Another run goes on from here."] * bool(stopped)
     notes += summary.notes(build, search, totals, target, applied)
     rows = [summary.row(build, scope, outcome) for outcome in search.outcomes.values()]
-    return Report(info.name, info.complete, summary.COLUMNS, rows, notes, totals, truncated=search.has_more())
+    columns = [key for key in summary.COLUMNS if key != "reason" or any(row[key] for row in rows)]
+    return Report(info.name, info.complete, columns, rows, notes, totals, truncated=search.has_more())
 
 
 def _open(info: GraphInfo) -> tuple[Project, list[Unit], ReadOptions]:
