@@ -119,7 +119,7 @@ def _files(units: int, rng: random.Random) -> Iterator[tuple[str, str]]:
             includes += [of_library(rng.choice(lower))] * (library > 0 and rng.random() < 0.3)
             yield f"lib{library}/h{number}.h", header(includes, of_library(library, number))
     for module in range(units // SOURCES_PER_MODULE):
-        used = rng.sample(range(LIBRARIES), 6)
+        used = rng.sample(range(LIBRARIES), 4)
         own = [f"module{module}/h{number}.h" for number in range(HEADERS_PER_MODULE)]
         for number, path in enumerate(own):
             includes = [*rng.sample(own[:number], min(number, 2)), of_library(rng.choice(used))]
