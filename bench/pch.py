@@ -18,13 +18,19 @@ from bench.timing import Command, Result, measure
 import incgraph
 
 OPTIONS = ("LEVELDB_BUILD_TESTS=OFF", "LEVELDB_BUILD_BENCHMARKS=OFF", "CMAKE_EXPORT_COMPILE_COMMANDS=ON")
+# The flags that CMake gives each to make a precompiled header, its suffix, and the flags to use it.
+COMPILERS = {
+    "clang++": (["-fpch-instantiate-templates"], ".pch", []),
+    "g++": ([], ".gch", ["-Werror=invalid-pch"]),
+}
 
 
 def leveldb(work: Path) -> Path:
-    if given := os.environ.get("INCGRAPH_BENCH_LEVELDB"):
-        return Path(shutil.copytree(given, work / "leveldb-pch", dirs_exist_ok=True))
-    subprocess.run(["apt-get", "source", "leveldb"], cwd=work, check=True, capture_output=True)
-    return next(work.glob("leveldb-[0-9]*/"))
+    """A fresh copy, since a precompiled header left by one compiler would stop the other."""
+    if not (given := os.environ.get("INCGRAPH_BENCH_LEVELDB")):
+        subprocess.run(["apt-get", "source", "leveldb"], cwd=work, check=True, capture_output=True)
+    shutil.rmtree(work / "leveldb-pch", ignore_errors=True)
+    return Path(shutil.copytree(given or next(work.glob("leveldb-[0-9]*/")), work / "leveldb-pch"))
 
 
 def cpu_seconds(commands: list[Command]) -> float:
@@ -35,35 +41,42 @@ def cpu_seconds(commands: list[Command]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def compile_library(build: Path, header: Path | None) -> float:
+def compile_library(compiler: str, build: Path, header: Path | None) -> float:
     entries = json.loads((build / "compile_commands.json").read_text())
     entries = [entry for entry in entries if "/leveldb.dir/" in entry["command"]]
     words = shlex.split(entries[0]["command"])
-    compiler: Command = [*words[: words.index("-o")]]
+    command: Command = [compiler, *words[1 : words.index("-o")]]
     seconds = 0.0
     if header:
-        seconds = cpu_seconds([[*compiler, "-x", "c++-header", header, "-o", f"{header}.gch"]])
-        compiler += ["-Werror=invalid-pch", "-include", header]
-    return seconds + cpu_seconds([[*compiler, "-c", entry["file"], "-o", os.devnull] for entry in entries])
+        making, suffix, using = COMPILERS[compiler]
+        seconds = cpu_seconds([[*command, *making, "-x", "c++-header", header, "-o", f"{header}{suffix}"]])
+        command += [*using, "-include", header]
+    return seconds + cpu_seconds([[*command, "-c", entry["file"], "-o", os.devnull] for entry in entries])
 
 
 def run(work: Path) -> Iterator[Result]:
     root = leveldb(work)
     build = root / "out"
-    measure(
-        ["cmake", "-S", root, "-B", build, "-DCMAKE_CXX_COMPILER=g++", *(f"-D{each}" for each in OPTIONS)]
-    )
-    chosen, first = build / "chosen.h", build / "first.h"
+    measure(["cmake", "-S", root, "-B", build, *(f"-D{each}" for each in OPTIONS)])
     with incgraph.connect() as database:
         database.load(build, graph="pch", root=root, exact=True, system=True)
-        answer = database.graph("pch").pch(write=chosen)
+        answer = database.graph("pch").pch(write=build / "chosen.h", limit=0)
         database.drop("pch")
-    first.write_text("".join(f"#include <{row['path']}>\n" for row in answer.rows))
-    plain = compile_library(build, None)
-    for what, header, target in [
-        (f"the {len(answer.totals['chosen'])} headers that `pch --write` chose", chosen, "< 1"),
-        (f"the {len(answer.rows)} headers that most sources reach", first, ""),
-    ]:
-        seconds = compile_library(build, header)
-        detail = f"{seconds:.1f} s, {plain:.1f} s of CPU"
-        yield f"Compiling LevelDB (g++ -O0) with {what} / with none", seconds / plain, target, detail
+    lines = [f"#include <{row['spelling'] or row['path']}>\n" for row in answer.rows]
+    (build / "every.h").write_text("".join(lines))
+    (build / "first.h").write_text("".join(lines[:20]))
+    for compiler in COMPILERS:
+        plain = compile_library(compiler, build, None)
+        for what, header, target in [
+            (f"the {len(answer.totals['chosen'])} headers that `pch --write` chose", "chosen.h", "< 1"),
+            (f"all {len(lines)} candidates", "every.h", ""),
+            ("the 20 that most sources reach", "first.h", ""),
+        ]:
+            seconds = compile_library(compiler, build, build / header)
+            detail = f"{seconds:.1f} s, {plain:.1f} s of CPU"
+            yield (
+                f"Compiling LevelDB ({compiler} -O0) with {what} / with none",
+                seconds / plain,
+                target,
+                detail,
+            )
