@@ -25,6 +25,7 @@ def choice(condition, before=""):
         ("#define HAS defined(A)\n#define A", "HAS"),
         ("#define f(x) x + f\n#define g f(1)", "g == 1"),
         ('#define A 1\n#pragma push_macro("A")\n#undef A\n#pragma pop_macro("A")', "A"),
+        ("#undef __has_builtin", "!defined __has_builtin && !__has_builtin"),
         ("#define linux 1", "!__has_include(<linux/none.h>) && __has_include(<linux/types.h>)"),
         ("#define HAS(x) __has_attribute(x)", "HAS(__packed__) && !HAS(nothing)"),
         ("#include <limits.h>\n#include <stdint.h>", "INT_MAX == INT32_MAX && UINTPTR_MAX > 65535"),

@@ -10,7 +10,7 @@ from incgraph.readers.code.preprocessor.compilers import TRAITS, Traits
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.preprocessor.lexed import NAME, NAMING, Lexed, name_in
 from incgraph.readers.code.preprocessor.macros import Expander, lex
-from incgraph.readers.code.preprocessor.operators import Operators, header_name
+from incgraph.readers.code.preprocessor.operators import UNDEFINED, Operators, header_name
 from incgraph.readers.code.preprocessor.places import Effect, Line, Segment
 from incgraph.readers.code.syntax.lexer import without_comments
 
@@ -57,7 +57,7 @@ class Interpreter(Operators):
             elif word in _BRANCHES:
                 index = self._closing(index)
             elif word == b"undef":
-                writes[name_in(rest)] = None
+                writes[name_in(rest)] = UNDEFINED if rest.startswith(b"__has_") else None
             elif word in NAMING:
                 if line := self._line(index, word, name, rest):
                     return self._ending_with(line, index + 1)

@@ -10,6 +10,7 @@ from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.preprocessor.macros import SPACED, Expander, Macro, Token, parse_macro, spelled
 from incgraph.readers.code.preprocessor.places import PROBE, SEARCH, Line, Place, Search
 
+UNDEFINED = b""  # The value of a name that the compiler no longer expands itself.
 _INCLUDE_PROBES = {
     "__has_include": b"include",
     "__has_include_next": b"include_next",
@@ -53,7 +54,9 @@ class Operators:
         return self.traits.drops_lone_comma
 
     def is_defined(self, name: bytes) -> bool:
-        return bool(self.value(name)) or (name[:1] == b"_" and name.decode("latin-1") in self.traits.built_in)
+        if (value := self.value(name)) is not None:
+            return bool(value)
+        return name[:1] == b"_" and name.decode("latin-1") in self.traits.built_in
 
     def defined(self, expander: Expander) -> str:
         token = expander.raw()
@@ -70,7 +73,7 @@ class Operators:
     def built_in(self, name: str, expander: Expander) -> str | None:
         if name in _INCLUDE_PROBES and (name in self.traits.built_in or name.endswith("__")):
             return self._has_include(name, expander)
-        if name not in self.traits.built_in:
+        if name not in self.traits.built_in or not self.is_defined(name.encode()):
             return None
         if name in ASKED:
             return self._answer(name, expander.operands(name))
