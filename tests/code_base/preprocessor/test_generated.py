@@ -1,6 +1,7 @@
 """Generated macro programs, against both compilers. INCGRAPH_TEST_PROGRAMS=2000 makes it a long run."""
 
 import os
+import re
 
 import pytest
 
@@ -25,4 +26,7 @@ def test_each_unit_opens_what_its_compiler_opens(tmp_path, monkeypatch, cc, seed
     loaded = build(tmp_path, {}, *commands, exact=True)
     found = dict(zip(commands, ours(loaded), strict=True))
     assert {command: found[command] for command in truth} == truth
-    assert f"Handed to the compiler: {len(commands) - len(truth)} of" in loaded.notes
+    # Strict C++20 has no #elifdef, to GCC.
+    sure = [command for command in truth if not (cc == "gcc" and "c++20" in command)]
+    handed_over = int(re.search(r"Handed to the compiler: (\d+)", loaded.notes)[1])
+    assert len(commands) - len(truth) <= handed_over <= len(commands) - len(sure)

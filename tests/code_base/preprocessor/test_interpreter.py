@@ -144,3 +144,9 @@ def test_a_probed_header_counts_where_the_depfile_lists_it(agreed, cc, tmp_path)
     loaded = build(tmp_path, {}, f"{cc} -c m.c", exact=True)
     assert {each[1:3] for each in loaded.includes} == {("b.h", 2), *[("a.h", 1)] * clang}
     assert [fact for fact in loaded.facts if isinstance(fact, Probe)] == [("m.c", "a.h")] * clang
+
+
+def test_include_next_in_a_file_that_lay_beside_its_includer(agreed, cc):
+    files = {"m.c": "#include <r.h>", "b/r.h": '#include "s.h"', "b/s.h": "#pragma once\n#include_next <s.h>"}
+    [found] = agreed(files | {"a/s.h": "", "c/s.h": ""}, f"{cc} -Ia -Ib -Ic -c m.c")
+    assert found == {"b/r.h", "b/s.h", "c/s.h" if cc == "clang" else "a/s.h"}

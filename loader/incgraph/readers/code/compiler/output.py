@@ -32,6 +32,7 @@ class Open:
 
     path: str | None  # None for the compiler's own prologue, where forced includes stand.
     via: int | None = None  # Its folder's position in the search path.
+    after: int | None = None  # The position after which its `#include_next` searches.
 
 
 class Taken(NamedTuple):
@@ -92,7 +93,8 @@ class Output:
                     )
                     pending = next(same, Taken(includer, 0, None, entered))
                 if pending:
-                    entered.via = getattr(pending.included, "via", None)
+                    assert isinstance(pending.included, Open)
+                    entered.via, entered.after = pending.included.via, pending.included.after
                     yield pending._replace(included=entered)
                 pending = None
                 stack.append(entered)
@@ -111,10 +113,12 @@ class Output:
         return Module(name, "export_module" if exported else verb)
 
     def _look_up(self, includer: Open, spelling: str, is_next: bool) -> Open:
-        search, after = self._search, None
-        if is_next and includer is not self._stack[0]:
-            after = includer.via if includer.via is not None or self._clang else -1
+        search, after = self._search, includer.after if is_next else None
         outer = reversed(self._stack) if search.includers_folders else [includer]
         beside = (parent(each.path) if each.path else self._directory for each in outer)
         found = look_up(self._disk, search, spelling, beside, after)
-        return Open(*found) if found else Open(None)
+        if not found:
+            return Open(None)
+        # From a file beside its includer, Clang goes on as from the includer, and GCC at the first folder.
+        onward = None if spelling[1] == "/" else includer.after if self._clang else -1
+        return Open(*found, onward if found.position is None else found.position)

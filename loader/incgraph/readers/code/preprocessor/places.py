@@ -152,7 +152,7 @@ class Search:
         self._embed_path = SearchPath(path.embed, 0)
         self._vias = [(folder, position < path.angled_from) for position, folder in enumerate(path.folders)]
         self._origins = [Origin.NAMED if folder in named else Origin.OWN for folder in path.folders]
-        self._found: dict[tuple[str, str | None, int | None], Place] = {}
+        self._found: dict[tuple[str, int | None], Place] = {}
 
     def target(self, includer: Place, line: Line) -> Place:
         spelling, word = line.spelling, line.word
@@ -163,11 +163,7 @@ class Search:
             )
         if spelling[0] not in '"<':
             return self._places.closed(Module(spelling, word.decode().removeprefix("cxx_")))
-        place = self._place(
-            spelling,
-            includer.folder if spelling[0] == '"' else None,
-            self._after(includer, word.removeprefix(PROBE)),
-        )
+        place = self._place(includer, spelling, self._after(includer, word.removeprefix(PROBE)))
         if word.startswith(PROBE):
             return self._places.closed(place.real, place.origin)
         return self._places.header_unit(place) if word == b"cxx_import" and place.file else place
@@ -189,20 +185,25 @@ class Search:
             return None
         return self._vias.index(includer.via) if includer.via else None if self._clang else -1
 
-    def _place(self, spelling: str, folder: str | None, after: int | None) -> Place:
-        if (place := self._found.get(key := (spelling, folder, after))) is not None:
-            return place
+    def _place(self, includer: Place, spelling: str, after: int | None) -> Place:
         places = self._places
-        if folder is not None and after is None:
-            beside = self._path.own_folder and places.disk.file(folder, spelling[1:-1])
-            place = places.at(beside) if beside else self._place(spelling, None, None)
-        elif not (found := look_up(places.disk, self._beyond, spelling, ["/"], after)):
-            place = places.closed(_missing(spelling))
-        elif found.position is None:
-            place = places.at(found.path)
-        else:
-            place = places.at(found.path, self._vias[found.position], self._origins[found.position])
-        self._found[key] = place
+        if (
+            spelling[0] == '"'
+            and spelling[1] != "/"
+            and after is None
+            and self._path.own_folder
+            and (path := places.disk.file(includer.folder, spelling[1:-1]))
+        ):
+            # To Clang, a file stands where its includer does, as far as `#include_next` goes.
+            return places.at(path, includer.via if self._clang else None)
+        if (place := self._found.get(key := (spelling, after))) is None:
+            if not (found := look_up(places.disk, self._beyond, spelling, ["/"], after)):
+                place = places.closed(_missing(spelling))
+            elif found.position is None:
+                place = places.at(found.path)
+            else:
+                place = places.at(found.path, self._vias[found.position], self._origins[found.position])
+            self._found[key] = place
         return place
 
 
