@@ -76,7 +76,9 @@ def _declared_in(files: list[Outline], name: str, declared: Declared, kinds: tup
 def of_header(file: Outline, spelling: str) -> str | None:
     """A name for which `file` must keep that standard header, whatever else happens to bring it."""
     header = standard.IN_CXX.get(spelling[1:-1], spelling[1:-1]) if spelling[0] == "<" else None
-    for name in sorted(name for name in file.words if standard.HEADER_OF.get(name, "") == header):
+    for name in sorted(
+        name for name, home in standard.HEADER_OF.items() if home == header and name in file.words
+    ):
         found = uses.of_standard_library(file, name)
         if found and not (name in standard.STREAMS and uses.declaration_serves(file, found, in_header=False)):
             return f"std::{name}"

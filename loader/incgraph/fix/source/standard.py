@@ -77,6 +77,7 @@ _NAMES = {
 }
 
 HEADER_OF = {name: header for header, names in _NAMES.items() for name in names.split()}
+HEADER_OF |= {f"basic_{name}": HEADER_OF[name] for name in HEADER_OF if name.endswith(("stream", "buf"))}
 # <iosfwd> declares these, which is enough for a reference.
 STREAMS = frozenset(
     {
