@@ -83,8 +83,7 @@ function showSection() {
 window.onpopstate = () => {
   const waiting = returning ?? [];
   returning = null;
-  if (waiting.length) address = new URLSearchParams(location.hash.slice(1));
-  for (const act of waiting) act();
   readAddress();
+  for (const act of waiting) act();
 };
 readAddress();

@@ -13,7 +13,11 @@ const button = (onclick, ...children) => el("button", { type: "button", onclick 
 const mark = (text, kind = "") => el("span", { className: `mark ${kind}` }, text);
 const empty = (text) => el("p", { className: "empty" }, text);
 const warning = (text) => el("p", { className: "warning" }, text);
-const sentences = (notes) => notes.filter(Boolean).join(" ").replace(/`([^`]*)`/g, "“$1”");
+const sentences = (notes) =>
+  notes
+    .filter(Boolean)
+    .join(" ")
+    .replace(/`([^`]*)`/g, "“$1”");
 const note = (...notes) => el("p", { className: "notes" }, sentences(notes));
 const setNotes = (section, notes) => (find(`${section} .notes`).textContent = sentences(notes));
 

@@ -29,7 +29,7 @@ const signed = (sign, format) => (value) => (value === null ? "" : sign + format
 // A figure that only grows with more includes. "At least 0" says nothing.
 function bound(format) {
   const sign = report.overstated ? (report.complete ? "≤ " : "≈ ") : report.complete ? "" : "≥ ";
-  return (value) => (value === 0 && !report.complete ? UNKNOWN : signed(sign, format)(value));
+  return (value) => (value !== 0 ? signed(sign, format)(value) : report.complete ? format(0) : UNKNOWN);
 }
 
 // A count of files or of include lines, which joining the units' includes does not overstate.

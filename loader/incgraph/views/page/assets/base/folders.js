@@ -39,7 +39,10 @@ function setCrumbs(section, folder, open, hint) {
   const parts = [folder.name || "All folders", `. ${hint}`];
   for (let above = folder.parent; above; above = above.parent) {
     const target = above;
-    parts.unshift(button(() => open(target), target.name || "All folders"), " / ");
+    parts.unshift(
+      button(() => open(target), target.name || "All folders"),
+      " / ",
+    );
   }
   find(`${section} .crumbs`).replaceChildren(...parts);
 }

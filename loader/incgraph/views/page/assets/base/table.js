@@ -12,7 +12,12 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
   const headings = columns.map(heading);
   const [body, position] = [el("tbody"), el("span")];
   const more = el("p", { className: "more" }, position, button(showMore, "Show more"));
-  const holder = el("div", { className: "rows" }, el("table", {}, el("thead", {}, el("tr", {}, ...headings)), body), more);
+  const holder = el(
+    "div",
+    { className: "rows" },
+    el("table", {}, el("thead", {}, el("tr", {}, ...headings)), body),
+    more,
+  );
   let [shown, ordered, barred, most] = [PAGE_ROWS, rows, null, 0];
 
   function heading(column) {

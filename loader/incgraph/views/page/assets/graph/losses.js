@@ -10,7 +10,11 @@ function sourcesAbove(removed) {
 }
 
 const knowsLostTime = report.timed && units.traces !== null;
-const lostTime = (rows) => savedSeconds(sum(rows.map((row) => row.seconds)), rows.some((row) => row.estimated));
+const lostTime = (rows) =>
+  savedSeconds(
+    sum(rows.map((row) => row.seconds)),
+    rows.some((row) => row.estimated),
+  );
 
 // A trace has each file's own time. Without one, a unit's time is shared among its files by size.
 function timeLost(unit, kept, lost) {
@@ -72,5 +76,7 @@ function lossesWithout(removed) {
     };
   }
 
-  return sourcesAbove(removed).map(lossOf).filter((row) => row.bytes || row.seconds);
+  return sourcesAbove(removed)
+    .map(lossOf)
+    .filter((row) => row.bytes || row.seconds);
 }

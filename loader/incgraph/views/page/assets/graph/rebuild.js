@@ -9,6 +9,7 @@ const knowsTests = parts.some((part) => "test" in part);
 // An exact graph lists them, as ranges. In a scan, any route counts.
 function unitsOpening(file) {
   const ranges = files.units[file];
+  if (!units.source.length) return [];
   if (!ranges) return [file, ...dependentsOf(file).map((row) => row.file)].flatMap((each) => unitsBySource()[each]);
   const ids = [];
   for (let at = 0; at < ranges.length; at += 2) {
@@ -49,7 +50,9 @@ function impactOf(file) {
     const targets = own.flatMap((unit) => parts[unit].next).map((part) => parts[part].target);
     return { ...row, seconds: timeOf(own), targets: [...new Set(targets)].filter(Boolean).sort() };
   };
-  const unchained = byGeneration.sort((a, b) => a - b).map((source) => ({ file: source, distance: null, generated: true }));
+  const unchained = byGeneration
+    .sort((a, b) => a - b)
+    .map((source) => ({ file: source, distance: null, generated: true }));
   return {
     anything,
     sources: [...including, ...unchained].map(withBuild),

@@ -55,12 +55,15 @@ function chainOf(start, end) {
     const length = levels.findIndex((level) => ownVariants(level, start));
     if (length < 0) continue;
     let [at, mask] = [start, ownVariants(levels[length], start)];
-    return levels.slice(0, length).reverse().map((level) => {
-      const onward = (edge) => (follows(edge) ? taking(mask, edge) & (level.get(edges.to[edge]) ?? 0n) : 0n);
-      const edge = outward()[at].find(onward);
-      [at, mask] = [edges.to[edge], onward(edge)];
-      return edge;
-    });
+    return levels
+      .slice(0, length)
+      .reverse()
+      .map((level) => {
+        const onward = (edge) => (follows(edge) ? taking(mask, edge) & (level.get(edges.to[edge]) ?? 0n) : 0n);
+        const edge = outward()[at].find(onward);
+        [at, mask] = [edges.to[edge], onward(edge)];
+        return edge;
+      });
   }
   return [];
 }

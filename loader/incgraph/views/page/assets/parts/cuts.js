@@ -57,7 +57,8 @@ function cutsTable(options) {
   const { rows, truncated } = report.cuts;
   const caveat = "The includer may need the line, and files that relied on it may need includes of their own.";
   const withheld = "Lines that are the only known way to some file. What their removal saves is not known.";
-  find("#cuts .lead").textContent = report.complete || showsSavings() ? "The include lines whose removal saves most." : withheld;
+  find("#cuts .lead").textContent =
+    report.complete || showsSavings() ? "The include lines whose removal saves most." : withheld;
   const rest = `These are the best; \`incgraph cuts --limit 0\` gives all.`;
   setNotes("#cuts", [rows.length && caveat, truncated && rest]);
   const nothing = totals.sources ? "No known include saves anything when removed alone." : "Cuts need sources.";

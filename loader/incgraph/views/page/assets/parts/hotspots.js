@@ -12,7 +12,8 @@ function hotspotColumns() {
     figure("Dependents", "Files that include it by any route", stored("dependents"), count, sheet),
     totals.sources && figure("Sources", "Sources that include it by any route", stored("sources"), count, sheet),
     figure("Direct", "Files that include it directly", directOf, count, sheet),
-    showsSavings() && figure("Cost", "What all sources would lose if nothing included it", costOf, saving(size), losses),
+    showsSavings() &&
+      figure("Cost", "What all sources would lose if nothing included it", costOf, saving(size), losses),
     showsSavings() && report.timed && figure("Seconds", "Its cost in compile time", stored("seconds"), time, losses),
     totals.sized && figure("Size", "Its own size", stored("bytes"), bytes),
   ].filter(Boolean);

@@ -85,7 +85,9 @@ function matrixTable(groups) {
     return el("tr", {}, el("th", { scope: "row", title: group.name }, label), ...groups.map((_, at) => cell(row, at)));
   }
 
-  const headings = groups.map((group, at) => el("th", { scope: "col", title: group.name }, el("b", {}, String(at + 1))));
+  const headings = groups.map((group, at) =>
+    el("th", { scope: "col", title: group.name }, el("b", {}, String(at + 1))),
+  );
   const head = el("tr", {}, el("th", { scope: "col" }, "Folder"), ...headings);
   return el("table", { className: "matrix" }, head, ...groups.map(line));
 }

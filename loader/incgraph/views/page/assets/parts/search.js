@@ -25,7 +25,8 @@ function showMatches() {
   results.replaceChildren(...found.slice(0, MATCHES_SHOWN).map(option));
   results.hidden = !found.length;
   search.ariaExpanded = String(found.length > 0);
-  const rest = found.length > MATCHES_SHOWN ? `${number(found.length - MATCHES_SHOWN)} more. Type more of the path.` : "";
+  const rest =
+    found.length > MATCHES_SHOWN ? `${number(found.length - MATCHES_SHOWN)} more. Type more of the path.` : "";
   setNotes("#matches", [found.length ? rest : "No file matches."]);
   choose(0);
 }

@@ -17,8 +17,8 @@ const smallerFiles = (parts) => counted(sum(parts.map((part) => part.members.len
 
 // The boxes of `top` without its `skipped` largest parts. A box is a `file`, or `opens` another view.
 function treemapBoxes(top, skipped, measure, leastShare) {
-  const boxes = [];
-  const add = (box) => String(boxes.push({ text: "", ...box }) - 1);
+  const made = [];
+  const add = (box) => String(made.push({ text: "", ...box }) - 1);
   const first = partsBySize(top, measure.value).slice(skipped);
   const least = sum(first.map((part) => part.area)) * leastShare;
 
@@ -50,5 +50,5 @@ function treemapBoxes(top, skipped, measure, leastShare) {
   }
 
   addParts(top, first, "", 0, null);
-  return boxes;
+  return made;
 }

@@ -7,6 +7,7 @@ const TREEMAP_HEADING = 24;
 const WORD_ENDS = /(?<=[a-z])(?=[A-Z])|(?<=_)/;
 const chart = find("#treemap .body");
 const measureChoice = find("#treemap select");
+let boxes = [];
 
 const COSTS_OVERLAP = "Costs overlap, so a folder's area is no saving.";
 const MEASURES = {
@@ -31,7 +32,13 @@ const MEASURES = {
     text: bound((value) => counted(value, "dependent")),
     note: "A file's dependents include it by any route. They overlap, so a folder's area is no count of files.",
   },
-  bytes: { title: "file size", known: () => true, value: (file) => files.bytes[file], text: bytes, note: "Each file's own size." },
+  bytes: {
+    title: "file size",
+    known: () => true,
+    value: (file) => files.bytes[file],
+    text: bytes,
+    note: "Each file's own size.",
+  },
 };
 
 // plotly reads its texts as HTML.
@@ -40,7 +47,7 @@ const measured = (key) => everyFile.filter((file) => isOwn(file) && MEASURES[key
 const openBox = (box) => (box.opens ? go(box.opens) : openSheet({ file: truePath(box.file) }));
 
 // plotly shrinks a label until it fits, and its boxes take no focus.
-function labelBoxes(boxes) {
+function labelBoxes() {
   const slices = [...chart.querySelectorAll(".slice")].map((slice) => [slice, slice.querySelector("path").getBBox()]);
   for (const [slice, { x, y, width, height }] of slices) {
     const box = boxes[slice.__data__.data.id];
@@ -49,7 +56,8 @@ function labelBoxes(boxes) {
     const place = { x, y, width, height: box.opened ? Math.min(height, TREEMAP_HEADING) : height };
     for (const [key, value] of Object.entries(place)) frame.setAttribute(key, value);
     const name = el("span", {}, ...box.label.split(WORD_ENDS).flatMap((word) => [word, el("wbr")]));
-    const fit = Math.min(width, height) < 18 ? "cramped" : box.opened ? "heading" : width < 44 && height > 60 ? "upright" : "";
+    const fit =
+      Math.min(width, height) < 18 ? "cramped" : box.opened ? "heading" : width < 44 && height > 60 ? "upright" : "";
     frame.append(el("div", { className: `label ${fit}` }, name, el("span", {}, box.text)));
     slice.querySelector(".slicetext").replaceChildren(frame);
     slice.style.setProperty("--fill", `var(--${box.colour})`);
@@ -62,7 +70,7 @@ function labelBoxes(boxes) {
   }
 }
 
-async function plot(boxes) {
+async function plot() {
   const trace = {
     type: "treemap",
     ids: boxes.map((_, at) => String(at)),
@@ -81,10 +89,10 @@ async function plot(boxes) {
   const font = { family: getComputedStyle(document.body).fontFamily };
   const layout = { height: TREEMAP_HEIGHT, margin: { t: 0, l: 0, r: 0, b: 0 }, font, paper_bgcolor: "#0000" };
   await Plotly.newPlot(chart, [trace], layout, { displayModeBar: false, responsive: true });
-  labelBoxes(boxes);
-  chart.on("plotly_afterplot", () => labelBoxes(boxes));
+  labelBoxes();
+  chart.on("plotly_afterplot", labelBoxes);
   chart.on("plotly_treemapclick", ({ points: [point] }) => {
-    if (boxes[point.pointNumber]) setTimeout(() => openBox(boxes[point.pointNumber]));
+    if (boxes[point.pointNumber]) setTimeout(openBox, 0, boxes[point.pointNumber]);
     return false;
   });
 }
@@ -92,7 +100,9 @@ async function plot(boxes) {
 async function showTreemap() {
   const keys = Object.keys(MEASURES).filter((key) => MEASURES[key].known() && measured(key).length);
   const key = keys.includes(address.get("area")) ? address.get("area") : keys[0];
-  measureChoice.replaceChildren(...keys.map((value) => el("option", { value, selected: value === key }, MEASURES[value].title)));
+  measureChoice.replaceChildren(
+    ...keys.map((value) => el("option", { value, selected: value === key }, MEASURES[value].title)),
+  );
   measureChoice.parentElement.hidden = !key;
   if (!key) return chart.replaceChildren(empty("No file of the project has a cost, a dependent or a size."));
 
@@ -100,14 +110,25 @@ async function showTreemap() {
   const top = folderAt(folderTree(measured(key)), address.get("folder"));
   const smaller = address.has("smaller") ? partsBySize(top, measure.value).slice(Number(address.get("smaller"))) : [];
   const here = smaller.length ? { name: smallerFiles(smaller), parent: top } : top;
-  setCrumbs("#treemap", here, (folder) => go({ folder: folder.path || null, smaller: null }), "A box opens its folder or its file.");
+  setCrumbs(
+    "#treemap",
+    here,
+    (folder) => go({ folder: folder.path || null, smaller: null }),
+    "A box opens its folder or its file.",
+  );
   setNotes("#treemap", [
     measure.note,
     "External files are left out.",
     !report.complete && "The graph is incomplete, so this picture is partial.",
   ]);
   const skipped = smaller.length ? top.folders.size + top.files.length - smaller.length : 0;
-  await plot(treemapBoxes(top, skipped, measure, TREEMAP_LEAST_PIXELS / (TREEMAP_HEIGHT * Math.max(chart.clientWidth, 200))));
+  boxes = treemapBoxes(
+    top,
+    skipped,
+    measure,
+    TREEMAP_LEAST_PIXELS / (TREEMAP_HEIGHT * Math.max(chart.clientWidth, 200)),
+  );
+  await plot();
 }
 
 measureChoice.onchange = () => go({ area: measureChoice.value, smaller: null });

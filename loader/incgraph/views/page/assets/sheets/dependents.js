@@ -10,14 +10,19 @@ function chainList(start, end) {
 // `rows` are {file, distance}. The chain that was opened last is in the address.
 function dependentsTable(end, rows, extraColumns = []) {
   const columns = [
-    { title: "File", value: ({ file }) => file, cell: (row) => [fileLink(row.file), row.generated ? mark("through a generated file") : ""] },
+    {
+      title: "File",
+      value: ({ file }) => file,
+      cell: (row) => [fileLink(row.file), row.generated ? mark("through a generated file") : ""],
+    },
     ...extraColumns,
     {
       title: "Distance",
       help: "Includes between the two, by a shortest chain",
       value: ({ distance }) => distance,
       // A missing include can only make a chain shorter.
-      format: (value, row) => (row.generated ? "" : value === null ? UNKNOWN : `${report.complete || value === 1 ? "" : "≤ "}${value}`),
+      format: (value, row) =>
+        row.generated ? "" : value === null ? UNKNOWN : `${report.complete || value === 1 ? "" : "≤ "}${value}`,
     },
     { title: "Chain", value: ({ distance }) => distance, cell: () => [] },
   ];

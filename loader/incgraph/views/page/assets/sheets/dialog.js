@@ -1,7 +1,14 @@
 // The dialog that shows whichever sheet the address names. A sheet is {title, content}.
 "use strict";
 
-const SHEETS = { file: fileSheet, cost: costSheet, saves: cutSheet, joint: jointSheet, cycle: cycleSheet, from: cellSheet };
+const SHEETS = {
+  file: fileSheet,
+  cost: costSheet,
+  saves: cutSheet,
+  joint: jointSheet,
+  cycle: cycleSheet,
+  from: cellSheet,
+};
 const sheet = find("#file");
 
 function missingSheet(what) {
@@ -40,6 +47,9 @@ sheet.oncancel = (event) => {
   event.preventDefault();
   dismiss();
 };
-follow(SHEET_KEYS.filter((key) => key !== "why"), showSheet);
+follow(
+  SHEET_KEYS.filter((key) => key !== "why"),
+  showSheet,
+);
 // Only now have the parts their heights.
 window.addEventListener("load", showSection);

@@ -25,12 +25,23 @@ function fileSheet() {
       Size: totals.sized ? bytes(files.bytes[file]) || UNKNOWN : "",
       Dependents: count(files.dependents[file]),
       "Sources reaching it": totals.sources ? count(files.sources[file]) : "",
-      "Rebuild time": impact.seconds === null ? "" : (impact.untimed && isCertain ? timeTaken(impact.seconds, true) : bound(seconds)(impact.seconds)),
+      "Rebuild time":
+        impact.seconds === null
+          ? ""
+          : impact.untimed && isCertain
+            ? timeTaken(impact.seconds, true)
+            : bound(seconds)(impact.seconds),
       Cost: priced ? saving(size)(costOf(file)) : "",
       "Cost in time": priced && report.timed ? savedSeconds(files.seconds[file], files.estimated[file]) : "",
       "Expands to": expansion(files.expanded[file]),
     },
-    { Dependents: jump("dependents"), "Sources reaching it": jump("rebuilds"), "Rebuild time": jump("rebuilds"), Cost: losses, "Cost in time": losses },
+    {
+      Dependents: jump("dependents"),
+      "Sources reaching it": jump("rebuilds"),
+      "Rebuild time": jump("rebuilds"),
+      Cost: losses,
+      "Cost in time": losses,
+    },
   );
   const includes = [...outward()[file]].sort((a, b) => edges.line[a] - edges.line[b]);
   return {
@@ -45,7 +56,9 @@ function fileSheet() {
         side("includers", "Included by", inward()[file], edges.from),
         side("includes", "Includes", includes, edges.to),
       ),
-      listed("dependents", "Headers that include it by any route", impact.headers, (rows) => dependentsTable(file, rows)),
+      listed("dependents", "Headers that include it by any route", impact.headers, (rows) =>
+        dependentsTable(file, rows),
+      ),
       files.url[file] ? el("a", { href: files.url[file], rel: "noreferrer" }, "Documentation") : "",
     ],
   };

@@ -24,7 +24,10 @@ function cellSheet() {
   if (!from || !to) return missingSheet(address.get(from ? "to" : "from"));
   const between = (row, column) => edgesBetween(row.files, column.files).filter((edge) => !isRoute(edge));
   const [found, back] = [between(from, to), from.key === to.key ? [] : between(to, from)];
-  const reverse = sheetLink({ from: to.key, to: from.key }, `${bound((value) => counted(value, "include"))(back.length)} the other way`);
+  const reverse = sheetLink(
+    { from: to.key, to: from.key },
+    `${bound((value) => counted(value, "include"))(back.length)} the other way`,
+  );
   return {
     title: [`${from.name} → ${to.name}`],
     content: [

@@ -11,11 +11,25 @@ function partsList(className, title, key, found) {
 function rebuildsPart(file, impact) {
   if (!totals.sources) return [];
   const columns = [
-    knowsTargets && { title: "Built into", value: (row) => row.targets.join(), cell: (row) => [row.targets.join(", ")] },
-    report.timed && { title: "Seconds", help: "As the build recorded", value: (row) => row.seconds, format: seconds, bar: true },
+    knowsTargets && {
+      title: "Built into",
+      value: (row) => row.targets.join(),
+      cell: (row) => [row.targets.join(", ")],
+    },
+    report.timed && {
+      title: "Seconds",
+      help: "As the build recorded",
+      value: (row) => row.seconds,
+      format: seconds,
+      bar: true,
+    },
   ].filter(Boolean);
-  const sources = listed("rebuilds", "Sources that it rebuilds", impact.sources, (rows) => dependentsTable(file, rows, columns));
-  sources.append(note(isSource(file) && "Its own compilation is not in this list, but counts for the rest of the sheet."));
+  const sources = listed("rebuilds", "Sources that it rebuilds", impact.sources, (rows) =>
+    dependentsTable(file, rows, columns),
+  );
+  sources.append(
+    note(isSource(file) && "Its own compilation is not in this list, but counts for the rest of the sheet."),
+  );
   if (!knowsTargets) return [sources, ...report.buildGaps.map((text) => note(text))];
   const binaries = partsList("binaries", "Binaries linked again", "target", impact.binaries);
   const optional = impact.optional.map((part) => part.target).join(", ");

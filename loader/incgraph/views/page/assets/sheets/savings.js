@@ -15,9 +15,19 @@ function savingSheet(title, removed) {
     "Saves in time": knowsLostTime ? lostTime(lost) : "",
     Sources: saving(number)(lost.length),
   };
-  const untimed = report.timed && !knowsLostTime && "The traces are too large for a page. `incgraph whatif` gives the seconds.";
-  const shrunk = listed("losses", "Sources that would shrink", lost, (rows) => table(columns, rows, { sort: "loses" }), null);
-  return { title: [title], content: [el("dl", { className: "tiles" }, ...tiles(figures)), shrunk, note(untimed), lines] };
+  const untimed =
+    report.timed && !knowsLostTime && "The traces are too large for a page. `incgraph whatif` gives the seconds.";
+  const shrunk = listed(
+    "losses",
+    "Sources that would shrink",
+    lost,
+    (rows) => table(columns, rows, { sort: "loses" }),
+    null,
+  );
+  return {
+    title: [title],
+    content: [el("dl", { className: "tiles" }, ...tiles(figures)), shrunk, note(untimed), lines],
+  };
 }
 
 function costSheet() {
