@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import unit_oracle
-from incgraph.facts import Compilation, File, Include, Timing
+from incgraph.facts import Compilation, File, Include, Timing, external_key
 from incgraph.facts.targets import Feeds, Input, Part, Target
 from incgraph.facts.targets import Test as BuildTest
 from report_page import column, follow, look_up, on_both_screens, rows, tiles
@@ -129,7 +129,8 @@ def test_a_cell_of_the_matrix_opens_its_lines(weather, visit, screen):
     page.get_by_label("4 includes from include/model into include/base").click()
     includes = weather.cypher(
         """MATCH (a:File {graph: $graph, dir: 'include/model'})-[hop:INCLUDES]->(b {dir: 'include/base'})
-           RETURN a.path + ':' + hop.line AS place, b.path AS included ORDER BY a.path, hop.line"""
+           RETURN a.path + ':' + hop.line AS place, b.path + 'matched by its ending' AS included
+           ORDER BY a.path, hop.line"""
     )
     assert rows(page, ".lines") == [[*row.values()] for row in includes] != []
     page.reload()
@@ -137,7 +138,7 @@ def test_a_cell_of_the_matrix_opens_its_lines(weather, visit, screen):
     page.keyboard.press("Escape")
     page.locator("#cycles td.number a").click()
     [files] = weather.rows("cycles", keys="files")
-    assert sorted(included for _, included in rows(page, ".lines")) == files
+    assert sorted(page.locator(".lines td:nth-child(2) a").all_text_contents()) == files
 
 
 def test_a_sheet_has_the_seconds_binaries_and_tests_of_impact(project, visit):
@@ -198,3 +199,13 @@ def test_a_chain_passes_through_files_that_the_filters_leave_out(project, visit)
     ]
     expect(page.locator(".rebuilds")).to_contain_text("The filters leave out 1 of them.")
     assert "secret/" not in page.locator("#data").text_content()
+
+
+def test_a_source_outside_the_project_is_rebuilt_too(project, visit):
+    generated = external_key("version.c")
+    project.load(File(generated, source=True), Include(generated, "a.h", 1), "a.c -> a.h")
+    page = visit(at="#file=a.h")
+    assert (
+        [row[0] for row in rows(page, ".rebuilds")] == project.rows("impact", "a.h") == ["a.c", "version.c"]
+    )
+    assert tiles(page, "#summary")["Headers"] == "1"

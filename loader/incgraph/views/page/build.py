@@ -68,5 +68,5 @@ def gaps(subject: Subject) -> list[str]:
     if outline["gaps"]:
         notes.append("Times, binaries or tests may be missing. `incgraph doctor` says why.")
     if loose := outline["loose_tests"]:
-        notes.append(f"Not known: which program runs in {counted(loose, 'test')}.")
+        notes.append(f"Perhaps affected too: {counted(loose, 'test')} whose program is not known.")
     return notes

@@ -12,7 +12,8 @@ from incgraph.views.text import printable
 
 MARKS = ("", "conditional", "forced", "unknown route")
 
-_FIGURES = ("bytes", "direct", "dependents", "sources", "cost", "seconds", "expanded", "cycle")
+_PROPERTIES = ("kind", "bytes", "direct", "dependents", "sources", "cost", "seconds", "expanded", "cycle")
+_RARE = ("external", "variants", "units", "estimated")
 
 
 class _Hop(NamedTuple):
@@ -66,12 +67,11 @@ class Columns:
             "path": [path and printable(path) for path in paths],
             "unprintable": _sparse(path if path and not path.isprintable() else None for path in paths),
             "hidden": dict.fromkeys(sorted(self.hidden), 1),
-            "kind": ["external" if row["external"] else row["kind"] for row in self.rows],
             "url": _sparse(
                 path and _web_address(row["url"]) for path, row in zip(paths, self.rows, strict=True)
             ),
-            **{key: _sparse(row[key] for row in self.rows) for key in ("variants", "units", "estimated")},
-            **{key: [row[key] for row in self.rows] for key in _FIGURES},
+            **{key: _sparse(row[key] for row in self.rows) for key in _RARE},
+            **{key: [row[key] for row in self.rows] for key in _PROPERTIES},
         }
 
     def edges(self) -> Row:

@@ -7,7 +7,7 @@ const { files, edges, units, parts, totals } = report;
 // The files that the filters leave out keep their numbers, so that chains and savings pass through them.
 const isShown = (file) => !(file in files.hidden);
 const everyFile = [...files.path.keys()].filter(isShown);
-const isOwn = (file) => files.kind[file] !== "external";
+const isOwn = (file) => !files.external[file];
 const isSource = (file) => files.kind[file] === "source";
 const isRoute = (edge) => report.marks[edges.mark[edge]] === "unknown route";
 const linesOf = (edge) => edges.lines[edge] ?? (edges.line[edge] ? [edges.line[edge]] : []);

@@ -4,7 +4,7 @@
 find("#summary .tiles").append(
   ...tiles({
     Sources: atLeast(totals.sources),
-    Headers: atLeast(totals.files - totals.externals - totals.sources),
+    Headers: atLeast(files.kind.filter((_, file) => isOwn(file) && !isSource(file)).length),
     "External files": atLeast(totals.externals),
     Includes: atLeast(totals.includes),
     "Unknown routes": totals.reaches ? number(totals.reaches) : "",

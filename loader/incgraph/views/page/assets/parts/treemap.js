@@ -58,7 +58,7 @@ function labelBoxes() {
     const name = el("span", {}, ...box.label.split(WORD_ENDS).flatMap((word) => [word, el("wbr")]));
     const fit =
       Math.min(width, height) < 18 ? "cramped" : box.opened ? "heading" : width < 44 && height > 60 ? "upright" : "";
-    frame.append(el("div", { className: `label ${fit}` }, name, el("span", {}, box.text)));
+    frame.append(el("div", { className: `label ${fit}` }, name, el("span", {}, width < 60 ? "" : box.text)));
     slice.querySelector(".slicetext").replaceChildren(frame);
     slice.style.setProperty("--fill", `var(--${box.colour})`);
     Object.assign(slice, { tabIndex: 0, role: "button", ariaLabel: `${box.hover} ${box.text}`.trim() });

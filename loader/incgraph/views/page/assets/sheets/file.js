@@ -45,7 +45,12 @@ function fileSheet() {
   );
   const includes = [...outward()[file]].sort((a, b) => edges.line[a] - edges.line[b]);
   return {
-    title: [files.path[file], mark(files.kind[file]), files.cycle[file] ? mark("in a cycle") : ""],
+    title: [
+      ...pathText(files.path[file]),
+      mark(files.kind[file]),
+      isOwn(file) ? "" : mark("external"),
+      files.cycle[file] ? mark("in a cycle") : "",
+    ],
     content: [
       el("dl", { className: "tiles" }, ...figures),
       impact.anything ? warning("The build system reads this file, so anything may rebuild.") : "",

@@ -1,11 +1,12 @@
 // The part of a file's sheet that says what is compiled, linked and tested again.
 "use strict";
 
-function partsList(className, title, key, found) {
+function partsList(className, title, key, found, certain) {
   const cell = (part) => [part[key], part.type ? mark(part.type) : ""];
   const columns = [{ title: "Name", value: (part) => part[key], cell }];
-  const content = found.length ? table(columns, found) : empty(report.complete ? "None." : "None known.");
-  return el("div", { className }, el("h3", {}, `${title} (${count(found.length)})`), content);
+  const content = found.length ? table(columns, found) : empty(certain ? "None." : "None known.");
+  const total = certain || !report.complete ? count(found.length) : found.length ? `≥ ${found.length}` : UNKNOWN;
+  return el("div", { className }, el("h3", {}, `${title} (${total})`), content);
 }
 
 function rebuildsPart(file, impact) {
@@ -31,9 +32,11 @@ function rebuildsPart(file, impact) {
     note(isSource(file) && "Its own compilation is not in this list, but counts for the rest of the sheet."),
   );
   if (!knowsTargets) return [sources, ...report.buildGaps.map((text) => note(text))];
-  const binaries = partsList("binaries", "Binaries linked again", "target", impact.binaries);
+  const binaries = partsList("binaries", "Binaries linked again", "target", impact.binaries, report.complete);
   const optional = impact.optional.map((part) => part.target).join(", ");
   binaries.append(note(optional && `Outside the default build: ${optional}.`));
-  const tests = knowsTests ? partsList("tests", "Tests to run", "test", impact.tests) : "";
+  const tests = knowsTests
+    ? partsList("tests", "Tests to run", "test", impact.tests, report.complete && !report.buildGaps.length)
+    : "";
   return [sources, el("div", { className: "sides" }, binaries, tests), note(...report.buildGaps)];
 }
