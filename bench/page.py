@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import sync_playwright
-
 from bench import timing
 from bench.timing import Result
+from playwright.sync_api import sync_playwright
 
 BOOST = Path("/usr/include/boost")
 RUNS = 5
