@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -165,21 +166,22 @@ class Database:
     def _loading(self, name: str, strict: bool, costs: bool) -> Iterator["Load"]:
         from incgraph.loading import Load
 
-        ready = _in_background(self._prepare)
+        # Begun with the first step, when the reading has gone to other processes and leaves this one idle.
+        ready = cache(partial(_in_background, self._prepare))
 
         def connection() -> "Connection":
-            ready.result()
+            ready().result()
             return self.connection()
 
         def progress(step: str, done: int, total: int | None) -> None:
-            if ready.done():
-                ready.result()  # Learn of a wrong password now, not after a long scan.
+            if ready().done():
+                ready().result()  # Learn of a wrong password now, not after a long scan.
             self.progress(step, done, total)
 
         try:
             yield Load(connection, name, strict, costs, progress)
         except Exception:
-            ready.result()
+            ready().result()
             raise
 
     def _prepare(self) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from incgraph.facts import Effect, Fact, Root
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.exact.tracer import get_ready
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import Project, choose_root
 from incgraph.readers.code.files.workers import Workers
@@ -25,19 +26,21 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     disk = Disk(options.overlay)
     inputs = sort_inputs(disk, paths, options.kind)
     check_options(inputs, options)
-    databases = read_databases(inputs, disk, options)
-    yield from databases.remarks
-    records = read_records(inputs, databases.units, disk, options)
-    origins = origins_of(databases, records)
-    yield from check_sources_exist(origins, disk, options)
-
-    project = Project(find_root(inputs, origins, records, disk, options), disk, options.exclude)
-    yield Root(project.root)
-    yield from check_placement(origins, project, options)
-    units = wanted_units(databases.units, project, options)
-    check_trust(units, project, options)
-
     with Workers() as workers:
+        if options.exact:
+            get_ready(workers, inputs.databases)
+        databases = read_databases(inputs, disk, options)
+        yield from databases.remarks
+        records = read_records(inputs, databases.units, disk, options)
+        origins = origins_of(databases, records)
+        yield from check_sources_exist(origins, disk, options)
+
+        project = Project(find_root(inputs, origins, records, disk, options), disk, options.exclude)
+        yield Root(project.root)
+        yield from check_placement(origins, project, options)
+        units = wanted_units(databases.units, project, options)
+        check_trust(units, project, options)
+
         edges = Edges(project, Scans(workers, options.progress, options.overlay))
         build = yield from follow_build(inputs, units, databases.units, edges, workers, options)
         tree = yield from follow_tree(inputs, edges, options)

@@ -4,7 +4,7 @@ import os
 import shutil
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -42,6 +42,12 @@ class Traced:
     def add(self, taken: Taken, first: int) -> None:
         for steps, units in taken.items():
             self.taken[steps] |= units << first
+
+
+def get_ready(workers: Workers, databases: Iterable[str]) -> None:
+    """Lets the workers start while the databases are read. An entry takes some 1,000 bytes."""
+    size = sum(os.path.getsize(path) for path in databases if os.path.isfile(path))
+    workers.expect(interpret.__module__, 1 + size // (1_000 * _UNITS_PER_PROCESS))
 
 
 def trace_units(
@@ -87,9 +93,13 @@ def _interpret(
     rounds = -(-len(jobs) // (processes * _LONGEST_BATCH)) or 1
     size = -(-len(jobs) // (processes * rounds)) or 1
     load = uuid.uuid4().hex
-    orders = [
-        Order(load, jobs[start : start + size], dict(options.overlay)) for start in range(0, len(jobs), size)
-    ]
+    if rounds == 1:  # A source that is compiled twice, and the headers of its folder, then go to one process.
+        jobs = sorted(jobs, key=lambda job: job.unit.source)
+    batches = (
+        sorted(jobs[start : start + size], key=lambda job: job.unit.number)
+        for start in range(0, len(jobs), size)
+    )
+    orders = [Order(load, batch, dict(options.overlay)) for batch in batches]
     # Even one batch goes to a worker, since the compilers that a worker starts end with the loader.
     results = workers.map(interpret, orders) if not session else map(session.run, orders)
     options.progress("Following includes", 0, len(jobs))

@@ -14,6 +14,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
@@ -55,6 +56,11 @@ class Workers:
             with suppress(OSError), process:
                 process.wait()
 
+    def expect(self, module: str, processes: int) -> None:
+        """Starts processes ahead of their work, and has them import its module."""
+        for _ in range(min(processes, cores())):
+            self._threads.submit(self._call, _import, module)
+
     def map(self, function: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
         """`function` must be importable by its name. Results come in the order of `jobs`."""
         return self._threads.map(lambda job: self._call(function, job), jobs)
@@ -95,6 +101,10 @@ class Workers:
             )
             self._started.append(process)
         return process
+
+
+def _import(module: str) -> None:
+    import_module(module)
 
 
 def serve() -> None:

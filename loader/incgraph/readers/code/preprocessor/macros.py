@@ -16,7 +16,7 @@ _SPENT = 2  # A macro's name that was met inside its own expansion, and so stays
 _NOTHING: Token = ("", 0)  # An empty argument, as an operand of `##`.
 _PASTE: Token = ("##", 4)  # The operator, as opposed to the same text in an argument.
 
-_HEAD = re.compile(r"[^\s(]*?(?:\(([^)]*+)\)|(?![\w$\x80-\U0010ffff]))", re.A)
+_HEAD = re.compile(r"[^\s(]*?(?:\(([^)]*+)\)|(?![\w$]|[^\x00-\x7f]))", re.A)
 # Boost.Preprocessor's longest conditions take a tenth of this.
 _MOST_TOKENS = 2_000_000
 

@@ -24,6 +24,11 @@ _CONSTANT = rb"define[ \t]++\w++[ \t]++\(?0[xX]"
 _WORD = rb"include_next|include|import|define|endif|if(?:n?def)?|else|elif(?:n?def)?"
 _WORD += rb"|embed|cxx_import|cxx_module|cxx_export_module"
 _FURTHER_WORD = rb"undef|pragma|error"
+# Many files have these words in their comments, and a search that starts with a fixed word is quick.
+_MODULE_WORDS = [
+    re.compile(rb"%b(?<=[\n \t]%b)(?<![^\n \tt] %b)[^\n;=]*+;" % (word, word, word))
+    for word in (b"import", b"module")
+]
 _MODULE_LINE = re.compile(
     rb"""\n[ \t]*+(export[ \t]++)?(import|module)\b(?=[ \t]*+(?:[<"]|:(?!:)|[A-Za-z_])[^\n;=]*+;)"""
 )
@@ -93,7 +98,7 @@ def with_module_lines(text: bytes) -> bytes:
     def directive(found: re.Match[bytes]) -> bytes:
         return b"\n#cxx_export_module " if found[1] and found[2] == b"module" else b"\n#cxx_%b " % found[2]
 
-    return _MODULE_LINE.sub(directive, text) if b"import" in text or b"module" in text else text
+    return _MODULE_LINE.sub(directive, text) if any(word.search(text) for word in _MODULE_WORDS) else text
 
 
 def without_comments(text: bytes) -> bytes:

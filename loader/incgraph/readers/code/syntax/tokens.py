@@ -5,7 +5,7 @@ import re
 # Comments and splices are gone by now. A literal that is never closed runs to the end.
 _TOKEN = r"""(?:u8|[uUL])?(?:"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?)
     |\.?[0-9](?:[eEpP][+-]|[\w$.]|'\w)*+
-    |[\w$\x80-\U0010ffff]++
+    |[^\x00-\#%-/:-@\[-^`{-\x7f]++    # Letters, digits, `_`, `$` and all beyond ASCII
     |\.\.\.|<<=|>>=|\#\#|%:%:|%:|<<|>>|&&|\|\||\+\+|--|->|::|[-+*/%&|^<>=!]=|\S"""
 _BARE = re.compile(_TOKEN, re.X | re.A)
 _SPACED = re.compile(rf"(\s*+)({_TOKEN})", re.X | re.A)
