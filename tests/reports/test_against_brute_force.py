@@ -1,5 +1,6 @@
 """Each report against a brute-force answer, on seeded graphs with cycles."""
 
+import os
 import posixpath
 import random
 from collections import Counter
@@ -14,6 +15,7 @@ from incgraph.reports import impact
 from scenario import pick
 
 SEEDS = range(10)
+NAME = f"sample {os.getpid()}"
 
 
 @pytest.fixture(scope="module", params=SEEDS)
@@ -22,8 +24,8 @@ def case(request, database):
     sample = oracle.sample(request.param)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(costs, "_CHEAP", 0)
-        database.load_facts(sample.facts(), graph="sample", costs=request.param % 2 == 0)
-    return sample, database.graph("sample")
+        database.load_facts(sample.facts(), graph=NAME, costs=request.param % 2 == 0)
+    return sample, database.graph(NAME)
 
 
 def nearest_first(edges, starts, depth=99):
@@ -145,11 +147,11 @@ def test_pch_unused_and_folders(case):
 def test_diff(case, database):
     sample, graph = case
     old = {*sorted(sample.edges)[::2], ("gone.c", sample.headers[0])}
-    database.load_facts([Include(*edge) for edge in old], graph="old sample")
+    database.load_facts([Include(*edge) for edge in old], graph="old " + NAME)
     expected = [("added", *edge) for edge in sample.edges - old] + [
         ("removed", *edge) for edge in old - sample.edges
     ]
-    assert pick(graph.diff("old sample").rows, "change from to") == sorted(expected, key=lambda row: row[1:])
+    assert pick(graph.diff("old " + NAME).rows, "change from to") == sorted(expected, key=lambda row: row[1:])
 
 
 def test_check(case, tmp_path):

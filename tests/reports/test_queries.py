@@ -1,5 +1,6 @@
 """Every file in `queries/` runs with its own examples, and none enumerates paths."""
 
+import os
 import re
 
 import pytest
@@ -12,6 +13,7 @@ from incgraph.readers.options import ReadOptions
 from incgraph.reports.cypher import with_examples
 from scenario import CHECKOUT, EXAMPLE
 
+NAME = f"weather {os.getpid()}"
 NAMES = sorted(path.stem for path in (CHECKOUT / "queries").rglob("*.cypher"))
 
 
@@ -27,9 +29,9 @@ def weather(database):
         Feeds(Part.UNIT, "log.o", Part.TARGET, "weather"),
         Feeds(Part.TARGET, "weather", Part.TEST, "smoke"),
     ]
-    database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap, *build], graph="weather")
+    database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap, *build], graph=NAME)
     database.load_facts([Include("gone.c", "gone.h")], graph="before")
-    return database.graph("weather")
+    return database.graph(NAME)
 
 
 def operators(plan):

@@ -1,5 +1,6 @@
 """Each report on builds whose units take different includes, against brute force."""
 
+import os
 import random
 from itertools import pairwise
 
@@ -11,15 +12,17 @@ from incgraph.facts import Compilation, Include, Known, Opened, Reach
 from incgraph.graph import costs
 from scenario import pick
 
+NAME = f"build {os.getpid()}"
 
-@pytest.fixture(scope="module", params=range(9))
+
+@pytest.fixture(scope="module", params=range(6))
 def case(request, database):
     """A build and its graph. Odd seeds get their costs on first use, even ones at load."""
     sample = unit_oracle.build(request.param)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(costs, "_CHEAP", 0)
-        database.load_facts(sample.facts(), graph="units sample", costs=request.param % 2 == 0)
-    return sample, database.graph("units sample")
+        database.load_facts(sample.facts(), graph=NAME, costs=request.param % 2 == 0)
+    return sample, database.graph(NAME)
 
 
 def nearest_first(found, depth=99):

@@ -52,7 +52,7 @@ def follow(
                 opened[onward] |= taking
 
     for files in _components(topology):
-        spread(files[:])
+        spread([file for file in files if opened[file]])
         for file in files:
             if missing := claimed[file] & ~opened[file]:
                 for unit in members(missing).tolist():

@@ -12,8 +12,9 @@ from incgraph.graph.model import Trace, Unit, Units, UnitSet
 from incgraph.graph.openings import Openings, members
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology
 
-# Units are sorted by which of this many files they open. More gains next to nothing.
+# Units are sorted by which of this many files they open, which bounds the sort's table.
 _SORTING_FILES = 1024
+_NO_UNITS = np.empty(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ def _arrange(
     arranged = [_unit(claims, unit, int(variant_of[unit])) for unit in order]
 
     def variants_of(units: int) -> list[int]:
-        return np.flatnonzero(np.bincount(variant_of[members(units)])).tolist()
+        return np.bincount(variant_of[members(units)]).nonzero()[0].tolist() if units else []
 
     own: defaultdict[int, set[int]] = defaultdict(set)
     for unit in arranged:
@@ -115,11 +116,10 @@ def _similar_first(by_name: list[int], opened: list[int]) -> list[int]:
 
 
 def _ranges(place: Numbers, units: int) -> UnitSet:
-    ids = place[members(units)].astype(np.int32)
-    if len(ids) < 2:
-        return np.repeat(ids, 2)
-    ids.sort()
-    gaps = np.flatnonzero(ids[1:] - ids[:-1] > 1)
+    if not units:
+        return _NO_UNITS
+    ids = np.sort(place[members(units)])
+    [gaps] = (ids[1:] - ids[:-1] > 1).nonzero()
     ranges = np.empty(2 * len(gaps) + 2, np.int32)
     ranges[0], ranges[1:-1:2], ranges[2::2], ranges[-1] = ids[0], ids[gaps], ids[gaps + 1], ids[-1]
     return ranges

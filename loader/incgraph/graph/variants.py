@@ -71,9 +71,10 @@ class Variants:
     def count_reach(self, topology: Topology, is_source: Flags) -> ReachCounts:
         if len(self) == 1:
             return topology.count_reach(is_source)
-        # Each file is in its own bitset, and so counts start below 0.
-        dependents, sources = np.full(topology.size, -1), -is_source.astype(np.int64)
-        for seeds in chunks(np.arange(topology.size)):
+        includers = np.bincount(topology.edges.includer, minlength=topology.size) > 0
+        # Each of them is in its own bitset, and so its counts start below 0.
+        dependents, sources = -includers.astype(np.int64), -(includers & is_source).astype(np.int64)
+        for seeds in chunks(np.flatnonzero(includers)):
             bits = [0] * topology.size
             for view in self.views(topology.size, topology.edges, is_source):
                 for file, reaching in view.reached_by(seeds).items():
