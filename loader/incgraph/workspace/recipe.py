@@ -48,7 +48,7 @@ class Recipe:
     docs_url: str | None = None
     ask_compiler: bool = False
     path_map: list[tuple[str, str]] = field(default_factory=list)
-    trusted: bool = True  # False while only a settings file has asked for `exact`, also in a repeat.
+    trusted: bool = True  # False while only a settings file has asked to run a compiler, also in a repeat.
 
     @classmethod
     def of(cls, info: "GraphInfo") -> Self | None:
@@ -77,7 +77,7 @@ class Recipe:
             "docs_url": flags.docs_url,
             "ask_compiler": flags.ask_compiler or (False if flags.exact is not None else None),
             "path_map": [_mapping(each, Path()) for each in flags.path_map] or None,
-            "trusted": True if flags.exact is not None or flags.ask_compiler else None,
+            "trusted": True if flags.exact or flags.ask_compiler else None,
         }
         return replace(self, **{key: value for key, value in changes.items() if value is not None})
 
@@ -120,7 +120,7 @@ def _from_settings(settings: Settings, given: list[str], flags: Flags) -> Recipe
         system=values.get("system", False),
         docs_url=values.get("docs_url"),
         path_map=path_map,
-        trusted=not exact,
+        trusted=not (exact or (values.get("system", False) and flags.system is None)),
     )
 
 

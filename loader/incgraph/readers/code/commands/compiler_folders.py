@@ -13,6 +13,7 @@ from functools import cache
 from incgraph.errors import InputError
 from incgraph.readers import witness
 
+MACHINES_COMPILERS = ("cc", "gcc", "clang")
 FRAMEWORKS = "-F"
 """Put before a folder of a search path that holds Apple frameworks."""
 
@@ -34,7 +35,7 @@ def listed_folders(report: str, directory: str) -> tuple[list[str], list[str]]:
 
 @cache
 def own_folders(cpp: bool, clang: bool = False, options: tuple[str, ...] = ()) -> list[str]:
-    names = ("clang", "cc", "gcc") if clang else ("cc", "gcc", "clang")
+    names = sorted(MACHINES_COMPILERS, key=lambda name: clang and name != "clang")
     for program in filter(None, map(shutil.which, names)):
         witness.program(program)
         command = [program, *options, "-E", "-v", "-x", "c++" if cpp else "c", "-"]

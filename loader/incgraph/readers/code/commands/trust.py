@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 
+from incgraph.readers.code.commands.compiler_folders import MACHINES_COMPILERS
 from incgraph.readers.code.commands.dialects import dialect_of
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped
@@ -24,6 +26,7 @@ _LOADS_CODE = re.compile(
       |--(?:sp(?:ec?)?|pre(?:f(?:ix?)?)?)(?:=|$)|-B|/B[12x]|[-/]analyze:plugin|@(?!rpath|\w+_path)""",
     re.X,
 )
+_INSIDE = "lies inside the project"
 _LINKS = 40  # As many as the kernel follows.
 
 
@@ -48,6 +51,15 @@ def refusals(units: Iterable[Unit], root: str) -> Iterator[tuple[Unit, str]]:
                 yield unit, f"its flag {word} can load code"
 
 
+def projects_own_compiler(root: str) -> str | None:
+    """One that `--system` might ask, if the PATH leads into the project for it."""
+    homes = tuple(filter(None, (root, git_top_level(root))))
+    for program in filter(None, map(shutil.which, MACHINES_COMPILERS)):
+        if _of_program(os.path.abspath(program), "/", "", homes) == _INSIDE:
+            return program
+    return None
+
+
 @lru_cache(maxsize=1 << 14)
 def _loads_code(word: str) -> bool:
     parts = [word]
@@ -66,7 +78,7 @@ def _of_program(program: str, directory: str, path: str, homes: tuple[str, ...])
     found = hop = _in_real_folder(found)
     for _ in range(_LINKS):
         if any(is_within(hop, home) for home in homes):
-            return "lies inside the project"
+            return _INSIDE
         if not os.path.islink(hop):
             break
         hop = _in_real_folder(os.path.join(parent(hop), os.readlink(hop)))

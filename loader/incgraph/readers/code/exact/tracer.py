@@ -47,7 +47,7 @@ class Traced:
 def get_ready(workers: Workers, databases: Iterable[str]) -> None:
     """Lets the workers start while the databases are read. An entry takes some 1,000 bytes."""
     size = sum(os.path.getsize(path) for path in databases if os.path.isfile(path))
-    workers.expect(interpret.__module__, 1 + size // (1_000 * _UNITS_PER_PROCESS))
+    workers.expect(interpret.__module__, size // (1_000 * _UNITS_PER_PROCESS))
 
 
 def trace_units(

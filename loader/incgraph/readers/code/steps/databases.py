@@ -5,7 +5,7 @@ from typing import NamedTuple
 from incgraph.errors import FileError, InputError
 from incgraph.facts import Fact
 from incgraph.readers.code.commands.database import read_database
-from incgraph.readers.code.commands.trust import refusals
+from incgraph.readers.code.commands.trust import projects_own_compiler, refusals
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import Project
@@ -54,7 +54,15 @@ def wanted_units(units: list[Unit], project: Project, options: ReadOptions) -> l
 
 
 def check_trust(units: list[Unit], project: Project, options: ReadOptions) -> None:
-    if not options.exact or options.trusted:
+    if options.trusted:
+        return
+    if not options.exact:
+        if options.system and (program := projects_own_compiler(project.root)):
+            raise FileError(
+                program,
+                "this compiler lies inside the project, so a settings file alone may not run it\n"
+                "If you trust this project, allow it with --system on the command line.",
+            )
         return
     for unit, cause in refusals((unit for unit in units if unit.can_be_asked), project.root):
         raise FileError(
