@@ -1,6 +1,6 @@
 """What the header that `pch --write` makes saves when LevelDB is compiled, its own compiling included.
 
-LevelDB's sources are those in INCGRAPH_BENCH_LEVELDB, else `apt-get source` fetches them.
+Needs the result of `apt-get source leveldb` in the benchmark's folder.
 """
 
 import json
@@ -8,7 +8,7 @@ import os
 import resource
 import shlex
 import shutil
-import subprocess
+import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -27,10 +27,10 @@ COMPILERS = {
 
 def leveldb(work: Path) -> Path:
     """A fresh copy, since a precompiled header left by one compiler would stop the other."""
-    if not (given := os.environ.get("INCGRAPH_BENCH_LEVELDB")):
-        subprocess.run(["apt-get", "source", "leveldb"], cwd=work, check=True, capture_output=True)
-    shutil.rmtree(work / "leveldb-pch", ignore_errors=True)
-    return Path(shutil.copytree(given or next(work.glob("leveldb-[0-9]*/")), work / "leveldb-pch"))
+    if not (origin := next(work.glob("leveldb-*/"), None)):
+        sys.exit(f"the benchmark needs LevelDB: run `apt-get source leveldb` in {work}")
+    shutil.rmtree(work / "pch", ignore_errors=True)
+    return Path(shutil.copytree(origin, work / "pch"))
 
 
 def cpu_seconds(commands: list[Command]) -> float:
