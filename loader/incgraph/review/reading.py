@@ -1,7 +1,8 @@
 """Reads both versions with today's compile commands, into graphs that are never stored."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
@@ -91,8 +92,10 @@ class Reader:
         earlier = {new: old for old, new in renamed.items()}
         in_base, in_head = (self._stored.touched(end) if self._is_plain else None for end in (base, head))
         part = None if whole else self._affected(in_base, in_head)
-        before = self._side(base, part, earlier, as_stored=in_base == [])
-        after = self._side(head, part, renamed, as_stored=in_head == [])
+        with _naming("base"):
+            before = self._side(base, part, earlier, as_stored=in_base == [])
+        with _naming("head"):
+            after = self._side(head, part, renamed, as_stored=in_head == [])
         elsewhere = 0 if part is None else self._stored.size() - (after if in_base else before).size
         moved = {path for pair in renamed.items() if self._compiled.intersection(pair) for path in pair}
         uncompiled = [
@@ -139,3 +142,12 @@ class Reader:
         facts = readers.read(self._paths, replace(self._options, overlay=overlay | lines, sources=wanted))
         weightless = (File(key, bytes=0) for key in keys)
         return Side(build(chain(facts, weightless, self._stored.logged)), overlay, keys)
+
+
+@contextmanager
+def _naming(end: str) -> Iterator[None]:
+    """The reader speaks of files as if they were those on disk."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"in the {end} of the range: {error}") from error

@@ -9,8 +9,7 @@ from incgraph.reports.report import Row
 from incgraph.review.reading import Reading
 from incgraph.store.schema import GraphInfo
 
-_VIOLATIONS = 5
-_HOPS = 6
+_VIOLATIONS = 3
 
 
 def headline(totals: Row) -> str:
@@ -45,11 +44,7 @@ def violations(rows: list[Row], idle: list[str]) -> Iterator[str]:
     if not rows:
         yield "No new violation of the rules."
     for row in rows[:_VIOLATIONS]:
-        chain = (
-            row["chain"]
-            if len(row["chain"]) <= _HOPS
-            else [*row["chain"][: _HOPS - 2], "…", row["chain"][-1]]
-        )
+        chain = [row["chain"][0], "…", *row["chain"][-2:]] if row["chain"][4:] else row["chain"]
         yield f'New violation of "{row["rule"]}", {row["detail"]}: {" -> ".join(chain)}'
     if rows[_VIOLATIONS:]:
         yield f"{counted(len(rows), 'new violation')} in all; `incgraph check` lists them."

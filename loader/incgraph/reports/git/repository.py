@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Self
 
 from incgraph.errors import InputError
-from incgraph.facts import SOURCE_SUFFIXES
+from incgraph.workspace.checkout import CODE_ENDINGS, git_top
 
 SUBMODULE = "160000"  # The mode of its entry in a tree.
 
-_CODE = (".h", ".hh", ".hpp", ".hxx", *SOURCE_SUFFIXES)
 _SAMPLE = 200
 # A hook's environment names its own repository, and would make git ignore the folder that it is run in.
 _PLACING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -78,15 +77,15 @@ class Checkout:
         try:
             here = Repository.around(Path.cwd(), users=True)
         except InputError:
-            if folder is None or Repository.at(_top_of(Path.cwd())):  # It is there, but git refuses it.
+            if folder is None or git_top(Path.cwd()):  # It is there, but git refuses it.
                 raise
             own = Repository.around(folder)
             return cls(own, own.top)
-        if folder is None or _top_of(folder) == here.top:
+        if folder is None or git_top(folder) == here.top:
             return cls(here, here.top)
         if home := _counterpart(here, folder):
             return cls(here, home, [f"Git ran in {here.top}; the graph is of another checkout, {home}."])
-        if here.top.is_relative_to(folder) or _is_submodule(here, _top_of(folder)):
+        if here.top.is_relative_to(folder) or _is_submodule(here, git_top(folder) or folder):
             return cls(here, here.top, [f"Git ran in {here.top}; the graph's root is {folder}."])
         own = Repository.around(folder)
         return cls(own, own.top, [f"Git ran in {own.top}, since {here.top} is not the graph's project."])
@@ -104,17 +103,13 @@ class Checkout:
         return None
 
 
-def _top_of(folder: Path) -> Path:
-    return next((above for above in [folder, *folder.parents] if (above / ".git").exists()), folder)
-
-
 def _is_submodule(outer: Repository, folder: Path) -> bool:
     return outer.succeeds("ls-files", "--error-unmatch", "--", f":(literal){folder}")
 
 
 def _counterpart(here: Repository, root: Path) -> Path | None:
     """The folder at or above `root` that is another checkout of `here`: a worktree, a clone or a copy."""
-    top = _top_of(root)
+    top = git_top(root) or root
     own = Repository.at(top)
     if own and _objects(own) == _objects(here):
         return top
@@ -131,7 +126,7 @@ def _objects(repository: Repository) -> Path:
 
 
 def _code(repository: Repository) -> list[str]:
-    names = [name for name in repository.fields("ls-files") if name.lower().endswith(_CODE)]
+    names = [name for name in repository.fields("ls-files") if name.lower().endswith(CODE_ENDINGS)]
     return names[:: 1 + len(names) // _SAMPLE]
 
 
