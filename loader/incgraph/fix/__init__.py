@@ -58,7 +58,7 @@ def fix(
         stopped, interrupted = "", False
         with Compiler(project, build.originals, jobs or cores()) as compiler:
             prover = Prover(build, scope, compiler, deadline)
-            search = Search(build, scope, prover, limit, deadline, subject.progress)
+            search = Search(build, scope, prover, limit, subject.progress)
             try:
                 search.run(checkpoint)
             except OutOfTime:

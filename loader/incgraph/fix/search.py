@@ -4,7 +4,6 @@ A cut in a common header affects most units, so proving each by itself would cos
 one, and a unit that fails shows by itself which cut is to blame.
 """
 
-import time
 from collections.abc import Callable
 from contextlib import closing
 from enum import StrEnum
@@ -15,7 +14,7 @@ from incgraph.fix.build import Build, Draft
 from incgraph.fix.planning.plan import Plan
 from incgraph.fix.planning.planner import Planner
 from incgraph.fix.planning.repair import Repairer
-from incgraph.fix.proof.prover import Check, Fault, OutOfTime, Prover
+from incgraph.fix.proof.prover import Check, Fault, Prover
 from incgraph.fix.ranking import Cut, Ranking
 from incgraph.fix.reach import Reach
 from incgraph.fix.scope import Scope
@@ -49,7 +48,6 @@ class Search:
         scope: Scope,
         prover: Prover,
         limit: int,
-        deadline: float | None,
         progress: Progress,
     ) -> None:
         self.proved = build.base
@@ -60,7 +58,6 @@ class Search:
         self._scope = scope
         self._prover = prover
         self._limit = limit
-        self._deadline = deadline
         self._progress = progress
         self._planner = Planner(build, scope)
         self._repairer = Repairer(self._planner)
@@ -81,7 +78,10 @@ class Search:
             while len(self._pending) < batch and self._room() and self._take_best():
                 self._show("choosing cuts", 0, None)
             if not self._pending:
-                break
+                # Before a cut is said to net nothing, it is planned for the files as they are now.
+                self._estimates.clear()
+                if not (self._room() and self._take_best()):
+                    break
             self._prove()
             checkpoint(self.proved)
             batch *= _GROWTH
@@ -131,8 +131,7 @@ class Search:
                 break
             if not self._scope.may_cut(*cut):
                 continue
-            if self._deadline is not None and time.monotonic() > self._deadline:
-                raise OutOfTime
+            self._prover.mind_the_time()
             plan = self._planner.plan(draft, cut)
             self._estimates[cut] = _Estimate(gross, plan)
             if not plan.obstacle:
@@ -238,14 +237,14 @@ class Search:
             if not self._room():
                 break
             if cut[:2] not in self.outcomes and self._scope.may_cut(*cut):
-                plan = self._planner.plan(self.proved, cut)
+                plan = self._estimates[cut].plan
                 if not self._is_blocked(Plan(cut), self.proved):
                     self._record(plan, Verdict.UNTRIED)
                     plans.append(plan)
-        trials = [
+        trials = (
             (self.proved.after(plan.edits[:1]), self._prover.check_of(plan.needer or plan.cut.includer))
             for plan in plans
-        ]
+        )
         with closing(self._prover.faults(trials)) as faults:
             for done, (plan, fault) in enumerate(zip(plans, faults, strict=True)):
                 self._show("trying the cuts that net nothing", done, len(plans))

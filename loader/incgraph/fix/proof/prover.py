@@ -104,6 +104,7 @@ class Prover:
             self._compiler.drop_queue()
 
     def _start(self, draft: Draft, check: Check) -> Callable[[], Fault | None]:
+        self.mind_the_time()
         base, root = self._build.base, self._root(check)
         if refusal := self._refusal(check.unit):
             return lambda: Fault(
@@ -184,6 +185,10 @@ class Prover:
     def _said(self, complaint: Complaint, level: str = "error") -> str:
         place = f"{self._show(complaint.path)}:{complaint.line}: " if complaint.path else ""
         return f"{place}{level}: {complaint.message}"
+
+    def mind_the_time(self) -> None:
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise OutOfTime
 
     def _result(self, future: Future[Result]) -> Result:
         seconds = None if self._deadline is None else max(0.0, self._deadline - time.monotonic())
