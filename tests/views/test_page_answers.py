@@ -11,6 +11,7 @@ from incgraph.facts import Compilation, File, Include, Timing, external_key
 from incgraph.facts.targets import Feeds, Input, Part, Target
 from incgraph.facts.targets import Test as BuildTest
 from report_page import column, follow, look_up, on_both_screens, rows, tiles
+from store.test_released import old  # noqa: F401
 
 pytestmark = pytest.mark.tools
 
@@ -209,3 +210,11 @@ def test_a_source_outside_the_project_is_rebuilt_too(project, visit):
         [row[0] for row in rows(page, ".rebuilds")] == project.rows("impact", "a.h") == ["a.c", "version.c"]
     )
     assert tiles(page, "#summary")["Headers"] == "1"
+
+
+def test_a_graph_of_the_first_release_has_its_sheets(old, visit):  # noqa: F811
+    [header] = old.rows("hotspots", "--limit", 1)
+    page = visit(at=f"#file={header}")
+    assert [row[0] for row in rows(page, ".rebuilds")] == old.rows("impact", header, "--sources") != []
+    start, hops = page.evaluate(CHAINS)[0]
+    assert [hop.removesuffix("conditional") for hop in hops] == chain(old.graph, start, header)

@@ -57,7 +57,8 @@ class Columns:
         return there[0] if len(there) == 1 and self.rows[self._hops[there[0]].included]["external"] else None
 
     def lines(self, edge: int) -> list[int | None]:
-        return [*(self._hops[edge].lines or [self._hops[edge].line])]
+        hop = self._hops[edge]
+        return [*hop.lines] if hop.lines else [hop.line]
 
     def files(self, named: Collection[int]) -> Row:
         """Of the files that the filters leave out, only the `named` have a path on the page."""

@@ -43,7 +43,7 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
     scan = subject.scan_warnings()
     return {
         "graph": info.name,
-        "loaded": {row["name"]: row["loaded_at"] for row in subject.snapshot.ask("graphs")}.get(info.name),
+        "loaded": subject.snapshot.ask("page-loaded")[0]["loaded_at"],
         "complete": info.complete,
         "overstated": info.overstated,
         "timed": info.timed > 0,
