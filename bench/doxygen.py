@@ -57,7 +57,12 @@ def _doxygen(project: Path, output: Path, settings: str) -> float:
 
 def _load(path: Path) -> tuple[float, float]:
     """The median of three whole processes: seconds, and peak MB."""
-    command = [sys.executable, "-c", _MEASURE, *timing.incgraph("load", path, "--graph", "doxygen")]
+    command = [
+        sys.executable,
+        "-c",
+        _MEASURE,
+        *timing.incgraph("load", "--force", path, "--graph", "doxygen"),
+    ]
     runs = [subprocess.run(command, check=True, capture_output=True) for _ in range(3)]
     seconds, megabytes = sorted(tuple(map(float, each.stdout.split())) for each in runs)[1]
     return seconds, megabytes

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import shutil
+import subprocess
 
 import pytest
 
@@ -26,14 +28,29 @@ def test_links_lead_somewhere(page):
             ]
 
 
+def shown(block):
+    return re.findall(r"^\$ (.*)\n((?:(?!\$).*\n)*)", blocks("README.md", "console")[block], re.MULTILINE)
+
+
 def test_the_readme_shows_real_output(project):
     project.run("load", EXAMPLE, "--root", EXAMPLE)
-    shown = re.findall(
-        r"^\$ incgraph (.*)\n((?:(?!\$).*\n)*)", "".join(blocks("README.md", "console")), re.MULTILINE
+    assert len(shown(1)) == 2
+    for command, output in shown(1):
+        assert project.run(*shlex.split(command)[1:]).out.startswith(output.strip())
+
+
+@pytest.mark.tools
+def test_the_readme_shows_a_real_fix(project, monkeypatch):
+    """Bytes depend on the machine's standard library, and seconds on the run."""
+    shutil.copytree(EXAMPLE, project.folder / "examples/weather")
+    monkeypatch.chdir(project.folder)
+    configure, load, fix = (shlex.split(command.partition(">")[0]) for command, _ in shown(0))
+    subprocess.run(configure, check=True, capture_output=True)
+    project.run(*load[1:])
+    printed, promised = (
+        re.sub(r"\d[\d,.]{2,}|-+", "N", text).split() for text in (project.run(*fix[1:]).out, shown(0)[2][1])
     )
-    assert len(shown) == 3
-    for command, output in shown:
-        assert project.run(*shlex.split(command)).out.startswith(output.strip())
+    assert printed[: len(promised)] == promised
 
 
 def test_the_example_rules_find_what_the_example_project_breaks(project):
