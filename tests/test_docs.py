@@ -44,6 +44,7 @@ def test_the_readme_shows_a_real_fix(project, monkeypatch):
     """Bytes depend on the machine's standard library, and seconds on the run."""
     shutil.copytree(EXAMPLE, project.folder / "examples/weather")
     monkeypatch.chdir(project.folder)
+    subprocess.run(["git", "init", "-q"], check=True)
     configure, load, fix = (shlex.split(command.partition(">")[0]) for command, _ in shown(0))
     subprocess.run(configure, check=True, capture_output=True)
     project.run(*load[1:])
