@@ -11,7 +11,23 @@ import incgraph
 from incgraph.server import ManagedServer
 
 # Largest first, so that the short loads meet a server whose JIT compiler has done its work.
-PARTS = ("scale", "linux", "code", "doxygen")
+PARTS = (
+    "scale",
+    "freshness",
+    "linux",
+    "exact",
+    "code",
+    "review",
+    "doxygen",
+    "page",
+    "growth",
+    "units",
+    "startup",
+    "crash",
+    "pch",
+    "build",
+    "fix",
+)
 
 
 def main(parts: list[str]) -> None:
