@@ -37,6 +37,12 @@ def edited(case, *declarations):
         +#include "new.h"
         #include "b.h"
         """,
+        """#include "gtest/gtest.h"
+        #include "db/b.h"
+        #include "db/c.h"
+        +#include "port/port.h"
+        #include "util/d.h"
+        """,
         """#include "config.h"
         +#include "b.h"
         #include "c.h"

@@ -2,7 +2,7 @@
 
 import re
 from enum import Enum
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -49,10 +49,9 @@ def write(page: Page, inclusion: Inclusion) -> None:
     for likeness in (_family, lambda name: name[0]):
         groups = [[at for at in run if likeness(lines[at]) == likeness(spelling)] for run in runs]
         if group := max(groups, key=lambda group: (anchor in group, len(group)), default=[]):
-            names = [lines[at][1:-1] for at in group]
-            if names == sorted(names) or names == sorted(names, key=str.lower):
-                later = [at for at in group if lines[at][1:-1].lower() > spelling[1:-1].lower()]
-                page.insert(later[0] if later else group[-1] + 1, text)
+            rank = _sorted_place([lines[at][1:-1].lower() for at in group], spelling[1:-1].lower())
+            if rank is not None:
+                page.insert(group[rank] if rank < len(group) else group[-1] + 1, text)
             else:
                 page.insert((anchor if anchor in group else group[-1]) + 1, text)
             return
@@ -62,6 +61,16 @@ def write(page: Page, inclusion: Inclusion) -> None:
         page.insert(min(lines), text, "")
     else:
         page.insert(max(lines, default=first) + 1, *[""] * bool(lines), text)
+
+
+def _sorted_place(names: list[str], name: str) -> int | None:
+    """None unless `names` are in order, but for a few."""
+    if 4 * sum(first > second for first, second in pairwise(names)) > len(names):
+        return None
+    return min(
+        range(len(names) + 1),
+        key=lambda at: sum(other > name for other in names[:at]) + sum(other < name for other in names[at:]),
+    )
 
 
 def _family(spelling: str) -> tuple[str, bool]:
