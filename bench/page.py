@@ -13,9 +13,9 @@ from playwright.sync_api import sync_playwright
 BOOST = Path("/usr/include/boost")
 RUNS = 5
 
-# From the start of the navigation to the frame after the treemap has its labels, which come last.
+# From the start of the navigation to the frame after the treemap, which is drawn last.
 WATCH = """window.drawnAt = new Promise((resolve) => new MutationObserver((_, observer) => {
-    if (!document.querySelector("#treemap .label")) return;
+    if (!document.querySelector("#treemap .slice")) return;
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
 }).observe(document, {childList: true, subtree: true}))"""

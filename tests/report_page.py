@@ -12,7 +12,7 @@ on_both_screens = pytest.mark.parametrize("screen", [DESKTOP, PHONE], ids=["desk
 
 
 def drawn(page):
-    page.wait_for_selector("#treemap .label, #treemap .empty", state="attached")
+    page.wait_for_selector("#treemap .slice, #treemap .empty", state="attached")
     return page
 
 
@@ -55,9 +55,7 @@ def look_up(page, text):
 
 
 def click_box(page, label):
-    box = page.locator("#treemap .slicetext").get_by_text(label, exact=True).first
-    box.scroll_into_view_if_needed()
-    box.click(force=True)  # plotly's labels let clicks through to their boxes.
+    page.locator("#treemap .slicetext").get_by_text(label, exact=True).first.click()
 
 
 def matrix(page):

@@ -1,5 +1,7 @@
 """The report page, in headless Chromium."""
 
+from itertools import combinations
+
 import pytest
 from playwright.sync_api import expect
 
@@ -29,7 +31,7 @@ def test_the_page_shows_what_the_reports_say(weather, visit):
     assert column(page, "#cuts") == [f"{path}:{line}" for path, line in cuts]
     assert column(page, "#cycles", 2) == [" → ".join(chain) for chain in weather.rows("cycles", keys="chain")]
 
-    areas = page.evaluate("chart.data[0].labels.map((label, at) => [label, chart.data[0].values[at]])")
+    areas = page.evaluate("boxes.map((box) => [box.label, box.value])")
     costs = weather.rows("hotspots", "--by", "cost", keys="path cost")
     assert {label: area for label, area in areas if label.endswith(".h")} == {
         path.rpartition("/")[2]: cost for path, cost in costs if cost
@@ -109,13 +111,33 @@ def test_many_folders_are_joined_and_filtered_files_are_counted(project, visit):
     assert sum(matrix(page).values()) == len(headers)
     page.get_by_role("button", name="21 other folders").click()
     assert ("21 other folders", "d15") in matrix(page)
-    roots = page.evaluate("chart.data[0].values.filter((_, at) => !chart.data[0].parents[at])")
+    roots = page.evaluate("boxes.filter((box) => !box.parent).map((box) => box.value)")
     assert sum(roots) == len(headers) + 1
     click_box(page, "300 smaller files")
     expect(page.locator("#treemap .crumbs")).to_contain_text("/ 300 smaller files")
     look_up(page, "d00/h0.h")
     expect(page.locator(".includers")).to_contain_text("Included by (2)")
     expect(page.locator(".includers")).to_contain_text("The filters leave out 1 of them.")
+
+
+@pytest.mark.tools
+def test_the_treemaps_boxes_fill_it_in_proportion_at_any_width(project, visit):
+    sizes = {f"h{number}.h": size for number, size in enumerate([600, 600, 400, 300, 200, 200, 100])}
+    project.load(*(File(path, bytes=size) for path, size in sizes.items()))
+    page = visit()
+    for width in 1400, 360:
+        page.set_viewport_size({"width": width, "height": 900})
+        whole = page.locator("#treemap .body").bounding_box()
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        places = [page.get_by_role("button", name=path).bounding_box() for path in sizes]
+        shares = [place["width"] * place["height"] / whole["width"] / whole["height"] for place in places]
+        assert shares == pytest.approx([size / 2400 for size in sizes.values()], rel=0.01)
+        assert all(1 / 3 < place["width"] / place["height"] < 3.1 for place in places)
+        for one, other in combinations(places, 2):
+            assert any(
+                min(one[at] + one[size], other[at] + other[size]) - max(one[at], other[at]) < 0.1
+                for at, size in [("x", "width"), ("y", "height")]
+            )
 
 
 def test_the_graphs_name_stays_text_and_the_api_returns_the_warnings(project):

@@ -96,13 +96,13 @@ def test_the_keyboard_reaches_everything_and_keeps_its_place(crowd, visit, scree
 
     page.locator("#treemap select").focus()
     press("Tab")
-    expect(page.locator(".slice[tabindex]").first).to_be_focused()
+    expect(page.locator(".slice").first).to_be_focused()
     page.get_by_role("button", name=f"{LONG}/part2/", exact=True).press("Enter")
     expect(page.locator("#treemap .crumbs")).to_contain_text("part2")
-    expect(page.locator(".slice[tabindex]").first).to_be_focused()
+    expect(page.locator(".slice").first).to_be_focused()
     press("Enter")
     assert address(page).endswith(f"file={crowd[2]}")
-    heights = page.locator(".label").evaluate_all(
-        "all => all.map((each) => parseFloat(getComputedStyle(each).fontSize) * each.parentNode.getCTM().a)"
+    heights = page.locator(".slicetext").evaluate_all(
+        "all => all.map((each) => parseFloat(getComputedStyle(each).fontSize))"
     )
     assert min(heights) >= 12

@@ -167,9 +167,9 @@ def test_a_sheet_has_the_seconds_binaries_and_tests_of_impact(project, visit):
         Input("plan.h", configures=True),
     )
     page = visit(at="#area=seconds")
-    areas = page.evaluate("chart.data[0].labels.map((label, at) => [label, chart.data[0].values[at]])")
+    areas = page.evaluate("boxes.map((box) => [box.label, box.value])")
     assert dict(areas) == dict(project.rows("hotspots", "--by", "seconds", keys="path seconds"))
-    assert "≈ 1.3 s" in page.locator("#treemap .label").filter(has_text="lib.h").text_content()
+    assert "≈ 1.3 s" in page.locator("#treemap .slice").filter(has_text="lib.h").text_content()
     for path in "lib.h", "gen.h", "lib.c", "plan.h":
         follow(page, file=path)
         expect(page.locator("#file h2")).to_contain_text(path)

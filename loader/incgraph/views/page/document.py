@@ -11,21 +11,18 @@ from string import Template
 from incgraph.reports.report import Row
 from incgraph.views.text import printable
 
-# They share one scope, and each uses what those before it define. The tables show before plotly is parsed.
+# They share one scope, and each uses what those before it define.
 _SCRIPTS = {
     "base": ("data", "figures", "address", "dom", "table", "folders"),
     "graph": ("routes", "losses", "rebuild"),
     "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "search"),
+    "treemap": ("boxes", "layout", "view"),
     "sheets": ("lines", "dependents", "rebuilds", "file", "savings", "dialog"),
 }
-_CHART_SCRIPTS = ("treemap-boxes", "treemap")
 
 
 def as_html(content: Row) -> str:
-    from plotly.offline import get_plotlyjs
-
     scripts = [_asset(folder, f"{name}.js") for folder, names in _SCRIPTS.items() for name in names]
-    scripts += [get_plotlyjs(), *(_asset("parts", f"{name}.js") for name in _CHART_SCRIPTS)]
     return Template(_asset("page.html")).substitute(
         graph=html.escape(content["graph"]),
         badge="" if content["complete"] else '<a class="badge" href="#summary">Incomplete graph</a>',

@@ -56,8 +56,8 @@ function tiles(figures, opens = {}) {
 }
 
 // Keeps the keyboard's place in `holder` while `draw` replaces the element that has the focus.
-async function keepingFocus(holder, draw, successor) {
+function keepingFocus(holder, draw, successor) {
   const had = holder.contains(document.activeElement);
-  await draw();
+  draw();
   if (had && !holder.contains(document.activeElement)) (successor() ?? holder).focus({ preventScroll: true });
 }

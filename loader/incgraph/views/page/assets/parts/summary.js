@@ -15,7 +15,7 @@ find("#summary .tiles").append(
   }),
 );
 setNotes("#summary", report.notes);
-find("footer").textContent = `Made by incgraph from the graph as loaded at ${report.loaded}. Treemap by plotly.js.`;
+find("footer").textContent = `Made by incgraph from the graph as loaded at ${report.loaded}.`;
 
 function addressToggle(box, key) {
   box.onchange = () => go({ [key]: box.checked ? "" : null });

@@ -18,7 +18,7 @@ const smallerFiles = (parts) => counted(sum(parts.map((part) => part.members.len
 // The boxes of `top` without its `skipped` largest parts. A box is a `file`, or `opens` another view.
 function treemapBoxes(top, skipped, measure, leastShare) {
   const made = [];
-  const add = (box) => String(made.push({ text: "", ...box }) - 1);
+  const add = (box) => made[made.push({ text: "", ...box }) - 1];
   const first = partsBySize(top, measure.value).slice(skipped);
   const least = sum(first.map((part) => part.area)) * leastShare;
 
@@ -32,8 +32,8 @@ function treemapBoxes(top, skipped, measure, leastShare) {
         const roomy = area >= least * Math.min(2 * sub.all.length, 8);
         const opened = parts.length === 1 || (level < TREEMAP_LEVELS && roomy);
         const box = { label: `${sub.name}/`, hover: `${sub.path}/`, opens: { folder: sub.path, smaller: null } };
-        const id = add({ ...box, parent, value: area, opened, colour: opened ? "page" : colour });
-        if (opened) addParts(sub, partsBySize(sub, measure.value), id, below, colour);
+        const added = add({ ...box, parent, value: area, opened, colour: opened ? "page" : colour });
+        if (opened) addParts(sub, partsBySize(sub, measure.value), added, below, colour);
       } else {
         const [hover, text] = [files.path[file], measure.text(area, file)];
         const colour = inherited ?? (folder.folders.size ? "box-loose" : "box-0");
@@ -49,6 +49,6 @@ function treemapBoxes(top, skipped, measure, leastShare) {
     add({ label, hover: label, parent, value: sum(small.map((part) => part.area)), colour: "rule", opens });
   }
 
-  addParts(top, first, "", 0, null);
+  addParts(top, first, null, 0, null);
   return made;
 }
