@@ -167,3 +167,10 @@ def test_one_bad_cut_in_a_batch_does_not_sink_the_others(checkout, unplanned):
     verdicts = {to: row["verdict"] for (_, to), row in checkout.fix("--apply").items()}
     assert verdicts == {f"include/h{n}.h": "rejected" if n == 3 else "proved" for n in range(5)}
     assert checkout.status() == 1
+
+
+def test_a_file_keeps_a_header_whose_macro_it_has_a_fallback_for(checkout):
+    source = "#include <limits.h>\n#ifndef CHAR_BIT\n#define CHAR_BIT 8\n#endif\nint bits = CHAR_BIT;\n"
+    checkout.load({"main.c": source})
+    row = checkout.fix()["main.c", "limits.h"]
+    assert (row["verdict"], row["reason"]) == ("rejected", "main.c uses CHAR_BIT")

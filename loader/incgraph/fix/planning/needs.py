@@ -9,6 +9,7 @@ from incgraph.fix.source import standard, uses
 from incgraph.fix.source.outline import Declared, Kind, Outline
 
 _TYPES = (Kind.CLASS, Kind.FORWARD)
+_NOT_CLASSES = (Kind.MACRO, Kind.FUNCTION, Kind.OTHER)
 # What a file should name when a heavier header of the library goes, though another may drag it in.
 _LIGHT = frozenset({"utility", "cstddef", "cstdint", "type_traits"})
 
@@ -58,9 +59,9 @@ def _is_lost(name: str, declared: Declared, file: Outline, remaining: list[Outli
         return own and not mine and not any(name in other.words for other in remaining)
     if declared.kind is Kind.FUNCTION and own:
         return True  # Another of the same name is an overload, which would be chosen in silence.
-    if declared.kind is Kind.MACRO and own:
-        return not _declared_in(remaining, name, declared, (Kind.MACRO,))
-    kinds = (Kind.CLASS,) if declared.kind is Kind.CLASS else (Kind.MACRO, Kind.FUNCTION, Kind.OTHER)
+    if declared.kind is Kind.MACRO:  # The file's own definition is only its fallback.
+        return not _declared_in(remaining, name, declared, (Kind.MACRO,) if own else _NOT_CLASSES)
+    kinds = (Kind.CLASS,) if declared.kind is Kind.CLASS else _NOT_CLASSES
     return not _declared_in([file, *remaining], name, declared, kinds)
 
 
