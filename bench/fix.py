@@ -70,7 +70,10 @@ def _shell(
     command: str, folder: Path, *, check: bool = True
 ) -> tuple[subprocess.CompletedProcess[str], float]:
     start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    done = subprocess.run(command, shell=True, cwd=folder, capture_output=True, text=True, errors="replace")
+    variables = os.environ | {"CCACHE_DISABLE": "1"}  # JsonCpp uses ccache wherever it finds one.
+    done = subprocess.run(
+        command, shell=True, cwd=folder, env=variables, capture_output=True, text=True, errors="replace"
+    )
     if check and done.returncode:
         sys.exit(f"{command} failed in {folder}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
     return done, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
