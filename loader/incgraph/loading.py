@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -67,10 +68,15 @@ class Load:
         with witness.listening() as consulted:
             facts = readers.read(paths, recipe.options(self.progress))
             graph = build(facts, strict=self.strict, progress=self.progress)
-        stamp, signatures = stamping.take(graph, recipe, consulted, started, _remarks(graph), self.progress)
-        text = stamp.text()
-        summary = self._store(graph, inputs, recipe=recipe.text(), stamp=text)
-        memo.write(text, signatures)
+
+        def stamped() -> tuple[str, list[int]]:
+            stamp, signatures = stamping.take(graph, recipe, consulted, started, _remarks(graph))
+            return stamp.text(), signatures
+
+        with ThreadPoolExecutor(1) as pool:  # The write mostly waits for the server.
+            stamp = pool.submit(stamped)
+            summary = self._store(graph, inputs, recipe.text(), lambda: stamp.result()[0])
+        memo.write(*stamp.result())
         memo.forget_the_old()
         return summary
 
@@ -90,14 +96,22 @@ class Load:
             return None
         return replace(_summary(info, stamp.summary), unchanged=True)
 
-    def _store(self, graph: Graph, inputs: list[str], **origin: str) -> LoadSummary:
+    def _store(
+        self,
+        graph: Graph,
+        inputs: list[str],
+        recipe: str | None = None,
+        stamp: Callable[[], str] | None = None,
+    ) -> LoadSummary:
         found = costs.at_load(graph, self.with_costs, self.progress)
         connection = self.connect()
         from incgraph.store import snapshot, writer
 
         was = snapshot.consistently(connection, self.name, lambda info: info.root if info else None)
         info = connection.persistently(
-            lambda: writer.write(connection, self.name, graph, found, inputs, self.progress, **origin)
+            lambda: writer.write(
+                connection, self.name, graph, found, inputs, self.progress, recipe=recipe, stamp=stamp
+            )
         )
         return replace(_summary(info, _remarks(graph)), replaced_root=None if was == info.root else was)
 

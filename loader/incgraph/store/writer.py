@@ -3,6 +3,7 @@
 import math
 import posixpath
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -33,8 +34,9 @@ def write(
     progress: Progress,
     *,
     recipe: str | None = None,
-    stamp: str | None = None,
+    stamp: Callable[[], str] | None = None,
 ) -> schema.GraphInfo:
+    """`stamp` is called last, so that it can be made meanwhile."""
     lease = Lease(connection, name)
     lease.clear_remains(progress)
     ids = write_nodes(lease, _file_columns(graph, costs), "Writing files", progress)
@@ -63,7 +65,7 @@ def write(
         shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
             node_id
         )
-    info = replace(_describe(lease, graph, costs, inputs), recipe=recipe, stamp=stamp)
+    info = replace(_describe(lease, graph, costs, inputs), recipe=recipe, stamp=stamp() if stamp else None)
     progress("Switching to the new graph", 0, None)
     lease.swap(asdict(info), {labels: nodes for labels, nodes in shown.items() if nodes})
     lease.finish(progress)

@@ -12,7 +12,6 @@ from typing import Any
 
 from incgraph.caches import cache_home
 from incgraph.graph import Graph
-from incgraph.progress import Progress
 from incgraph.readers.code.files.disk import Listing, child, parent
 from incgraph.readers.code.kinds import DATABASE, kind_of_file
 from incgraph.readers.options import InputKind
@@ -37,7 +36,6 @@ def take(
     consulted: Consulted,
     started: int,
     summary: dict[str, Any],
-    progress: Progress,
 ) -> tuple[Stamp, list[int]]:
     """The stamp, and the signatures for its memo. `started` is when the reading began, in nanoseconds."""
     scope = _scope(graph, recipe, consulted)
@@ -52,9 +50,7 @@ def take(
     files = [*sorted(paths.difference(logs)), *logs]
 
     sizes, digests, signatures = [], [], []
-    for done, path in enumerate(files):
-        if not done % 1000:
-            progress("Noting the files' contents", done, len(files))
+    for path in files:
         size, digest, signature = _of_file(path, started, was_read.get(path, False))
         sizes.append(size)
         digests.append(digest)

@@ -7,7 +7,7 @@ answers while the compiler's own file stays the same, and asking takes some 20 m
 import os
 import re
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,7 +67,8 @@ class Invocation(NamedTuple):
 
 
 class Compiler:
-    def __init__(self, invocation: Invocation) -> None:
+    def __init__(self, invocation: Invocation, likely: Sequence[bytes] = ()) -> None:
+        """`likely` are questions that another compiler has answered. Asking them now saves a run."""
         self._invocation = invocation
         self.macros: dict[bytes, object] = {}
         self.implicit: list[str] = []  # The files that it reads before any source, such as stdc-predef.h.
@@ -78,7 +79,7 @@ class Compiler:
             for folder in marks:
                 os.mkdir(folder)
             flags = [word for folder, option in marks.items() for word in (option, folder)]
-            output, report = self._run(_TESTS, "-v", "-dD", *flags)
+            output, report = self._run(_TESTS + _asking(likely), "-v", "-dD", *flags)
         if "End of search list." not in report or "(headermap)" in report:
             raise UndecidableError(f"{invocation.words[0]} lists no plain search path")
         self.quoted, self.angled = (
@@ -87,6 +88,7 @@ class Compiler:
         )
         self._read_prologue(output)
         self.traits = self.macros[TRAITS] = self._traits(output)
+        self._take_answers(likely, output)
 
     def _run(self, text: str, *flags: str) -> tuple[bytes, str]:
         words, suffix, directory, environment = self._invocation
@@ -144,32 +146,42 @@ class Compiler:
         new = [
             each
             for each in sorted(questions)
-            if name_in(each.rpartition(b"\0")[2]).decode() in self.traits.built_in
+            if _operator(each) in self.traits.built_in
             and QUESTION + each not in self.macros
             and each not in self.refused
         ]
         if not new:
             return
         try:
-            output, _ = self._run("".join(_asking(*each) for each in enumerate(new)))
+            output, _ = self._run(_asking(new))
         except UndecidableError:
             output = b""
-        answers = {int(number): value.decode() for number, value in _ANSWER.findall(output)}
-        if len(answers) == len(new):
-            self.macros |= {QUESTION + new[number]: value for number, value in answers.items()}
-        elif len(new) == 1:
+        if self._take_answers(new, output) == len(new):
+            return
+        if len(new) == 1:
             self.refused.update(new)
         else:
             self.ask(new[::2])
             self.ask(new[1::2])
 
+    def _take_answers(self, questions: Sequence[bytes], output: bytes) -> int:
+        answers = {
+            QUESTION + questions[int(number)]: value.decode() for number, value in _ANSWER.findall(output)
+        }
+        self.macros |= answers
+        return len(answers)
 
-def _asking(number: int, question: bytes) -> str:
-    *definitions, call = question.split(b"\0")
-    names = [os.fsdecode(name_in(definition)) for definition in definitions]
-    lines = [
-        f'#pragma push_macro("{name}")\n#undef {name}\n#define {os.fsdecode(definition)}'
-        for name, definition in zip(names, definitions, strict=True)
-    ]
-    lines += [f"@{number} = {os.fsdecode(call)};", *(f'#pragma pop_macro("{name}")' for name in names)]
-    return "\n".join(lines) + "\n"
+
+def _operator(question: bytes) -> str:
+    return name_in(question.rpartition(b"\0")[2]).decode()
+
+
+def _asking(questions: Sequence[bytes]) -> str:
+    lines = []
+    for number, question in enumerate(questions):
+        *definitions, call = map(os.fsdecode, question.split(b"\0"))
+        names = [os.fsdecode(name_in(os.fsencode(definition))) for definition in definitions]
+        for name, definition in zip(names, definitions, strict=True):
+            lines += [f'#pragma push_macro("{name}")', f"#undef {name}", f"#define {definition}"]
+        lines += [f"@{number} = {call};", *(f'#pragma pop_macro("{name}")' for name in names)]
+    return "".join(line + "\n" for line in lines)

@@ -129,10 +129,7 @@ class Preprocessor:
 
     def _compiler(self, invocation: Invocation) -> Compiler:
         if invocation not in self._compilers:
-            try:
-                self._compilers[invocation] = Compiler(invocation)
-            except UndecidableError as error:
-                self._compilers[invocation] = str(error)
+            self._compilers[invocation] = _asked(invocation, sorted(self._met))
         if isinstance(compiler := self._compilers[invocation], str):
             raise UndecidableError(compiler)
         return compiler
@@ -146,6 +143,13 @@ class Preprocessor:
                 alike, Search(self.places, *alike)
             )
         return self._searches[key]
+
+
+def _asked(invocation: Invocation, likely: list[bytes]) -> Compiler | str:
+    try:
+        return Compiler(invocation, likely)
+    except UndecidableError as error:
+        return _asked(invocation, []) if likely else str(error)
 
 
 def _implicit(path: str) -> str:
