@@ -1,4 +1,4 @@
-"""The first answer when Neo4j is not running, with its archive of classes and without."""
+"""The first answer when Neo4j is not running, with its archive of classes and later compiling, and without."""
 
 import os
 import time
@@ -12,10 +12,12 @@ from filelock import FileLock
 
 from incgraph.caches import cache_home
 from incgraph.server import ManagedServer
+from incgraph.server.config import COMPILE_AFTER
 from incgraph.server.java import find_java
 
 EXAMPLE = Path(__file__).parents[1] / "examples/weather"
 PAIRS = 3
+JAVAS_OWN = (200, 100, 2_000, 5_000, 600, 15_000)
 
 
 def run(work: Path) -> Iterator[Result]:
@@ -35,13 +37,16 @@ def run(work: Path) -> Iterator[Result]:
         plain = "-XX:SharedArchiveFile=" + next(
             map(str, _java_home().glob("lib/server/classes.jsa")), os.devnull
         )
+        plain += "".join(
+            f" -XX:{name}Threshold={calls}" for name, calls in zip(COMPILE_AFTER, JAVAS_OWN, strict=True)
+        )
         pairs = [(first_answer(""), first_answer(plain)) for _ in range(PAIRS)]
     finally:
         server.stop()
     ours, theirs = map(median, zip(*pairs, strict=True))
     ratio = median(a / b for a, b in pairs)
     yield (
-        "The first `impact` after a stop / the same without the archive",
+        "The first `impact` after a stop / the same with Java's defaults",
         ratio,
         "aim 0.5",
         f"{ours:.1f} s, {theirs:.1f} s",

@@ -18,6 +18,15 @@ BROWSER_POLICY = (
     f"font-src 'self' data:; connect-src 'self' http://{LOOPBACK}:* ws: wss:; base-uri 'none'; "
     "object-src 'none'; frame-ancestors 'none'"
 )
+# Several times Java's own. Compiling code that runs only during the start took a quarter of its CPU time.
+COMPILE_AFTER = {
+    "Tier3Invocation": 800,
+    "Tier3MinInvocation": 400,
+    "Tier3Compile": 6_000,
+    "Tier4Invocation": 30_000,
+    "Tier4MinInvocation": 4_000,
+    "Tier4Compile": 80_000,
+}
 # For the releases named after a year.
 _DATED = {
     "db.query.default_language": "CYPHER_25",
@@ -41,6 +50,7 @@ def jvm_options() -> list[str]:
         "-XX:MinHeapFreeRatio=15",
         "-XX:MaxHeapFreeRatio=35",
         "-XX:G1PeriodicGCInterval=60000",  # a server left idle gives the heap of its last load back
+        *(f"-XX:{name}Threshold={calls}" for name, calls in COMPILE_AFTER.items()),
         "-XX:+ExitOnOutOfMemoryError",  # the next command then starts a sound one
         "-Dfile.encoding=UTF-8",
         "-Dio.netty.tryReflectionSetAccessible=true",
