@@ -1,4 +1,4 @@
-"""The first answer when Neo4j is not running, with its archive of classes and later compiling, and without."""
+"""The first answer when Neo4j is not running: as incgraph starts Java, and with Java's defaults."""
 
 import os
 import time

@@ -24,7 +24,7 @@ def server_home(tmp_path_factory):
             if name.startswith("NEO4J_") or name in ("INCGRAPH_GRAPH", "INCGRAPH_QUERIES"):
                 patch.delenv(name)
         patch.setenv("INCGRAPH_HOME", str(home))
-        # No test server lives long enough to repay the optimising compiler. Without it, the code cache is small.
+        # No test server lives long enough to repay the optimising compiler, whose code cache it keeps.
         patch.setenv("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m")
         yield home
         if not kept:
