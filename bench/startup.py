@@ -17,7 +17,7 @@ from incgraph.server.java import find_java
 
 EXAMPLE = Path(__file__).parents[1] / "examples/weather"
 PAIRS = 3
-JAVAS_OWN = (200, 100, 2_000, 5_000, 600, 15_000)
+JAVAS_OWN = (5_000, 600, 15_000)
 
 
 def run(work: Path) -> Iterator[Result]:

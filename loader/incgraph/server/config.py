@@ -18,11 +18,8 @@ BROWSER_POLICY = (
     f"font-src 'self' data:; connect-src 'self' http://{LOOPBACK}:* ws: wss:; base-uri 'none'; "
     "object-src 'none'; frame-ancestors 'none'"
 )
-# Several times Java's own. Compiling code that runs only during the start took a quarter of its CPU time.
+# Several times Java's own. Optimising code that runs only during the start would slow the start.
 COMPILE_AFTER = {
-    "Tier3Invocation": 800,
-    "Tier3MinInvocation": 400,
-    "Tier3Compile": 6_000,
     "Tier4Invocation": 30_000,
     "Tier4MinInvocation": 4_000,
     "Tier4Compile": 80_000,

@@ -20,6 +20,8 @@ from incgraph.store.connection import Connection, Params, Row
 
 _NODES_PER_DELETE = 1_000
 
+# Each load changes the statistics, so Neo4j would plan anew, for longer than a small batch takes to run.
+_PLANNED = "CYPHER replan=skip "
 _TAKE = "MERGE (lease:IncgraphLease {name: $graph}) SET lease.load = $load REMOVE lease.swapping"
 # Writing first takes the node's lock, so the lease cannot change hands until the transaction ends.
 _LOCKED = (
@@ -60,8 +62,8 @@ class Lease:
         """
 
         def work(transaction: neo4j.Transaction) -> list[Any]:
-            values = transaction.run(text, {**params, **self._params}).value()
-            if not transaction.run(_HELD, self._params).value():
+            values = transaction.run(_PLANNED + text, {**params, **self._params}).value()
+            if not transaction.run(_PLANNED + _HELD, self._params).value():
                 raise self._superseded()
             return values
 
@@ -76,18 +78,20 @@ class Lease:
         """Hides the stored graph and shows these nodes in its place; with no `info`, leaves no graph."""
 
         def work(transaction: neo4j.Transaction) -> bool:
-            flags = transaction.run(_LOCKED + " RETURN lease.swapping", self._params).value()
+            flags = transaction.run(_PLANNED + _LOCKED + " RETURN lease.swapping", self._params).value()
             if not flags:
                 raise self._superseded()
             if flags != [self.load]:  # A reader got the lock first, and took us for dead.
                 return False
             for text in _HIDE:
-                transaction.run(text, self._params).consume()
+                transaction.run(_PLANNED + text, self._params).consume()
             for labels, ids in ids_by_labels.items():
-                transaction.run(_SHOW.format(labels=labels), ids=ids).consume()
-            transaction.run(_STORED + " DETACH DELETE g", self._params).consume()
+                transaction.run(_PLANNED + _SHOW.format(labels=labels), ids=ids).consume()
+            transaction.run(_PLANNED + _STORED + " DETACH DELETE g", self._params).consume()
             if info:
-                transaction.run("CREATE (g:Graph $info) SET g.loaded_at = datetime()", info=info).consume()
+                transaction.run(
+                    _PLANNED + "CREATE (g:Graph $info) SET g.loaded_at = datetime()", info=info
+                ).consume()
             return True
 
         swapped = False
@@ -119,7 +123,7 @@ class Lease:
         self._run(_LOCKED + " DELETE lease")
 
     def _run(self, text: str) -> None:
-        self._connection.execute(text, self._params)
+        self._connection.execute(_PLANNED + text, self._params)
 
     def _superseded(self) -> SupersededError:
         return SupersededError(
