@@ -12,6 +12,7 @@ from bench import builds, timing
 from bench.timing import Result, measure
 
 PAIRS = 3
+WARM_UPS = 8
 
 
 def load(database: Path, root: Path, *options: str) -> float:
@@ -33,7 +34,8 @@ def run(work: Path) -> Iterator[Result]:
         ("Linux defconfig", builds.linux(work, "defconfig", "clang"), work, "none"),
     ):
         yardstick: timing.Command = [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"]
-        load(database, root)  # Fills the disk cache.
+        for _ in range(WARM_UPS if database == rocksdb else 1):  # For the disk's cache and the server's Java.
+            load(database, root)
         pairs = [(measure(yardstick).seconds, load(database, root)) for _ in range(PAIRS)]
         theirs, ours = map(median, zip(*pairs, strict=True))
         units = f"{name}, {len(json.loads(database.read_text())):,} units"
