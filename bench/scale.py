@@ -21,7 +21,7 @@ from incgraph.store.batches import slices
 from incgraph.store.connection import Connection
 
 SMALL, LARGE = 10_000, 100_000
-IDLE_SECONDS = 70
+IDLE_SECONDS = 65
 
 BARE_SCRIPT = """
 import pathlib, sys, neo4j

@@ -43,10 +43,13 @@ def jvm_options() -> list[str]:
         # Left alone, G1 spends gigabytes to collect less often. This keeps the heap near what is in use.
         "-XX:InitialRAMPercentage=1",
         "-XX:MaxNewSize=256m",
-        "-XX:GCTimeRatio=3",
+        "-XX:GCTimeRatio=1",
+        "-XX:-G1UseAdaptiveIHOP",
+        "-XX:InitiatingHeapOccupancyPercent=20",
         "-XX:MinHeapFreeRatio=15",
         "-XX:MaxHeapFreeRatio=35",
         "-XX:G1PeriodicGCInterval=60000",  # a server left idle gives the heap of its last load back
+        "-XX:-G1PeriodicGCInvokesConcurrent",  # which takes a full collection
         *(f"-XX:{name}Threshold={calls}" for name, calls in COMPILE_AFTER.items()),
         "-XX:+ExitOnOutOfMemoryError",  # the next command then starts a sound one
         "-Dfile.encoding=UTF-8",
