@@ -40,9 +40,14 @@ CALL {
     UNWIND all_changed AS changed
     WITH changed, alike, alike[0] AS variant
     WHERE 0 IN alike OR any(opening IN changed.variants WHERE opening IN alike)
-    MATCH route = (changed)<-[hops:INCLUDES*1..]-(file)
-    WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
-    WITH alike, file, min(length(route)) AS distance
+    CALL {
+      // A subquery, so that the server holds one search at a time.
+      WITH changed, variant
+      MATCH route = (changed)<-[hops:INCLUDES*1..]-(file)
+      WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
+      RETURN file, min(length(route)) AS distance
+    }
+    WITH alike, file, distance
     WHERE any(variant IN coalesce(file.variants, [0]) WHERE variant IN alike)
     RETURN file, distance
   }
@@ -51,9 +56,13 @@ CALL {
   WITH g, all_changed
   UNWIND CASE WHEN g.reaches > 0 THEN all_changed ELSE [] END AS changed
   UNWIND [0] + coalesce(changed.variants, []) AS variant
-  MATCH (changed)<-[hops:INCLUDES|REACHES*]-(file)
-  WHERE all(hop IN hops WHERE variant = 0 OR NOT variant IN coalesce(hop.skipped_by, []))
-  WITH DISTINCT variant, file WHERE variant IN coalesce(file.variants, [0])
+  CALL {
+    WITH changed, variant
+    MATCH (changed)<-[hops:INCLUDES|REACHES*]-(file)
+    WHERE all(hop IN hops WHERE variant = 0 OR NOT variant IN coalesce(hop.skipped_by, []))
+    RETURN DISTINCT file
+  }
+  WITH variant, file WHERE variant IN coalesce(file.variants, [0])
   RETURN file, null AS distance
 }
 WITH g, file, min(distance) AS distance

@@ -7,9 +7,14 @@ MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 CALL {
   MATCH (start:File {graph: $graph, path: $path}) WHERE $includers
   UNWIND [0] + coalesce(start.variants, []) AS variant
-  MATCH route = (start)<-[steps:INCLUDES|REACHES*1..]-(file)
-  WHERE all(hop IN steps WHERE variant = 0 OR NOT variant IN coalesce(hop.skipped_by, []))
-  WITH variant, file, min(length(route)) AS hops WHERE variant IN coalesce(file.variants, [0])
+  CALL {
+    // A subquery, so that the server holds one search at a time.
+    WITH start, variant
+    MATCH route = (start)<-[steps:INCLUDES|REACHES*1..]-(file)
+    WHERE all(hop IN steps WHERE variant = 0 OR NOT variant IN coalesce(hop.skipped_by, []))
+    RETURN file, min(length(route)) AS hops
+  }
+  WITH variant, file, hops WHERE variant IN coalesce(file.variants, [0])
   RETURN file, hops
   UNION ALL
   MATCH (start:File {graph: $graph, path: $path}) WHERE $includes
