@@ -31,7 +31,7 @@ def run(work: Path) -> Iterator[Result]:
     for name, database, root, target in (
         ("RocksDB", rocksdb, rocksdb.parents[1], "≥ 3, aim 5"),
         ("GDB", builds.gdb(work), work / "gdb", "≥ 3, aim 5"),
-        ("Linux defconfig", builds.linux(work, "defconfig", "clang"), work, "none"),
+        ("Linux defconfig", builds.linux(work, "defconfig", "clang"), builds.linux_tree(work), "none"),
     ):
         yardstick: timing.Command = [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"]
         for _ in range(WARM_UPS if database == rocksdb else 1):  # For the disk's cache and the server's Java.

@@ -4,6 +4,7 @@ import math
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
@@ -14,7 +15,7 @@ from incgraph.facts import Effect, storable
 from incgraph.graph import Graph
 from incgraph.graph.costs import Costs
 from incgraph.graph.model import Mark, Node, Unit, Units
-from incgraph.progress import Progress
+from incgraph.progress import Progress, silent
 from incgraph.store import schema, targets
 from incgraph.store.captions import captions
 from incgraph.store.connection import Connection
@@ -40,15 +41,40 @@ def write(
     lease = Lease(connection, name)
     lease.clear_remains(progress)
     ids = write_nodes(lease, _file_columns(graph, costs), "Writing files", progress)
-    id_of, units = np.array(ids), graph.units.all
+    with ThreadPoolExecutor(1) as pool:  # These are many small statements, which fit beside a large one.
+        others = pool.submit(_write_others, lease, graph, ids)
+        _write_routes(lease, graph, costs, ids, progress)
+        shown = others.result()
+    # Not among the others, where it would fight the includes for the lock on every source.
+    sources = [ids[unit.source] for unit in graph.units.all]
+    write_edges(lease, "COMPILES", shown["Unit"], sources, "Writing units", progress)
+    for file, node_id in zip(graph.files, ids, strict=True):
+        shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
+            node_id
+        )
+    info = replace(_describe(lease, graph, costs, inputs), recipe=recipe, stamp=stamp() if stamp else None)
+    progress("Switching to the new graph", 0, None)
+    lease.swap(asdict(info), {labels: nodes for labels, nodes in shown.items() if nodes})
+    lease.finish(progress)
+    return info
+
+
+def _write_routes(
+    lease: Lease, graph: Graph, costs: Costs | None, ids: list[int], progress: Progress
+) -> None:
+    id_of = np.array(ids)
     for kind, edges, columns in [
         ("INCLUDES", graph.includes.edges, partial(_include_columns, graph, costs)),
         ("REACHES", graph.reaches, partial(_taken_columns, graph.units, len(graph.includes.edges))),
     ]:
         ends = id_of[edges.includer].tolist(), id_of[edges.included].tolist()
         write_edges(lease, kind, *ends, f"Writing {kind.lower()}", progress, columns)
+
+
+def _write_others(lease: Lease, graph: Graph, ids: list[int]) -> defaultdict[str, list[int]]:
+    """Units, problems and targets. Returns their ids by label."""
+    units, progress = graph.units.all, silent
     unit_ids = write_nodes(lease, _unit_columns(units, graph.files), "Writing units", progress)
-    write_edges(lease, "COMPILES", unit_ids, [ids[unit.source] for unit in units], "Writing units", progress)
     problems: Columns = {
         key: [getattr(problem, key) for problem in graph.problems]
         for key in ("problem", "path", "line", "detail", "fix")
@@ -61,15 +87,7 @@ def write(
         by_key = {key: ids[file] for key, file in graph.number.items()}
         by_object = {unit.object: node_id for unit, node_id in zip(units, unit_ids, strict=True)}
         shown.update(targets.write(lease, graph, by_key, by_object, progress))
-    for file, node_id in zip(graph.files, ids, strict=True):
-        shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
-            node_id
-        )
-    info = replace(_describe(lease, graph, costs, inputs), recipe=recipe, stamp=stamp() if stamp else None)
-    progress("Switching to the new graph", 0, None)
-    lease.swap(asdict(info), {labels: nodes for labels, nodes in shown.items() if nodes})
-    lease.finish(progress)
-    return info
+    return shown
 
 
 def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]) -> schema.GraphInfo:
