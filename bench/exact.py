@@ -1,4 +1,8 @@
-"""A whole exact load, beside clang-scan-deps and beside running the compiler on every unit."""
+"""A whole exact load, beside clang-scan-deps and beside running the compiler on every unit.
+
+It needs Debian's clang, clang-tools, gdb-source, libgmp-dev, texinfo, linux-source, flex, bison, bc,
+libelf-dev and libssl-dev, and a deb-src line for RocksDB.
+"""
 
 import json
 import os
