@@ -3,11 +3,11 @@
 // :param external => true
 // :param limit => 20
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
-UNWIND COLLECT {
+CALL {
   MATCH (header:Header {graph: $graph}) RETURN header
   UNION ALL
   MATCH (header:External {graph: $graph, kind: 'header'}) WHERE $external RETURN header
-} AS header
+}
 WITH g, header ORDER BY header[$by] DESC, header.path LIMIT $limit
 RETURN header.path AS path, header.dependents AS dependents, header.sources AS sources,
        header.direct AS direct, header.seconds AS seconds, header.estimated_seconds AS estimated_seconds,

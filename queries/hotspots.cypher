@@ -2,10 +2,10 @@
 // The counts were made at load time, and an index holds them in order.
 // :param limit => 20
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
-UNWIND COLLECT {
+CALL {
   MATCH (header:Header {graph: $graph}) WHERE header.dependents >= 0
   RETURN header ORDER BY header.dependents DESC, header.path LIMIT $limit
-} AS header
+}
 RETURN header.path AS path, header.dependents AS dependents, header.sources AS sources,
        header.direct AS direct, header.seconds AS seconds, header.estimated_seconds AS estimated_seconds,
        NOT g.complete AS partial

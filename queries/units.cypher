@@ -3,7 +3,7 @@
 // :param paths => ['include/base/log.h']
 // :param limit => 1000
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
-UNWIND COLLECT {
+CALL {
   MATCH (changed:File {graph: $graph}) WHERE changed.path IN $paths
   UNWIND range(0, size(coalesce(changed.units, [])) - 2, 2) AS at
   UNWIND range(changed.units[at], changed.units[at + 1]) AS id
@@ -17,7 +17,7 @@ UNWIND COLLECT {
   WITH DISTINCT file
   MATCH (file)<-[:COMPILES]-(unit)
   RETURN unit
-} AS unit
+}
 RETURN unit.id AS id, unit.source AS source, unit.object AS object, unit.seconds AS seconds,
        NOT g.complete AS partial
 ORDER BY source, object, id

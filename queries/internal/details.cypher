@@ -3,11 +3,11 @@
 // estimated_seconds, by_ending, unconditional_bytes].
 // :param paths => ['include/base/log.h']
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
-UNWIND COLLECT {
+CALL {
   UNWIND $paths AS path MATCH (file:File {graph: $graph, path: path}) RETURN file
   UNION ALL
   MATCH (file:File {graph: $graph}) WHERE $paths IS NULL RETURN file
-} AS file
+}
 RETURN file.path AS path, file.kind AS kind, file.external AS external, file.bytes AS bytes,
        file.direct AS direct, file.dependents AS dependents, file.sources AS sources, file.cost AS cost,
        file.expanded AS expanded, file.cycle AS cycle, file.url AS url, file.variants AS variants,
