@@ -1,8 +1,9 @@
 """Facts about units in, units out: numbered so that similar ones are neighbours, and sorted into variants."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,11 @@ class Claims:
     number: dict[str, int]  # By key.
     opened: Mapping[int, int]
     taken: Mapping[tuple[int, int], int]
+
+    @cached_property
+    def makers(self) -> Counter[str]:
+        """How many units make each object. A universal binary's has one for each architecture."""
+        return Counter(each.object for each in self.compilations.values())
 
 
 def resolve(claims: Claims, topology: Topology, includes: int, is_source: Flags) -> tuple[Units, Topology]:
@@ -128,12 +134,13 @@ def _ranges(place: Numbers, units: int) -> UnitSet:
 def _unit(claims: Claims, number: int, variant: int) -> Unit:
     _, source, output, known = claims.compilations[number]
     timing = claims.timings.get(output)
+    makers = claims.makers[output]  # They share the object's time, so that no sum counts it twice.
     trace = None
     if timing and timing.files is not None:
         times = sorted((claims.number[key], own) for key, own in timing.files.items() if key in claims.number)
         trace = Trace(
             np.array([file for file, _ in times], np.int64),
-            np.array([round(own * 1e6) for _, own in times], np.int64),
+            np.array([round(own * 1e6 / makers) for _, own in times], np.int64),
         )
-    seconds = timing.seconds if timing else None
+    seconds = timing.seconds / makers if timing else None
     return Unit(number, claims.number[source], output, known, variant, seconds, trace)

@@ -117,7 +117,7 @@ def _touched(
         made = follow(subject, change, near.__contains__ if depth else subject.keeps)
         objects = sum(len(row["objects"] or ()) for row in rows)
     if info.units:  # A row has all its source's objects, and some may not open the changed files.
-        objects = sum(unit["source"] not in change.files for unit in made.units)
+        objects = len({(at["source"], at["object"]) for at in made.units if at["source"] not in change.files})
     totals |= {"objects": objects} if objects else {}
     totals |= {
         "files_share": share(totals["files"], info.files - info.externals),

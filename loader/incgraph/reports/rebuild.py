@@ -66,15 +66,22 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
                 paths.append(part["path"])
         inputs, everything = [], False
     rows = sorted(units.values(), key=lambda row: (row["source"], row["object"], row["id"]))
-    times = [row["seconds"] for row in rows if row["seconds"] is not None]
+    made = rows
+    # A universal binary's object has a unit for each architecture, and is always compiled for them all.
+    shares_objects = 0 < info.objects < info.units
+    if shares_objects:
+        made = ask("objects", units=[*units], everything=bool(changed.planning))
+    times = [row["seconds"] for row in made if row["seconds"] is not None]
     sources, objects, timed, seconds = (
         len({row["source"] for row in rows}),
-        len(rows),
+        len(made),
         len(times),
         fsum(times),
     )
     if changed.planning:
-        sources, objects, timed, seconds = info.sources, info.units, info.timed, info.seconds or 0.0
+        sources = info.sources
+    if changed.planning and not shares_objects:
+        objects, timed, seconds = info.units, info.timed, info.seconds or 0.0
     ordered = sorted(targets.items())
     return Rebuild(
         sorted(changed.planning),

@@ -2,7 +2,8 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from itertools import product
 
 from incgraph.facts.targets import Feeds, Input, Part, Target, Test
 from incgraph.graph import Graph
@@ -15,11 +16,15 @@ _NODES: dict[Part, type[Target | Test | Input]] = {Part.TARGET: Target, Part.TES
 
 
 def write(
-    lease: Lease, graph: Graph, file_ids: Mapping[str, int], unit_ids: Mapping[str, int], progress: Progress
+    lease: Lease,
+    graph: Graph,
+    file_ids: Mapping[str, int],
+    unit_ids: Mapping[str, Sequence[int]],
+    progress: Progress,
 ) -> dict[str, list[int]]:
     """The new nodes' ids by label. `file_ids` go by the keys of the facts, and `unit_ids` by object."""
     facts = graph.targets
-    ids: dict[Part, Mapping[str, int]] = {Part.FILE: file_ids, Part.UNIT: unit_ids}
+    ids: dict[Part, Mapping[str, int]] = {Part.FILE: file_ids}
     shown = {}
     for part, kind in _NODES.items():
         named = {fact[0]: fact for fact in facts if isinstance(fact, kind)}
@@ -30,12 +35,17 @@ def write(
             columns["name"] = [*map(posixpath.basename, named)]
         shown[part.value] = write_nodes(lease, columns, _STEP, progress) if named else []
         ids[part] = dict(zip(named, shown[part.value], strict=True))
+
+    def nodes(part: Part, name: str) -> Sequence[int]:
+        if part is Part.UNIT:  # An object has a unit for each architecture.
+            return unit_ids.get(name, ())
+        return [ids[part][name]] if name in ids[part] else []
+
     pairs: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
     for fact in facts:
         if isinstance(fact, Feeds):
-            origin = ids[fact.origin_part].get(fact.origin)
-            affected = ids[fact.affected_part].get(fact.affected)
-            if origin is not None and affected is not None:
+            origins = nodes(fact.origin_part, fact.origin)
+            for origin, affected in product(origins, nodes(fact.affected_part, fact.affected)):
                 relationship = _relationship(fact)
                 pairs[relationship].add((affected, origin) if relationship == "RUNS" else (origin, affected))
     for relationship, ends in pairs.items():

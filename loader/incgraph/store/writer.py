@@ -85,7 +85,9 @@ def _write_others(lease: Lease, graph: Graph, ids: list[int]) -> defaultdict[str
     )
     if graph.targets:
         by_key = {key: ids[file] for key, file in graph.number.items()}
-        by_object = {unit.object: node_id for unit, node_id in zip(units, unit_ids, strict=True)}
+        by_object: dict[str, list[int]] = {}
+        for unit, node_id in zip(units, unit_ids, strict=True):
+            by_object.setdefault(unit.object, []).append(node_id)
         shown.update(targets.write(lease, graph, by_key, by_object, progress))
     return shown
 

@@ -161,7 +161,8 @@ def test_each_object_of_a_log_has_its_own_age(tmp_path):
 @pytest.mark.tools
 def test_the_log_of_ninja_multi_config_here_and_moved(tmp_path, monkeypatch):
     lists = (
-        "project(p C)\nadd_library(p x.c y.c)\nset_source_files_properties(x.c PROPERTIES COMPILE_FLAGS -DA)"
+        "cmake_minimum_required(VERSION 3.20)\nproject(p C)\nadd_library(p x.c y.c)\n"
+        "set_source_files_properties(x.c PROPERTIES COMPILE_FLAGS -DA)"
     )
     top = write(tmp_path / "p", FILES | {"CMakeLists.txt": lists})
     for words in (["-G", "Ninja Multi-Config", "-B", "out"], ["--build", "out", "--config", "Release"]):

@@ -21,7 +21,7 @@ def read_database(
 ) -> Iterator[Unit | Skipped | Problem | Note]:
     reader = EntryReader(path, disk, PathMap(path_map))
     units: list[Unit] = []
-    unlisted: dict[str, Unit] = {}
+    unlisted: dict[str, list[Unit]] = {}
     causes: list[str] = []
     idle: list[str] = []
     foreign = 0
@@ -33,8 +33,11 @@ def read_database(
             if suffix(entry.file) in OTHER_LANGUAGES:
                 foreign += 1
             elif found := reader.units(entry):
-                units.append(found[0])
-                unlisted.update((unit.source, unit) for unit in found[1:])
+                by_source: dict[str, list[Unit]] = {}
+                for unit in found:
+                    by_source.setdefault(unit.source, []).append(unit)
+                units += by_source.pop(found[0].source)
+                unlisted |= by_source
             else:
                 idle.append(name)
         except InputError as error:
@@ -50,7 +53,7 @@ def read_database(
     steps = len(idle) + len(units) - len(kept)
     # ninja lists a command once, under the first of its sources.
     listed = {unit.source for unit in units}
-    kept += [unit for source, unit in unlisted.items() if source not in listed]
+    kept += [unit for source, own in unlisted.items() if source not in listed for unit in own]
     gone = {folder for folder in {unit.directory for unit in kept} if not os.path.isdir(folder)}
     for unit in map(Precompiled(kept, disk, reader.doubts).replaced, kept):
         lost = unit.directory in gone and unit.can_be_asked and disk.is_file(unit.source)

@@ -19,6 +19,10 @@ _ROWS = {
         "a shell would have to work out {} for {}",
         "Record the commands that really run with bear, or write the flags into the database.",
     ),
+    "unknown-architecture": (
+        "-Xarch_ was read as for {} in {} with no -arch and no Apple target",
+        "Name the architecture with -arch, or set CMAKE_OSX_ARCHITECTURES.",
+    ),
     "unknown-precompiled-header": (
         "no entry makes {}, so the header that it stands for is unknown to {}",
         "Make the database from a clean build, so that it lists the command that precompiles the header.",

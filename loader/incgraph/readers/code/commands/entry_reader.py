@@ -44,7 +44,7 @@ class EntryReader:
         self._shared: dict[object, object] = {}  # and most sets of folders and macros too.
 
     def units(self, entry: Entry) -> list[Unit]:
-        """Its own unit, then those of the other sources of its command. Empty if it compiles nothing."""
+        """The units of its command: one for each source and architecture, and first one of its own source."""
         if not entry.file or not entry.command or suffix(entry.file) in _LINKED:
             return []
         shape = None if self._map else shape_of(entry)
@@ -58,9 +58,10 @@ class EntryReader:
         found: list[tuple[Parsed, list[Unit]]] = []
         for command in commands:
             if call := launchers.call(command, windows):
-                parsed = parse_call(self._mapped(call, home, windows), self.option_files, windows, file)
-                if units := self._units(entry, parsed, windows, len(commands) == 1):
-                    found.append((parsed, units))
+                slices = parse_call(self._mapped(call, home, windows), self.option_files, windows, file)
+                alone = len(commands) == 1
+                if units := [unit for each in slices for unit in self._units(entry, each, windows, alone)]:
+                    found.append((slices[0], units))
         if not found:
             return []
         parsed, units = min(
@@ -92,7 +93,7 @@ class EntryReader:
         return call._replace(words=list(map(word, call.words)), environment=environment)
 
     def _units(self, entry: Entry, parsed: Parsed, windows: bool, alone: bool) -> list[Unit]:
-        call, found, arguments = parsed
+        call, found, arguments, _ = parsed
         path = self._file(entry.directory, entry.file, windows)
         if call.directory != entry.directory and not self._disk.is_file(path):
             path = self._file(call.directory, entry.file, windows)
@@ -129,8 +130,10 @@ class EntryReader:
         )
 
     def _doubt(self, parsed: Parsed, path: str) -> bool:
-        call, found, arguments = parsed
+        call, found, arguments, assumed_architecture = parsed
         before = self.doubts.count
+        if assumed_architecture:
+            self.doubts.add("unknown-architecture", assumed_architecture)
         if not call.dialect:
             self.doubts.add("unknown-compiler", " ".join(call.words[: 1 + call.is_script]))
         if call.wrapper:
@@ -153,7 +156,7 @@ class EntryReader:
         output: str,
         windows: bool,
     ) -> Unit:
-        call, found, _ = parsed
+        call, found = parsed.call, parsed.flags
         dialect = call.dialect or GNU
         others = [argument for argument in inputs if argument is not own]
         given = without(call.words, others) if others else call.words

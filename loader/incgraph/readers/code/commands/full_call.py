@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from incgraph.readers.code.commands import flags, words
+from incgraph.readers.code.commands.architectures import slices
 from incgraph.readers.code.commands.dialects.gnu import GNU
 from incgraph.readers.code.commands.flags import Argument, Flags
 from incgraph.readers.code.commands.launchers import Call
@@ -16,9 +17,11 @@ class Parsed(NamedTuple):
     call: Call
     flags: Flags
     arguments: list[Argument]
+    assumed_architecture: str  # As in `Slices.assumed`.
 
 
-def parse_call(call: Call, files: OptionFiles, windows: bool, file: str) -> Parsed:
+def parse_call(call: Call, files: OptionFiles, windows: bool, file: str) -> list[Parsed]:
+    """One for each architecture that the call compiles for."""
     dialect, directory, given = call.dialect or GNU, call.directory, call.words
     environment = call.environment
     if call.environment_file:
@@ -39,9 +42,16 @@ def parse_call(call: Call, files: OptionFiles, windows: bool, file: str) -> Pars
         added = [word for config in configs for word in files.config(config.value, given, directory)]
         given = [given[0], *added, *without(given, configs)[1:]]
         found, arguments = flags.parse(given, dialect, environment, file)
-    if "specs" in found.settings:
-        found = _with_specs(files, found, arguments, directory)
-    return Parsed(call._replace(words=given, environment=environment), found, arguments)
+    commands, assumed = slices(given) if dialect is GNU else ([given], "")
+    parsed = []
+    for command in commands:
+        if command is not given:
+            found, arguments = flags.parse(command, dialect, environment, file)
+        if "specs" in found.settings:
+            found = _with_specs(files, found, arguments, directory)
+        own_call = call._replace(words=command, environment=environment)
+        parsed.append(Parsed(own_call, found, arguments, assumed))
+    return parsed
 
 
 def _with_specs(files: OptionFiles, own: Flags, arguments: list[Argument], directory: str) -> Flags:

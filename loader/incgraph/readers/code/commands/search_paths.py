@@ -15,6 +15,8 @@ from incgraph.readers.code.files.project import Project, suffix
 
 # Compilers keep these in their own place at the end, even if -I names them.
 _ALWAYS_SYSTEM = ("/usr/local/include", "/usr/include")
+# Where Clang looks for frameworks in an Apple SDK, after its other folders.
+_SDK_FRAMEWORKS = ("System/Library/Frameworks", "System/Library/SubFrameworks", "Library/Frameworks")
 _NOT_CPP = (".c", ".h", ".s", ".sx")
 # These are the toolchain's, and a build does not depend on their being there.
 _UNNAMED = ("tools", "internal")
@@ -123,13 +125,20 @@ class SearchPaths:
         if unit.msvc:
             names = os.environ.get("INCLUDE", "").split(";") if self._system else []
             return [folder for name in names if name and (folder := disk.folder("/", name, True))]
+        in_sdk = [disk.folder(root, name) for name in _SDK_FRAMEWORKS] if root else []
+        frameworks = [
+            FRAMEWORKS + folder
+            for folder in in_sdk
+            if folder and (self._system or self._project.holds(folder))
+        ]
         if not self._system:
             usual = [disk.folder(root, name[1:]) for name in _ALWAYS_SYSTEM] if root else []
-            return [folder for folder in usual if folder and self._project.holds(folder)]
+            return [folder for folder in usual if folder and self._project.holds(folder)] + frameworks
         options = [f"--sysroot={root}"] if root else []
         options += ["-nostdinc++"] * ("no-library" in settings)
         options += ["-stdlib=libc++"] * (settings.get("library") == "libc++")
-        return own_folders("++" in language(unit) or unit.source.endswith(".cu"), clang, tuple(options))
+        is_cpp = "++" in language(unit) or unit.source.endswith(".cu")
+        return own_folders(is_cpp, clang, tuple(options)) + frameworks
 
 
 def _order(unit: Unit, clang: bool) -> tuple[Sequence[str], ...]:

@@ -16,6 +16,7 @@ from incgraph.readers.code.commands.search_paths import SearchPath
 from incgraph.readers.code.compiler.steps import Module
 from incgraph.readers.code.files.disk import Disk, parent
 from incgraph.readers.code.resolve.search import look_up
+from incgraph.readers.code.resolve.subframeworks import Umbrellas, find_in_subframeworks, umbrellas_of
 
 _LINE = re.compile(
     rb'\n#(?: (\d++) "((?:[^"\\\n]++|\\.)*+)"( [12]\b)?'
@@ -33,6 +34,7 @@ class Open:
     path: str | None  # None for the compiler's own prologue, where forced includes stand.
     via: int | None = None  # Its folder's position in the search path.
     after: int | None = None  # The position after which its `#include_next` searches.
+    umbrellas: Umbrellas = ()  # Those in which its own includes may be found.
 
 
 class Taken(NamedTuple):
@@ -48,7 +50,7 @@ class Output:
         self._disk = disk
         self._directory = directory
         self._search = search
-        self._stack = [Open(source)]
+        self._stack = [Open(source, umbrellas=umbrellas_of(disk, parent(source), ()))]
         self._own_module = ""
 
     def includes(self, text: bytes, forced: Sequence[str]) -> Iterator[Taken]:
@@ -87,6 +89,7 @@ class Output:
                 stack.pop()
             elif flag == b" 1":
                 entered = Open(None if in_prologue else self._path(name))
+                entered.umbrellas = umbrellas_of(self._disk, parent(entered.path or "/"), includer.umbrellas)
                 if not pending and entered.path and includer.path is None:
                     same = (
                         taken for taken in unseen if getattr(taken.included, "path", None) == entered.path
@@ -118,7 +121,7 @@ class Output:
         beside = (parent(each.path) if each.path else self._directory for each in outer)
         found = look_up(self._disk, search, spelling, beside, after)
         if not found:
-            return Open(None)
+            return Open(find_in_subframeworks(self._disk, includer.umbrellas, spelling[1:-1]))
         # From a file beside its includer, Clang goes on as from the includer, and GCC at the first folder.
         onward = None if spelling[1] == "/" else includer.after if self._clang else -1
         return Open(*found, onward if found.position is None else found.position)

@@ -11,6 +11,7 @@ from incgraph.readers.code.files.disk import Disk, parent
 from incgraph.readers.code.preprocessor.lexed import Lexed
 from incgraph.readers.code.resolve.places import Unresolved
 from incgraph.readers.code.resolve.search import look_up
+from incgraph.readers.code.resolve.subframeworks import Umbrellas, find_in_subframeworks, umbrellas_of
 
 ALWAYS = b"\0always"  # Among the macros, always set: the `stop` of what is never entered.
 SEARCH = b"\0search"  # Among the macros, the unit's `Search`.
@@ -39,6 +40,7 @@ class Place:
     first: "Segment | None" = None
     segments: "dict[int, Segment]" = field(default_factory=dict)
     isolated: "Place | None" = None  # For a header unit: its file, which sees none of the importer's macros.
+    umbrellas: Umbrellas = ()  # Those in which its own includes may be found.
 
     def open(self, file: Lexed) -> None:
         self.file, self.stop, self.first, self.segments = file, file.stop, Segment(self, 0), {}
@@ -113,11 +115,13 @@ class Places:
         via: tuple[str, bool] | None = None,
         origin: Origin = Origin.BESIDE,
         is_source: bool = False,
+        inherited: Umbrellas = (),
     ) -> Place:
-        if (place := self._all.get(key := (path, via, origin, is_source))) is None:
+        umbrellas = umbrellas_of(self.disk, parent(path), inherited)
+        if (place := self._all.get(key := (path, via, origin, is_source, umbrellas))) is None:
             real = self.disk.real(path)
             file = self.files.get(real) or self.files.setdefault(real, Lexed(real, self.disk))
-            place = self._all[key] = Place(real, parent(path), via, origin, is_source)
+            place = self._all[key] = Place(real, parent(path), via, origin, is_source, umbrellas=umbrellas)
             place.open(file)
         return place
 
@@ -152,7 +156,7 @@ class Search:
         self._embed_path = SearchPath(path.embed, 0)
         self._vias = [(folder, position < path.angled_from) for position, folder in enumerate(path.folders)]
         self._origins = [Origin.NAMED if folder in named else Origin.OWN for folder in path.folders]
-        self._found: dict[tuple[str, int | None], Place] = {}
+        self._found: dict[tuple[str, int | None, Umbrellas], Place] = {}
 
     def target(self, includer: Place, line: Line) -> Place:
         spelling, word = line.spelling, line.word
@@ -171,7 +175,9 @@ class Search:
     def has(self, includer: Place, spelling: str, word: bytes) -> bool:
         self._places.probed.add(spelling[1:-1])
         after = self._after(includer, word)
-        return look_up(self._places.disk, self._path, spelling, [includer.folder], after) is not None
+        disk = self._places.disk
+        found = look_up(disk, self._path, spelling, [includer.folder], after)
+        return bool(found or find_in_subframeworks(disk, includer.umbrellas, spelling[1:-1]))
 
     def resource(self, includer: Place, spelling: str) -> str | None:
         """The file that `#embed` reads."""
@@ -186,7 +192,7 @@ class Search:
         return self._vias.index(includer.via) if includer.via else None if self._clang else -1
 
     def _place(self, includer: Place, spelling: str, after: int | None) -> Place:
-        places = self._places
+        places, umbrellas = self._places, includer.umbrellas
         if (
             spelling[0] == '"'
             and spelling[1] != "/"
@@ -195,14 +201,16 @@ class Search:
             and (path := places.disk.file(includer.folder, spelling[1:-1]))
         ):
             # To Clang, a file stands where its includer does, as far as `#include_next` goes.
-            return places.at(path, includer.via if self._clang else None)
-        if (place := self._found.get(key := (spelling, after))) is None:
+            return places.at(path, includer.via if self._clang else None, inherited=umbrellas)
+        if (place := self._found.get(key := (spelling, after, umbrellas))) is None:
             if not (found := look_up(places.disk, self._beyond, spelling, ["/"], after)):
-                place = places.closed(_missing(spelling))
+                path = find_in_subframeworks(places.disk, umbrellas, spelling[1:-1])
+                place = places.at(path, inherited=umbrellas) if path else places.closed(_missing(spelling))
             elif found.position is None:
-                place = places.at(found.path)
+                place = places.at(found.path, inherited=umbrellas)
             else:
-                place = places.at(found.path, self._vias[found.position], self._origins[found.position])
+                via, origin = self._vias[found.position], self._origins[found.position]
+                place = places.at(found.path, via, origin, inherited=umbrellas)
             self._found[key] = place
         return place
 

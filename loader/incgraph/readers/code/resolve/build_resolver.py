@@ -9,6 +9,7 @@ from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.files.project import TEMPLATE_SUFFIXES, Project
 from incgraph.readers.code.resolve.places import Answer, Place, Places, Units, Unresolved
 from incgraph.readers.code.resolve.search import first_position, look_up, looks_beside
+from incgraph.readers.code.resolve.subframeworks import Umbrellas, find_in_subframeworks, umbrellas_of
 from incgraph.readers.known_names import SYSTEM_FOLDER_NAMES
 
 
@@ -56,8 +57,20 @@ class BuildResolver:
 
     def resolve(self, includer: Place, spelling: str, is_next: bool) -> Answer:
         if is_next and spelling[1] != "/":
-            return self.search(spelling, includer.via)
-        return self.resolve_from(includer.folder, spelling)
+            answer = self.search(spelling, includer.via)
+        else:
+            answer = self.resolve_from(includer.folder, spelling)
+        if umbrellas := umbrellas_of(self._disk, includer.folder, includer.inherited):
+            return tuple((self._under(umbrellas, target), units) for target, units in answer)
+        return answer
+
+    def _under(self, umbrellas: Umbrellas, target: Place | Unresolved) -> Place | Unresolved:
+        """What the usual search gave, for an includer that lies within umbrella frameworks."""
+        if isinstance(target, Place):
+            return self._places.under(umbrellas, target)
+        if path := find_in_subframeworks(self._disk, umbrellas, target.name):
+            return self._places.under(umbrellas, self._places.at(path, None, target.name))
+        return target
 
     def resolve_from(self, folder: str, spelling: str) -> Answer:
         name, rest = spelling[1:-1], self._every

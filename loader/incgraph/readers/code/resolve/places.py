@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from incgraph.readers.code.files.disk import parent
+from incgraph.readers.code.resolve.subframeworks import Umbrellas
 
 Units = int
 EVERY_UNIT: Units = -1
@@ -37,6 +38,7 @@ class Place:
     forced: "Answer" = ()
     units: Units = 0  # Those that reach it.
     rank: int | None = None  # Its turn when units are passed on.
+    inherited: Umbrellas = ()  # The umbrella frameworks of its includers.
 
 
 Answer = tuple[tuple[Place | Unresolved, Units], ...]
@@ -57,13 +59,21 @@ class Places:
     """Makes each place once, and remembers which have not been read."""
 
     def __init__(self, real: Callable[[str], str]) -> None:
-        self.all: dict[tuple[str, str | None], Place] = {}
+        self.all: dict[tuple[str, str | None] | tuple[Place, Umbrellas], Place] = {}
         self.unread: list[Place] = []
         self._real = real
 
     def at(self, path: str, via: str | None = None, name: str | None = None) -> Place:
         if (place := self.all.get((path, via))) is None:
             place = self.all[path, via] = Place(self._real(path), parent(path), via, name)
+            self.unread.append(place)
+        return place
+
+    def under(self, umbrellas: Umbrellas, plain: Place) -> Place:
+        """The same file as `plain`, when it is included from within these umbrella frameworks."""
+        if (place := self.all.get((plain, umbrellas))) is None:
+            place = Place(plain.real, plain.folder, plain.via, plain.name, inherited=umbrellas)
+            self.all[plain, umbrellas] = place
             self.unread.append(place)
         return place
 
