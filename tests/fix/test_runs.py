@@ -83,6 +83,21 @@ def test_a_unit_that_only_its_compiler_can_follow_is_still_compared(checkout, un
     assert row["verdict"] == "rejected" and "odd.c" in row["reason"]
 
 
+def test_a_cut_in_a_unit_that_is_handed_over_saves_what_a_new_load_shows(either, project):
+    source = (
+        "#include <regex>\n#include <cstddef>\n#if 'ab'\n#endif\nint main() { return sizeof(std::size_t); }\n"
+    )
+
+    def expanded(files):
+        either.load(files, "-w", "--exact", "--system", sources=["main.cc"])
+        return project.json("hotspots", "--by", "cost")["totals"]["expanded"]
+
+    before = expanded({"main.cc": source})
+    row = either.fix("--limit", 1, "--apply")["main.cc", "regex"]
+    assert (row["action"], row["verdict"]) == ("remove", "proved")
+    assert row["saved_bytes"] == before - expanded({}) > 1_000_000
+
+
 @pytest.mark.parametrize("options", [["--exact"], ["--exact", "--system"], ["--system"]])
 def test_any_load_of_a_database_serves(checkout, options):
     checkout.load(FILES, "", *options)

@@ -55,6 +55,7 @@ class Branch:
         write(self.folder, {"build/compile_commands.json": json.dumps(entries)})
         loaded = self.project.run("load", self.folder / "build", *self.flags, *more)
         assert loaded.status == 0, loaded.err
+        self.summary = loaded.out + loaded.err
         return self
 
     def size_of(self, revision):
@@ -177,6 +178,55 @@ def test_asking_whether_a_header_exists_adds_no_line_and_breaks_no_rule(branch):
     ).review()
     assert (answer["lines"], answer["totals"]["violations"]) == ([], 0)
     assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
+
+
+# Only a compiler knows the value of a character constant with several characters.
+HANDED_OVER = "#if 'ab'\n#endif\n"
+SYSTEM = "#include <stdio.h>\n"
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize("flags", [(), ("--ask-compiler",)])
+def test_a_comment_in_a_unit_that_is_handed_over_grows_it_by_its_length(branch, compiler, flags):
+    branch.compiler = compiler
+    base = BASE | {"leaf.h": BASE["leaf.h"] + HANDED_OVER + SYSTEM}
+    branch.make({"leaf.h": base["leaf.h"] + "// why\n"}, "--exact", "--system", *flags, base=base)
+    assert flags or "Handed to the compiler: 3 of 3" in branch.summary
+    answer = branch.review("--max-growth", "1%")
+    before, after = answer["sizes"]
+    assert (after - before, answer["complete"], answer["lines"]) == (3 * len("// why\n"), True, [])
+    assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+def test_a_unit_that_is_handed_over_at_one_end_has_the_sizes_of_two_loads(branch, compiler):
+    branch.compiler = compiler
+    change = {
+        "app/main.c": HANDED_OVER + SYSTEM + '#include "core.h"\n#include "new/extra.h"\n',
+        "new/extra.h": '#include "../big.h"\n',
+        "ui/view.h": None,
+    }
+    from_head = branch.make(change, "--exact", "--system").review()
+    base_size = branch.size_of("main")
+    from_base = branch.review()
+    assert from_base["complete"] and from_base["lines"] == from_head["lines"]
+    assert from_base["sizes"] == from_head["sizes"] == (base_size, branch.size_of("topic"))
+
+
+@pytest.mark.parametrize("loaded", ["main", "topic"])
+@pytest.mark.parametrize("failing", ["base", "head"])
+def test_a_unit_that_fails_at_one_end_is_left_out_of_both_and_passes_no_gate(
+    branch, project, loaded, failing
+):
+    good, bad = {"app/alone.c": SYSTEM}, {"app/alone.c": SYSTEM + "#error not yet\n"}
+    before, after = (bad, good) if failing == "base" else (good, bad)
+    branch.make(after | {"ui/view.h": BASE["ui/view.h"] + "\n"}, "--exact", "--system", base=BASE | before)
+    branch.size_of(loaded)
+    answer = branch.review()
+    assert (answer["sizes"][1] - answer["sizes"][0], answer["complete"]) == (1, False)
+    cause = f"app/alone.c cannot be preprocessed in the {failing}"
+    assert any(cause in warning for warning in answer["warnings"])
+    assert cause in project.error("review", RANGE, "--max-growth", "50%")
 
 
 def test_a_source_that_todays_build_lacks_is_named(branch):

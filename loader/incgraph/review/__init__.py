@@ -11,7 +11,7 @@ from incgraph.reports.rebuild import follow
 from incgraph.reports.report import Report, Row, Subject, limited, warned
 from incgraph.review import summary
 from incgraph.review.lines import changed_lines
-from incgraph.review.reading import Reader
+from incgraph.review.reading import Reader, incomparable
 from incgraph.review.versions import versions
 from incgraph.review.violations import Rules
 
@@ -40,6 +40,8 @@ def review(
     reading = reader.read(
         ends, {str(old): str(new) for old, new in changes.renamed.items()}, whole=bool(rules)
     )
+    if reading.left_out and bound is not None:
+        raise incomparable(reading.left_out)
 
     changed = {reader.key(path): path for path in changes.paths.values()}
     renamed = {reader.key(old): reader.key(new) for old, new in changes.renamed.items()}
@@ -65,7 +67,8 @@ def review(
     notes += summary.violations(broken, idle) if rulebook else []
     notes += [*summary.caveats(reading, rows, renamed), *changes.notes]
     complete = info.complete and reading.base.graph.complete and reading.head.graph.complete
-    report = Report(info.name, complete and not ends.unread, _COLUMNS, rows, notes, totals)
+    complete = complete and not ends.unread and not reading.left_out
+    report = Report(info.name, complete, _COLUMNS, rows, notes, totals)
     return warned(
         limited(report, limit), *subject.scan_warnings(), *summary.warnings(reading, rows, ends.unread, info)
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from incgraph import readers
 from incgraph.errors import InputError
-from incgraph.facts import File, looks_like_source, storable
+from incgraph.facts import Effect, File, Known, looks_like_source, storable
 from incgraph.graph import Graph, build
 from incgraph.graph.model import Mark
 from incgraph.readers import doxygen
@@ -18,6 +18,7 @@ from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.load import open_build
 from incgraph.readers.options import DOXYGEN_KINDS, InputKind
+from incgraph.reports.rebuild import some
 from incgraph.reports.report import Subject
 from incgraph.review.stored import Stored
 from incgraph.review.versions import Overlay, Versions, content
@@ -43,6 +44,12 @@ class Side:
         return {*includes.edges[includes.marks & Mark.PROBE != 0].pairs()}
 
     @cached_property
+    def scanned(self) -> set[tuple[str, str]]:
+        """The source and the object of each unit whose includes were not followed exactly."""
+        inexact = (unit for unit in self.graph.units.all if unit.known is not Known.INCLUDES)
+        return {(self.graph.files[unit.source].path, unit.object) for unit in inexact}
+
+    @cached_property
     def size(self) -> int:
         """The expanded size of its sources."""
         reaching = self.graph.counts.sources.tolist()
@@ -56,6 +63,7 @@ class Reading:
     head: Side
     elsewhere: int  # The expanded size of the sources that neither side had to read.
     uncompiled: list[str]  # Sources that come or go, and that today's build has no command for.
+    left_out: dict[str, str]  # The sources that can be preprocessed at only one end, each with the cause.
 
 
 class Reader:
@@ -67,8 +75,7 @@ class Reader:
         if recipe.kind in DOXYGEN_KINDS or not info.root or not Path(info.root).is_dir():
             raise InputError(_NO_CODE.format(f'graph "{info.name}" is of no folder on this machine'))
         self._subject, self.root = subject, Path(info.root)
-        # The compiler itself could only read what is on disk.
-        options = replace(recipe.options(subject.progress), root=self.root, ask_compiler=False)
+        options = replace(recipe.options(subject.progress), root=self.root)
         code = [path for path in map(Path, recipe.paths) if options.kind or not doxygen.claims(path)]
         inputs = sort_inputs(Disk(), code, options.kind)
         # Depfiles and logs are left out: they tell of the version that was built, whichever is read.
@@ -81,7 +88,14 @@ class Reader:
         more = inputs.depfiles or inputs.deps_logs or len(code) < len(recipe.paths)
         self._is_plain = self._only_units and not (more or options.exclude)
         self._stored = Stored(subject.snapshot, self.root)
-        self._compiled = {unit.source for unit in open_build(self._paths, self._options)[1]}
+        units = open_build(self._paths, self._options)[1]
+        self._compiled = {unit.source for unit in units}
+        # The others, such as CUDA and plain assembly, are scanned in every version.
+        self._preprocessed = {
+            self.key(unit.source): unit.source
+            for unit in units
+            if options.exact and unit.can_be_asked and not unit.path.endswith(".s")
+        }
 
     def key(self, path: str | Path) -> str:
         return storable(os.path.relpath(path, self.root))
@@ -92,11 +106,20 @@ class Reader:
         earlier = {new: old for old, new in renamed.items()}
         in_base, in_head = (self._stored.touched(end) if self._is_plain else None for end in (base, head))
         part = None if whole else self._affected(in_base, in_head)
-        with _naming("base"):
-            before = self._side(base, part, earlier, as_stored=in_base == [])
-        with _naming("head"):
-            after = self._side(head, part, renamed, as_stored=in_head == [])
+
+        def read_ends(part: set[str] | None) -> tuple[Side, Side]:
+            with _naming("base"):
+                before = self._side(base, part, earlier, as_stored=in_base == [])
+            with _naming("head"):
+                return before, self._side(head, part, renamed, as_stored=in_head == [])
+
+        before, after = read_ends(part)
         elsewhere = 0 if part is None else self._stored.size() - (after if in_base else before).size
+        if left_out := self._scanned_at_one_end(before, after):
+            rest = (part or self._compiled) - {self._preprocessed[key] for key in left_out}
+            if not rest:
+                raise incomparable(left_out)
+            before, after = read_ends(rest)
         moved = {path for pair in renamed.items() if self._compiled.intersection(pair) for path in pair}
         uncompiled = [
             self.key(path)
@@ -105,7 +128,22 @@ class Reader:
             and looks_like_source(path)
             and (content(base, path) is None) != (content(head, path) is None)
         ]
-        return Reading(before, after, elsewhere, uncompiled)
+        return Reading(before, after, elsewhere, uncompiled, left_out)
+
+    def _scanned_at_one_end(self, base: Side, head: Side) -> dict[str, str]:
+        """The sources whose compiler fails in one version only, each with the cause.
+
+        A load scans such a source. A scan takes every branch, so its size can be thousands of times the
+        exact one, and the two must not be compared.
+        """
+        found = {}
+        for end, side, other in (("base", base, head), ("head", head, base)):
+            causes = {each.path: each.detail for each in side.graph.problems if each.effect is Effect.HIDES}
+            for source, _ in sorted(side.scanned - other.scanned):
+                if source in self._preprocessed:
+                    cause = causes.get(source, "see `incgraph doctor`").partition("; scanned")[0]
+                    found[source] = f"{source} cannot be preprocessed in the {end}: {cause}"
+        return found
 
     def _affected(self, in_base: list[str] | None, in_head: list[str] | None) -> set[str] | None:
         """The sources that the range can affect, if they are few and one end is the stored graph's."""
@@ -142,6 +180,13 @@ class Reader:
         facts = readers.read(self._paths, replace(self._options, overlay=overlay | lines, sources=wanted))
         weightless = (File(key, bytes=0) for key in keys)
         return Side(build(chain(facts, weightless, self._stored.logged)), overlay, keys)
+
+
+def incomparable(left_out: Mapping[str, str]) -> InputError:
+    return InputError(
+        f"the growth is unknown, since {some(list(left_out.values()))}\n"
+        "Both ends must preprocess with today's compile commands. Mend the error, or load with --exclude."
+    )
 
 
 @contextmanager

@@ -71,6 +71,8 @@ def warnings(reading: Reading, rows: list[Row], unread: list[str], info: GraphIn
         )
     if reading.uncompiled:
         yield f"Added or deleted, but with no compile command, so not counted: {some(reading.uncompiled)}."
+    if reading.left_out:
+        yield f"Left out of both ends: {some(list(reading.left_out.values()))}."
     if unread:
         yield f"Links and submodules that differ, and were read as they are on disk: {some(unread)}."
     for name, side in zip(("base", "head"), sides, strict=True):

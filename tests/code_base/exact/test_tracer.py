@@ -29,12 +29,6 @@ def test_each_overlay_is_seen_and_then_forgotten(tmp_path):
     assert found == [{"inc/b.h"}, {"c.h"}, {"inc/b.h"}, {"b.h"}, set(), {"inc/b.h"}]
 
 
-def test_a_compiler_that_cannot_see_the_overlay_is_not_believed(tmp_path):
-    files = {"m.c": '#if __LINE__\n#include "a.h"\n#endif', "a.h": "", "b.h": ""}
-    loaded = build(tmp_path, files, "gcc -c m.c", exact=True, overlay={f"{tmp_path}/a.h": b'#include "b.h"'})
-    assert (loaded.complete, loaded.edges) == (False, {"m.c -> a.h", "a.h -> b.h"})
-
-
 def test_the_compilers_line_numbers_are_the_files(tmp_path):
     write(
         tmp_path,

@@ -1,12 +1,11 @@
 """Rewrites a compile command so that it reads a mirror, and gives code that can be compared."""
 
 import re
-from collections.abc import Iterator
 
-from incgraph.readers.code.commands import compiler_folders
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 from incgraph.readers.code.compiler.command import without_outputs
+from incgraph.readers.code.compiler.mirror import Mirror
 from incgraph.readers.code.files.project import suffix
 from incgraph.readers.known_names import HEADER_SUFFIXES
 
@@ -20,13 +19,6 @@ _OBSCURING = re.compile(
 )
 _HEADER_LANGUAGE = re.compile(r"^((?:-x)?(?:objective-)?c(?:\+\+)?)-header$")
 _MODULES = re.compile(r"-f(?:modules(?:-ts)?$|cxx-modules|module-(?:file|mapper|output)|prebuilt-module)")
-_PATH = re.compile(
-    r"(-I|-F|-i(?:quote|system|dirafter|framework|nclude|macros|prefix)|-cxx-isystem"
-    r"|--(?:include[\w-]*|imacros)=|-f(?:file|macro)-prefix-map=|)(/.*)",
-    re.S,
-)
-_NOT_MIRRORED = frozenset({"--sysroot", "-isysroot", "-B", "-resource-dir", "-load", "-gcc-toolchain"})
-_PATH_VARIABLES = frozenset({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"})
 _STILL = (
     "-Wno-builtin-macro-redefined",
     '-D__DATE__="Jan  1 2000"',
@@ -37,11 +29,10 @@ _STILL = (
     "-fno-verbose-asm",
 )
 _CLANG = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
-# With -ftoplevel-reorder GCC drops unused static objects at -O0 too. Canonical paths would leave the mirror.
+# With -ftoplevel-reorder GCC drops unused static objects at -O0 too.
 _GCC = (
     "-ftoplevel-reorder",
     "-fno-section-anchors",
-    "-fno-canonical-system-headers",
     "-frandom-seed=0",
     "-fno-diagnostics-show-caret",
 )
@@ -73,20 +64,6 @@ def arguments(unit: Unit) -> list[str]:
     return [*filter(_STRICTNESS.match, words), *kept]
 
 
-def in_mirror(words: list[str], top: str, clang: bool) -> list[str]:
-    return [f"-fmacro-prefix-map={top}=", *_moved(words, top), *_STILL, *(_CLANG if clang else _GCC)]
-
-
-def _moved(words: list[str], top: str) -> Iterator[str]:
-    previous = ""
-    for wrapper, word in unwrapped(words):
-        found = previous not in _NOT_MIRRORED and _PATH.fullmatch(word)
-        yield from wrapped(wrapper, found[1] + top + found[2] if found else word)
-        previous = word
-
-
-def environment(unit: Unit, top: str) -> dict[str, str]:
-    variables = compiler_folders.environment(unit.environment)
-    for name in _PATH_VARIABLES & variables.keys():
-        variables[name] = re.sub(r"(?<![^:])(?=/)", lambda _: top, variables[name])
-    return variables
+def in_mirror(unit: Unit, mirror: Mirror, clang: bool) -> list[str]:
+    moved = mirror.arguments(arguments(unit), clang=clang)
+    return [f"-fmacro-prefix-map={mirror.top}=", *moved, *_STILL, *(_CLANG if clang else _GCC)]

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 import shutil
 import signal
 import subprocess
@@ -18,17 +17,17 @@ from typing import NamedTuple, Self
 
 from incgraph.fix.proof import command, output
 from incgraph.fix.proof.assembly import Assembly
-from incgraph.fix.proof.mirror import Mirror
 from incgraph.fix.proof.output import Complaint
 from incgraph.fix.proof.results import Result, Results, failed, packed
 from incgraph.fix.source.originals import Originals
 from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.compiler.mirror import Mirror
+from incgraph.readers.code.compiler.process import identity, program_of, runs_clang
 from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.files.project import Project, suffix
 
 # Raise it with any change to what a `Result` means.
 _METHOD = 2
-_ABSOLUTE_INCLUDE = re.compile(rb'^([ \t]*#[ \t]*(?:include|import)[ \t]*["<])(?=/)', re.M)
 
 
 class Depth(Enum):
@@ -62,7 +61,6 @@ class Compiler:
         self._lock = threading.Lock()
         self._running: set[int] = set()
         self._closed = False
-        self._identity = cache(_identity)
 
     def __enter__(self) -> Self:
         return self
@@ -84,8 +82,8 @@ class Compiler:
             else (path, self._originals.digest(path))
             for path in sorted(task.files)
         ]
-        settings = (_program(unit), command.arguments(unit), unit.directory, unit.environment, task.depth)
-        method = (_METHOD, self._identity(_program(unit)), self._project.root, len(self._scratch))
+        settings = (program_of(unit), command.arguments(unit), unit.directory, unit.environment, task.depth)
+        method = (_METHOD, identity(program_of(unit)), self._project.root, len(self._scratch))
         key = hashlib.sha256(ascii((method, settings, inputs)).encode()).hexdigest()
         if key not in self._futures or self._futures[key].cancelled():
             self._futures[key] = self._pool.submit(self._result, key, task)
@@ -116,21 +114,20 @@ class Compiler:
             self._thread.mirror = Mirror(tempfile.mkdtemp(dir=self._scratch) + "/top")
         mirror: Mirror = self._thread.mirror
         own = [path for path in task.files if self._project.holds(path)]
-        mirror.enter([task.unit.directory, *map(parent, [task.unit.path, *own])])
-        mirror.enter(parent(os.path.join(task.unit.directory, name)) for name in task.unit.flags.forced)
+        mirror.enter_for(task.unit)
+        mirror.enter(map(parent, own))
         contents = dict(task.contents)
-        # CMake's unity sources and precompiled headers name their files by absolute paths.
         for path in task.files:
-            text = contents.get(path) or self._originals.read(path)
-            if (b'"/' in text or b"</" in text) and _ABSOLUTE_INCLUDE.search(text):
-                contents[path] = _ABSOLUTE_INCLUDE.sub(lambda found: found[1] + os.fsencode(mirror.top), text)
+            text = contents[path] if path in contents else self._originals.read(path)
+            if (redirected := mirror.redirected(text)) != text:
+                contents[path] = redirected
         mirror.show(contents)
         return mirror
 
     def _compile(self, task: Task) -> Result:
         unit, mirror = task.unit, self._mirror(task)
-        clang = "clang" in self._identity(_program(unit))
-        words = [_program(unit), *command.in_mirror(command.arguments(unit), mirror.top, clang)]
+        clang = runs_clang(unit)
+        words = [program_of(unit), *command.in_mirror(unit, mirror, clang)]
 
         @cache
         def real(path: str) -> str:
@@ -192,7 +189,7 @@ class Compiler:
                     process = subprocess.Popen(
                         [*words, "-o", target],
                         cwd=mirror.top + task.unit.directory,
-                        env=command.environment(task.unit, mirror.top) | {"TMPDIR": str(target.parent)},
+                        env=mirror.environment(task.unit) | {"TMPDIR": str(target.parent)},
                         stdin=subprocess.DEVNULL,
                         stdout=report,
                         stderr=report,
@@ -211,18 +208,3 @@ class Compiler:
                 raise _Unfinished(f"{words[0]} was ended by signal {-process.returncode}")
             report.seek(0)
             return None if status else target.read_bytes(), os.fsdecode(report.read()), seconds
-
-
-def _program(unit: Unit) -> str:
-    name = unit.words[0]
-    if "/" in name:
-        return os.path.join(unit.directory, name)
-    return shutil.which(name, path=dict(unit.environment).get("PATH")) or name
-
-
-def _identity(program: str) -> str:
-    try:
-        version = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True).stdout
-        return f"{os.fsdecode(version)} {os.stat(program).st_mtime_ns}"
-    except OSError:
-        return ""

@@ -23,6 +23,10 @@ _LINE = re.compile(
     rb'|(include_next|include|import|__include_macros) ([<"][^\n]*))'
     rb"|\n *+(export +)?(?:__preprocessed_)?(import|module) *+([\w.]*+(?: *: *[\w.]++)?) *+[;\[]"
 )
+_FILE_OR_INCLUDE = re.compile(
+    rb'\n#(?: \d++ "((?:[^"\\\n]++|\\.)*+)"'
+    rb'|(?:include_next|include|import|__include_macros) [<"]([^>"\n\0]+))'
+)
 _NAME = re.compile(rb'<[^>]*+>|"[^"]*+"')
 _RAW_STRING = re.compile(rb'R"(?<![^\WuUL8]R")([^\s()\\"]{0,16})\(.*?\)\1"', re.S)
 
@@ -42,6 +46,22 @@ class Taken(NamedTuple):
     line: int
     spelling: str | None  # None for the compiler's own preamble, such as stdc-predef.h.
     included: Open | Module
+
+
+def names_by_file(text: bytes) -> dict[str, set[str]]:
+    """Each file as the compiler spelled it, with the names that it included. The text may break off."""
+    found: dict[str, set[str]] = {}
+    current: set[str] = set()
+    for file, name in _FILE_OR_INCLUDE.findall(b"\n" + text):
+        if file:
+            current = found.setdefault(_unescaped(file), set())
+        else:
+            current.add(os.fsdecode(name))
+    return found
+
+
+def _unescaped(name: bytes) -> str:
+    return os.fsdecode(codecs.escape_decode(name)[0] if b"\\" in name else name)
 
 
 class Output:
@@ -104,7 +124,7 @@ class Output:
         yield from filter(None, [pending, *unseen])
 
     def _path(self, escaped: bytes) -> str:
-        name = os.fsdecode(codecs.escape_decode(escaped)[0] if b"\\" in escaped else escaped)
+        name = _unescaped(escaped)
         return self._disk.file(self._directory, name) or self._disk.locate(self._directory, name)
 
     def _module(self, exported: bool, verb: str, name: str) -> Module | None:

@@ -1,11 +1,14 @@
 """Starts a compiler: with no shell, no input and a bound on its time."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 
 from incgraph.errors import InputError
 from incgraph.readers.code.commands.compiler_folders import environment
+from incgraph.readers.code.commands.units import Unit
 
 TIMEOUT_SECONDS = 600
 CANNOT_RUN = "cannot run"
@@ -27,6 +30,35 @@ def run_compiler(
         raise InputError(f"{CANNOT_RUN} {command[0]}: {error.strerror}: {error.filename}") from error
     except subprocess.TimeoutExpired as error:
         raise InputError(f"{command[0]} was stopped after {TIMEOUT_SECONDS} seconds") from error
+
+
+def program_of(unit: Unit) -> str:
+    """The unit's compiler, by a name that holds in any working directory."""
+    name = unit.words[0]
+    if "/" in name:
+        return os.path.join(unit.directory, name)
+    return shutil.which(name, path=dict(unit.environment).get("PATH")) or name
+
+
+def identity(program: str) -> str:
+    """Its version and its time of change; empty if it cannot be run."""
+    try:
+        changed = os.stat(program).st_mtime_ns
+        return f"{_version(program, changed)} {changed}"
+    except OSError:
+        return ""
+
+
+@cache
+def _version(program: str, changed: int) -> str:
+    """`changed` is there so that a program that was replaced is asked again."""
+    done = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True)
+    return os.fsdecode(done.stdout)
+
+
+def runs_clang(unit: Unit) -> bool:
+    """By the compiler's own word, since `cc` may be either."""
+    return "clang" in identity(program_of(unit))
 
 
 def complaint(done: "subprocess.CompletedProcess[bytes]") -> str:

@@ -2,9 +2,7 @@
 
 import os
 import re
-import shutil
 import tempfile
-import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,7 +14,9 @@ from incgraph.limits import MAX_NESTING
 from incgraph.readers.code.commands.compiler_folders import listed_folders
 from incgraph.readers.code.compiler.command import preprocessing
 from incgraph.readers.code.compiler.depfile import unentered_steps
+from incgraph.readers.code.compiler.mirror import Overlay
 from incgraph.readers.code.compiler.output import Output
+from incgraph.readers.code.compiler.overlaid import Overlaid
 from incgraph.readers.code.compiler.process import complaint, run_compiler
 from incgraph.readers.code.compiler.steps import Job, Module, Origin, Step, Taken
 from incgraph.readers.code.files.disk import Disk, is_within
@@ -33,33 +33,44 @@ class Compiled(NamedTuple):
     folders: set[str]  # All that were searched.
 
 
-def run_jobs(jobs: list[Job]) -> Compiled:
-    disk, result = Disk(), Compiled(defaultdict(int), {}, set())
-    for job in jobs:
-        by_includer: defaultdict[str, dict[Step, None]] = defaultdict(dict)
-        try:
-            for step in _steps(job, disk, result.folders):
-                by_includer[step.includer][step] = None
-        except InputError as error:
-            result.failures[job.unit.number] = str(error)
-            continue
-        for steps in by_includer.values():
-            result.taken[tuple(steps)] |= 1 << job.unit.number - jobs[0].unit.number
+def run_jobs(jobs: list[Job], overlay: Overlay) -> Compiled:
+    disk, result = Disk(overlay), Compiled(defaultdict(int), {}, set())
+    with _scratch_folder() as scratch:
+        overlaid = Overlaid(overlay, scratch) if overlay else None
+        for job in jobs:
+            by_includer: defaultdict[str, dict[Step, None]] = defaultdict(dict)
+            try:
+                for step in _steps(job, disk, overlaid, result.folders):
+                    by_includer[step.includer][step] = None
+            except InputError as error:
+                result.failures[job.unit.number] = str(error)
+                continue
+            for steps in by_includer.values():
+                result.taken[tuple(steps)] |= 1 << job.unit.number - jobs[0].unit.number
     return result
 
 
-def _preprocess(job: Job, scratch: str) -> tuple[bytes, str]:
+def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    home = os.path.realpath(tempfile.gettempdir())
+    return tempfile.TemporaryDirectory(prefix="incgraph-", dir=home, ignore_cleanup_errors=True)
+
+
+def _preprocess(job: Job, overlaid: Overlaid | None, scratch: str) -> tuple[bytes, str]:
     """A missing header stops the compiler, so each gets an empty stand-in and the unit is run again."""
     unit = job.unit
     if not unit.can_be_asked:
         raise InputError(f"{unit.words[0]} cannot be asked as GCC and Clang can")
     stand_ins = scratch + "/up" * 8  # Room for names that begin with `../`.
-    extra = [] if unit.msvc else ["-MD", "-MF", f"{scratch}/read.d"]
+    depfile = f"{scratch}/read.d"
+    extra = [] if unit.msvc else ["-MD", "-MF", depfile]
     for attempt in range(MAX_NESTING):
         if attempt == 1:
             os.makedirs(stand_ins, exist_ok=True)
             extra += ["-imsvc" if unit.msvc else "-idirafter", stand_ins]
-        done = run_compiler(preprocessing(unit, job.given, extra), unit.directory, unit.environment)
+        if overlaid:
+            done = overlaid.preprocess(job, extra, depfile)
+        else:
+            done = run_compiler(preprocessing(unit, job.given, extra), unit.directory, unit.environment)
         report = os.fsdecode(done.stderr)
         if not done.returncode:
             if "End of search list." not in report or not done.stdout.startswith(b"#"):
@@ -81,18 +92,16 @@ def _make_stand_in(name: str, scratch: str) -> bool:
     return False
 
 
-def _steps(job: Job, disk: Disk, searched: set[str]) -> Iterator[Step]:
+def _steps(job: Job, disk: Disk, overlaid: Overlaid | None, searched: set[str]) -> Iterator[Step]:
     unit = job.unit
-    scratch = f"{os.path.realpath(tempfile.gettempdir())}/incgraph-{uuid.uuid4().hex}"
-    os.mkdir(scratch, 0o700)
-    try:
-        text, report = _preprocess(job, scratch)
+    with _scratch_folder() as scratch:
+        text, report = _preprocess(job, overlaid, scratch)
         quoted, angled = listed_folders(report, unit.directory)
         search = job.named._replace(folders=(*quoted, *angled), angled_from=len(quoted))
         searched.update(folder for folder in search.folders if not is_within(folder, scratch))
         origins = [Origin.NAMED if folder in job.named.folders else Origin.OWN for folder in search.folders]
         if os.path.exists(f"{scratch}/up"):
-            disk = Disk()  # The batch's listings are older than the stand-ins.
+            disk = Disk(disk.overlay)  # The batch's listings are older than the stand-ins.
         opened = {unit.source}
         output = Output(disk, unit.directory, unit.path, search, clang="clang version" in report)
         for includer, line, spelling, included in output.includes(text, unit.flags.forced):
@@ -115,5 +124,3 @@ def _steps(job: Job, disk: Disk, searched: set[str]) -> Iterator[Step]:
                     real, number, spelling, Unresolved(spelling[1:-1], spelling[0] == '"', exists=False)
                 )
         yield from unentered_steps(f"{scratch}/read.d", unit.directory, opened, disk)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)

@@ -4,14 +4,16 @@ import os
 import shutil
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple, Self
 
 from incgraph.progress import silent
 from incgraph.readers import witness
 from incgraph.readers.code.commands.search_paths import SearchPaths
 from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.compiler.mirror import Overlay
 from incgraph.readers.code.compiler.run import run_jobs
 from incgraph.readers.code.compiler.steps import Job, Step, Taken
 from incgraph.readers.code.exact.modules import link_modules
@@ -21,8 +23,6 @@ from incgraph.readers.code.preprocessor.session import Order, Session, interpret
 from incgraph.readers.code.resolve.places import Units
 from incgraph.readers.code.syntax.directives import Scan
 from incgraph.readers.options import ReadOptions
-
-Overlay = Mapping[str, bytes | None]
 
 # Each process reads the shared headers for itself, which takes as long as this many units then do.
 _UNITS_PER_PROCESS = 100
@@ -58,25 +58,17 @@ def trace_units(
     session: Session | None = None,
 ) -> Traced:
     """`units` are in the order of their numbers. With a `session`, all is interpreted in this process."""
-    given, overlay = tuple(paths.given), options.overlay
+    given = tuple(paths.given)
     jobs = [Job(unit, paths.of(unit), given) for unit in units]
     traced = Traced()
-    if overlay or not options.ask_compiler:
+    if not options.ask_compiler:
         _interpret(jobs, traced, options, workers, session)
         jobs = [job for job in jobs if job.unit.number in traced.doubts]
     size = max(1, min(_COMPILER_BATCH, len(jobs) // (4 * cores())))
     batches = [jobs[start : start + size] for start in range(0, len(jobs), size)]
-    for done, (batch, compiled) in enumerate(zip(batches, workers.map(run_jobs, batches), strict=True)):
-        first = batch[0].unit.number
-        misled = _opening(compiled.taken, overlay) << first | sum(
-            1 << job.unit.number for job in batch if job.unit.source in overlay
-        )
-        for number in members(misled):
-            traced.failures[number] = f"{traced.doubts[number]}, and its compiler reads only what is on disk"
-        traced.add(
-            {steps: kept for steps, these in compiled.taken.items() if (kept := these & ~(misled >> first))},
-            first,
-        )
+    results = workers.map(partial(run_jobs, overlay=dict(options.overlay)), batches)
+    for done, (batch, compiled) in enumerate(zip(batches, results, strict=True)):
+        traced.add(compiled.taken, batch[0].unit.number)
         traced.failures |= compiled.failures
         for folder in compiled.folders:
             witness.folder(folder)
@@ -112,15 +104,6 @@ def _interpret(
         for name in result.probed:
             witness.name(name)
         options.progress("Following includes", min(done * size, len(jobs)), len(jobs))
-
-
-def _opening(taken: Taken, overlay: Overlay) -> Units:
-    """The units that met a file of the overlay, or missed one that it may supply."""
-    found = 0
-    for steps, units in taken.items() if overlay else ():
-        if any(step.included in overlay or not isinstance(step.included, str) for step in steps):
-            found |= units
-    return found
 
 
 def _testify(units: Sequence[Unit], taken: Taken) -> None:
