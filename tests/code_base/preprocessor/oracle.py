@@ -6,6 +6,13 @@ from collections import defaultdict
 
 from incgraph.facts import EXTERNAL, Compilation, Opened
 
+MARKERS = {"yes.h": "", "no.h": ""}
+
+
+def choice(condition, before=""):
+    """A source that includes yes.h or no.h."""
+    return MARKERS | {"m.c": f'{before}\n#if {condition}\n#include "yes.h"\n#else\n#include "no.h"\n#endif\n'}
+
 
 def ours(loaded):
     """For each unit in order, the project's files that it opens."""

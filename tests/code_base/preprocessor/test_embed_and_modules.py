@@ -2,7 +2,7 @@
 
 import pytest
 
-from code_base.preprocessor.oracle import ours
+from code_base.preprocessor.oracle import choice, ours
 from code_base.workshop import build
 
 pytestmark = pytest.mark.tools
@@ -66,3 +66,19 @@ def test_import_is_a_plain_word_in_c(tmp_path, ask):
         tmp_path, {"m.c": "typedef int import;\nimport x;"}, "gcc -c m.c", exact=True, ask_compiler=ask
     )
     assert (loaded.includes, loaded.complete) == ([], True)
+
+
+@pytest.mark.parametrize("cc", ["gcc", "clang"])
+@pytest.mark.parametrize(
+    "condition",
+    [
+        '__has_embed("a.bin") == 1 && !__has_embed("none.bin")',
+        '__has_embed("a.bin" limit(NONE) prefix(1,) __suffix__(,(2))) == 2',
+        '__has_embed("empty.bin" if_empty(0)) == 2',
+    ],
+)
+def test_a_file_that_only_has_embed_finds_counts_as_in_the_depfile(agreed, new_compilers, cc, condition):
+    files = choice(condition, "#define NONE 1 - 1") | {"a.bin": "a", "empty.bin": ""}
+    [found] = agreed(files, f"{new_compilers / cc} -std=c23 -c m.c")
+    assert "yes.h" in found
+    assert len(found) == (2 if cc == "clang" else 1)

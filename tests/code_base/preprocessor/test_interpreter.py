@@ -4,16 +4,12 @@ import os
 
 import pytest
 
+from code_base.preprocessor.oracle import MARKERS, choice
 from code_base.workshop import build
 from files import write
 from incgraph.facts import Probe
 
 pytestmark = pytest.mark.tools
-MARKERS = {"yes.h": "", "no.h": ""}
-
-
-def choice(condition, before=""):
-    return MARKERS | {"m.c": f'{before}\n#if {condition}\n#include "yes.h"\n#else\n#include "no.h"\n#endif\n'}
 
 
 @pytest.mark.parametrize(
@@ -43,7 +39,6 @@ def test_a_condition_holds(agreed, cc, before, condition):
     [
         ("int first = __COUNTER__;", "__COUNTER__ == 1"),
         ("", "__LINE__ == 2"),
-        ('#define A 1\n_Pragma("push_macro(\\"A\\")")\n#undef A\n_Pragma("pop_macro(\\"A\\")")', "A"),
         ("", "'ab' == 24930"),
         ("??=define A 1", "A"),
     ],
@@ -150,3 +145,23 @@ def test_include_next_in_a_file_that_lay_beside_its_includer(agreed, cc):
     files = {"m.c": "#include <r.h>", "b/r.h": '#include "s.h"', "b/s.h": "#pragma once\n#include_next <s.h>"}
     [found] = agreed(files | {"a/s.h": "", "c/s.h": ""}, f"{cc} -Ia -Ib -Ic -c m.c")
     assert found == {"b/r.h", "b/s.h", "c/s.h" if cc == "clang" else "a/s.h"}
+
+
+@pytest.mark.parametrize(("flags", "method"), [("", 0), ("-m32 -mno-sse", 2)])
+def test_clangs_built_in_evaluation_method(agreed, new_compilers, flags, method):
+    files = choice(f"defined __FLT_EVAL_METHOD__ && __FLT_EVAL_METHOD__ == {method}")
+    assert agreed(files, f"{new_compilers}/clang {flags} -c m.c") == [{"yes.h"}]
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-fsanitize=address -fsanitize-ignorelist=ignored",
+        "-fsanitize=undefined -fsanitize-blacklist=./ignored",
+        "-fprofile-instr-generate -fprofile-list=ignored",
+    ],
+)
+def test_a_list_that_a_flag_names_is_a_dependency(agreed, new_compilers, flags):
+    files = {"m.c": "", "ignored": "fun:main\n"}
+    commands = [f"{cc} {flags} -c m.c" for cc in ("clang", new_compilers / "clang")]
+    assert agreed(files, *commands) == [{"ignored"}, {"ignored"}]

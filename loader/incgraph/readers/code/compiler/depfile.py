@@ -1,4 +1,8 @@
-"""What only the compiler's depfile names: what `#embed` read, and for Clang what `__has_include` found."""
+"""The files that only the compiler's depfile names, since it does not enter them.
+
+They are what `#embed` read; and for Clang what `__has_include` and `__has_embed` found, and the files that
+flags name, such as a sanitiser's ignore list.
+"""
 
 import os
 import re
@@ -8,6 +12,7 @@ from functools import lru_cache
 
 from incgraph.errors import InputError
 from incgraph.facts import tidy_path
+from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.compiler.steps import Origin, Step
 from incgraph.readers.code.files.disk import Disk, parent
 from incgraph.readers.code.files.text import read_text
@@ -15,15 +20,34 @@ from incgraph.readers.code.records.depfiles import parse_depfile
 from incgraph.readers.code.syntax.directives import Source
 from incgraph.readers.code.syntax.lexer import directives
 
-_OPERAND = re.compile(rb'\(\s*+(<[^<>\s]++>|"[^"]++")\s*+\)')
+_OPERAND = re.compile(rb'\(\s*+(<[^<>\s]++>|"[^"]++")')
 
 
-def unentered_steps(depfile: str, directory: str, opened: set[str], disk: Disk) -> Iterator[Step]:
-    """Each file that was listed and not entered goes to the lines that can have named it."""
-    names: list[str] = []
-    with suppress(InputError):  # clang-cl is asked for none.
-        names = next(iter(parse_depfile(read_text(depfile)).values()), [])
-    unexplained = sorted({disk.locate(directory, name) for name in names} - opened)
+def listed_in(depfile: str) -> list[str]:
+    """The prerequisites of its first rule. There are none with clang-cl, which writes no depfile."""
+    with suppress(InputError):
+        return next(iter(parse_depfile(read_text(depfile)).values()), [])
+    return []
+
+
+def named_by_flags(names: list[str], report: str) -> list[str]:
+    """Those of a depfile's names that are a flag's value in `report`, which is what `-v` printed."""
+    return [name for name in names if f"={name} " in report or f'={name}"' in report]
+
+
+def flag_step(unit: Unit, path: str) -> Step:
+    """The dependency of a unit on a file that a flag names. A sanitiser also has a list of the compiler's."""
+    name = os.path.basename(path)
+    is_users = any(word.endswith((f"={name}", f"/{name}")) for word in unit.words)
+    return Step(unit.source, None, f'"{name}"', path, Origin.NAMED if is_users else Origin.OWN, probes=True)
+
+
+def unentered_steps(depfile: str, report: str, unit: Unit, opened: set[str], disk: Disk) -> Iterator[Step]:
+    """Each file that was listed and not entered goes to the flag or the lines that can have named it."""
+    names = listed_in(depfile)
+    flag_files = {disk.locate(unit.directory, name) for name in named_by_flags(names, report)}
+    yield from (flag_step(unit, path) for path in sorted(flag_files))
+    unexplained = sorted({disk.locate(unit.directory, name) for name in names} - opened - flag_files)
     lines = [step for path in sorted(opened) for step in _naming_lines(path, disk)] if unexplained else []
     for file in unexplained:
         named = [step for step in lines if step.spelling]

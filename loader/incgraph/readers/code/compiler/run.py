@@ -123,4 +123,4 @@ def _steps(job: Job, disk: Disk, overlaid: Overlaid | None, searched: set[str]) 
                 yield Step(
                     real, number, spelling, Unresolved(spelling[1:-1], spelling[0] == '"', exists=False)
                 )
-        yield from unentered_steps(f"{scratch}/read.d", unit.directory, opened, disk)
+        yield from unentered_steps(f"{scratch}/read.d", report, unit, opened, disk)

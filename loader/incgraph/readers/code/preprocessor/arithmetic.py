@@ -108,6 +108,8 @@ class _Parser:
             if token == "!":
                 return int(not number), False
             return _wrapped({"-": -number, "+": number, "~": ~number}[token], unsigned)
+        if token[:1] == "-" and token[1:].isdigit():  # The compiler's answer for `__FLT_EVAL_METHOD__`.
+            return int(token), False
         if token[:1].isdigit():
             return _number(token)
         if token.endswith("'"):

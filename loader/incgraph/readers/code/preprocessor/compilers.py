@@ -13,13 +13,15 @@ from typing import NamedTuple
 
 from incgraph.errors import InputError
 from incgraph.readers.code.commands.compiler_folders import listed_folders
+from incgraph.readers.code.compiler.depfile import listed_in, named_by_flags
 from incgraph.readers.code.compiler.process import complaint, run_compiler
 from incgraph.readers.code.preprocessor.arithmetic import Language
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
-from incgraph.readers.code.preprocessor.lexed import name_in
+from incgraph.readers.code.syntax.lexer import name_in
 
 # Names among the macros that no source can spell. With them, all that a directive depends on is a macro.
 TRAITS = b"\0traits"
+COMPILER = b"\0compiler"
 QUESTION = b"\0?"
 
 FOLDER_OPTIONS = ("-iquote", "-I", "-isystem", "-idirafter")
@@ -29,10 +31,11 @@ ASKED = frozenset({
     "__is_target_arch", "__is_target_environment", "__is_target_os", "__is_target_variant_environment",
     "__is_target_variant_os", "__is_target_vendor", "__building_module",
 })  # fmt: skip
-_BUILT_IN = sorted(ASKED | {
+ASKED_CONSTANTS = frozenset({"__FLT_EVAL_METHOD__"})  # Built in, with no operand, and fixed by the flags.
+_BUILT_IN = sorted(ASKED | ASKED_CONSTANTS | {
     "__has_include", "__has_include_next", "__has_embed", "__FILE__", "__FILE_NAME__", "__BASE_FILE__",
     "__LINE__", "__COUNTER__", "__INCLUDE_LEVEL__", "__DATE__", "__TIME__", "__TIMESTAMP__", "_Pragma",
-    "__FLT_EVAL_METHOD__", "__identifier", "__pragma",
+    "__MODULE__", "__identifier", "__pragma",
 })  # fmt: skip
 _TESTS = "".join(f'#ifdef {name}\n@is "{name}"\n#endif\n' for name in _BUILT_IN) + (
     '#if 0\n#elifndef incgraph_\n@is "elifdef"\n#endif\n'
@@ -42,7 +45,7 @@ _TESTS = "".join(f'#ifdef {name}\n@is "{name}"\n#endif\n' for name in _BUILT_IN)
     "#define incgraph_(...) @comma(0, ##__VA_ARGS__)\nincgraph_()\n"
 )
 _MARKER = re.compile(rb'# \d+ "(.*)"( [12]\b)?')
-_ANSWER = re.compile(rb"^\s*@ *(\d+) *=\s*(?:#.*\s*)*(\d+)[lL]*\s*;", re.M)
+_ANSWER = re.compile(rb"^\s*@ *(\d+) *=\s*(?:#.*\s*)*(-?\d+)[lL]*\s*;", re.M)
 
 
 class Traits(NamedTuple):
@@ -70,7 +73,8 @@ class Compiler:
     def __init__(self, invocation: Invocation, likely: Sequence[bytes] = ()) -> None:
         """`likely` are questions that another compiler has answered. Asking them now saves a run."""
         self._invocation = invocation
-        self.macros: dict[bytes, object] = {}
+        self.macros: dict[bytes, object] = {COMPILER: self}
+        self._predefined: dict[tuple[bytes, ...], dict[bytes, bytes | None]] = {}
         self.implicit: list[str] = []  # The files that it reads before any source, such as stdc-predef.h.
         self.refused: set[bytes] = set()  # The questions that are errors to it.
         with tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
@@ -79,7 +83,9 @@ class Compiler:
             for folder in marks:
                 os.mkdir(folder)
             flags = [word for folder, option in marks.items() for word in (option, folder)]
-            output, report = self._run(_TESTS + _asking(likely), "-v", "-dD", *flags)
+            depfile = f"{scratch}/read.d"
+            output, report = self._run(_TESTS + _asking(likely), "-v", "-dD", "-MD", "-MF", depfile, *flags)
+            dependencies = listed_in(depfile)
         if "End of search list." not in report or "(headermap)" in report:
             raise UndecidableError(f"{invocation.words[0]} lists no plain search path")
         self.quoted, self.angled = (
@@ -87,6 +93,8 @@ class Compiler:
             for listed in listed_folders(report, invocation.directory)
         )
         self._read_prologue(output)
+        # The files that every object depends on because of a flag, such as a sanitiser's ignore list.
+        self.flag_files = named_by_flags(dependencies, report)
         self.traits = self.macros[TRAITS] = self._traits(output)
         self._take_answers(likely, output)
 
@@ -107,9 +115,8 @@ class Compiler:
         """The definitions outside any file. Those of an implicit include are learnt by reading it."""
         inside: list[bool] = []
         for line in output.partition(b"#define incgraph_")[0].split(b"\n"):
-            if line.startswith((b"#define ", b"#undef ")) and not any(inside):
-                word, _, rest = line.partition(b" ")
-                self.macros[name_in(rest)] = rest if word == b"#define" else None
+            if (definition := _definition_in(line)) and not any(inside):
+                self.macros.update([definition])
             elif (marker := _MARKER.match(line)) and marker[2] == b" 1":
                 is_file = not marker[1].startswith(b"<")
                 if is_file and not any(inside):
@@ -141,6 +148,14 @@ class Compiler:
             not clang and number(b"__GNUC__") >= 14,
         )
 
+    def predefined_after(self, pragmas: tuple[bytes, ...]) -> dict[bytes, bytes | None]:
+        """Its own macros once these pragmas are in force."""
+        if pragmas not in self._predefined:
+            # With `-dM`, GCC would pass over the pragmas.
+            output, _ = self._run("".join(f"#pragma {os.fsdecode(each)}\n" for each in pragmas), "-dD")
+            self._predefined[pragmas] = dict(filter(None, map(_definition_in, output.splitlines())))
+        return self._predefined[pragmas]
+
     def ask(self, questions: Collection[bytes]) -> None:
         """Puts the answers among the macros. A question is a call, after the definitions that it needs."""
         new = [
@@ -170,6 +185,14 @@ class Compiler:
         }
         self.macros |= answers
         return len(answers)
+
+
+def _definition_in(line: bytes) -> tuple[bytes, bytes | None] | None:
+    """The name and the definition in a line that `-dD` printed. An `#undef` has None for the latter."""
+    word, _, rest = line.partition(b" ")
+    if word not in (b"#define", b"#undef"):
+        return None
+    return name_in(rest), rest if word == b"#define" else None
 
 
 def _operator(question: bytes) -> str:

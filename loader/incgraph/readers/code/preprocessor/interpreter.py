@@ -5,19 +5,16 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from incgraph.readers.code.preprocessor import pragmas
 from incgraph.readers.code.preprocessor.arithmetic import holds
-from incgraph.readers.code.preprocessor.compilers import TRAITS, Traits
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
-from incgraph.readers.code.preprocessor.lexed import NAME, NAMING, Lexed, name_in
+from incgraph.readers.code.preprocessor.lexed import NAMING, PRAGMA_CALL, Lexed
 from incgraph.readers.code.preprocessor.macros import Expander, lex
 from incgraph.readers.code.preprocessor.operators import UNDEFINED, Operators, header_name
 from incgraph.readers.code.preprocessor.places import Effect, Line, Segment
-from incgraph.readers.code.syntax.lexer import without_comments
+from incgraph.readers.code.syntax.lexer import NAME, name_in, without_comments
 
-_STACK = b"\0pushed "  # Among the macros, before a name: what `#pragma push_macro` keeps of it.
 _MODULE = b"\0module"  # Among the macros: the name of the module that the unit belongs to.
-_PUSH_OR_POP = re.compile(rb'(push|pop)_macro\s*+\(\s*+"([^"]*+)"\s*+\)')
-_TARGET = re.compile(rb"GCC\s++(?:target|optimize)\b")
 _BRANCHES = frozenset({b"elif", b"elifdef", b"elifndef", b"else"})
 _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
 _PLAIN_INCLUDES = (b"include", b"include_next")
@@ -63,6 +60,9 @@ class Interpreter(Operators):
                     return self._ending_with(line, index + 1)
             elif word == b"pragma":
                 self._pragma(rest)
+            elif word == PRAGMA_CALL:
+                for pragma in pragmas.pragmas_in(rest, self):
+                    pragmas.carry_out(pragma, self, file.path)
             elif word == b"error":
                 raise UndecidableError(f"{file.path} has #error {os.fsdecode(name + rest)[:200]}")
             index += 1
@@ -103,8 +103,7 @@ class Interpreter(Operators):
         file = self._file
         if file.stop is not file.once:
             return False
-        pragmas = (rest for word, _, rest in file.directives if word == b"pragma")
-        return any(rest.startswith(b"once") for rest in pragmas) and bool(self.value(self._once()))
+        return file.has_pragma_once and bool(self.value(self._once()))
 
     def _once(self) -> bytes:
         return self._file.once if self.traits.clang else self._file.twins_once
@@ -152,17 +151,7 @@ class Interpreter(Operators):
         return name
 
     def _pragma(self, rest: bytes) -> None:
-        traits: Traits = self.value(TRAITS)
-        if name_in(rest) == b"once":
-            if not (self.place.is_source and traits.clang):
-                self.writes[self._file.once] = self.writes[self._once()] = True
-        elif found := _PUSH_OR_POP.match(without_comments(rest)):
-            action, name = found.groups()
-            stack = self.value(_STACK + name) or ()
-            if action == b"push":
-                self.writes[_STACK + name] = (*stack, self.value(name))
-            elif stack:
-                self.writes[name], self.writes[_STACK + name] = stack[-1], stack[:-1]
-        # The compiler's own headers switch targets only to declare each one's functions.
-        elif traits.follows_target_pragma and _TARGET.match(rest) and "/gcc/" not in self._file.path:
-            raise UndecidableError(f"{self._file.path} changes the predefined macros with a pragma")
+        if name_in(rest) != b"once":
+            pragmas.carry_out(without_comments(rest), self, self._file.path)
+        elif not (self.place.is_source and self.traits.clang):
+            self.writes[self._file.once] = self.writes[self._once()] = True

@@ -7,10 +7,12 @@ from functools import cached_property
 
 from incgraph.errors import FileError
 from incgraph.readers.code.files.disk import Disk
+from incgraph.readers.code.preprocessor.doubt import UndecidableError
+from incgraph.readers.code.preprocessor.pragma_calls import find_pragma_uses
 from incgraph.readers.code.syntax.directives import Scan, Source, scan_of
-from incgraph.readers.code.syntax.lexer import directives, without_comments
+from incgraph.readers.code.syntax.lexer import directives, name_in, without_comments
 
-NAME = re.compile(rb"[\w$\x80-\xff]*+")
+PRAGMA_CALL = b"_Pragma"  # The word of a line of code that stands among the directives.
 NAMING = frozenset(
     {b"include", b"include_next", b"import", b"embed", b"cxx_import", b"cxx_module", b"cxx_export_module"}
 )
@@ -19,18 +21,20 @@ _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
 _FOLLOWERS = frozenset({b"elif", b"elifdef", b"elifndef", b"else", b"endif"})
 _NOT_DEFINED = re.compile(rb"!\s*+defined(?:\s++([\w$]++)|\s*+\(\s*+([\w$]++)\s*+\))")
 _PRAGMA_OPERATOR = re.compile(rb'_Pragma\s*+\(\s*+"once')
-_POP = re.compile(rb"pop_macro\s*+\(")
 
 
 class Lexed:
-    def __init__(self, path: str, disk: Disk) -> None:
+    def __init__(self, path: str, disk: Disk, pragma_macros: frozenset[bytes]) -> None:
+        """`pragma_macros` are those known so far, as `pragma_calls` describes them."""
         self.path = path
+        self.pragma_macros: set[bytes] = set()  # Those that this file defines.
         self.directives: list[tuple[bytes, ...]] = []  # The word, the header name if any, and the rest.
         self.lines: dict[int, int] = {}  # By index, for those that name a file.
         self.follower: dict[
             int, int
         ] = {}  # By the index of an `#if`, `#elif` or `#else`: the next of its kin.
         self.doubt: str | None = None  # Why no unit that enters it can be interpreted.
+        self.has_pragma_once = False
         self.scan: Scan | None = None
         self.once = b"\0once " + os.fsencode(path)  # A name among the macros, set by `#pragma once`.
         self.stop = self.once  # While this macro is set, including the file does nothing.
@@ -43,16 +47,24 @@ class Lexed:
         found = [*directives(source.text, every=True)] if b"#" in source.text else []
         self.scan = scan_of(source, found, path)
         self.directives = [each.groups() for each in found]
-        self._structure(source, found)
+        try:
+            calls, self.pragma_macros = find_pragma_uses(source.text, found, pragma_macros)
+        except UndecidableError as error:
+            self.doubt = f"in {path}, {error}"
+            return
+        places: list[re.Match[bytes] | None] = [*found]
+        for index in sorted(calls, reverse=True):
+            self.directives[index:index] = [(PRAGMA_CALL, b"", line) for line in calls[index]]
+            places[index:index] = [None] * len(calls[index])
+        self._structure(source, places)
 
-    def _structure(self, source: Source, found: list[re.Match[bytes]]) -> None:
+    def _structure(self, source: Source, found: list[re.Match[bytes] | None]) -> None:
         unclosed: list[int] = []
-        pops, has_once = 0, False
-        for index, (word, _, rest) in enumerate(self.directives):
-            if word == b"define":
+        for index, ((word, _, rest), place) in enumerate(zip(self.directives, found, strict=True)):
+            if word == b"define" or not place:
                 continue
             if word.endswith(b"if") and b"(" in rest:  # It may hold a `__has_include`.
-                self.lines[index] = source.line_of(found[index])
+                self.lines[index] = source.line_of(place)
             if word in _OPENINGS:
                 unclosed.append(index)
             elif word in _FOLLOWERS:
@@ -63,20 +75,17 @@ class Lexed:
                 if word != b"endif":
                     unclosed.append(index)
             elif word in NAMING:
-                self.lines[index] = source.line_of(found[index])
+                self.lines[index] = source.line_of(place)
             elif word == b"pragma":
-                pops += rest.startswith(b"pop_macro")
-                has_once |= rest.startswith(b"once")
+                self.has_pragma_once |= rest.startswith(b"once")
         text = source.text
         if unclosed:
             self.doubt = f"{self.path} has an #if that never ends"
         elif source.has_trigraphs:
             self.doubt = f"{self.path} has trigraphs"
-        elif (b"_Pragma" in text and _PRAGMA_OPERATOR.search(text)) or (
-            text.count(b"pop_macro") > pops and len(_POP.findall(without_comments(text))) > pops
-        ):
-            self.doubt = f"{self.path} may change macros through _Pragma, outside its directives"
-        elif not has_once and self.follower.get(0) == len(self.directives) - 1:
+        elif b"_Pragma" in text and _PRAGMA_OPERATOR.search(text):
+            self.doubt = f'{self.path} has _Pragma("once")'
+        elif not self.has_pragma_once and self.follower.get(0) == len(self.directives) - 1:
             self.stop = self._guard() or self.stop
 
     def _guard(self) -> bytes | None:
@@ -94,8 +103,3 @@ class Lexed:
         content = self._disk.read(self.path)
         when = int(os.stat(self.path).st_mtime)
         return b"\0twins %d %d %d %d" % (when, len(content), zlib.crc32(content), zlib.adler32(content))
-
-
-def name_in(text: bytes) -> bytes:
-    """The identifier that `text` begins with."""
-    return NAME.match(text)[0]  # type: ignore[index]

@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from incgraph.readers.code.preprocessor.compilers import ASKED, QUESTION, TRAITS, Traits
+from incgraph.readers.code.preprocessor.arithmetic import holds
+from incgraph.readers.code.preprocessor.compilers import ASKED, ASKED_CONSTANTS, QUESTION, TRAITS, Traits
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.preprocessor.macros import SPACED, Expander, Macro, Token, parse_macro, spelled
 from incgraph.readers.code.preprocessor.places import PROBE, SEARCH, Line, Place, Search
@@ -77,6 +78,10 @@ class Operators:
             return None
         if name in ASKED:
             return self._answer(name, expander.operands(name))
+        if name in ASKED_CONSTANTS:
+            return self._ask(name.encode())
+        if name == "_Pragma":  # It stays as it is, which is an error in a condition.
+            return None
         if name == "__has_embed":
             return self._has_embed(expander)
         if name == "__FILE__" and self.place.file:
@@ -114,10 +119,24 @@ class Operators:
         if _text(expander.expanded()) != "(":
             raise UndecidableError("__has_embed has no operand")
         search: Search = self.value(SEARCH)
-        path = search.resource(self.place, header_name(expander))
-        if _text(expander.expanded()) != ")":
-            raise UndecidableError("__has_embed has parameters")
-        return "0" if path is None else "1" if os.path.getsize(path) else "2"
+        spelling = header_name(expander)
+        limited_to_nothing = self._embeds_nothing(expander)
+        if (path := search.resource(self.place, spelling)) is None:
+            return "0"
+        if self.traits.clang:
+            self.probes.append(Line(self.line, spelling, PROBE + b"embed"))
+        return "2" if limited_to_nothing or search.is_empty(path) else "1"
+
+    def _embeds_nothing(self, expander: Expander) -> bool:
+        """Reads the parameters of `__has_embed`, and tells whether they hold `limit(0)`."""
+        nothing = False
+        while (parameter := _text(expander.expanded()).strip("_")) != ")":
+            if parameter not in ("limit", "prefix", "suffix", "if_empty"):
+                raise UndecidableError(f"__has_embed has a compiler's own parameter, {parameter}")
+            operand = expander.operands(parameter)
+            if parameter == "limit":
+                nothing = not holds([token for token, _ in Expander(operand, self)], self.traits.language)
+        return nothing
 
     def _answer(self, name: str, operands: list[Token]) -> str:
         """Compilers differ in whether they expand an operand, so they get it with its macros."""
@@ -127,7 +146,9 @@ class Operators:
             if (word := pending.pop()) not in definitions and (macro := self.macro(word)):
                 definitions[word] = self.value(word.encode("utf-8", "surrogateescape"))
                 pending += [text for text, _ in macro.body]
-        question = b"\0".join([*definitions.values(), os.fsencode(f"{name}({spelled(operands)})")])
+        return self._ask(b"\0".join([*definitions.values(), os.fsencode(f"{name}({spelled(operands)})")]))
+
+    def _ask(self, question: bytes) -> str:
         answer: str | None = self.value(QUESTION + question)
         if answer is None:
             self._questions.add(question)

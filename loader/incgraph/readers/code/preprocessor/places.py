@@ -1,5 +1,6 @@
 """Files as a unit finds them, and what is remembered of each."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -89,6 +90,8 @@ class Places:
         self.files: dict[str, Lexed] = {}
         self.folders: set[str] = set()  # Those of every search path.
         self.probed: set[str] = set()
+        self._pragma_macros: frozenset[bytes] = frozenset()  # Those that files are lexed with.
+        self._found_pragma_macros: set[bytes] = set()
         self._all: dict[tuple[object, ...], Place] = {}
 
     def lay_over(self, overlay: Mapping[str, bytes | None]) -> list[Place] | None:
@@ -103,8 +106,28 @@ class Places:
         if any(disk.is_file(path) != after.is_file(path) for path in changed):
             return None
         disk.overlay = after.overlay
-        self.files |= {path: Lexed(path, disk) for path in changed & self.files.keys()}
-        places = [place for place in self._all.values() if place.file and place.real in changed]
+        return self._lex_again(changed)
+
+    def learn_pragma_macros(self) -> list[Place] | None:
+        """Lexes again the files that mention a newly found pragma macro, and returns their places.
+
+        It returns None if there is no new one.
+        """
+        if not (new := self._found_pragma_macros - self._pragma_macros):
+            return None
+        self._pragma_macros |= new
+        texts = ((path, self.disk.read(path)) for path, file in self.files.items() if not file.doubt)
+        return self._lex_again({path for path, text in texts if any(name in text for name in new)})
+
+    def _lex(self, path: str) -> Lexed:
+        file = self.files[path] = Lexed(path, self.disk, self._pragma_macros)
+        self._found_pragma_macros |= file.pragma_macros
+        return file
+
+    def _lex_again(self, paths: set[str]) -> list[Place]:
+        for path in paths & self.files.keys():
+            self._lex(path)
+        places = [place for place in self._all.values() if place.file and place.real in paths]
         for place in places:
             place.open(self.files[str(place.real)])
         return places
@@ -120,7 +143,7 @@ class Places:
         umbrellas = umbrellas_of(self.disk, parent(path), inherited)
         if (place := self._all.get(key := (path, via, origin, is_source, umbrellas))) is None:
             real = self.disk.real(path)
-            file = self.files.get(real) or self.files.setdefault(real, Lexed(real, self.disk))
+            file = self.files.get(real) or self._lex(real)
             place = self._all[key] = Place(real, parent(path), via, origin, is_source, umbrellas=umbrellas)
             place.open(file)
         return place
@@ -160,7 +183,7 @@ class Search:
 
     def target(self, includer: Place, line: Line) -> Place:
         spelling, word = line.spelling, line.word
-        if word == b"embed":
+        if word.endswith(b"embed"):
             path = self.resource(includer, spelling)
             return self._places.closed(
                 self._places.disk.real(path) if path else _missing(spelling)._replace(embedded=True)
@@ -184,6 +207,11 @@ class Search:
         self._places.probed.add(spelling[1:-1])
         found = look_up(self._places.disk, self._embed_path, spelling, [includer.folder])
         return found and found.path
+
+    def is_empty(self, path: str) -> bool:
+        disk = self._places.disk
+        real = disk.real(path)
+        return not (disk.overlay[real] if real in disk.overlay else os.path.getsize(real))
 
     def _after(self, includer: Place, word: bytes) -> int | None:
         """In a file that lay beside its includer, GCC's `#include_next` begins at the first folder."""

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from incgraph.errors import InputError
+from incgraph.readers.code.compiler.depfile import flag_step
 from incgraph.readers.code.compiler.steps import Job, Taken
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.preprocessor.compilers import Compiler, Invocation
@@ -15,6 +16,7 @@ from incgraph.readers.code.preprocessor.interpreter import Interpreter
 from incgraph.readers.code.preprocessor.machine import Machine
 from incgraph.readers.code.preprocessor.places import (
     ALWAYS,
+    PROBE,
     SEARCH,
     Batch,
     Effect,
@@ -75,20 +77,41 @@ class Preprocessor:
         forced += [f'"{name}"' for name in setup.forced]
         lines = tuple(Line(None, spelling, b"include") for spelling in forced)
         outside = Place("", job.unit.directory)
-        opening = self._batch(source, lines, tuple(search.target(outside, line) for line in lines))
-        while questions := self._read(
-            opening, {**compiler.macros, **setup.macros, SEARCH: search, ALWAYS: True}
-        ):
+        targets = tuple(search.target(outside, line) for line in lines)
+        for name in compiler.flag_files:
+            path = self.places.disk.locate(setup.invocation.directory, name)
+            step = flag_step(job.unit, path)
+            lines += (Line(None, step.spelling, PROBE),)
+            targets += (self.places.closed(path, step.origin),)
+        opening = self._batch(source, lines, targets)
+        while True:
+            start = {**compiler.macros, **setup.macros, SEARCH: search, ALWAYS: True}
+            questions: set[bytes] = set()
+            try:
+                self._read(opening, start, questions)
+            except (UndecidableError, RecursionError):
+                # Something that was wrongly supposed may have led there.
+                if not self._learn(compiler, questions):
+                    raise
+            else:
+                if not self._learn(compiler, questions):
+                    return opening
+
+    def _learn(self, compiler: Compiler, questions: set[bytes]) -> bool:
+        """Finds out what the last reading had to suppose. If there was anything, that reading is void."""
+        lexed_again = self.places.learn_pragma_macros()
+        for place in lexed_again or ():
+            self._machine.reopen(place)
+        if questions:
             self._met |= questions
             compiler.ask(self._met)
             if refused := questions & compiler.refused:
                 raise UndecidableError(f"the compiler does not answer {min(refused)!r}")
-        return opening
+        return bool(questions) or lexed_again is not None
 
-    def _read(self, opening: Batch, start: dict[bytes, Any]) -> set[bytes]:
-        """Returns the questions whose answers it had to suppose. If there are any, the run is void."""
+    def _read(self, opening: Batch, start: dict[bytes, Any], questions: set[bytes]) -> None:
+        """Reads the unit once. `questions` gathers those whose answers it had to suppose."""
         machine, search = self._machine, start[SEARCH]
-        questions: set[bytes] = set()
 
         def interpret(segment: Segment, depth: int) -> tuple[Effect, Iterable[bytes] | None]:
             if header := segment.place.isolated:
@@ -114,14 +137,9 @@ class Preprocessor:
 
         machine.begin(search)
         machine.restore(start)
-        try:
-            for place in opening.targets:
-                machine.follow(place, 1, interpret, resolve)
-            machine.follow(opening.includer, 0, interpret, resolve)
-        except (UndecidableError, RecursionError):
-            if not questions:  # Else a wrongly supposed answer may have led there.
-                raise
-        return questions
+        for place in opening.targets:
+            machine.follow(place, 1, interpret, resolve)
+        machine.follow(opening.includer, 0, interpret, resolve)
 
     def _batch(self, place: Place, lines: tuple[Line, ...], targets: tuple[Place, ...]) -> Batch:
         key = (place, lines, targets)

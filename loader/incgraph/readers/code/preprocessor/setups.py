@@ -15,7 +15,8 @@ from incgraph.readers.code.compiler.steps import Job
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.preprocessor.compilers import FOLDER_OPTIONS, Compiler, Invocation
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
-from incgraph.readers.code.preprocessor.lexed import name_in
+from incgraph.readers.code.preprocessor.pragma_calls import PRAGMA_WORDS
+from incgraph.readers.code.syntax.lexer import name_in
 
 # By what an option means in `dialects.gnu`.
 _FOLDERS = dict(zip(("quote", "include", "system", "after"), FOLDER_OPTIONS, strict=True))
@@ -42,6 +43,12 @@ _IDLE = re.compile(
 )
 _UNSUPPORTED = re.compile(
     r"-(?:i?vfsoverlay|traditional|remap|fpreprocessed|fms-compatibility$|f(?:input|exec)-charset=(?!(?i:utf-?8)))"
+)
+_MAY_NAME_A_FILE = re.compile(
+    r"""[^-] | .*/                                             # An operand, or a path
+      | -+(?:B|specs|i?sysroot|config|fplugin|gcc-)             # An option that finds tools or folders
+      | -f(?:xray-|[\w-]*list=|[\w-]*-use=)  | [^=]*=.*\.[a-z]  # An option that reads a file""",
+    re.X,
 )
 _PATH_VARIABLES = [name for name, *_ in GNU.folder_variables]
 
@@ -99,16 +106,15 @@ def _probing(words: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
     kept = [word for word in without_outputs([*words[1:]], msvc=False) if not _IDLE.match(word)]
     if unsupported := next(filter(_UNSUPPORTED.match, kept), None):
         raise UndecidableError(f"{unsupported} is not interpreted")
-    naming = ("B", "specs", "sysroot", "isysroot", "config", "fplugin", "gcc-")
-    placed = any(
-        not word.startswith("-") or "/" in word or word.lstrip("-").startswith(naming) for word in kept
-    )
+    placed = any(map(_MAY_NAME_A_FILE.match, kept))
     return (words[0], *kept), placed or ("/" in words[0] and not words[0].startswith("/"))
 
 
 @lru_cache(maxsize=1 << 14)
 def _definition(meaning: str, value: str) -> tuple[bytes, bytes | None]:
     head, equals, body = os.fsencode(value).partition(b"\n")[0].partition(b"=")
+    if any(word in body for word in PRAGMA_WORDS):
+        raise UndecidableError(f"the command defines {os.fsdecode(head)} as a pragma")
     return name_in(head), None if meaning == "undefine" else head + b" " + (body if equals else b"1")
 
 

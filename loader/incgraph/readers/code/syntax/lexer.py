@@ -33,6 +33,8 @@ _MODULE_LINE = re.compile(
     rb"""\n[ \t]*+(export[ \t]++)?(import|module)\b(?=[ \t]*+(?:[<"]|:(?!:)|[A-Za-z_])[^\n;=]*+;)"""
 )
 
+NAME = re.compile(rb"[\w$\x80-\xff]*+")
+_LITERALS = re.compile(rb"%b|%b" % (_STRING, _CHARACTER))
 _RAW_STRING = re.compile(_RAW_OPENING)
 _SEEMING_COMMENTS = re.compile(_BLOCK_COMMENT + _BLANKS + rb"\#?")
 _SEEMING_DIRECTIVE = re.compile(
@@ -71,7 +73,7 @@ def directives(text: bytes, every: bool = False) -> Iterator[re.Match[bytes]]:
     end = text.find(b"\n", text.rfind(b"#"))
     comments = b"\0".join(_SEEMING_COMMENTS.findall(text, 0, end if end > 0 else len(text)))
     hidden = b"#" in comments and _SEEMING_DIRECTIVE.search(comments)
-    if hidden or _RAW_STRING.search(text, 0, text.rfind(b'"') + 18):
+    if hidden or has_raw_string(text):
         return _between_literals(text, every)
     return _patterns(every).at_line_start.finditer(text)
 
@@ -103,6 +105,19 @@ def with_module_lines(text: bytes) -> bytes:
 
 def without_comments(text: bytes) -> bytes:
     return (_COMMENTS.sub(lambda found: found[1] or b" ", text) if b"/" in text else text).strip()
+
+
+def without_literals(text: bytes) -> bytes:
+    return _LITERALS.sub(b" ", text)
+
+
+def has_raw_string(text: bytes) -> bool:
+    return bool(_RAW_STRING.search(text, 0, text.rfind(b'"') + 18))
+
+
+def name_in(text: bytes) -> bytes:
+    """The identifier that `text` begins with."""
+    return NAME.match(text)[0]  # type: ignore[index]
 
 
 def holds_no_code(text: bytes, start: int, end: int) -> bool:
