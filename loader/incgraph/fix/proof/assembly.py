@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 
 STARTUP = "the static initialisers"
 _UNNAMED = "data that nothing names"
+_SETTINGS = "the directives for the whole file"
 _SHARING = "which functions share a static object"
 
 _NAME = r'"(?:[^"\\\n]|\\.)*+"|[A-Za-z_.\x80-\xff][\w.$\x80-\xff]*+'
@@ -21,9 +22,28 @@ _LABEL = re.compile(rf"({_NAME}):(.*)")
 _ALIAS = re.compile(rf"(?:\.(?:set|equ|weakref|l?comm|tbss)\s+|\.zerofill\s+\w+,\w+,)({_NAME})\s*,(.*)")
 _ASSIGNMENT = re.compile(rf"({_NAME}) = (.*)")
 _EXPORTS = frozenset({".globl", ".global", ".weak", ".weak_definition", ".weak_def_can_be_hidden"})
-_ATTRIBUTES = _EXPORTS | {".hidden", ".protected", ".internal", ".local", ".type", ".private_extern"}
-_ALIGNMENTS = frozenset({".align", ".p2align", ".balign"})
-_IGNORED = frozenset({".file", ".ident", ".loc", ".size", ".addrsig", ".addrsig_sym"})
+_ATTRIBUTES = _EXPORTS | {
+    ".hidden", ".protected", ".internal", ".local", ".type", ".private_extern", ".weak_reference",
+    ".alt_entry", ".cold", ".variant_pcs", ".variant_cc",
+}  # fmt: skip
+_ALIGNMENTS = frozenset({".align", ".p2align", ".balign", ".prefalign"})
+# These choose an instruction set or a syntax: at the top for the whole file, and later for what follows.
+_MODES = frozenset({
+    ".arch", ".arch_extension", ".cpu", ".fpu", ".machine", ".option", ".syntax", ".att_syntax",
+    ".intel_syntax", ".arm", ".thumb", ".thumb_func", ".code", ".code16", ".code32", ".code64",
+})  # fmt: skip
+_FOR_THE_FILE = frozenset({
+    ".subsections_via_symbols", ".build_version", ".macosx_version_min", ".ios_version_min",
+    ".tvos_version_min", ".watchos_version_min", ".linker_option", ".no_dead_strip", ".symver",
+    ".cfi_sections", ".eabi_attribute", ".gnu_attribute", ".attribute", ".abiversion", ".cg_profile",
+})  # fmt: skip
+# These enclose a function, for the unwinder.
+_FRAME_STARTS = frozenset({".cfi_startproc", ".fnstart", ".seh_proc"})
+_FRAME_ENDS = frozenset({".cfi_endproc", ".fnend", ".seh_endproc"})
+# GCC puts these labels between functions. Any other label there begins a function, or a table of one.
+_BOUNDARY = re.compile(r"\.L(?:FE|HOT[BE]|COLDE)\d")
+# COFF's `.def` to `.endef` repeat what `.globl` and the section say.
+_IGNORED = frozenset({".file", ".ident", ".loc", ".addrsig", ".addrsig_sym", ".def", ".scl", ".endef"})
 _SWITCHES = frozenset({".text", ".data", ".bss", ".section", ".pushsection", ".popsection", ".previous"})
 _CODE = re.compile(r"\.text|__TEXT,__(?:text|StaticInit)")
 # The linker gives no meaning to the order within these, nor to what nothing refers to.
@@ -44,69 +64,150 @@ class _Atom:
     parts: list[str] = field(default_factory=list)  # Text and operands, in turn.
 
 
+class _Cutter:
+    """Gives each line of the text to its atom, or to the file as a whole.
+
+    A line belongs to the last label of its section, until a function ends. Between two functions, a line that
+    is known to lead up to the next goes to that one. Any other stays apart and is always compared, since it
+    would be lost together with a neighbour that nothing uses.
+    """
+
+    def __init__(self, private: tuple[str, ...]) -> None:
+        self.atoms: list[_Atom] = []
+        self.settings = _Atom("", [])
+        self.attributes: defaultdict[str, set[str]] = defaultdict(set)
+        self.exported: set[str] = set()
+        self._private = private
+        self._section = self._previous = ".text"
+        self._pushed: list[tuple[str, str]] = []
+        self._current: dict[str, _Atom] = {}  # By section.
+        self._in_function: set[str] = set()  # The sections in which a function has begun and not ended.
+        self._in_frame: set[str] = set()
+        self._waiting: list[str] = []  # The lines that belong to whatever follows them.
+        self._announced = False  # A directive has said that a function follows.
+
+    def cut(self, text: str) -> None:
+        for line in map(str.strip, text.split("\n")):
+            if ":" in line and (label := _LABEL.match(line)):
+                self._label(label[1])
+                line = label[2].strip()
+            if line and line[0] != "#":
+                self._statement(line)
+        self._leave_section()
+
+    def _label(self, name: str) -> None:
+        if name.startswith(self._private) and self._section in self._in_function:
+            self._current[self._section].labels.append(name)
+            self._append(f"{name}:")
+            return
+        self._current[self._section] = self._add(self._section, [name], self._waiting)
+        self._waiting = []
+        if _CODE.match(self._section) and not _BOUNDARY.match(name):
+            self._in_function.add(self._section)
+            self._announced = False
+
+    def _statement(self, line: str) -> None:
+        word, *rest = line.split(None, 1)
+        if word in _IGNORED:
+            return
+        at_the_top = not (self.atoms or self._waiting)
+        if word in _FOR_THE_FILE or (word in _MODES and at_the_top):
+            self.settings.lines.append(line)
+        elif word in _ALIGNMENTS or word in _MODES:
+            self._waiting.append(line)
+        elif word in _ATTRIBUTES:
+            self._attribute(word, "".join(rest))
+        elif word in _SWITCHES:
+            self._switch(word, rest)
+        elif word == ".size":
+            self._size("".join(rest).partition(",")[0])
+        elif alias := _ALIAS.match(line) or (" = " in line and _ASSIGNMENT.match(line)):
+            self._add(".data" if "comm" in word else ".text", [alias[1]], [f".is {alias[2]}"])
+            if word == ".comm" and ".local" not in self.attributes[alias[1]]:
+                self.exported.add(alias[1])
+        else:
+            self._content(word, line)
+
+    def _attribute(self, word: str, operands: str) -> None:
+        name, _, kind = map(str.strip, operands.partition(","))
+        self.attributes[name].add(word + kind)
+        if word in _EXPORTS:
+            self.exported.add(name)
+        # Clang puts a sanitiser's data for a function between this line and the label.
+        if word == ".type" and kind[1:] == "function":
+            self._announced = True
+
+    def _size(self, name: str) -> None:
+        """Ends a function that has no frame."""
+        if (
+            self._section in self._in_function - self._in_frame
+            and self._current[self._section].labels[0] == name
+        ):
+            self._end_function()
+
+    def _content(self, word: str, line: str) -> None:
+        if word in _FRAME_STARTS:  # GCC starts the frame of a function's cold part before its label.
+            self._in_frame.add(self._section)
+            self._announced = True
+        if self._announced and self._section not in self._in_function and _CODE.match(self._section):
+            self._waiting.append(line)
+        else:
+            self._append(line)
+        if word in _FRAME_ENDS:
+            self._end_function()
+
+    def _append(self, line: str) -> None:
+        if self._section not in self._current:
+            self._current[self._section] = self._add(self._section, [], [])
+        self._current[self._section].lines += [*self._waiting, line]
+        self._waiting = []
+
+    def _end_function(self) -> None:
+        self._in_frame.discard(self._section)
+        self._announced = False
+        if self._section in self._in_function:
+            self._in_function.remove(self._section)
+            del self._current[self._section]
+
+    def _switch(self, word: str, rest: list[str]) -> None:
+        self._leave_section()
+        if word == ".pushsection":
+            self._pushed.append((self._section, self._previous))
+        if word == ".popsection" and self._pushed:
+            self._section, self._previous = self._pushed.pop()
+        else:
+            following = self._previous if word == ".previous" else _section(word, rest)
+            self._section, self._previous = following, self._section
+
+    def _leave_section(self) -> None:
+        """Nothing follows the waiting lines. An alignment then means nothing, and the others are kept."""
+        waiting, self._waiting = self._waiting, []
+        self._announced = False
+        for line in waiting:
+            if line.split()[0] not in _ALIGNMENTS:
+                self._append(line)
+
+    def _add(self, section: str, labels: list[str], lines: list[str]) -> _Atom:
+        self.atoms.append(_Atom(section, labels, lines))
+        return self.atoms[-1]
+
+
 class Assembly:
     def __init__(self, text: str) -> None:
         mach_o = "__TEXT," in text and ".subsections_via_symbols" in text
         self._private = ("L", "l") if mach_o else (".L",)
-        self._atoms: list[_Atom] = []
-        self._attributes: defaultdict[str, set[str]] = defaultdict(set)
-        self._exported: set[str] = set()
+        cutter = _Cutter(self._private)
         # GCC marks the start of a function's cold part before it is known whether there is one.
-        self._cut(re.sub(r"\.LCOLDB\d+(:?)", lambda found: "" if found[1] else ".LCOLDB", text))
+        cutter.cut(re.sub(r"\.LCOLDB\d+(:?)", lambda found: "" if found[1] else ".LCOLDB", text))
+        self._atoms, self._settings = cutter.atoms, cutter.settings
+        self._attributes, self._exported = cutter.attributes, cutter.exported
         self._used: set[str] = set()
-        for atom in self._atoms:
+        for atom in [*self._atoms, self._settings]:
             atom.parts = _OPERAND.split("\n" + "\n".join(atom.lines))
             self._used.update(atom.parts[1::2])
         self._homes = {label: atom for atom in self._atoms for label in atom.labels}
         for atom in self._atoms:
             self._number_labels(atom)
-
-    def _cut(self, text: str) -> None:
-        section, previous, stack = ".text", ".text", list[tuple[str, str]]()
-        current: dict[str, _Atom] = {}
-        waiting: list[str] = []  # An alignment belongs to what follows it.
-        for line in map(str.strip, text.split("\n")):
-            if ":" in line and (label := _LABEL.match(line)):
-                name, line = label[1], label[2].strip()
-                if section in current and name.startswith(self._private) and _CODE.match(section):
-                    current[section].labels.append(name)
-                    current[section].lines += [*waiting, f"{name}:"]
-                else:
-                    current[section] = self._add(section, [name], waiting)
-                waiting = []
-            if not line or line[0] == "#":
-                continue
-            word, *rest = line.split(None, 1)
-            if word in _IGNORED:
-                continue
-            if word in _ALIGNMENTS:
-                waiting.append(line)
-            elif word in _ATTRIBUTES:
-                name, _, kind = "".join(rest).partition(",")
-                self._attributes[name.strip()].add(word + kind.strip())
-                if word in _EXPORTS:
-                    self._exported.add(name.strip())
-            elif word in _SWITCHES:
-                waiting = []
-                if word == ".pushsection":
-                    stack.append((section, previous))
-                if word == ".popsection" and stack:
-                    section, previous = stack.pop()
-                else:
-                    section, previous = previous if word == ".previous" else _section(word, rest), section
-            elif alias := _ALIAS.match(line) or (" = " in line and _ASSIGNMENT.match(line)):
-                self._add(".data" if "comm" in word else ".text", [alias[1]], [f".is {alias[2]}"])
-                if word == ".comm" and ".local" not in self._attributes[alias[1]]:
-                    self._exported.add(alias[1])
-            else:
-                if section not in current:
-                    current[section] = self._add(section, [], [])
-                current[section].lines += [*waiting, line]
-                waiting = []
-
-    def _add(self, section: str, labels: list[str], lines: list[str]) -> _Atom:
-        self._atoms.append(_Atom(section, labels, lines))
-        return self._atoms[-1]
 
     def _number_labels(self, atom: _Atom) -> None:
         """A label inside a function is known by its place. One that nothing jumps to says nothing."""
@@ -120,6 +221,8 @@ class Assembly:
         """By exported name, or by a phrase for what has none. A static function that nothing calls has no
         part in the program, and is left out unless `local_functions` is set."""
         roots: defaultdict[str, list[_Atom]] = defaultdict(list)
+        if not local_functions:
+            roots[_SETTINGS].append(self._settings)
         unnamed = []
         for atom in self._atoms:
             name = atom.labels[0] if atom.labels else ""
@@ -127,8 +230,11 @@ class Assembly:
                 roots[STARTUP if _STARTUP.match(atom.section) else f"the section {atom.section}"].append(atom)
             if name in self._exported:
                 roots[name].append(atom)
-            elif name.startswith(self._private) or not _ORDINARY.match(atom.section):
+            elif not _ORDINARY.match(atom.section):
                 continue
+            elif name.startswith(self._private):
+                if name not in self._used and _CODE.match(atom.section) and _has_content(atom):
+                    unnamed.append(self._digest([atom], {}, []))
             elif name and _CODE.match(atom.section):
                 if local_functions and not re.search(r"\.\d+$", name):
                     roots[name].append(atom)
@@ -189,6 +295,10 @@ def first_difference(before: dict[str, str], after: dict[str, str], *, common: b
         key=lambda name: (name == _SHARING, name != STARTUP, name not in before or name not in after, name),
         default=None,
     )
+
+
+def _has_content(atom: _Atom) -> bool:
+    return any(line.split()[0] not in _ALIGNMENTS for line in atom.lines)
 
 
 def _section(word: str, rest: list[str]) -> str:
