@@ -2,6 +2,7 @@
 
 import re
 
+from incgraph.fix.proof import modules
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 from incgraph.readers.code.compiler.command import without_outputs
@@ -18,7 +19,6 @@ _OBSCURING = re.compile(
     r"|f(?:function|data)-sections|fno-show-column|Wfatal-errors)"
 )
 _HEADER_LANGUAGE = re.compile(r"^((?:-x)?(?:objective-)?c(?:\+\+)?)-header$")
-_MODULES = re.compile(r"-f(?:modules(?:-ts)?$|cxx-modules|module-(?:file|mapper|output)|prebuilt-module)")
 _STILL = (
     "-Wno-builtin-macro-redefined",
     '-D__DATE__="Jan  1 2000"',
@@ -42,8 +42,8 @@ def unsupported(unit: Unit) -> str | None:
     """Why the code of `unit` cannot be compared."""
     if unit.msvc or not unit.can_be_asked:
         return f"{unit.words[0]} does not take its flags as GCC and Clang do"
-    if any(map(_MODULES.match, unit.words)):
-        return "it uses modules, which hold compiled copies of the headers"
+    if modules.may_replace_includes(unit):
+        return modules.IN_USE
     return None
 
 
@@ -60,6 +60,8 @@ def arguments(unit: Unit) -> list[str]:
     kept = [_HEADER_LANGUAGE.sub(r"\1", word) for word in kept]
     if suffix(unit.path) in HEADER_SUFFIXES and not any(word.startswith("-x") for word in kept):
         kept.insert(0, "-xc" if suffix(unit.path) == ".h" and "++" not in unit.words[0] else "-xc++")
+    if "-fmodules" in words:  # Only GCC's gets here. It defines a macro, so the proof must keep it.
+        kept.append("-fmodules")
     # First, so that each -Wno-error still overrules them.
     return [*filter(_STRICTNESS.match, words), *kept]
 

@@ -15,7 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from incgraph.fix.proof import command, output
+from incgraph.fix.proof import command, modules, output
 from incgraph.fix.proof.assembly import Assembly
 from incgraph.fix.proof.output import Complaint
 from incgraph.fix.proof.results import Result, Results, failed, packed
@@ -27,7 +27,7 @@ from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.files.project import Project, suffix
 
 # Raise it with any change to what a `Result` means.
-_METHOD = 2
+_METHOD = 3
 
 
 class Depth(Enum):
@@ -149,6 +149,8 @@ class Compiler:
             spelled = (os.path.join(unit.directory, path.removeprefix(mirror.top)) for path in escaped)
             if not mirror.enter(map(parent, spelled)):
                 raise _Unfinished(f"the compiler cannot be made to read an edited copy of {real(escaped[0])}")
+        if modules.are_used(unit, text or b""):
+            raise _Unfinished(modules.IN_USE)
         own: dict[str, list[bytes]] = {}
         for path, texts in pieces.items():
             if self._project.holds(real(path)) and not path.startswith("<") and os.path.isfile(real(path)):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from incgraph.fix.build import Build, Draft
 from incgraph.fix.edits import Removal
 from incgraph.fix.edits.move import is_own_header
-from incgraph.fix.proof import assembly, command
+from incgraph.fix.proof import assembly, command, modules
 from incgraph.fix.proof.compiler import Compiler, Depth, Task
 from incgraph.fix.proof.output import Complaint
 from incgraph.fix.proof.results import Result, unpacked
@@ -107,9 +107,7 @@ class Prover:
         self.mind_the_time()
         base, root = self._build.base, self._root(check)
         if refusal := self._refusal(check.unit):
-            return lambda: Fault(
-                check, root, f"{self._show(root)} cannot be compared: {refusal}", broken=True
-            )
+            return lambda: self._incomparable(check, refusal)
         traces = {base: self.trace(base, check), draft: self.trace(draft, check)}
 
         def start(which: Draft, depth: Depth) -> Future[Result]:
@@ -156,9 +154,15 @@ class Prover:
 
         return judge
 
+    def _incomparable(self, check: Check, cause: str) -> Fault:
+        root = self._root(check)
+        return Fault(check, root, f"{self._show(root)} cannot be compared: {cause}", broken=True)
+
     def _unit_fault(self, check: Check, before: Result, after: Result) -> Fault | None:
         root = self._root(check)
         name = self._show(root)
+        if before.error and before.error.message == modules.IN_USE:
+            return self._incomparable(check, modules.IN_USE)
         if before.error:
             reason = f"{name} does not compile before any edit: {self._said(before.error)}"
             return Fault(check, root, reason, broken=True)

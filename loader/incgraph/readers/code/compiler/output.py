@@ -48,6 +48,13 @@ class Taken(NamedTuple):
     included: Open | Module
 
 
+def without_raw_strings(text: bytes) -> bytes:
+    """A line of a raw string may look like a directive. The other lines keep their numbers."""
+    if b'R"' not in text:
+        return text
+    return _RAW_STRING.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
+
+
 def names_by_file(text: bytes) -> dict[str, set[str]]:
     """Each file as the compiler spelled it, with the names that it included. The text may break off."""
     found: dict[str, set[str]] = {}
@@ -74,8 +81,7 @@ class Output:
         self._own_module = ""
 
     def includes(self, text: bytes, forced: Sequence[str]) -> Iterator[Taken]:
-        if b'R"' in text:
-            text = _RAW_STRING.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
+        text = without_raw_strings(text)
         stack, prologue = self._stack, Open(None)
         line, counted_to, in_prologue = 0, 0, False
         pending: Taken | None = None
