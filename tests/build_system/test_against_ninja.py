@@ -9,11 +9,12 @@ import time
 
 import pytest
 
-from code_base.workshop import snapshot
+from build_system.programs import DATABASE, run
+from code_base.workshop import load, snapshot
 from files import write
 from scenario import CHECKOUT, pick
 
-pytestmark = pytest.mark.tools
+pytestmark = [pytest.mark.tools, pytest.mark.usefixtures("build_tools")]
 
 CODE = {
     "base.h": "int base(void);\n",
@@ -103,7 +104,6 @@ executable("shop") { sources = ["shop.c"] deps = [":cart", ":parts", ":table"] }
 executable("check") { sources = ["check.c", "both.c"] defines = ["FAST"] deps = [":base"] }
 """,
 }
-DATABASE = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
 SYSTEMS = {
     "cmake": ({"CMakeLists.txt": CMAKE}, ["cmake", "-B", "out", "-G", "Ninja", DATABASE]),
     "multi": ({"CMakeLists.txt": CMAKE}, ["cmake", "-B", "out", "-G", "Ninja Multi-Config", DATABASE]),
@@ -113,16 +113,8 @@ SYSTEMS = {
 NAMES = "base|cart|shop|check|maker|extra"
 
 
-def run(folder, *command):
-    done = subprocess.run(
-        command, cwd=folder, capture_output=True, text=True, env=os.environ | {"CCACHE_DISABLE": "1"}
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
 @pytest.fixture(scope="module")
-def built(database, tmp_path_factory):
+def built(database, tmp_path_factory, build_tools):
     """Gives a system's folder and graph, made once."""
     made = {}
 
@@ -165,6 +157,14 @@ def test_binaries_and_seconds_are_ninjas_for_every_file(built, system):
         linked, seconds = after_touching(root, name)
         assert linked
         assert (name, pick(answer.rows, "target"), answer.totals["seconds"]) == (name, linked, seconds)
+
+
+@pytest.mark.parametrize("system", ["cmake", "meson"])
+def test_the_deps_log_alone_gives_what_each_source_opens(built, system):
+    root, _ = built(system)
+    opened = load(root / "out/.ninja_deps", root=root).opened()
+    assert opened["base.c"] == {"base.h", "out/config.h"}
+    assert opened["shop.c"] == {"cart.h", "out/table.h"}
 
 
 @pytest.mark.parametrize("system", ["cmake", "multi", "meson"])
@@ -227,7 +227,7 @@ def test_a_changed_source_is_counted_in_the_summary_and_not_in_the_released_tota
 @pytest.mark.parametrize(("changed", "ran"), [("base.h", ["check (a+b)", "smoke"]), ("README.md", [])])
 def test_the_recipe_of_the_docs_runs_those_tests(built, project, changed, ran):
     root, graph = built("cmake")
-    answer = json.dumps({"rows": graph.impact(changed=[changed], by="test").rows})
+    answer = json.dumps({"rows": graph.impact(changed=[changed], by="test").rows, "totals": {}})
     [program] = re.findall(r"jq -r '(\[.*)'", (CHECKOUT / "docs/build.md").read_text())
     pattern = subprocess.run(["jq", "-r", program], input=answer, capture_output=True, text=True).stdout
     listed = run(root, "ctest", "--test-dir", "out", "--show-only=json-v1", "-R", pattern.strip())
@@ -259,6 +259,28 @@ def test_makefiles_are_read_through_the_file_api(project, built):
         for by in ("binary", "test"):
             assert project.graph.impact(name, by=by).rows == built("cmake")[1].impact(name, by=by).rows
     assert project.rows("impact", "config.h.in", "--sources") == ["base.c"]
+
+
+@pytest.mark.parametrize("reply", [False, True])
+@pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config", "Unix Makefiles"])
+def test_short_object_folders_change_no_answer(project, built, build_tools, generator, reply):
+    if build_tools == "oldest":
+        pytest.skip("CMake has had short folders since 4.2")
+    lists = CMAKE + "add_subdirectory(sub)\n"
+    files = {"CMakeLists.txt": lists, "sub/CMakeLists.txt": "add_library(c++ deep.c)"}
+    root = project.write(CODE | files | {"table.h": "", "sub/deep.c": '#include "deep.h"', "sub/deep.h": ""})
+    if reply:
+        project.write({"out/.cmake/api/v1/query/codemodel-v2": ""})
+    run(root, "cmake", "-B", "out", "-G", generator, DATABASE, "-DCMAKE_INTERMEDIATE_DIR_STRATEGY=SHORT")
+    assert (root / "out/.o").is_dir()
+    project.run("load", root / "out", "--root", root, "--exact")
+    groupings = ["target", "binary", "test"] if reply or "Ninja" in generator else ["target"]
+    for by in groupings:
+        key = "test" if by == "test" else "target"
+        for name in ("cart.h", "both.c", "fast.h"):
+            ours, usual = project.graph.impact(name, by=by), built("cmake")[1].impact(name, by=by)
+            assert pick(ours.rows, key) == pick(usual.rows, key)
+        assert pick(project.graph.impact("sub/deep.h", by=by).rows, key) == ([] if by == "test" else ["c++"])
 
 
 def test_a_test_needs_running_when_a_shared_library_changes_that_it_is_not_linked_again_for(project):

@@ -150,9 +150,31 @@ def test_ctests_scripts_are_read_and_never_run(project):
         ['Cart.Adds/"]]"'],
         ["by env"],
     )
-    [note] = [note for note in project.json("impact", "a.c", "--by", "test")["notes"] if "missing" in note]
-    assert "other lists its own tests" in note
+    notes = str(project.json("impact", "a.c", "--by", "test")["notes"])
+    assert ("other lists its own tests" in notes, "app lists" in notes) == (True, False)
     assert not (root / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("script", "named", "unlisted"),
+    [
+        ("add_future_tests()", "add_future_tests()", None),
+        ("function(mine)\nadd_test(t app)\nendfunction()\nmine()", "mine()", None),
+        ("include(${ELSEWHERE}/tests.cmake)", "include(${ELSEWHERE}/tests.cmake)", None),
+        ("discover_tests(TEST_NAME x)", "discover_tests() without COMMAND", None),
+        ('foreach(n a b)\nadd_test(t+${n} "my app")\nendforeach()', "add_test(t+${n}", [r"t\+.*"]),
+    ],
+)
+def test_what_cannot_be_followed_in_a_ctest_script_is_named(project, script, named, unlisted):
+    said = load(project, {"CTestTestfile.cmake": 'add_test([[${plain}]] "my app")\n' + script})
+    assert "Tests are missing in CTestTestfile.cmake" in said
+    answer = project.json("impact", "a.c", "--by", "test")
+    assert answer["rows"] == [{"test": "${plain}"}]
+    assert named in str(answer["notes"])
+    assert "1 of its 1 known test" in str(answer["notes"])
+    assert answer["totals"]["tests_may_be_missing"]
+    assert answer["totals"].get("unlisted_tests") == unlisted
+    assert ("unlisted-tests", "CTestTestfile.cmake") in project.rows("doctor", keys="problem path")
 
 
 @pytest.mark.parametrize(

@@ -30,6 +30,8 @@ class Target(NamedTuple):
 class Test(NamedTuple):
     name: str
     runner: str  # `ctest` or `meson`.
+    # Set if this stands for tests that only their program can list: a regular expression for their names.
+    pattern: str | None = None
 
 
 class Input(NamedTuple):

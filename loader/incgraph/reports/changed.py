@@ -18,7 +18,14 @@ _BUILD_FILE = re.compile(
     r"CMakeLists\.txt|CMakePresets\.json|meson(\.build|\.options|_options\.txt)|(GNUm|M|m)akefile(\.am|\.in)?"
     r"|configure\.ac|BUILD|Kbuild|Kconfig|SCons(truct|cript)|.+\.(cmake|mk|ninja|gni?|bazel|bzl|pr[oi]|vcxproj)"
 )
-_NO_BUILD: Row = {"targets": 0, "tests": 0, "loose_tests": 0, "knows_inputs": False, "gaps": []}
+_NO_BUILD: Row = {
+    "targets": 0,
+    "tests": 0,
+    "unlisted": [],
+    "loose_tests": 0,
+    "knows_inputs": False,
+    "gaps": [],
+}
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """What a change touches."""
 
+import hashlib
 import posixpath
 import re
 from collections import defaultdict
@@ -129,6 +130,8 @@ def _touched(
     totals |= {"rebuilt_objects": made.objects} if made.objects else {}
     totals |= {"seconds": made.seconds, "untimed_objects": made.untimed} if info.timed else {}
     totals |= {"binaries": len(made.binaries), "tests": len(made.tests)} if change.build["targets"] else {}
+    totals |= {"unlisted_tests": sorted({*made.unlisted.values()})} if made.unlisted else {}
+    totals |= {"tests_may_be_missing": True} if change.build["gaps"] else {}
     totals |= {"inputs": sorted(change.inputs)} if change.inputs else {}
     return rows, made, totals | ({"anything": True} if made.anything else {})
 
@@ -168,9 +171,12 @@ def _notes(subject: Subject, change: Changed, made: Rebuild, totals: Row) -> lis
         notes.append(time_note(made))
     if made.binaries or made.tests:
         linked = f"{len(made.binaries):,} of the build's {counted(change.build['targets'], 'target')}"
-        tested = f", and affects {len(made.tests):,} of its {counted(change.build['tests'], 'test')}"
+        tests = counted(change.build["tests"], "known test" if change.build["gaps"] else "test")
+        tested = f", and affects {len(made.tests):,} of its {tests}"
         verb = "May link" if made.anything else "Links"
         notes.append(f"{verb} {linked} again{tested if change.build['tests'] else ''}.")
+    if made.unlisted:
+        notes.append(f"Also affects tests that only their program can list: {some([*made.unlisted])}.")
     if unread := [gap["path"] for gap in change.build["gaps"] if gap["problem"] == UNREAD_BUILD_FILE]:
         notes.append(f"Times, binaries or tests may be missing, since the load could not use {some(unread)}.")
     if unknown := sorted(change.unknown - change.planning):
@@ -198,7 +204,7 @@ def _test_notes(build: Row, made: Rebuild) -> list[str]:
     notes = [
         f"Tests are missing: {gap['detail']}." for gap in build["gaps"] if gap["problem"] != UNREAD_BUILD_FILE
     ]
-    if not build["tests"]:
+    if not (build["tests"] or build["gaps"]):
         notes.append("The build lists no tests for CTest or Meson.")
     elif build["loose_tests"] and not made.anything:
         notes.append(
@@ -234,6 +240,14 @@ def _targets(source: Row, rebuilt: set[str]) -> list[str]:
         return targets
     folders = "\n".join(f"/{name}" for name in objects if name in rebuilt)
     names = {target: re.escape(target.rpartition(":")[2]) for target in targets}
-    return [
-        target for target, name in names.items() if re.search(rf"/{name}\.(dir|p)/|/_objs/{name}/", folders)
+    own = [
+        target
+        for target, name in names.items()
+        if re.search(rf"/{name}\.(dir|p)/|/_objs/{name}/|/\.o/{_short_name(target)}", folders)
     ]
+    return own or targets
+
+
+def _short_name(target: str) -> str:
+    """How a target's folder begins under CMAKE_INTERMEDIATE_DIR_STRATEGY=SHORT."""
+    return hashlib.sha3_512(target.encode()).hexdigest()[:4]

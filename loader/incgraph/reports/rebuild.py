@@ -26,6 +26,8 @@ class Rebuild:
     optional: list[str] = field(default_factory=list)  # Targets that are linked only when asked for.
     tests: list[str] = field(default_factory=list)
     generated: list[str] = field(default_factory=list)
+    # The groups of tests that only their program can list, each with a pattern for their names.
+    unlisted: dict[str, str] = field(default_factory=dict)
 
 
 def consequences(subject: Subject, paths: Mapping[str, Path]) -> Rebuild:
@@ -83,6 +85,7 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
     if changed.planning and not shares_objects:
         objects, timed, seconds = info.units, info.timed, info.seconds or 0.0
     ordered = sorted(targets.items())
+    unlisted = {name: pattern for name, pattern in sorted(changed.build["unlisted"]) if name in tests}
     return Rebuild(
         sorted(changed.planning),
         rows,
@@ -92,8 +95,9 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
         objects - timed,
         [{"target": name, "type": target["type"]} for name, target in ordered if target["default"]],
         [name for name, target in ordered if not target["default"]],
-        sorted(tests),
+        sorted(tests - unlisted.keys()),
         sorted(seen - changed.files.keys()),
+        unlisted,
     )
 
 

@@ -36,7 +36,11 @@ def rebuilds(totals: Row, info: GraphInfo) -> Iterator[str]:
     yield text + "."
     if "binaries" in totals:
         yield f"Relinks {some(totals['binaries']) or 'nothing'}."
-    if "tests" in totals:
+    if "tests_may_be_missing" in totals:
+        unlisted = [f"those that match {pattern}" for pattern in totals["unlisted_tests"]]
+        known = some([*totals["tests"], *unlisted]) or "none that is known"
+        yield f"Tests to run: {known}. Some may be missing, and `incgraph doctor` says why."
+    elif "tests" in totals:
         yield f"Tests to run: {some(totals['tests']) or 'none'}."
 
 

@@ -16,6 +16,11 @@ _TOKEN = re.compile(
 )
 _ESCAPE = re.compile(r"\\(.)", re.S)
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\n": ""}
+_VARIABLE = re.compile(r"(?<!\\)\$(?:ENV|CACHE)?\{")
+
+
+class Unexpanded(str):
+    """An argument that refers to a variable. The same text in brackets, or escaped, is a plain `str`."""
 
 
 def commands(path: str) -> Iterator[tuple[str, list[str]]]:
@@ -36,6 +41,7 @@ def commands(path: str) -> Iterator[tuple[str, list[str]]]:
             case "bracket":
                 words.append(token[kind])
             case "quoted" | "bare":
-                words.append(_ESCAPE.sub(lambda found: _ESCAPES.get(found[1], found[1]), token[kind]))
+                word = _ESCAPE.sub(lambda found: _ESCAPES.get(found[1], found[1]), token[kind])
+                words.append(Unexpanded(word) if _VARIABLE.search(token[kind]) else word)
     if depth:
         raise FileError(path, f"the parentheses of {name}() do not match")

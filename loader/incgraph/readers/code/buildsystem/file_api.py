@@ -11,11 +11,12 @@ from incgraph.readers.code.buildsystem.cmake_script import commands
 from incgraph.readers.code.buildsystem.documents import document
 from incgraph.readers.code.buildsystem.model import CMAKE_TYPES, STATIC, Binary, Plan, Step
 from incgraph.readers.code.buildsystem.paths import Locator
-from incgraph.readers.code.files.disk import Disk, child
+from incgraph.readers.code.commands.short_folders import target_of_short_path
+from incgraph.readers.code.files.disk import Disk, child, is_within
 
 # A library is linked as libz.so.1.2, and listed as libz.so.
 _VERSION = re.compile(r"(?:\.\d+)+(?=(?:\.dylib)?$)")
-_OBJECT_FOLDER = re.compile(r"(.+/CMakeFiles/[^/]+\.dir)/")
+_OBJECT_FOLDER = re.compile(r".+/CMakeFiles/([^/]+)\.dir/")
 
 
 def read_plan(disk: Disk, folder: str, locate: Locator, objects: Iterable[str]) -> Plan:
@@ -33,16 +34,17 @@ def read_plan(disk: Disk, folder: str, locate: Locator, objects: Iterable[str]) 
             source = locate(folder, files["paths"]["source"])
             plan.configured_from = [locate(source, each["path"]) for each in files["inputs"]]
     if "codemodel" in kinds:
-        by_folder: defaultdict[str, list[str]] = defaultdict(list)
+        by_target: defaultdict[str, list[str]] = defaultdict(list)
         for path in objects:
-            if found := _OBJECT_FOLDER.match(path):
-                by_folder[found[1]].append(path)
+            found = _OBJECT_FOLDER.match(path)
+            if name := found[1] if found else target_of_short_path(disk, path):
+                by_target[name].append(path)
         with document(kinds["codemodel"]) as model:
             source = locate(folder, model["paths"]["source"])
             names = [each["jsonFile"] for config in model["configurations"] for each in config["targets"]]
         for name in names:
             with document(child(replies, name)) as target:
-                plan.steps += _steps(target, source, folder, locate, by_folder)
+                plan.steps += _steps(target, source, folder, locate, by_target)
     return plan
 
 
@@ -52,7 +54,7 @@ def _steps(
     if not (kind := CMAKE_TYPES.get(target["type"])):
         return []
     home = locate(folder, target["paths"]["build"])
-    inputs = [*objects[f"{home}/CMakeFiles/{target['name']}.dir"]]
+    inputs = [path for path in objects[target["name"]] if is_within(path, home)]
     # An object library's objects are among the sources of those who take them.
     inputs += [
         locate(source, each["path"])

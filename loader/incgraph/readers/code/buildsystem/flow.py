@@ -55,7 +55,7 @@ class Flow:
     def _add_tests(self, tests: Sequence[TestCommand]) -> Iterator[Test]:
         loads = {path: step.loads for step in self._plan.steps if step.loads for path in step.outputs}
         for test in tests:
-            yield Test(storable(test.name), test.runner)
+            yield Test(storable(test.name), test.runner, test.pattern and storable(test.pattern))
             for path in test.paths:
                 if path in self._made or (self._project.holds(path) and os.path.isfile(path)):
                     for needed in (path, *loads.get(path, ())):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from incgraph.errors import FileError
-from incgraph.facts import Fact, Note, Problem
+from incgraph.facts import Fact, Note, Problem, storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE, Target, Test
 from incgraph.prose import counted
 from incgraph.readers import witness
@@ -42,7 +42,7 @@ def build_facts(
     named: dict[type, set[str]] = {Target: set(), Test: set()}
     for folder, compiled in by_folder.items():
         for fact in reader.facts(folder, compiled):
-            if isinstance(fact, Target | Test):
+            if isinstance(fact, Target) or (isinstance(fact, Test) and not fact.pattern):
                 named[type(fact)].add(fact.name)
             yield fact
     if named[Target]:
@@ -71,7 +71,7 @@ class _Reader:
 
     def facts(self, folder: str, units: Mapping[str, Compiled]) -> Iterator[Fact]:
         disk, locate = self._project.disk, self._locate
-        plan, meson, ctest = Plan(), Meson(folder, locate), CTest(locate)
+        plan, meson = Plan(), Meson(folder, locate)
         tests: list[TestCommand] = []
         with self._optional():
             meson.read_targets()
@@ -81,6 +81,7 @@ class _Reader:
         with self._optional():
             if not plan.steps:
                 plan = file_api.read_plan(disk, folder, locate, units)
+        ctest = CTest(locate, {step.outputs[0]: step.binary.name for step in plan.steps if step.binary})
         with self._optional():
             tests = [*meson.tests(), *ctest.tests(folder)]
         with self._optional():
@@ -88,10 +89,11 @@ class _Reader:
             if os.path.isfile(log):
                 self._times.add_log(log, [folder])
         yield from Flow(plan, units, self._project, self._files).facts(folder, tests)
-        for program in dict.fromkeys(ctest.undiscovered):
-            detail = f"{program} lists its own tests, and has not done so yet"
-            fix = "Build it, run `ctest --show-only`, and load again."
-            yield Problem(UNLISTED_TESTS, self._project.show(folder), detail, fix)
+        gaps = [*dict.fromkeys(ctest.gaps)]
+        for path, cause, remedy in gaps:
+            yield Problem(UNLISTED_TESTS, self._project.show(path), storable(cause), storable(remedy))
+        for gap in gaps[:_UNREAD_SHOWN]:
+            yield Note(f"Tests are missing in {self._project.show(gap.path)}: {storable(gap.cause)}.")
 
     @contextmanager
     def _optional(self) -> Iterator[None]:

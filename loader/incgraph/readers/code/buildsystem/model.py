@@ -54,6 +54,7 @@ class TestCommand(NamedTuple):
     name: str
     runner: str
     paths: Sequence[str]  # Whatever in its command and settings may name a file.
+    pattern: str | None = None  # As in `facts.targets.Test`.
 
 
 @dataclass

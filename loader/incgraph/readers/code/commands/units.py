@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from incgraph.facts import File, storable
 from incgraph.readers.code.commands.flags import Flags
+from incgraph.readers.code.commands.short_folders import target_of_short_path
 from incgraph.readers.code.files.disk import ancestry, child, is_within, parent
 from incgraph.readers.code.files.project import Project, suffix
 from incgraph.readers.known_names import HEADER_SUFFIXES
@@ -54,6 +55,8 @@ def _target(output: str, directories: Sequence[str], project: Project) -> str | 
     """CMake's names are unique in a build. Bazel's and Meson's are so only with their folder."""
     if found := _CMAKE.search(output):
         return found[1]
+    if name := target_of_short_path(project.disk, output):
+        return name
     if found := _BAZEL.search(output):
         return f"{'@' + found[1] if found[1] else ''}//{found[2].rstrip('/')}:{found[3]}"
     built = (at for at in ancestry(parent(output)) if "build.ninja" in project.disk.listing(at).files)
