@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
@@ -56,9 +57,10 @@ Value = tuple[int, bool]
 """The number, and whether it is unsigned."""
 
 
-def holds(tokens: list[str], language: Language) -> bool:
+@lru_cache(maxsize=1 << 14)
+def holds(tokens: tuple[str, ...], language: Language) -> bool:
     if language.named_operators:
-        tokens = [_CPP_WORDS.get(token, token) for token in tokens]
+        tokens = tuple(_CPP_WORDS.get(token, token) for token in tokens)
     parser = _Parser(tokens, language)
     value, _ = parser.expression(0, live=True)
     parser.expect("")
@@ -72,7 +74,7 @@ def _wrapped(number: int, unsigned: bool) -> Value:
 class _Parser:
     """An operand that is not `live` is parsed, and has a type, but may divide by zero."""
 
-    def __init__(self, tokens: list[str], language: Language) -> None:
+    def __init__(self, tokens: tuple[str, ...], language: Language) -> None:
         self._coming = ["", *reversed(tokens)]
         self._language = language
 

@@ -49,10 +49,14 @@ class Interpreter(Operators):
             elif word in _OPENINGS:
                 while not self._is_taken(index):
                     index = file.follower[index]
+                if directives[index][0] == b"endif":
+                    continue
             elif word == b"endif":
-                pass
+                if index in file.breaks:
+                    return Effect(self.place, writes, (), self._segment_at(index + 1))
             elif word in _BRANCHES:
                 index = self._closing(index)
+                continue
             elif word == b"undef":
                 writes[name_in(rest)] = UNDEFINED if rest.startswith(b"__has_") else None
             elif word in NAMING:
@@ -78,15 +82,13 @@ class Interpreter(Operators):
             elif word in _BRANCHES:
                 index = self._closing(index)
             elif word != b"endif":
-                segments = self.place.segments
-                return Effect(
-                    self.place,
-                    self.writes,
-                    tuple(lines),
-                    segments.get(index) or segments.setdefault(index, Segment(self.place, index)),
-                )
+                return Effect(self.place, self.writes, tuple(lines), self._segment_at(index))
             index += 1
         return Effect(self.place, self.writes, tuple(lines), None)
+
+    def _segment_at(self, index: int) -> Segment:
+        segments = self.place.segments
+        return segments.get(index) or segments.setdefault(index, Segment(self.place, index))
 
     def _closing(self, index: int) -> int:
         """The `#endif` of the branch that begins here."""
@@ -121,7 +123,7 @@ class Interpreter(Operators):
         expander, tokens = Expander(lex(name + rest), self), []
         for token, _ in expander:
             tokens.append(self.defined(expander) if token == "defined" else token)
-        return holds(self.without_counter(tokens), self.traits.language)
+        return holds(tuple(self.without_counter(tokens)), self.traits.language)
 
     def _line(self, index: int, word: bytes, name: bytes, rest: bytes) -> Line | None:
         if word == b"import":

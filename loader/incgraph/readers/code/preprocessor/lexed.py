@@ -17,6 +17,11 @@ NAMING = frozenset(
     {b"include", b"include_next", b"import", b"embed", b"cxx_import", b"cxx_module", b"cxx_export_module"}
 )
 
+# A segment is interpreted again for each new state of the macros that it reads, so a long one is broken up.
+# libstdc++'s <bits/version.h> has no guard and over 700 conditions. A unit includes it dozens of times, and each
+# time just a few of its macros differ.
+_CONDITIONS_PER_SEGMENT = 24
+
 _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
 _FOLLOWERS = frozenset({b"elif", b"elifdef", b"elifndef", b"else", b"endif"})
 _NOT_DEFINED = re.compile(rb"!\s*+defined(?:\s++([\w$]++)|\s*+\(\s*+([\w$]++)\s*+\))")
@@ -33,6 +38,7 @@ class Lexed:
         self.follower: dict[
             int, int
         ] = {}  # By the index of an `#if`, `#elif` or `#else`: the next of its kin.
+        self.breaks: set[int] = set()  # The index of each `#endif` after which a new segment begins.
         self.doubt: str | None = None  # Why no unit that enters it can be interpreted.
         self.has_pragma_once = False
         self.scan: Scan | None = None
@@ -60,6 +66,7 @@ class Lexed:
 
     def _structure(self, source: Source, found: list[re.Match[bytes] | None]) -> None:
         unclosed: list[int] = []
+        conditions = 0  # Since the last break.
         for index, ((word, _, rest), place) in enumerate(zip(self.directives, found, strict=True)):
             if word == b"define" or not place:
                 continue
@@ -67,6 +74,7 @@ class Lexed:
                 self.lines[index] = source.line_of(place)
             if word in _OPENINGS:
                 unclosed.append(index)
+                conditions += 1
             elif word in _FOLLOWERS:
                 if not unclosed or (word != b"endif" and self.directives[unclosed[-1]][0] == b"else"):
                     self.doubt = f"{self.path} has a stray #{word.decode()}"
@@ -74,6 +82,9 @@ class Lexed:
                 self.follower[unclosed.pop()] = index
                 if word != b"endif":
                     unclosed.append(index)
+                elif not unclosed and conditions >= _CONDITIONS_PER_SEGMENT and index + 1 < len(found):
+                    self.breaks.add(index)
+                    conditions = 0
             elif word in NAMING:
                 self.lines[index] = source.line_of(place)
             elif word == b"pragma":

@@ -37,7 +37,9 @@ class Surroundings(Protocol):
         """Whether `, ## __VA_ARGS__` loses its comma in a macro with no named parameter."""
 
 
+@lru_cache(maxsize=1 << 14)
 def lex(text: bytes) -> list[Token]:
+    """The list is shared, and must not be changed."""
     return _lexed(without_comments(text).decode("utf-8", "surrogateescape"))
 
 
