@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 import unit_oracle
-from incgraph.facts import Compilation, File, Include, Timing, external_key
+from incgraph.facts import Compilation, File, Include, Known, Opened, Timing, external_key
 from incgraph.facts.targets import Feeds, Input, Part, Target
 from incgraph.facts.targets import Test as BuildTest
 from report_page import column, follow, look_up, on_both_screens, rows, tiles
@@ -189,6 +189,19 @@ def test_a_sheet_has_the_seconds_binaries_and_tests_of_impact(project, visit):
     expect(page.locator(".rebuilds")).to_contain_text("user.cthrough a generated file")
     assert project.json("impact", "gen.h")["totals"]["seconds"] == 4.25
     assert tiles(page, "#file")["Rebuild time"] == "4.3 s"
+
+
+def test_an_object_takes_its_whole_time_if_one_of_its_architectures_opens_the_file(project, visit):
+    project.load(
+        File("m.c", source=True, bytes=100, objects=("m.o",)),
+        Include("m.c", "neon.h", 1),
+        *(Compilation(number, "m.c", "m.o", Known.FILES) for number in (0, 1)),
+        Opened("neon.h", 1),
+        Timing("m.o", 3.0),
+    )
+    page = visit(at="#file=neon.h")
+    seconds = page.evaluate("files.path.map((_, file) => impactOf(file).seconds)")
+    assert seconds == [project.json("impact", "neon.h")["totals"]["seconds"]] * 2 == [3.0, 3.0]
 
 
 def test_a_chain_passes_through_files_that_the_filters_leave_out(project, visit):

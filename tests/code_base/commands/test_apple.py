@@ -97,6 +97,21 @@ def test_each_architecture_is_a_unit_with_its_own_flags(project, clang, options)
     assert sorted(map(sorted, ours.values())) == sorted(map(sorted, theirs))
 
 
+@pytest.mark.tools
+@pytest.mark.parametrize("mode", ["exact", "ask"])
+def test_a_header_is_followed_when_cmakes_precompiled_form_of_it_is_built(tmp_path, clang, mode):
+    files = {"pch_arm64.h": '#include "inner.h"\n', "inner.h": "", "empty.c": ""}
+    root = with_sdk(tmp_path, UNIVERSAL | files)
+    precompile = "-arch arm64 -Xclang -include -Xclang pch_arm64.h -x c-header -o pch_arm64.h.pch -c empty.c"
+    subprocess.run(f"{clang} {precompile}".split(), cwd=root, check=True)
+    loaded = build(root, {}, f"{clang} {BOTH} -c m.c", **MODES[mode])
+    assert {edge for edge in loaded.edges if "simd.h" not in edge} == {
+        "m.c -> pch_arm64.h",
+        "m.c -> pch_x86_64.h",
+        "pch_arm64.h -> inner.h",
+    }
+
+
 @pytest.mark.parametrize(
     ("flags", "headers", "complete"),
     [

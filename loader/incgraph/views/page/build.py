@@ -25,10 +25,19 @@ def units(subject: Subject, columns: Columns) -> Row:
     return {
         "source": [columns.number[row["source"]] for row in rows],
         **{key: [row[key] for row in rows] for key in ("variant", "seconds")},
+        "siblings": _siblings(rows),
         "traces": {row["id"]: trace(*row["trace"]) for row in rows if row["trace"] is not None}
         if fits
         else None,
     }
+
+
+def _siblings(units: list[Row]) -> dict[int, list[int]]:
+    """For each unit that shares its object, as those of several architectures do, all of that object's."""
+    by_object: dict[tuple[str, str], list[int]] = {}
+    for unit in units:
+        by_object.setdefault((unit["source"], unit["object"]), []).append(unit["id"])
+    return {unit: group for group in by_object.values() if len(group) > 1 for unit in group}
 
 
 def parts(subject: Subject, columns: Columns) -> list[Row]:

@@ -163,8 +163,8 @@ class CTest:
         group = self._add_group(folder, program, pattern, arguments)
         self._describe(group, given["DISCOVERY_PROPERTIES"])
         self._describe(group, given["TEST_PROPERTIES"])
-        cause = f"{program} lists its own tests each time CTest runs, by discover_tests()"
-        self.gaps.append(Gap(folder, cause, f"When it is linked again, run the tests that match {pattern}."))
+        cause = f"{program} lists the tests that match {pattern} each time CTest runs, by discover_tests()"
+        self.gaps.append(Gap(folder, cause, "When it is linked again, give that pattern to `ctest -R`."))
 
     def _check_listing(self, script: str, folder: str, words: list[str]) -> None:
         """In the mode PRE_TEST, CTest has a program list its tests again if it is newer than the list."""

@@ -1,9 +1,12 @@
 """Rewrites a compile command so that it only preprocesses, and writes no file."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from incgraph.readers.code.commands.dialects.gnu import GNU
+from incgraph.readers.code.commands.flags import located
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 
@@ -39,13 +42,30 @@ _DROPPED_BY_CL = re.compile(
 
 def preprocessing(unit: Unit, given: Sequence[str], extra: Sequence[str]) -> list[str]:
     """A command that prints the text with its include lines (`-dI`), and the search path (`-v`)."""
-    compiler, *words = unit.words
+    compiler, *words = _forcing_headers_as_text(unit)
     own = ["-E", "-v", "-w", *(["-Xclang"] if unit.msvc else []), "-dI"]
     if unit.msvc:
         words = [word for word in words if not _DROPPED_BY_CL.match(word) or word.endswith(unit.path)]
     end = words.index("--") if "--" in words else len(words)
     kept = without_outputs(words[:end], unit.msvc)
     return [compiler, *own, *kept, *(f"-I{folder}" for folder in given), *extra, *words[end:]]
+
+
+def _forcing_headers_as_text(unit: Unit) -> list[str]:
+    """The unit's command, in a form that reads each forced header itself.
+
+    For `-include a.h`, Clang's driver takes `a.h.pch` once the build has made it. The output then shows the
+    source from which that was compiled, which with CMake is an empty file. `-Xpreprocessor` avoids this.
+    """
+    headers = (os.path.join(unit.directory, name) for name in unit.flags.forced)
+    if unit.msvc or not any(os.path.exists(path + ending) for path in headers for ending in (".pch", ".gch")):
+        return unit.words
+    words = [*unit.words]
+    options = sorted(located(unit.words, GNU, unit.path), key=lambda option: option[2], reverse=True)
+    for meaning, name, start, end in options:
+        if meaning == "forced" and words[start].lstrip("-").startswith("include"):
+            words[start:end] = ["-Xpreprocessor", "-include", "-Xpreprocessor", name]
+    return words
 
 
 def without_outputs(words: list[str], msvc: bool) -> Iterator[str]:

@@ -32,8 +32,10 @@ function partsAfter(file) {
   return found;
 }
 
+// An object is compiled again for all its architectures, even if only one of them opens the file.
 function timeOf(ids) {
-  const known = ids.map((id) => units.seconds[id]).filter((value) => value !== null);
+  const compiled = new Set(ids.flatMap((id) => units.siblings[id] ?? [id]));
+  const known = [...compiled].map((id) => units.seconds[id]).filter((value) => value !== null);
   return known.length ? sum(known) : null;
 }
 
