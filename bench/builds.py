@@ -14,6 +14,8 @@ from pathlib import Path
 GOOGLETEST = Path("/usr/src/googletest")
 BOOST_LIBRARIES = ("any", "format", "function", "lexical_cast", "optional", "regex", "signals2", "variant")
 CXX = {"gcc": "g++", "clang": "clang++"}
+# Where .ci/run installs the newest Clang, with its clang-scan-deps and libc++.
+NEWEST = Path(os.environ.get("INCGRAPH_TEST_COMPILERS", "build/newest/bin")).absolute()
 
 
 def run_quietly(*command: str | Path, cwd: Path | None = None) -> None:
@@ -77,7 +79,7 @@ def _cmake(source: Path, build: Path, cc: str, *settings: str) -> Path:
         settings += (
             "CMAKE_EXPORT_COMPILE_COMMANDS=ON",
             f"CMAKE_C_COMPILER={cc}",
-            f"CMAKE_CXX_COMPILER={CXX[cc]}",
+            f"CMAKE_CXX_COMPILER={Path(cc).with_name(CXX[Path(cc).name])}",
         )
         run_quietly("cmake", "-GNinja", "-S", source, "-B", build, *(f"-D{each}" for each in settings))
     return build / "compile_commands.json"
@@ -88,16 +90,26 @@ def googletest(work: Path, cc: str) -> Path:
     return _cmake(GOOGLETEST, work / f"googletest-{cc}", cc, *parts)
 
 
-def rocksdb(work: Path) -> Path:
-    """With its tests and tools, built by Clang inside its tree. `apt-get source` needs a deb-src line."""
-    if not any(work.glob("rocksdb-*/")):
-        run_quietly("apt-get", "source", "-qq", "rocksdb", cwd=work)
-    source = max(work.glob("rocksdb-*/"))
-    return _cmake(source, source / "build", "clang", "CMAKE_BUILD_TYPE=Debug", "WITH_GFLAGS=OFF")
+def rocksdb(work: Path, library: str) -> tuple[Path, Path]:
+    """The compile database and the root, with tests and tools, for the newest Clang and this `-stdlib`.
+
+    The sources are those at INCGRAPH_BENCH_ROCKSDB, or else Debian's, for which apt needs a deb-src line.
+    """
+    if given := os.environ.get("INCGRAPH_BENCH_ROCKSDB"):
+        source = Path(given).resolve()
+    else:
+        if not any(work.glob("rocksdb-*/")):
+            run_quietly("apt-get", "source", "-qq", "rocksdb", cwd=work)
+        source = max(work.glob("rocksdb-*/"))
+    settings = ("CMAKE_BUILD_TYPE=Debug", "WITH_GFLAGS=OFF", f"CMAKE_CXX_FLAGS=-stdlib={library}")
+    return _cmake(source, work / f"rocksdb.{library}", str(NEWEST / "clang"), *settings), source
 
 
 def gdb(work: Path) -> Path:
-    """The commands that `make -n` prints for GDB's own folder, once its headers are generated."""
+    """The commands that `make -n` prints for GDB's own folder, once its headers are generated.
+
+    They are the newest Clang's.
+    """
     source, build = work / "gdb", work / "gdb/build"
     database = build / "compile_commands.json"
     if database.exists():
@@ -105,8 +117,8 @@ def gdb(work: Path) -> Path:
     run_quietly("tar", "-xf", "/usr/src/gdb.tar.xz", "-C", work)
     build.mkdir(exist_ok=True)
     settings = (
-        "CC=clang",
-        "CXX=clang++",
+        f"CC={NEWEST}/clang",
+        f"CXX={NEWEST}/clang++",
         "CFLAGS=-O0",
         "CXXFLAGS=-O0",
         "--enable-targets=all",
@@ -126,7 +138,9 @@ def gdb(work: Path) -> Path:
     printed = subprocess.run(
         ["make", "-n", "-k", "V=1", "gdb"], cwd=build / "gdb", capture_output=True, text=True
     ).stdout
-    commands = re.findall(r"(?m)^\s*(clang\+\+ -x c\+\+ .* -c -o .*\.cc?)\s*$", printed.replace("\\\n", " "))
+    commands = re.findall(
+        r"(?m)^\s*(\S*clang\+\+ -x c\+\+ .* -c -o .*\.cc?)\s*$", printed.replace("\\\n", " ")
+    )
     return _written(
         database, build / "gdb", [re.sub(r" -M[TF] \S+| -M(?:MD|P)\b", "", each) for each in commands]
     )

@@ -15,6 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import rustworkx
 from bench import builds
@@ -63,11 +64,18 @@ def _path(key: str, root: Path) -> str:
     return "/" + key.removeprefix(EXTERNAL) if key.startswith(EXTERNAL) else f"{root}/{key}"
 
 
-def compare(name: str, database: Path, root: Path) -> Iterator[str]:
-    """An exact load is compared on all files, and a scan on those under the root."""
-    entries = json.loads(database.read_text())
+class Accuracy(NamedTuple):
+    """How an exact load compares with the compiler's -M, on all files."""
+
+    truth: Pairs
+    missed: Pairs
+    extra: Pairs
+    handed_over: int
+
+
+def accuracy(database: Path, root: Path) -> Accuracy:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        listed = pool.map(builds.listed_by_compiler, entries)
+        listed = pool.map(builds.listed_by_compiler, json.loads(database.read_text()))
         truth = {(unit, path) for unit, paths in enumerate(listed) for path in paths}
     facts = list(code.read([database], ReadOptions(root=root, exact=True, system=True)))
     [handed] = re.findall(
@@ -77,8 +85,14 @@ def compare(name: str, database: Path, root: Path) -> Iterator[str]:
     for word, wrong in (("missed", truth - pairs), ("extra", pairs - truth)):
         for path, units in Counter(path for _, path in wrong).most_common(10):
             print(f"{word}: {path}, in {units} units", file=sys.stderr)
-    counts = (len(entries), len(truth), len(truth - pairs), len(pairs - truth))
-    yield " | ".join([f"| {name}", *(f"{count:,}" for count in counts), f"{handed} "])
+    return Accuracy(truth, truth - pairs, pairs - truth, int(handed.replace(",", "")))
+
+
+def compare(name: str, database: Path, root: Path) -> Iterator[str]:
+    """An exact load is compared on all files, and a scan on those under the root."""
+    truth, missed, extra, handed_over = accuracy(database, root)
+    counts = (len(json.loads(database.read_text())), len(truth), len(missed), len(extra), handed_over)
+    yield " | ".join([f"| {name}", *(f"{count:,}" for count in counts)]) + " "
     own, scanned = (
         {pair for pair in each if pair[1].startswith(f"{root}/")}
         for each in (truth, scanned_pairs(list(code.read([database], ReadOptions(root=root))), root))

@@ -1,22 +1,61 @@
-"""A whole exact load, beside clang-scan-deps and beside running the compiler on every unit.
+"""A whole exact load, beside the newest clang-scan-deps and beside running the compiler on every unit.
 
-It needs Debian's clang, clang-tools, gdb-source, libgmp-dev, texinfo, linux-source, flex, bison, bc,
-libelf-dev and libssl-dev, and a deb-src line for RocksDB.
+It needs the newest Clang that .ci/run installs; Debian's gdb-source, libgmp-dev, texinfo, flex and bison;
+and RocksDB's sources, as `builds.rocksdb` says.
 """
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from bench import builds, timing
+from bench import builds, compiler_pairs, timing
 from bench.timing import Result, measure
 
 PAIRS = 3
-WARM_UPS = 8
+WARM_UPS = 8  # For the disk's cache and the server's Java.
+
+
+def run(work: Path) -> Iterator[Result]:
+    scan_deps = builds.NEWEST / "clang-scan-deps"
+    if not scan_deps.exists():
+        sys.exit(f"the benchmark needs {scan_deps}. .ci/run installs it; or set INCGRAPH_TEST_COMPILERS.")
+    rocksdb = builds.rocksdb(work, "libstdc++")
+    for _ in range(WARM_UPS):
+        load(*rocksdb)
+    yield against_scan_deps("RocksDB", *rocksdb, scan_deps, "≥ 5")
+    yield against_scan_deps("RocksDB with libc++", *builds.rocksdb(work, "libc++"), scan_deps, "none")
+    yield against_scan_deps("GDB", builds.gdb(work), work / "gdb", scan_deps, "none")
+    truth, missed, extra, handed_over = compiler_pairs.accuracy(*rocksdb)
+    yield (
+        "RocksDB's pairs of a unit and a file that differ from `-M`, and its units handed over",
+        len(missed) + len(extra) + handed_over,
+        "0",
+        f"{len(missed):,} missed and {len(extra):,} extra of {len(truth):,}; {handed_over:,} handed over",
+    )
+    asked, interpreted = load(*rocksdb, "--ask-compiler"), load(*rocksdb)
+    yield (
+        "`load --ask-compiler` / `load --exact --system`, RocksDB",
+        asked / interpreted,
+        "none",
+        f"{asked:.0f} s, {interpreted:.2f} s",
+    )
+
+
+def against_scan_deps(name: str, database: Path, root: Path, scan_deps: Path, target: str) -> Result:
+    yardstick: timing.Command = [scan_deps, "-compilation-database", database, "-j", str(os.cpu_count())]
+    load(database, root)
+    pairs = [(measure(yardstick).seconds, load(database, root)) for _ in range(PAIRS)]
+    theirs, ours = map(median, zip(*pairs, strict=True))
+    units = len(json.loads(database.read_text()))
+    return (
+        f"`clang-scan-deps` / `load --exact --system`, {name}, {units:,} units",
+        median(a / b for a, b in pairs),
+        target,
+        f"{theirs:.1f} s, {ours:.2f} s",
+    )
 
 
 def load(database: Path, root: Path, *options: str) -> float:
@@ -26,34 +65,3 @@ def load(database: Path, root: Path, *options: str) -> float:
     )
     measure(timing.incgraph("drop", "exact"))
     return usage.seconds
-
-
-def run(work: Path) -> Iterator[Result]:
-    if not (scan_deps := shutil.which("clang-scan-deps-14") or shutil.which("clang-scan-deps")):
-        sys.exit("the benchmark needs Debian's clang-tools package")
-    rocksdb = builds.rocksdb(work)
-    for name, database, root, target in (
-        ("RocksDB", rocksdb, rocksdb.parents[1], "≥ 3, aim 5"),
-        ("GDB", builds.gdb(work), work / "gdb", "≥ 3, aim 5"),
-        ("Linux defconfig", builds.linux(work, "defconfig", "clang"), builds.linux_tree(work), "none"),
-    ):
-        yardstick: timing.Command = [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"]
-        for _ in range(WARM_UPS if database == rocksdb else 1):  # For the disk's cache and the server's Java.
-            load(database, root)
-        pairs = [(measure(yardstick).seconds, load(database, root)) for _ in range(PAIRS)]
-        theirs, ours = map(median, zip(*pairs, strict=True))
-        units = f"{name}, {len(json.loads(database.read_text())):,} units"
-        yield (
-            f"`clang-scan-deps` / `load --exact --system`, {units}",
-            median(a / b for a, b in pairs),
-            target,
-            f"{theirs:.1f} s, {ours:.2f} s",
-        )
-        if database == rocksdb:
-            asked = load(database, root, "--ask-compiler")
-            yield (
-                f"That load with `--ask-compiler` / without, {name}",
-                asked / ours,
-                "none",
-                f"{asked:.0f} s, {ours:.2f} s",
-            )

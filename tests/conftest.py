@@ -51,8 +51,8 @@ def project(database, tmp_path, monkeypatch, capsys):
 
 @pytest.fixture(scope="session")
 def new_compilers():
-    """A folder with a clang++ and a g++ that know `#embed` and modules."""
-    folder = Path(os.environ.get("INCGRAPH_TEST_COMPILERS", CHECKOUT / "build/compilers/bin"))
+    """A folder with the newest Clang, GCC, CMake, ninja and Meson. libc++ is installed beside it."""
+    folder = Path(os.environ.get("INCGRAPH_TEST_COMPILERS", CHECKOUT / "build/newest/bin"))
     if not (folder / "clang++").exists():
         pytest.fail(f"{folder} has no clang++. .ci/run installs one; or set INCGRAPH_TEST_COMPILERS.")
     return folder

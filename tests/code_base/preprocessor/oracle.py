@@ -25,7 +25,14 @@ def ours(loaded):
 
 
 def compilers(root, command):
-    """None if the compiler fails. With a plain -M, GCC would not expand the macros outside directives."""
+    """The project's files that the compiler lists, or None if it fails."""
+    if (paths := listed_by_compiler(root, command)) is None:
+        return None
+    return {str(path.relative_to(root)) for path in paths if path.is_relative_to(root)}
+
+
+def listed_by_compiler(root, command):
+    """Real paths, or None if it fails. With a plain -M, GCC would not expand macros outside directives."""
     words = [word for word in shlex.split(command) if word != "-c"]
     done = subprocess.run(
         [*words, "-w", "-E", "-MD", "-MF", "/dev/stdout", "-o", "/dev/null"],
@@ -36,5 +43,4 @@ def compilers(root, command):
     if done.returncode:
         return None
     names = done.stdout.replace("\\\n", " ").split()[1:]
-    paths = {(root / name).resolve() for name in names}
-    return {str(path.relative_to(root)) for path in paths if path.is_relative_to(root)}
+    return {(root / name).resolve() for name in names}

@@ -135,7 +135,9 @@ class Operators:
                 raise UndecidableError(f"__has_embed has a compiler's own parameter, {parameter}")
             operand = expander.operands(parameter)
             if parameter == "limit":
-                nothing = not holds(tuple(token for token, _ in Expander(operand, self)), self.traits.language)
+                nothing = not holds(
+                    tuple(token for token, _ in Expander(operand, self)), self.traits.language
+                )
         return nothing
 
     def _answer(self, name: str, operands: list[Token]) -> str:
