@@ -1,9 +1,14 @@
-"""The whole Linux tree, from Debian's linux-source: what costs add to a load."""
+"""The whole Linux tree, from Debian's linux-source: what costs add to a load, and an exact load.
 
+It also needs clang, clang-tools, flex, bison, bc, libelf-dev and libssl-dev.
+"""
+
+import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from bench import builds, timing
+from bench import builds, exact, timing
 from bench.timing import Result, measure
 
 import incgraph
@@ -28,3 +33,7 @@ def run(work: Path) -> Iterator[Result]:
         "≤ 3",
         f"{costs.seconds:.1f} s, {load.seconds:.1f} s",
     )
+    if not (scan_deps := shutil.which("clang-scan-deps-14") or shutil.which("clang-scan-deps")):
+        sys.exit("the benchmark needs Debian's clang-tools package")
+    defconfig = builds.linux(work, "defconfig", "clang")
+    yield exact.against_scan_deps("Linux defconfig", defconfig, root, Path(scan_deps), "none")

@@ -18,8 +18,8 @@ NAMING = frozenset(
 )
 
 # A segment is interpreted again for each new state of the macros that it reads, so a long one is broken up.
-# libstdc++'s <bits/version.h> has no guard and over 700 conditions. A unit includes it dozens of times, and each
-# time just a few of its macros differ.
+# libstdc++'s <bits/version.h> has no guard and over 700 conditions. A unit includes it dozens of times,
+# and each time just a few of its macros differ.
 _CONDITIONS_PER_SEGMENT = 24
 
 _OPENINGS = frozenset({b"if", b"ifdef", b"ifndef"})
