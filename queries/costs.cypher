@@ -8,7 +8,7 @@ RETURN 'Costs are not computed yet. Run: incgraph hotspots --by cost' AS path, n
        NOT g.complete AS partial
 UNION ALL
 MATCH (g:Graph {name: $graph, costs: true})
-MATCH (header:File {graph: $graph, kind: 'header'}) WHERE $external OR NOT header.external
+MATCH (header:File {graph: $graph, kind: 'header'}) WHERE ($external OR NOT header.external) AND header.role IS NULL
 WITH g, header ORDER BY header.cost DESC, header.path LIMIT $limit
 RETURN header.path AS path, header.cost AS cost, header.dependents AS dependents, header.sources AS sources,
        header.direct AS direct, header.rebuild AS rebuild, header.seconds AS seconds,

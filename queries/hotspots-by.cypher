@@ -8,6 +8,7 @@ CALL {
   UNION ALL
   MATCH (header:External {graph: $graph, kind: 'header'}) WHERE $external RETURN header
 }
+WITH g, header WHERE header.role IS NULL
 WITH g, header ORDER BY header[$by] DESC, header.path LIMIT $limit
 RETURN header.path AS path, header.dependents AS dependents, header.sources AS sources,
        header.direct AS direct, header.seconds AS seconds, header.estimated_seconds AS estimated_seconds,

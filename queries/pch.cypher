@@ -4,7 +4,7 @@
 // :param limit => 20
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 MATCH (header:File {graph: $graph, kind: 'header'})
-WHERE header.sources > 1 AND header.sources >= $min_share * g.sources
+WHERE header.sources > 1 AND header.sources >= $min_share * g.sources AND header.role IS NULL
   AND EXISTS {
     MATCH (header)<-[include:INCLUDES|REACHES]-({external: false}) WHERE NOT coalesce(include.conditional, false)
   }

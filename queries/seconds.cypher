@@ -10,7 +10,7 @@ RETURN CASE WHEN g.seconds IS NULL THEN 'No times are recorded. Build with ninja
        null AS sources, null AS direct, NOT g.complete AS partial
 UNION ALL
 MATCH (g:Graph {name: $graph, costs: true}) WHERE g.seconds IS NOT NULL
-MATCH (header:File {graph: $graph, kind: 'header'}) WHERE $external OR NOT header.external
+MATCH (header:File {graph: $graph, kind: 'header'}) WHERE ($external OR NOT header.external) AND header.role IS NULL
 WITH g, header ORDER BY header.seconds DESC, header.path LIMIT $limit
 RETURN header.path AS path, header.seconds AS seconds, header.estimated_seconds AS estimated_seconds,
        header.own_seconds AS own_seconds, header.cost AS cost, header.dependents AS dependents,

@@ -29,7 +29,7 @@ def cases():
 
 def test_the_samples_have_what_makes_units_hard(cases):
     assert sum(len(graph.variants) > 2 for _, graph in cases) > len(SEEDS) / 2
-    assert sum(max(map(len, Shape.of(graph).starts.values())) > 1 for _, graph in cases) > len(SEEDS) / 2
+    assert sum(max(map(len, Shape.of(graph).readings.values())) > 1 for _, graph in cases) > len(SEEDS) / 2
 
 
 def test_each_file_and_include_knows_its_units(cases):

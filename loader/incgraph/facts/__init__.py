@@ -36,6 +36,14 @@ def looks_like_source(path: str) -> bool:
     return posixpath.splitext(path)[1].lower() in SOURCE_SUFFIXES
 
 
+class Role(StrEnum):
+    """The part that a file plays in a unity build, or in precompiling a header."""
+
+    UNITY_FILE = "unity-file"  # A generated source, which includes the sources that are compiled together.
+    UNITY_MEMBER = "unity-member"  # A source that is compiled only through unity files.
+    PCH_WRAPPER = "pch-wrapper"  # A generated header, which includes the headers to precompile.
+
+
 class File(NamedTuple):
     """A file exists. A field left at its default says nothing, and another fact may fill it."""
 
@@ -47,6 +55,7 @@ class File(NamedTuple):
     url: str | None = None  # Its documentation page.
     objects: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
+    role: Role | None = None  # The graph itself finds the members of a unity file.
 
 
 class Include(NamedTuple):
@@ -96,6 +105,13 @@ class Compilation(NamedTuple):
     source: str
     object: str  # As in `File.objects`.
     known: Known = Known.NOTHING
+
+
+class UsesPrecompiled(NamedTuple):
+    """This unit does not read this header, or what it includes, since another unit has precompiled it."""
+
+    number: int  # As in `Compilation`.
+    header: str
 
 
 class Opened(NamedTuple):
@@ -159,5 +175,5 @@ class Root(NamedTuple):
     path: str
 
 
-UnitFact = Compilation | Opened | Taken | Timing
+UnitFact = Compilation | UsesPrecompiled | Opened | Taken | Timing
 Fact = File | Include | Reach | ByEnding | Probe | Problem | Skipped | Note | Root | UnitFact | TargetFact

@@ -26,6 +26,7 @@ from incgraph.facts import (
     Skipped,
     Taken,
     Timing,
+    UsesPrecompiled,
     looks_like_source,
     storable,
     tidy_path,
@@ -33,7 +34,9 @@ from incgraph.facts import (
 from incgraph.facts.targets import TargetFact
 from incgraph.graph import reaches, units
 from incgraph.graph.model import Graph, Includes, Mark, Node, unknown_sources
+from incgraph.graph.precompiled import with_precompiled
 from incgraph.graph.topology import Edges, Numbers, Topology
+from incgraph.graph.unity import adopt_members
 from incgraph.graph.variants import Variants
 from incgraph.progress import Progress, silent
 
@@ -74,6 +77,8 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
                 table.add_compilation(fact)
             case Timing():
                 table.add_timing(fact)
+            case UsesPrecompiled():
+                table.precompiled[fact.number] = fact.header
             case ByEnding() | Probe():
                 mark = Mark.PROBE if isinstance(fact, Probe) else Mark.BY_ENDING
                 table.includes.extend((table[fact.includer], table[fact.included], 0, mark))
@@ -101,11 +106,14 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
     files, renumber = table.finish()
     size = len(files)
     includes = _merge_includes(np.frombuffer(table.includes, np.int32).reshape(-1, 4), renumber)
+    adopt_members(files, includes)
     claimed = Edges(*renumber[np.frombuffer(table.reaches, np.int32).reshape(-1, 2).T]).distinct(size)
     topology = Topology(size, includes.edges + reaches.necessary(size, includes.edges, claimed))
     is_source = np.array([bool(file.source) for file in files])
     claims = table.claims(renumber.tolist())
     built, topology = units.resolve(claims, topology, len(includes.edges), is_source)
+    headers = {unit: claims.number[key] for unit, key in table.precompiled.items() if key in claims.number}
+    built = with_precompiled(built, headers, topology)
     variants = Variants.of(built.variants or [None] * size, built.skipped_by)
     if built.opened and not unknown_sources(files, built):  # Then each unit has its own resolution.
         problems = {problem: None for problem in problems if problem.problem != _SEVERAL_RESOLUTIONS}
@@ -141,6 +149,7 @@ class _Table(dict[str, int]):
         self.taken: dict[tuple[int, int], int] = {}
         self.compilations: dict[int, Compilation] = {}
         self.compiled: set[int] = set()
+        self.precompiled: dict[int, str] = {}  # By unit's number, the header's key.
         self.timings: dict[str, Timing] = {}
 
     def __missing__(self, key: str) -> int:
@@ -187,6 +196,7 @@ class _Table(dict[str, int]):
             node.lines = file.lines
         node.spelling = node.spelling or (file.spelling and storable(file.spelling))
         node.url = node.url or (file.url and storable(file.url))
+        node.role = node.role or file.role
         if file.objects or file.targets:
             node.objects = tuple(sorted({*node.objects, *map(storable, file.objects)}))
             node.targets = tuple(sorted({*node.targets, *map(storable, file.targets)}))

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from incgraph.facts import Known, Role
 from incgraph.graph.forest import BridgeFinder, Forest, forests
-from incgraph.graph.model import Graph
+from incgraph.graph.model import Graph, Unit
 from incgraph.graph.shape import Shape, logged
-from incgraph.graph.topology import Numbers, Topology
+from incgraph.graph.topology import Flags, Numbers, Topology
 from incgraph.graph.variants import Variants
 from incgraph.progress import Progress, silent
 
@@ -33,11 +34,15 @@ class Times:
 
 @dataclass(frozen=True)
 class Costs:
+    """A loss is negative where the users of a precompiled header would have to read more themselves."""
+
     cost: Numbers  # By file: what all sources would lose if nothing included it.
-    expanded: Numbers  # By source: itself and all that it reaches.
+    expanded: Numbers  # By root: all the files that it reads.
+    is_root: Flags
     rebuild: Numbers  # By file: the expanded size of the other sources that reach it.
     saved: Numbers  # By edge: what all sources would lose without it.
     shrunk: Numbers  # By edge: how many sources would lose something.
+    is_cut: Flags  # By edge: whether removing it is worth proposing, if it saves anything.
     times: Times | None  # If any unit has a recorded time.
     assured: Numbers | None = None  # Of a scan, `saved` if no conditional include were taken.
 
@@ -83,8 +88,11 @@ def _compute(shape: Shape, progress: Progress) -> Costs:
         if times:
             _add_times(times, shape, forest, entries, bridges)
         done += len(whole.source)
-        progress("Computing costs", done, len(shape.starts))
-    return Costs(cost, expanded, rebuild, saved, shrunk, times)
+        progress("Computing costs", done, len(shape.readings))
+    # The build system writes these includes, and the build cannot do without them.
+    is_generated = np.isin(shape.edges.includer, shape.having(Role.UNITY_FILE))
+    is_generated |= np.isin(shape.edges.included, shape.having(Role.PCH_WRAPPER))
+    return Costs(cost, expanded, shape.is_root, rebuild, saved, shrunk, ~is_generated & (saved >= 0), times)
 
 
 def _add_times(times: Times, shape: Shape, forest: Forest, entries: Numbers, bridges: Numbers) -> None:
@@ -95,9 +103,9 @@ def _add_times(times: Times, shape: Shape, forest: Forest, entries: Numbers, bri
             found = np.minimum(forest.entry(tree, files), len(own) - 1)
             present = (forest.tree[found] == tree) & (forest.file[found] == files)
             own[found[present]] += microseconds[present]
-    per_byte = np.array([*map(logged, timed)]) / np.maximum(forest.below[:roots], 1)
-    estimated = np.rint(forest.below * per_byte[forest.tree]).astype(np.int64)
-    total = estimated + forest.subtree_sums(own)
+    per_byte = np.array([*map(logged, timed)]) / np.maximum(forest.read_below[:roots], 1)
+    estimated = np.rint(forest.read_below * per_byte[forest.tree]).astype(np.int64)
+    total = estimated + forest.subtree_sums(own * forest.is_read)
     np.add.at(times.cost, forest.file[roots:], total[roots:])
     np.add.at(times.cost_estimated, forest.file[roots:], estimated[roots:])
     np.add.at(times.saved, bridges, total[entries])
@@ -111,4 +119,9 @@ def _without_conditions(shape: Shape) -> Shape:
     variants = Variants(
         [first[~moving], *others, first[moving]], [*shape.variants.skipped, shape.conditional]
     )
-    return replace(shape, variants=variants, units=[])
+
+    def moved(unit: Unit) -> Unit:
+        moves = unit.variant == 0 and (unit.source in shape.unknown or unit.known is Known.NOTHING)
+        return unit._replace(variant=len(variants) - 1 if moves else unit.variant, seconds=None)
+
+    return replace(shape, variants=variants, units=[*map(moved, shape.units)])

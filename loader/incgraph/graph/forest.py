@@ -1,4 +1,9 @@
-"""Dominator trees, one for each source and variant. rustworkx finds each; numpy handles many at once."""
+"""Dominator trees, one for each reading of a source. rustworkx finds each; numpy handles many at once.
+
+A reading that uses a precompiled header gets a second, *negative* tree: the source, with only that header
+below it. The source reads the files of the first tree less those of the second, and that stays true when
+an include is taken out of both.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -7,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import rustworkx
 
-from incgraph.graph.shape import Shape
+from incgraph.graph.shape import Reading, Shape
 from incgraph.graph.topology import Flags, Numbers
 
 # Bounds on one forest: its lookup table has a cell for each of its trees and each file of the graph.
@@ -22,15 +27,29 @@ class Losses(NamedTuple):
     source: Numbers
     bytes: Numbers
 
+    def summed(self) -> "Losses":
+        """With one row for each label and source."""
+        span = int(self.label.max(initial=0)) + 1
+        rows, row_of = np.unique(self.source * span + self.label, return_inverse=True)
+        sizes = np.zeros(len(rows), np.int64)
+        np.add.at(sizes, row_of, self.bytes)
+        return Losses(rows % span, rows // span, sizes)
+
+
+class Tree(NamedTuple):
+    reading: Reading
+    dominators: dict[int, int]  # Each file's immediate one. The source is left out.
+    negative: bool = False  # It comes straight after the positive tree of its reading.
+
 
 class Forest:
     """Trees side by side. An *entry* is one file in one tree; the roots are the first entries."""
 
-    def __init__(
-        self, roots: list[tuple[int, int]], trees: list[dict[int, int]], table: np.ndarray, weights: Numbers
-    ) -> None:
-        self.roots = roots  # Each tree's source and variant.
-        self.sources, self.variants = np.array(roots).T
+    def __init__(self, members: list[Tree], table: np.ndarray, weights: Numbers) -> None:
+        self.roots = roots = [tree.reading for tree in members]
+        self.sources, self.variants = np.array([reading[:2] for reading in roots]).T
+        self.negative = np.array([tree.negative for tree in members])
+        trees = [tree.dominators for tree in members]
         self._table = table
         slots = np.arange(len(roots))
         self.tree = np.concatenate([slots, np.repeat(slots, [len(tree) for tree in trees])])
@@ -38,6 +57,9 @@ class Forest:
             [self.sources, *(np.fromiter(tree, np.int64, len(tree)) for tree in trees)]
         )
         self._weights = weights[self.file]
+        # The source itself is read, and so it counts for nothing in a negative tree.
+        self._signs = np.where(self.negative[self.tree], -1, 1)
+        self._signs[np.flatnonzero(self.negative)] = 0
         dominator = np.concatenate(
             [self.sources, *(np.fromiter(tree.values(), np.int64, len(tree)) for tree in trees)]
         )
@@ -69,8 +91,21 @@ class Forest:
 
     @cached_property
     def below(self) -> Numbers:
-        """The bytes of each entry's subtree."""
-        return self.subtree_sums(self._weights)
+        """The bytes of each entry's subtree, which are negative in a negative tree."""
+        return self.subtree_sums(self._weights * self._signs)
+
+    @cached_property
+    def is_read(self) -> Flags:
+        """By entry, whether its units read the file, and do not get it from a precompiled header."""
+        held = np.flatnonzero(self._signs < 0)
+        is_read = self._signs > 0
+        is_read[self.entry(self.tree[held] - 1, self.file[held])] = False
+        return is_read
+
+    @cached_property
+    def read_below(self) -> Numbers:
+        """The bytes of each entry's subtree that its units read."""
+        return self.subtree_sums(self._weights * self.is_read) if self.negative.any() else self.below
 
     def dominates(self, upper: Numbers, lower: Numbers) -> Flags:
         gap = np.maximum(self._depth[lower] - self._depth[upper], 0)
@@ -80,51 +115,72 @@ class Forest:
         return same
 
     def losses(self, entries: Numbers, labels: Numbers) -> Losses:
-        """A source loses a file with a label if, in each of its trees, the file lies below that label."""
+        """Without a label, each tree loses the subtree of the entry that has it."""
         source = self.sources[self.tree]
-        if len(set(self.sources.tolist())) == len(self.roots):
-            return Losses(labels, source[entries], self.below[entries])
-        _, first, owned, trees = np.unique(
-            source * self._table.shape[1] + self.file,
-            return_index=True,
-            return_inverse=True,
-            return_counts=True,
+        if len(set(self.sources.tolist())) < np.count_nonzero(~self.negative):
+            return self._losses_by_file(entries, labels)
+        losses = Losses(labels, source[entries], self.below[entries])
+        return losses.summed() if self.negative.any() else losses
+
+    def _losses_by_file(self, entries: Numbers, labels: Numbers) -> Losses:
+        """For sources with several readings. Such a source has a file as long as any of them reads it."""
+        source = self.sources[self.tree]
+        _, first, owned = np.unique(
+            source * self._table.shape[1] + self.file, return_index=True, return_inverse=True
         )
         label_of, span = np.full(len(self.file), -1), int(labels.max(initial=0)) + 1
         label_of[entries] = labels
         lower = upper = np.arange(len(self.file))
-        pairs = []
+        pairs, signs = [], []
         while len(upper):
-            pairs.append((owned[lower] * span + label_of[upper])[label_of[upper] >= 0])
+            labelled = label_of[upper] >= 0
+            pairs.append((owned[lower] * span + label_of[upper])[labelled])
+            signs.append(self._signs[lower[labelled]])
             inner = upper >= len(self.roots)
             lower, upper = lower[inner], self._parent[upper[inner]]
-        codes, times = np.unique(np.concatenate(pairs), return_counts=True)
-        lost, label = np.divmod(codes[times == trees[codes // span]], span)
-        rows, row_of = np.unique(source[first[lost]] * span + label, return_inverse=True)
-        sizes = np.zeros(len(rows), np.int64)
-        np.add.at(sizes, row_of, self._weights[first[lost]])
-        return Losses(rows % span, rows // span, sizes)
+        codes, code_of = np.unique(np.concatenate(pairs), return_inverse=True)
+        file, label = np.divmod(codes, span)
+        # How many of the source's readings read the file, with the label and without it.
+        before = np.bincount(owned, self._signs)[file]
+        after = before - np.bincount(code_of, np.concatenate(signs))
+        # A row of 0 bytes still says that the source reaches the label.
+        kept = (before == 0) | (after == 0)
+        change = np.sign(before[kept]) - np.sign(after[kept])
+        entry = first[file[kept]]
+        return Losses(label[kept], source[entry], self._weights[entry] * change.astype(np.int64)).summed()
 
 
 def forests(shape: Shape) -> Iterator[Forest]:
     """All the trees of one source are in one forest."""
-    size, most = shape.topology.size, max(map(len, shape.starts.values()), default=1)
+    size, most = shape.topology.size, 2 * max(map(len, shape.readings.values()), default=1)
     table = np.zeros((_TABLE_CELLS // size + most, size), np.int32)
-    roots: list[tuple[int, int]] = []
-    trees: list[dict[int, int]] = []
+    trees: list[Tree] = []
     entries = 0
-    for source, variants in sorted(shape.starts.items(), key=lambda item: (len(item[1]), item[1], item[0])):
-        for variant in variants:
-            tree = rustworkx.immediate_dominators(shape.digraph(variant), source)
-            del tree[source]
-            roots.append((source, variant))
-            trees.append(tree)
-            entries += len(tree)
-        if len(roots) + most > len(table) or entries > _FOREST_ENTRIES:
-            yield Forest(roots, trees, table, shape.weights)
-            roots, trees, entries = [], [], 0
-    if roots:
-        yield Forest(roots, trees, table, shape.weights)
+    for readings in sorted(shape.readings.values(), key=_by_variants):
+        for reading in readings:
+            for tree in _trees(shape, reading):
+                trees.append(tree)
+                entries += len(tree.dominators)
+        if len(trees) + most > len(table) or entries > _FOREST_ENTRIES:
+            yield Forest(trees, table, shape.weights)
+            trees, entries = [], 0
+    if trees:
+        yield Forest(trees, table, shape.weights)
+
+
+def _by_variants(readings: list[Reading]) -> tuple[int, list[int], int]:
+    return len(readings), sorted(reading.variant for reading in readings), readings[0].root
+
+
+def _trees(shape: Shape, reading: Reading) -> Iterator[Tree]:
+    source, variant, header = reading
+    dominators = rustworkx.immediate_dominators(shape.digraph(variant), source)
+    del dominators[source]
+    yield Tree(reading, dominators)
+    if header is not None:
+        dominators = rustworkx.immediate_dominators(shape.digraph(variant), header)
+        dominators[header] = source
+        yield Tree(reading, dominators, negative=True)
 
 
 class BridgeFinder:
@@ -150,6 +206,12 @@ class BridgeFinder:
             for flags, variant in zip(taken, variants.tolist(), strict=True):
                 flags[self._skipped[variant]] = False
             followed = taken[slot[forest.tree[tails]], self._by_includer[rows]]
+            tails, rows = tails[followed], rows[followed]
+        if forest.negative.any():  # Such a tree has only one of its source's includes.
+            only = np.full(len(degree), -1)
+            for tree in np.flatnonzero(forest.negative).tolist():
+                only[tree] = forest.roots[tree].precompiled
+            followed = (only[tails] < 0) | (only[tails] == self._included[rows])
             tails, rows = tails[followed], rows[followed]
         heads = forest.entry(forest.tree[tails], self._included[rows])
         entering = np.ones(len(rows), np.bool_)

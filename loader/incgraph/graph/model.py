@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from incgraph.facts import Effect, Known, Problem
+from incgraph.facts import Effect, Known, Problem, Role
 from incgraph.facts.targets import TargetFact
 from incgraph.graph.topology import Edges, Numbers, ReachCounts, Topology
 from incgraph.graph.variants import Variants
@@ -37,6 +37,7 @@ class Node:
     url: str | None = None
     objects: tuple[str, ...] = ()
     targets: tuple[str, ...] = ()
+    role: Role | None = None
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Unit(NamedTuple):
     variant: int
     seconds: float | None
     trace: Trace | None
+    precompiled: int | None = None  # The header that it gets in precompiled form.
 
 
 @dataclass(frozen=True)
@@ -95,6 +97,12 @@ class Graph:
     @property
     def complete(self) -> bool:
         return not len(self.reaches) and not self.has(Effect.HIDES)
+
+    @property
+    def objects(self) -> int:
+        """How many object files the build makes. The members of a unity file share that file's."""
+        shared = {name for file in self.files if file.role is Role.UNITY_FILE for name in file.objects}
+        return len(shared) + sum(name not in shared for file in self.files for name in file.objects)
 
     @property
     def derived(self) -> int:

@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 import rustworkx
 
-from incgraph.graph.shape import Shape, logged
+from incgraph.graph.shape import Reading, Shape, logged
 from incgraph.graph.topology import Flags, Numbers, chunks
 
 
 class Savings(NamedTuple):
-    """By source. Its bytes count once, and its time once for each of its units."""
+    """By root. Its bytes count once, and its time once for each of its units."""
 
-    bytes: Numbers
-    microseconds: Numbers
+    bytes: Numbers  # Negative if it would have to read files that it now gets from a precompiled header.
+    microseconds: Numbers  # Of the files that it reads now. The time of those others is not known.
     estimated: Numbers  # The part of the time that is a logged time shared out by size.
 
 
@@ -21,33 +21,37 @@ def savings(shape: Shape, removed: Flags) -> Savings:
     heads = set(shape.edges.included[removed].tolist())
     at_risk = heads.union(*(rustworkx.descendants(shape.topology.digraph, head) for head in heads))
     found = Savings(*np.zeros((3, shape.topology.size), np.int64))
-    for seeds in chunks(shape.sources):
+    for seeds in chunks(shape.roots):
         had, has = dict.fromkeys(at_risk, 0), dict.fromkeys(at_risk, 0)
         for view in shape.views():
-            before = view.reached_by(seeds)
-            after = view.without(removed).reached_by(seeds) if removed[view.rows].any() else before
-            lost = {}
-            for file in at_risk & before.keys():
-                had[file] |= before[file]
-                has[file] |= after[file]
-                if losers := before[file] ^ after[file]:
-                    lost[file] = losers
-            if lost and shape.timed:
-                _add_times(shape, view.variant, seeds, before, lost, found)
-        found.bytes[seeds] = shape.totals({file: had[file] ^ has[file] for file in at_risk}, len(seeds))
+            now = shape.read_by(view, seeds)
+            then = shape.read_by(view.without(removed), seeds) if removed[view.rows].any() else now
+            for header, before in now.items():
+                after, lost = then[header], {}
+                for file in at_risk & before.keys():
+                    had[file] |= before[file]
+                    has[file] |= after[file]
+                    if losers := before[file] & ~after[file]:
+                        lost[file] = losers
+                if lost and shape.timed:
+                    readings = [Reading(root, view.variant, header) for root in seeds.tolist()]
+                    _add_times(shape, readings, before, lost, found)
+        losses = shape.totals({file: had[file] & ~has[file] for file in at_risk}, len(seeds))
+        gains = shape.totals({file: has[file] & ~had[file] for file in at_risk}, len(seeds))
+        found.bytes[seeds] = losses - gains
     return found
 
 
 def _add_times(
-    shape: Shape, variant: int, seeds: Numbers, before: dict[int, int], lost: dict[int, int], found: Savings
+    shape: Shape, readings: list[Reading], before: dict[int, int], lost: dict[int, int], found: Savings
 ) -> None:
-    shares = shape.totals(lost, len(seeds)) / np.maximum(shape.totals(before, len(seeds)), 1)
-    losers = {file: bits.to_bytes(len(seeds) // 8 + 1, "little") for file, bits in lost.items()}
-    for bit, source in enumerate(seeds.tolist()):
-        if units := shape.timed.get((source, variant)):
+    shares = shape.totals(lost, len(readings)) / np.maximum(shape.totals(before, len(readings)), 1)
+    losers = {file: bits.to_bytes(len(readings) // 8 + 1, "little") for file, bits in lost.items()}
+    for bit, reading in enumerate(readings):
+        if units := shape.timed.get(reading):
             estimate = round(shares[bit] * logged(units))
-            found.estimated[source] += estimate
-            found.microseconds[source] += estimate + sum(
+            found.estimated[reading.root] += estimate
+            found.microseconds[reading.root] += estimate + sum(
                 time
                 for unit in units
                 if unit.trace

@@ -62,6 +62,8 @@ def pch(
     totals = scales.saving(chosen)
     picked = ranked([row for row in rows if row["chosen"]], "saved_bytes")
     notes = [_summary(subject, picked, totals, int(scales.bytes.sum())), *notes, *_unweighed(subject, picked)]
+    if info.precompiled:
+        notes.append("The build precompiles headers already. These figures weigh it as if it did not.")
     times = with_times(subject, rows, "saved_seconds")
     with_times(subject, [totals], "saved_seconds")
     notes += time_notes(subject)

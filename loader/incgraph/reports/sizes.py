@@ -51,15 +51,23 @@ def whatif(
         raise InputError("name at least one include to remove, as FROM:TO")
     key = "saved_seconds" if _in_seconds(subject, by) else "saved_bytes"
     rows = ranked(_losers(subject, [_include(subject, include) for include in remove]), key)
-    size, sources = sum(row["saved_bytes"] for row in rows), len(rows)
+    size = sum(row["saved_bytes"] for row in rows)
+    gains = [-row["saved_bytes"] for row in rows if row["saved_bytes"] < 0]
+    sources = len(rows) - len(gains)
     totals: Row = {"saved_bytes": size, "sources": sources, **time_totals(subject)}
-    summary = f"{counted(sources, 'source')} would lose {size:,} {_unit(subject)} in all"
+    summary = f"{counted(sources, 'source')} would lose {size + sum(gains):,} {_unit(subject)} in all"
     if times := with_times(subject, rows, "saved_seconds"):
         for part in "saved_seconds", "estimated_seconds":
             totals[part] = round(sum(row[part] for row in rows), 6)
         if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
             summary += f", and {totals['saved_seconds']:,.2f} s ({how})"
-    notes = [summary + ".", *_saving_notes(subject)]
+    notes = [summary + "."]
+    if gains:
+        notes.append(
+            f"But {counted(len(gains), 'source')} would gain {sum(gains):,} {_unit(subject)}, which a "
+            "precompiled header holds for them now." + (" No seconds are counted for that." if times else "")
+        )
+    notes += _saving_notes(subject)
     return subject.report(
         ("path", "saved_bytes", *times), rows, limit, notes, monotone=False, sizes=True, **totals
     )
@@ -134,6 +142,16 @@ def size_notes(subject: Subject) -> list[str]:
         notes.append("The graph has no sources, so nothing in it has a cost.")
     elif info.expanded is not None:
         notes.append(f"All {counted(info.sources, 'source')} expand to {info.expanded:,} {_unit(subject)}.")
+    if info.unity_files:
+        notes.append(
+            f"Among the sources: {counted(info.unity_files, 'unity file')}. "
+            "A header counts once for a unity file, however many of its members include it."
+        )
+    if info.precompiled:
+        notes.append(
+            "The files of a precompiled header count once, where it is built, "
+            f"and not for the {counted(info.precompiled, 'unit')} using it."
+        )
     return notes + time_notes(subject)
 
 

@@ -29,23 +29,27 @@ _SET_FILES = """
 _SET_GRAPH = "MATCH (g:Graph {name: $graph, incgraph_load: $load}) SET g.costs = true, g.expanded = $expanded"
 
 
-def file_columns(found: Costs, is_source: Flags) -> Columns:
+def file_columns(found: Costs) -> Columns:
+    """A header costs nothing if the build would grow without it, as it may without a precompiled one."""
+    is_cost = found.cost >= 0
     columns: Columns = {
-        "cost": found.cost.tolist(),
+        "cost": (found.cost * is_cost).tolist(),
         "rebuild": found.rebuild.tolist(),
-        "expanded": where(is_source, found.expanded),
+        "expanded": where(found.is_root, found.expanded),
     }
     if times := found.times:
-        columns["seconds"] = (times.cost / 1e6).tolist()
-        columns["estimated_seconds"] = (times.cost_estimated / 1e6).tolist()
+        columns["seconds"] = (times.cost * is_cost / 1e6).tolist()
+        columns["estimated_seconds"] = (times.cost_estimated * is_cost / 1e6).tolist()
     return columns
 
 
 def include_columns(found: Costs, rows: slice | Numbers, removable: Flags | bool = True) -> Columns:
+    removable = found.is_cut[rows] & removable
     saved = found.saved[rows] * removable
     columns: Columns = {"saved_bytes": or_null(saved), "sources": or_null(found.shrunk[rows] * removable)}
     if found.assured is not None:
-        columns["unconditional_bytes"] = where(found.assured[rows] < saved, found.assured[rows])
+        assured = np.maximum(found.assured[rows], 0)
+        columns["unconditional_bytes"] = where(assured < saved, assured)
     if times := found.times:
         columns["saved_seconds"] = or_null(times.saved[rows] * removable / 1e6)
         columns["estimated_seconds"] = or_null(times.saved_estimated[rows] * removable / 1e6)
@@ -58,7 +62,7 @@ def add_costs(snapshot: Snapshot, progress: Progress) -> None:
     shape = read_shape(snapshot)
     found = costs.compute(shape, progress)
     useful = np.flatnonzero((found.saved + (found.times.saved if found.times else 0))[: shape.includes])
-    of_file, of_include = file_columns(found, shape.is_source), include_columns(found, useful)
+    of_file, of_include = file_columns(found), include_columns(found, useful)
     saved: defaultdict[int, Row] = defaultdict(dict)
     for (includer, included), *figures in zip(shape.edges[useful].pairs(), *of_include.values(), strict=True):
         saved[includer][shape.paths[included]] = figures

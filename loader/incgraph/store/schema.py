@@ -58,6 +58,8 @@ class GraphInfo:
     timed: int = 0  # Units with a recorded time.
     traced: int = 0  # Those of them with a time for each file.
     seconds: float | None = None  # The recorded time of all units.
+    unity_files: int = 0  # They are among the sources.
+    precompiled: int = 0  # Units that use a precompiled header.
 
     @classmethod
     def of(cls, properties: Row) -> Self:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from incgraph.facts import Known
+from incgraph.facts import Known, Role
 from incgraph.graph.model import Trace, Unit
 from incgraph.graph.shape import Shape, weigh
 from incgraph.graph.topology import Edges, Topology
@@ -44,6 +44,7 @@ def read_shape(snapshot: Snapshot) -> Shape:
         unknown=unknown.union(
             file for file in np.flatnonzero(is_source).tolist() if not rows[file]["opened"]
         ),
+        roles={file: Role(row["role"]) for file, row in enumerate(rows) if row["role"]},
     )
 
 
@@ -57,4 +58,5 @@ def _edges(rows: list[Row], kind: str, number: dict[str, int]) -> Edges:
 def _unit(row: Row, number: dict[str, int]) -> Unit:
     trace = row["trace"] and Trace(*np.array(row["trace"], np.int64).reshape(2, -1))
     known = Known[row["known"].upper()]
-    return Unit(row["id"], number[row["source"]], row["object"], known, row["variant"], row["seconds"], trace)
+    source, header = number[row["source"]], number.get(row["precompiled"])
+    return Unit(row["id"], source, row["object"], known, row["variant"], row["seconds"], trace, header)

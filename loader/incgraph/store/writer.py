@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from incgraph.facts import Effect, storable
+from incgraph.facts import Effect, Role, storable
 from incgraph.graph import Graph
 from incgraph.graph.costs import Costs
 from incgraph.graph.model import Mark, Node, Unit, Units
@@ -106,7 +106,7 @@ def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]
         files=len(graph.files),
         externals=int(external.sum()),
         sources=sum(bool(file.source) for file in graph.files),
-        objects=sum(len(file.objects) for file in graph.files),
+        objects=graph.objects,
         includes=len(graph.includes.edges),
         derived=graph.derived,
         reaches=len(graph.reaches),
@@ -124,6 +124,8 @@ def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]
         scanned=graph.scanned,
         timed=len(times),
         traced=sum(unit.trace is not None for unit in units),
+        unity_files=sum(file.role is Role.UNITY_FILE for file in graph.files),
+        precompiled=sum(unit.precompiled is not None for unit in units),
         seconds=round(math.fsum(times), 6) if times else None,
     )
 
@@ -137,6 +139,7 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
         "caption": captions([file.path for file in files]),
         "dir": [posixpath.dirname(file.path) for file in files],
         "kind": ["source" if file.source else "header" for file in files],
+        "role": [file.role and file.role.value for file in files],
         "external": [file.external for file in files],
         "direct": graph.direct.tolist(),
         "dependents": graph.counts.dependents.tolist(),
@@ -152,7 +155,7 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
         "variants": graph.units.variants or nothing,
         "own_seconds": _own_seconds(graph) or nothing,
     }
-    return columns | (file_columns(costs, np.array([bool(file.source) for file in files])) if costs else {})
+    return columns | (file_columns(costs) if costs else {})
 
 
 def _own_seconds(graph: Graph) -> list[Any]:
@@ -171,6 +174,7 @@ def _unit_columns(units: list[Unit], files: list[Node]) -> Columns:
         "known": [unit.known.name.lower() for unit in units],
         "variant": [unit.variant for unit in units],
         "seconds": [unit.seconds for unit in units],
+        "precompiled": [None if unit.precompiled is None else files[unit.precompiled].path for unit in units],
         "traced_files": [unit.trace and unit.trace.files.tolist() for unit in units],
         "traced_microseconds": [unit.trace and unit.trace.microseconds.tolist() for unit in units],
     }

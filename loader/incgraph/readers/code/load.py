@@ -13,6 +13,7 @@ from incgraph.readers.code.files.workers import Workers
 from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.steps.closing import doubts, file_facts
 from incgraph.readers.code.steps.databases import check_options, check_trust, read_databases, wanted_units
+from incgraph.readers.code.steps.generated import generated_facts
 from incgraph.readers.code.steps.includes import follow_build, follow_tree
 from incgraph.readers.code.steps.origins import check_placement, check_sources_exist, origins_of
 from incgraph.readers.code.steps.recorded import add_nearby_records, add_records, read_records, recorded_units
@@ -51,6 +52,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
         if not options.exact and (inputs.several or any(row.effect is Effect.HIDES for row in problems)):
             yield from add_nearby_records(inputs, build, tree, edges, options)
         yield from file_facts(inputs, build, tree, edges, options)
+        yield from generated_facts(units, edges)
         yield from add_targets(
             inputs, units, recorded_units(records, build, tree, edges), edges, workers, options
         )

@@ -26,6 +26,7 @@ def units(subject: Subject, columns: Columns) -> Row:
         "source": [columns.number[row["source"]] for row in rows],
         **{key: [row[key] for row in rows] for key in ("variant", "seconds")},
         "siblings": _siblings(rows),
+        "precompiled": {row["id"]: columns.number[row["precompiled"]] for row in rows if row["precompiled"]},
         "traces": {row["id"]: trace(*row["trace"]) for row in rows if row["trace"] is not None}
         if fits
         else None,

@@ -13,7 +13,7 @@ from incgraph.views.text import printable
 MARKS = ("", "conditional", "forced", "unknown route")
 
 _PROPERTIES = ("kind", "bytes", "direct", "dependents", "sources", "cost", "seconds", "expanded", "cycle")
-_RARE = ("external", "variants", "units", "estimated")
+_RARE = ("external", "variants", "units", "estimated", "role")
 
 
 class _Hop(NamedTuple):

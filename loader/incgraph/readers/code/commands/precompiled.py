@@ -1,17 +1,20 @@
-"""Puts the header that a precompiled header was made from in its place."""
+"""Finds the precompiled header that a unit uses, and puts the header that it was made from in its place."""
 
 import os
 from collections.abc import Iterator
 from functools import lru_cache
 
+from incgraph.errors import InputError
 from incgraph.readers.code.commands import flags
-from incgraph.readers.code.commands.dialects import DIALECTS
+from incgraph.readers.code.commands.dialects import DIALECTS, program_name
+from incgraph.readers.code.commands.dialects.gnu import CLANG
 from incgraph.readers.code.commands.doubts import Doubts
 from incgraph.readers.code.commands.search_paths import language
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 from incgraph.readers.code.files.disk import Disk, parent
 from incgraph.readers.code.files.project import suffix
+from incgraph.readers.code.syntax.directives import scan
 from incgraph.readers.known_names import HEADER_SUFFIXES
 
 _ENDINGS = (".gch", ".pch")
@@ -29,6 +32,11 @@ class Precompiled:
         self._by_folder: dict[str, list[str]] = {}
         for made in self._makers:
             self._by_folder.setdefault(parent(made), []).append(made)
+        # GCC's precompiled headers that no command names, and that an `#include` may therefore bring in.
+        unforced = {os.path.basename(made) for made in self._makers if made.endswith(".gch")}
+        if unforced:
+            unforced -= {os.path.basename(name) + ".gch" for unit in units for name in unit.flags.forced}
+        self._unforced = unforced
 
     def replaced(self, unit: Unit) -> Unit:
         settings = unit.flags.settings
@@ -38,17 +46,22 @@ class Precompiled:
             return unit
         if unit.flags.forced or "precompiled" in settings:
             unit = self._forced(unit)
+        if self._unforced and not unit.precompiled:
+            unit = unit._replace(precompiled=self._first_included(unit))
         return self._included(unit)
 
     def _forced(self, unit: Unit) -> Unit:
         _, arguments = flags.parse(unit.words, DIALECTS[unit.dialect])
-        names = {name: self._for_name(unit, name) or name for name in unit.flags.forced}
+        names = {name: self._replacement(unit, name) for name in unit.flags.forced}
+        usable = (self._usable(unit, name, _searched(unit)) for name in unit.flags.forced)
+        used = next(filter(None, usable), None)
         present = {self._found(unit, name) for name in names.values()}
         first: list[str] = []
         pieces = [[word] for word in unit.words]
         for meaning, value, places, _ in arguments:
             if meaning == "precompiled":
                 header = self._header(unit, os.path.join(unit.directory, value))
+                used = header or used
                 stem = os.path.basename(os.path.splitext(value)[0])
                 if header and header not in present:
                     first.append(header)
@@ -65,18 +78,44 @@ class Precompiled:
         added = [word for header in first for word in ("-include", header)]
         words = [unit.words[0], *added, *(word for piece in pieces[1:] for word in piece)]
         forced = (*first, *(names[name] for name in unit.flags.forced))
-        return unit._replace(words=words, flags=unit.flags._replace(forced=forced))
+        return unit._replace(words=words, flags=unit.flags._replace(forced=forced), precompiled=used)
 
-    def _for_name(self, unit: Unit, name: str) -> str | None:
-        """In each folder, a compiler takes `name.gch` before `name`."""
-        for folder in _searched(unit):
-            path = os.path.join(folder, name)
+    def _made_for(self, name: str, folders: list[str]) -> str | None:
+        """The precompiled header that stands for `name`. In each folder, `name.gch` comes before `name`."""
+        for folder in folders:
             for ending in _ENDINGS:
-                if header := self._header(unit, path + ending):
-                    return None if header == self._disk.locate(folder, name) else header
+                if (made := os.path.normpath(os.path.join(folder, name + ending))) in self._makers:
+                    return made
             if self._disk.file(folder, name):
                 break
         return None
+
+    def _replacement(self, unit: Unit, name: str) -> str:
+        """What to force on `unit` for `name`. That is `name` itself, if it leads to the header anyway."""
+        made = self._made_for(name, _searched(unit))
+        header = made and self._header(unit, made)
+        return header if header and header != self._found(unit, name) else name
+
+    def _usable(self, unit: Unit, name: str, folders: list[str]) -> str | None:
+        """The header that `unit` gets in precompiled form for `name`. One for another language is no use."""
+        made = self._made_for(name, folders)
+        if made and language(unit) in map(language, self._makers[made]):
+            return self._header(unit, made)
+        return None
+
+    def _first_included(self, unit: Unit) -> str | None:
+        """GCC, unlike Clang, also takes a precompiled header for the first `#include` of a source."""
+        if CLANG.fullmatch(program_name(unit.words[0])):
+            return None
+        try:
+            includes = scan(self._disk.read(unit.source), unit.source).includes
+        except InputError:  # The load names the file when it follows the unit's includes.
+            return None
+        if not includes:
+            return None
+        _, spelling, _, _ = includes[0]
+        beside = [parent(unit.path)] if spelling.startswith('"') else []
+        return self._usable(unit, spelling[1:-1], beside + _searched(unit)[1:])
 
     def _header(self, unit: Unit, made: str) -> str | None:
         makers = self._makers.get(os.path.normpath(made), [])
@@ -107,7 +146,7 @@ class Precompiled:
         name = unit.flags.settings["uses-through"]
         for maker in self._makers.get(_made(unit), ()):
             if header := self._found(maker, maker.flags.settings.get("makes-through", name), beside=True):
-                return self._finding(unit, name, header)
+                return self._finding(unit, name, header)._replace(precompiled=header)
         return unit
 
     def _finding(self, unit: Unit, name: str, header: str) -> Unit:

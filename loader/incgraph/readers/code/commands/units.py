@@ -33,6 +33,7 @@ class Unit(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()  # The variables that the command sets.
     number: int = 0  # Its place among the units of a load.
     dialect: str = "gnu"  # A name in `dialects.DIALECTS`, or "unknown" if no compiler can be made out.
+    precompiled: str | None = None  # The real path of the header that it gets in precompiled form.
 
     @property
     def can_be_asked(self) -> bool:

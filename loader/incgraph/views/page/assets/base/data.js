@@ -9,6 +9,7 @@ const isShown = (file) => !(file in files.hidden);
 const everyFile = [...files.path.keys()].filter(isShown);
 const isOwn = (file) => !files.external[file];
 const isSource = (file) => files.kind[file] === "source";
+const isWrapper = (file) => files.role[file] === "pch-wrapper";
 const isRoute = (edge) => report.marks[edges.mark[edge]] === "unknown route";
 const linesOf = (edge) => edges.lines[edge] ?? (edges.line[edge] ? [edges.line[edge]] : []);
 

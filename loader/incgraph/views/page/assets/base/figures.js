@@ -8,6 +8,7 @@ const counted = (value, noun, plural = `${noun}s`) => `${number(value)} ${value 
 
 function bytes(value) {
   if (value === null) return "";
+  if (value < 0) return `−${bytes(-value)}`;
   if (value < 1000) return `${value} B`;
   // The limits are where rounding would give 1000 and 100.0.
   let [scaled, power] = [value / 1000, 0];
@@ -48,4 +49,4 @@ const expansion = report.scanned ? saving(size) : bound(size);
 // A file that has dependents has a direct includer, even if the graph does not show which.
 const directOf = (file) => Math.max(files.direct[file], Math.min(files.dependents[file], 1));
 // A file of unknown size costs more than what it brings in, by an unknown amount.
-const costOf = (file) => (totals.sized && files.bytes[file] === null ? null : files.cost[file]);
+const costOf = (file) => (isWrapper(file) || (totals.sized && files.bytes[file] === null) ? null : files.cost[file]);

@@ -3,13 +3,17 @@
 
 const weightOf = (file) => (totals.sized ? (files.bytes[file] ?? 0) : 1);
 
-function sourcesAbove(removed) {
+// A root is a file that the compiler is run on, and only a root has an expanded size.
+const isRoot = (file) => files.expanded[file] !== null;
+
+function rootsAbove(removed) {
   const found = new Set(removed.map((edge) => edges.from[edge]));
   for (const file of found) for (const edge of inward()[file]) found.add(edges.from[edge]);
-  return [...found].filter(isSource).sort((a, b) => a - b);
+  return [...found].filter(isRoot).sort((a, b) => a - b);
 }
 
 const knowsLostTime = report.timed && units.traces !== null;
+const shrinking = (rows) => rows.filter((row) => row.bytes >= 0).length;
 const lostTime = (rows) =>
   savedSeconds(
     sum(rows.map((row) => row.seconds)),
@@ -28,13 +32,27 @@ function timeLost(unit, kept, lost) {
   return { seconds: sum(traced.map((file, at) => (gone.has(file) ? microseconds[at] : 0))) / 1e6, estimated: false };
 }
 
-// Rows of {file, bytes, seconds, estimated}, for the sources that would shrink.
+// The ways in which a root is compiled: a variant, a precompiled header if any, and the units that have both.
+function readingsOf(root) {
+  if (!unitsBySource()[root].length) return variantsOf(root).map((variant) => ({ variant, ids: [] }));
+  const readings = new Map();
+  for (const unit of unitsBySource()[root]) {
+    const [variant, header] = [units.variant[unit], units.precompiled[unit]];
+    const key = `${variant} ${header}`;
+    if (!readings.has(key)) readings.set(key, { variant, header, ids: [] });
+    readings.get(key).ids.push(unit);
+  }
+  return [...readings.values()];
+}
+
+// Rows of {file, bytes, seconds, estimated}, for the roots whose size would change. The bytes are negative for one
+// that would have to read files that it now gets from a precompiled header.
 function lossesWithout(removed) {
   const gone = new Uint8Array(edges.from.length);
   for (const edge of removed) gone[edge] = 1;
   const [onward, skippedBy] = [outward(), edges.from.map((_, edge) => edges.skippedBy[edge])];
   const visitedBy = new Int32Array(files.path.length);
-  const keptBy = new Int32Array(files.path.length).fill(-1);
+  const [readBy, keptBy] = [0, 1].map(() => new Int32Array(files.path.length).fill(-1));
   let search = 0;
 
   // The files that this search newly reaches. With `stops`, it notes the removed includes there instead.
@@ -55,28 +73,50 @@ function lossesWithout(removed) {
     return queue;
   }
 
-  function lossOf(source) {
-    const [lost, times] = [new Set(), []];
-    for (const variant of variantsOf(source)) {
-      const stops = [];
-      search++;
-      const kept = spread([source], variant, stops);
-      const beyond = spread(stops, variant, null);
-      for (const file of kept) keptBy[file] = source;
-      for (const file of beyond) lost.add(file);
-      const timed = knowsLostTime ? unitsBySource()[source].filter((unit) => units.variant[unit] === variant) : [];
-      times.push(...timed.map((unit) => timeLost(unit, kept, beyond)));
+  // The files that `start` would still reach, and those that it reaches only through the removed includes.
+  function split(start, variant) {
+    const stops = [];
+    search++;
+    const kept = spread([start], variant, stops);
+    return [kept, spread(stops, variant, null)];
+  }
+
+  // Of the files that a root reads now, those that it would keep and lose; and those that it would begin to read.
+  function changesOf(root, { variant, header }) {
+    const [kept, lost] = split(root, variant);
+    if (header === undefined) return { kept, lost, gained: [] };
+    const [stillHeld, released] = split(header, variant);
+    const held = new Set([...stillHeld, ...released]);
+    const isDropped = onward[root].some((edge) => gone[edge] && edges.to[edge] === header && !isRoute(edge));
+    const unheld = isDropped ? held : new Set(released);
+    const isRead = (file) => !held.has(file);
+    return { kept: kept.filter(isRead), lost: lost.filter(isRead), gained: kept.filter((file) => unheld.has(file)) };
+  }
+
+  // The size of those of `some` that `marks` has not seen for this root. A root counts each file once.
+  function newBytes(some, marks, root) {
+    const fresh = some.filter((file) => marks[file] !== root);
+    for (const file of fresh) marks[file] = root;
+    return sum(fresh.map(weightOf));
+  }
+
+  function lossOf(root) {
+    const times = [];
+    let bytes = 0;
+    for (const reading of readingsOf(root)) {
+      const { kept, lost, gained } = changesOf(root, reading);
+      bytes += newBytes([...kept, ...lost], readBy, root) - newBytes([...kept, ...gained], keptBy, root);
+      if (knowsLostTime) times.push(...reading.ids.map((unit) => timeLost(unit, kept, lost)));
     }
     return {
-      file: source,
-      // A source that is compiled in several variants loses a file only if all of them do.
-      bytes: sum([...lost].filter((file) => keptBy[file] !== source).map(weightOf)),
+      file: root,
+      bytes,
       seconds: sum(times.map((time) => time.seconds)),
       estimated: times.some((time) => time.estimated),
     };
   }
 
-  return sourcesAbove(removed)
+  return rootsAbove(removed)
     .map(lossOf)
     .filter((row) => row.bytes || row.seconds);
 }

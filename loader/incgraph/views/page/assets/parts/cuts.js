@@ -83,7 +83,7 @@ function showJointSaving() {
     `${counted(ticked.length, "cut saves", "cuts save")} `,
     total,
     knowsLostTime ? ` and ${lostTime(lost)}` : "",
-    ` in ${saving((value) => counted(value, "source"))(lost.length)}. `,
+    ` in ${saving((value) => counted(value, "source"))(shrinking(lost))}. `,
     button(untick, "Untick all"),
   );
 }

@@ -22,6 +22,6 @@ function hotspotColumns() {
 addressToggle(find("#hotspots input"), "external");
 followedTable("#hotspots", "sort", "dependents", ["external", "estimates"], (options) => {
   const external = address.has("external");
-  const headers = everyFile.filter((file) => !isSource(file) && (external || isOwn(file)));
+  const headers = everyFile.filter((file) => !isSource(file) && !isWrapper(file) && (external || isOwn(file)));
   return headers.length ? table(hotspotColumns(), headers, options) : empty("There are no headers to rank.");
 });

@@ -13,13 +13,13 @@ function savingSheet(title, removed) {
   const figures = {
     Saves: saving(size)(sum(lost.map((row) => row.bytes))),
     "Saves in time": knowsLostTime ? lostTime(lost) : "",
-    Sources: saving(number)(lost.length),
+    Sources: saving(number)(shrinking(lost)),
   };
   const untimed =
     report.timed && !knowsLostTime && "The traces are too large for a page. `incgraph whatif` gives the seconds.";
   const shrunk = listed(
     "losses",
-    "Sources that would shrink",
+    shrinking(lost) < lost.length ? "Sources that would shrink or grow" : "Sources that would shrink",
     lost,
     (rows) => table(columns, rows, { sort: "loses" }),
     null,

@@ -1,0 +1,29 @@
+"""Says which of a build's files are unity files, and which precompiled header each unit uses."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from incgraph.facts import Fact, File, Role, UsesPrecompiled
+from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.commands.units import Unit
+from incgraph.readers.code.files.disk import is_within
+
+# A file that somebody wrote may include a `.c` file for its text alone. So only the files that CMake and
+# Meson generate count, which are known by their names and by lying in the folder where the compiler runs.
+_CMAKE_UNITY_FILE = r"/Unity/unity_(?:\d+|[^/]+_(?:c|cxx|cu|hip|m|mm))\.\w+"
+_MESON_UNITY_FILE = r"\.p/[^/]+-unity\d+\.\w+"
+_UNITY_FILE = re.compile(f"(?:{_CMAKE_UNITY_FILE}|{_MESON_UNITY_FILE})$")
+# The header in which CMake lists what `target_precompile_headers` names.
+_CMAKE_WRAPPER = re.compile(r"/cmake_pch[^/]*$")
+
+
+def generated_facts(units: Iterable[Unit], edges: Edges) -> Iterator[Fact]:
+    """`edges` must know all the graph's files."""
+    for unit in units:
+        is_unity_file = _UNITY_FILE.search(unit.path) and is_within(unit.path, unit.directory)
+        if is_unity_file and (source := edges.keys.get(unit.source)):
+            yield File(source, role=Role.UNITY_FILE)
+        if unit.precompiled and (header := edges.keys.get(unit.precompiled)):
+            yield UsesPrecompiled(unit.number, header)
+            if _CMAKE_WRAPPER.search(unit.precompiled):
+                yield File(header, role=Role.PCH_WRAPPER)
