@@ -118,7 +118,17 @@ class Draft:
         return self.pages[path].lines[line - 1].number if path in self.pages else line
 
     def files_of(self, source: str) -> set[str]:
-        return {source}.union(*(self.traces[number].files for number in self.build.sources[source]))
+        """The files that its units read. They do not read those of a precompiled header."""
+        read = (self.traces[number].files - self.precompiled(number) for number in self.build.sources[source])
+        return {source}.union(*read)
+
+    def precompiled(self, number: int) -> set[str]:
+        """The files that a unit gets from its precompiled header, as long as its source includes that."""
+        unit = self.build.units[number]
+        if unit.precompiled is None:
+            return set()
+        reach = Reach([self.traces[number]])
+        return reach.below(unit.precompiled) if unit.precompiled in reach.includes[unit.source] else set()
 
     def size(self) -> int:
         """The expanded size of all sources."""

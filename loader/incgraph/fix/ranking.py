@@ -1,8 +1,9 @@
 """What each include line of a draft would save if it went with no repair: the most that it can save."""
 
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import rustworkx
 
@@ -36,10 +37,22 @@ class Ranking:
 
 
 def _savings(draft: Draft, source: str, traces: list[Trace]) -> dict[Cut, int]:
+    """What the source loses with each line, less what its precompiled header loses, which it never read."""
+    steps = {step[:4] for trace in traces for step in trace.steps}
+    saved = _dominated(draft, source, steps)
+    headers = {draft.build.units[number].precompiled for number in draft.build.sources[source]}
+    if None not in headers:
+        held = [step for step in steps if step[0] != source or step[3] in headers]
+        for cut, size in _dominated(draft, source, held).items():
+            saved[cut] = saved.get(cut, 0) - size
+    return saved
+
+
+def _dominated(draft: Draft, source: str, steps: Iterable[tuple[Any, ...]]) -> dict[Cut, int]:
     """Each line of the project becomes a node between its two files, and saves what it dominates."""
     numbers: dict[str | Cut, int] = {source: 0}
     edges: list[tuple[int, int]] = []
-    for includer, line, spelling, included in {step[:4] for trace in traces for step in trace.steps}:
+    for includer, line, spelling, included in steps:
         if isinstance(includer, str) and isinstance(included, str):
             route: list[str | Cut] = [includer, included]
             if line and draft.build.project.holds(includer) and (old := draft.original_line(includer, line)):

@@ -106,7 +106,7 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
     files, renumber = table.finish()
     size = len(files)
     includes = _merge_includes(np.frombuffer(table.includes, np.int32).reshape(-1, 4), renumber)
-    adopt_members(files, includes)
+    adopt_members(files, includes, {table.nodes[number].path for number in table.compiled})
     claimed = Edges(*renumber[np.frombuffer(table.reaches, np.int32).reshape(-1, 2).T]).distinct(size)
     topology = Topology(size, includes.edges + reaches.necessary(size, includes.edges, claimed))
     is_source = np.array([bool(file.source) for file in files])

@@ -206,6 +206,16 @@ class Shape:
         return totals
 
 
+def expanded_size(graph: Graph) -> int:
+    """The expanded size of the whole build. Without unity files or precompiled headers it needs no search."""
+    if any(file.role for file in graph.files) or any(
+        unit.precompiled is not None for unit in graph.units.all
+    ):
+        return int(Shape.of(graph).expanded().sum())
+    files = zip(graph.files, graph.counts.sources.tolist(), strict=True)
+    return sum((file.bytes or 0) * (sources + bool(file.source)) for file, sources in files)
+
+
 def _reading(unit: Unit) -> Reading:
     return Reading(unit.source, unit.variant, unit.precompiled)
 

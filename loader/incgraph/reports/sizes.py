@@ -141,11 +141,13 @@ def size_notes(subject: Subject) -> list[str]:
     if not info.sources:
         notes.append("The graph has no sources, so nothing in it has a cost.")
     elif info.expanded is not None:
-        notes.append(f"All {counted(info.sources, 'source')} expand to {info.expanded:,} {_unit(subject)}.")
+        notes.append(
+            f"All {counted(info.own_sources, 'source')} expand to {info.expanded:,} {_unit(subject)}."
+        )
     if info.unity_files:
         notes.append(
-            f"Among the sources: {counted(info.unity_files, 'unity file')}. "
-            "A header counts once for a unity file, however many of its members include it."
+            f"The build has {counted(info.unity_files, 'unity file')}. "
+            "A header counts once for each, however many of its members include it."
         )
     if info.precompiled:
         notes.append(

@@ -13,6 +13,7 @@ from incgraph.errors import InputError
 from incgraph.facts import Effect, File, Known, looks_like_source, storable
 from incgraph.graph import Graph, build
 from incgraph.graph.model import Mark
+from incgraph.graph.shape import expanded_size
 from incgraph.readers import doxygen
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.inputs import sort_inputs
@@ -52,9 +53,7 @@ class Side:
     @cached_property
     def size(self) -> int:
         """The expanded size of its sources."""
-        reaching = self.graph.counts.sources.tolist()
-        files = zip(self.graph.files, reaching, strict=True)
-        return sum((file.bytes or 0) * (sources + bool(file.source)) for file, sources in files)
+        return expanded_size(self.graph)
 
 
 @dataclass(frozen=True)

@@ -15,11 +15,14 @@ from incgraph.facts import (
     Opened,
     Probe,
     Reach,
+    Role,
     Taken,
     Timing,
+    UsesPrecompiled,
     storable,
 )
 from incgraph.review.versions import Overlay
+from incgraph.store.shape import read_shape
 from incgraph.store.snapshot import Snapshot
 from incgraph.workspace import freshness
 from incgraph.workspace.stamp import Stamp, identity
@@ -27,6 +30,7 @@ from incgraph.workspace.stamp import Stamp, identity
 
 class Stored:
     def __init__(self, snapshot: Snapshot, root: Path) -> None:
+        self._snapshot = snapshot
         self._ask = snapshot.ask
         self._info = snapshot.info
         self._root = root
@@ -56,6 +60,8 @@ class Stored:
         return {unit["source"] for unit in self._ask("units", paths=paths)}
 
     def size(self) -> int:
+        if self._info.unity_files or self._info.precompiled:
+            return self._info.expanded or int(read_shape(self._snapshot).expanded().sum())
         return int(self._ask("expanded")[0]["expanded"])
 
     @cached_property
@@ -72,7 +78,8 @@ class Stored:
         }
         for file in files:
             key, units = keys[file["path"]], _bits(file["units"] or [])
-            yield File(key, file["kind"] == "source", file["bytes"], spelling=file["spelling"])
+            role = Role(file["role"]) if file["role"] else None
+            yield File(key, file["kind"] == "source", file["bytes"], spelling=file["spelling"], role=role)
             yield Opened(key, units)
             for path, is_include, line, conditional, probe, taken in file["hops"]:
                 yield Include(key, keys[path], line, conditional) if is_include else Reach(key, keys[path])
@@ -82,6 +89,8 @@ class Stored:
         in_order = [*keys.values()]
         for unit in self._ask("unit-list", traces=True):
             yield Compilation(unit["id"], keys[unit["source"]], unit["object"], Known[unit["known"].upper()])
+            if unit["precompiled"]:
+                yield UsesPrecompiled(unit["id"], keys[unit["precompiled"]])
             if unit["seconds"] is not None:
                 trace = unit["trace"] and {
                     in_order[at]: own / 1e6 for at, own in zip(*unit["trace"], strict=True)

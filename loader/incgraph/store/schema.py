@@ -69,6 +69,11 @@ class GraphInfo:
         return cls(**given)
 
     @property
+    def own_sources(self) -> int:
+        """The sources without the unity files, which only stand for some of the others."""
+        return self.sources - self.unity_files
+
+    @property
     def sized(self) -> bool:
         """Whether figures are in bytes. If not, they count files."""
         return self.unsized < self.files

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from incgraph.facts import Fact, File, Role, UsesPrecompiled
+from incgraph.facts import Fact, File, Note, Role, UsesPrecompiled
+from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import Edges
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.files.disk import is_within
@@ -19,11 +20,18 @@ _CMAKE_WRAPPER = re.compile(r"/cmake_pch[^/]*$")
 
 def generated_facts(units: Iterable[Unit], edges: Edges) -> Iterator[Fact]:
     """`edges` must know all the graph's files."""
+    unity_files = set()
     for unit in units:
         is_unity_file = _UNITY_FILE.search(unit.path) and is_within(unit.path, unit.directory)
         if is_unity_file and (source := edges.keys.get(unit.source)):
-            yield File(source, role=Role.UNITY_FILE)
+            unity_files.add(source)
         if unit.precompiled and (header := edges.keys.get(unit.precompiled)):
             yield UsesPrecompiled(unit.number, header)
             if _CMAKE_WRAPPER.search(unit.precompiled):
                 yield File(header, role=Role.PCH_WRAPPER)
+    yield from (File(key, role=Role.UNITY_FILE) for key in sorted(unity_files))
+    if unity_files:
+        yield Note(
+            f"Among the sources: {counted(len(unity_files), 'unity file')}. "
+            "The files that they compile together are sources too."
+        )
