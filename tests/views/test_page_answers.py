@@ -6,6 +6,7 @@ import random
 import pytest
 from playwright.sync_api import expect
 
+import precompiled_oracle
 import unit_oracle
 from incgraph.facts import Compilation, File, Include, Known, Opened, Timing, external_key
 from incgraph.facts.targets import Feeds, Input, Part, Target
@@ -53,6 +54,17 @@ def test_sheets_and_savings_are_those_of_impact_why_and_whatif_for_each_unit(pro
         for start, hops in rng.sample(chains, min(len(chains), 3)):
             assert hops == chain(graph, start, path)
 
+    compare_savings(page, graph, build, rng)
+
+
+@pytest.mark.parametrize("seed", [0, 1, 3, 5])
+def test_savings_are_those_of_whatif_with_precompiled_headers_and_unity_files(project, visit, seed):
+    build = precompiled_oracle.build(seed)
+    project.load(*build.facts())
+    compare_savings(visit(), project.graph, build, random.Random(seed))
+
+
+def compare_savings(page, graph, build, rng):
     for _ in range(8):
         removed = rng.sample(sorted(build.edges), 4)
         whatif = graph.whatif(*removed)

@@ -97,8 +97,8 @@ def _line(row: Row) -> Finding:
         message = f"No longer including {row['to']} (line {row['line']} of the base) saves the build {cost}."
         return Finding("include-removed", "note", message, row["from"], row["line"])
     message = f"Including {row['to']} costs the build {cost}."
-    level = "warning" if row["bytes"] > 0 else "note"
-    return Finding("include-added", level, message, row["from"], row["line"])
+    costs = row["bytes"] > 0
+    return Finding("include-added", "warning" if costs else "note", message, row["from"], row["line"])
 
 
 def _in_repository(report: Report, finding: Finding) -> str | None:
