@@ -133,6 +133,7 @@ def test_a_precompiled_header_counts_once_and_still_rebuilds_its_users(project, 
     rebuilt = project.json("impact", "spare.h", "--by", "binary")
     assert [row["target"] for row in rebuilt["rows"]] == (["app", "tool"] if system == "reuse" else ["app"])
     assert rebuilt["totals"]["rebuilt_objects"] == {"reuse": 5, "unity": 2}.get(system, 4)
+    assert system != "meson" or "3 of the 4 sources" in rebuilt["notes"][0]
     assert not any("cmake_pch" in path for path in project.rows("hotspots") + project.rows("pch"))
     cuts = {(tail, head): size for tail, head, size in project.rows("cuts", keys="from to saved_bytes")}
     assert cuts["pch/all.h", "spare.h"] == len(SPARE)

@@ -105,7 +105,7 @@ def _touched(
         rows = _nearest(subject, limit, params)
         totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
         # With nothing to say of times or links, the units are not worth a whole search.
-        wanted = info.timed or change.build["targets"] or change.inputs
+        wanted = info.timed or info.unity_files or change.build["targets"] or change.inputs
         made, objects = follow(subject, change if wanted else Changed(change.build)), 0
     else:
         rows = subject.select("impact", 0, max_hops=depth, **params)
@@ -125,7 +125,9 @@ def _touched(
         "sources_share": share(totals["sources"], info.sources),
         "changed": sorted(change.files),
         "unknown": sorted(change.unknown),
-        "rebuilt_sources": max(made.sources, totals["sources"] + len(own)),
+        "rebuilt_sources": made.sources
+        if info.unity_files
+        else max(made.sources, totals["sources"] + len(own)),
     }
     totals |= {"rebuilt_objects": made.objects} if made.objects else {}
     totals |= {"seconds": made.seconds, "untimed_objects": made.untimed} if info.timed else {}
@@ -187,14 +189,16 @@ def _notes(subject: Subject, change: Changed, made: Rebuild, totals: Row) -> lis
 def _summary(subject: Subject, change: Changed, totals: Row) -> str:
     """Unlike the rows, it counts every source that is compiled again, a changed one too."""
     info, sources = subject.snapshot.info, totals["rebuilt_sources"]
-    files, every = totals["files"] + sources - totals["sources"], info.files - info.externals
+    own = sum(file["kind"] == "source" and subject.keeps(path) for path, file in change.files.items())
+    unlisted = own if info.unity_files else sources - totals["sources"]
+    files, every = totals["files"] + unlisted, info.files - info.externals
     text = f"Touches {files:,} of {counted(every, 'file')} ({share(files, every):.1%})"
     if not info.sources:
         return text + ". The input names no sources."
     which = "of the build" if info.objects else "in the input, built or not"
-    text += f", and {sources:,} of the {counted(info.sources, 'source')} {which}"
-    text += f" ({share(sources, info.sources):.1%})"
-    own = sum(file["kind"] == "source" and subject.keeps(path) for path, file in change.files.items())
+    text += ". A unity file is compiled whole, so that rebuilds" if info.unity_files else ", and"
+    text += f" {sources:,} of the {counted(info.own_sources, 'source')} {which}"
+    text += f" ({share(sources, info.own_sources):.1%})"
     if objects := totals.get("rebuilt_objects", 0 if own else totals.get("objects")):
         text += f", compiled into {counted(objects, 'object')}"
     return text + (f". That counts {counted(own, 'changed source')}, which no row shows." if own else ".")

@@ -18,7 +18,7 @@ class Rebuild:
 
     anything: list[str]  # The changed files that the build system reads.
     units: list[Row]  # Those known to be compiled again: `id`, `source`, `object` and `seconds`.
-    sources: int
+    sources: int  # A unity file counts as its members, since all of them are compiled again.
     objects: int
     seconds: float | None  # None if the graph has no times.
     untimed: int  # Objects with no record.
@@ -43,6 +43,12 @@ def rebuild(subject: Subject, paths: Iterable[str]) -> Rebuild:
 def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = bool) -> Rebuild:
     """Only the units of the sources that `counts` accepts are followed."""
     ask, info = subject.snapshot.ask, subject.snapshot.info
+    has_members = info.unity_files or info.precompiled
+    members = {row["path"]: row["members"] for row in ask("members")} if has_members else {}
+
+    def is_followed(source: str) -> bool:
+        return counts(source) or any(map(counts, members.get(source, ())))
+
     units: dict[int, Row] = {}
     targets: dict[str, Row] = {}
     tests: set[str] = set()
@@ -50,7 +56,9 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
     paths, inputs, everything = sorted(seen), sorted(changed.inputs), bool(changed.planning)
     # A program that is linked again may generate a header, which starts another round.
     while info.units and (paths or inputs or everything):
-        fresh = [row for row in ask("units", paths=paths) if row["id"] not in units and counts(row["source"])]
+        fresh = [
+            row for row in ask("units", paths=paths) if row["id"] not in units and is_followed(row["source"])
+        ]
         units |= {row["id"]: row for row in fresh}
         ids, paths = [row["id"] for row in fresh], []
         linked = changed.build["targets"] or changed.build["tests"] or inputs
@@ -61,7 +69,7 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
                 targets[part["name"]] = part
             elif row["label"] == "Test":
                 tests.add(part["name"])
-            elif row["label"] == "Unit" and counts(part["source"]):
+            elif row["label"] == "Unit" and is_followed(part["source"]):
                 units[part["id"]] = {key: part[key] for key in ("id", "source", "object", "seconds")}
             elif row["label"] == "File" and part["path"] not in seen:
                 seen.add(part["path"])
@@ -75,13 +83,13 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
         made = ask("objects", units=[*units], everything=bool(changed.planning))
     times = [row["seconds"] for row in made if row["seconds"] is not None]
     sources, objects, timed, seconds = (
-        len({row["source"] for row in rows}),
+        len({source for row in rows for source in members.get(row["source"], [row["source"]])}),
         len(made),
         len(times),
         fsum(times),
     )
     if changed.planning:
-        sources = info.sources
+        sources = info.own_sources
     if changed.planning and not shares_objects:
         objects, timed, seconds = info.units, info.timed, info.seconds or 0.0
     ordered = sorted(targets.items())

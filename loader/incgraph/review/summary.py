@@ -25,10 +25,10 @@ def headline(totals: Row) -> str:
 
 
 def rebuilds(totals: Row, info: GraphInfo) -> Iterator[str]:
-    text = f"Rebuilds {totals['sources']:,} of {counted(info.sources, 'source')}"
+    text = f"Rebuilds {totals['sources']:,} of {counted(info.own_sources, 'source')}"
     if totals["anything"]:
         text = f"The build system reads {some(totals['anything'])}, so anything may rebuild: up to "
-        text += counted(info.sources, "source")
+        text += counted(info.own_sources, "source")
     if totals["seconds"] is not None and totals["untimed_objects"] < totals["objects"]:
         text += f", which took {totals['seconds']:,.1f} s as the build measured it"
         if untimed := totals["untimed_objects"]:
