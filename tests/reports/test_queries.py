@@ -22,6 +22,7 @@ def weather(database):
     gap = Problem("truncated-graph", "include/base/log.h", "", "", Effect.HIDES)
     build = [
         Compilation(0, "src/base/log.cpp", "log.o"),
+        Compilation(1, "include/base/log.h", "log.h.gch"),
         Timing("log.o", 1.5),
         Target("weather", "executable", "weather"),
         targets.Test("smoke", "ctest"),
