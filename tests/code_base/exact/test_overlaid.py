@@ -1,5 +1,9 @@
 """The compiler, asked through an overlay, answers as it does once the overlay is written to the disk."""
 
+import errno
+import os
+from contextlib import suppress
+
 import pytest
 
 from code_base.workshop import database
@@ -50,6 +54,7 @@ CASES = {
     "added in front": ("#include <old.h>", "-Inew -Ilate", {"new/old.h": ""}),
     "deleted": ("#include <lib/a.h>", "", {"lib/old.h": None}),
     "deleted in front": ("#include <links/in/lib/a.h>", "-Ilate", {"lib/old.h": None}),
+    "a file for a folder": ("#include <late>", "-Ilate", {"late/old.h": None, "late": ""}),
     "a folder for a file": ("#include <lib/old.h/b.h>", "", {"lib/old.h": None, "lib/old.h/b.h": ""}),
 }
 
@@ -85,11 +90,26 @@ def test_an_overlay_counts_as_the_same_files_on_disk(tmp_path, compiler, case):
     for path, text in overlay.items():
         if text is None:
             (tmp_path / path).unlink()
+            with suppress(OSError):  # As in git, a folder goes with its last file.
+                (tmp_path / path).parent.rmdir()
         else:
             write(tmp_path, {path: text})
     steps, failures = ask(tmp_path, commands, {})
     assert not failures
     assert plain != overlaid == (steps, {})
+
+
+def test_a_folder_that_cannot_be_listed_is_passed_through(tmp_path, monkeypatch):
+    commands = make(tmp_path, "#include <up.h>", "gcc -IROOT -IROOT/deep/er -c src/m.c")
+    expected, scandir = ask(tmp_path, commands, CHANGED), os.scandir
+
+    def refusing(folder):
+        if folder == f"{tmp_path}/deep":
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return scandir(folder)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert ask(tmp_path, commands, CHANGED) == expected
 
 
 def test_clang_cl_reads_the_overlay(tmp_path):

@@ -46,8 +46,9 @@ class Mirror:
         before = len(self._opened)
         for folder in set(folders) - self._opened:
             for above in ancestry(folder):
-                if os.path.isdir(above) and os.path.isdir(self.top + above):
-                    self._open(os.path.realpath(above))
+                real = os.path.realpath(above)
+                if os.path.isdir(above) and not _is_replaced(real, self._shown):
+                    self._open(real)
         return len(self._opened) > before
 
     def enter_for(self, unit: Unit) -> None:
@@ -65,8 +66,8 @@ class Mirror:
         for path, content in overlay.items():
             if path in self._shown and self._shown[path] == content:
                 continue
-            if any(overlay.get(folder) is not None for folder in ancestry(parent(path))):
-                continue  # A file has taken the place of its folder.
+            if _is_replaced(parent(path), overlay):
+                continue
             self._open(parent(path))
             self._remove(path)
             if content is not None:
@@ -123,3 +124,8 @@ class Mirror:
                     path = child(folder, entry.name)
                     target = self.top + os.path.realpath(path) if entry.is_symlink() else path
                     os.symlink(target, self.top + path)
+
+
+def _is_replaced(folder: str, overlay: Overlay) -> bool:
+    """Whether a file of the overlay has taken the place of `folder`, or of one above it."""
+    return any(overlay.get(above) is not None for above in ancestry(folder))
