@@ -22,6 +22,7 @@ PARTS = (
     "page",
     "growth",
     "units",
+    "variants",
     "startup",
     "crash",
     "pch",

@@ -7,6 +7,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from unittest.mock import patch
 
 from bench import timing
@@ -47,12 +48,23 @@ def run(work: Path) -> Iterator[Result]:
             ratio, detail = in_turn(timing.incgraph("impact", header["path"], "--sources"), floor, runs)
             what = f"`impact --sources`, {rank} header ({header['sources']:,} sources) / `cypher 'RETURN 1'`"
             yield what, ratio, target, detail
-        worst, base = measure(timing.incgraph("impact", headers[0]["path"], "--sources")), measure(floor)
+        worst = headers[0]
+        impact = timing.incgraph("impact", worst["path"], "--sources")
+        seconds = median(measure(impact).seconds for _ in range(3))
         yield (
-            f"The same for the worst header ({headers[0]['sources']:,} sources)",
-            worst.seconds / base.seconds,
+            f"`impact --sources`, worst header ({worst['sources']:,} sources) / 5 s",
+            seconds / 5,
+            "≤ 1",
+            f"{seconds:.2f} s",
+        )
+        picture = measure(
+            timing.incgraph("queries", "picture-impact", "--run", "--param", f"path={worst['path']}")
+        )
+        yield (
+            "`picture-impact` of that header, within the server's memory / its `impact --sources`",
+            picture.seconds / seconds,
             "none",
-            f"{worst.seconds:.2f} s, {base.seconds:.2f} s",
+            f"{picture.seconds:.2f} s, {seconds:.2f} s",
         )
     with _new_store(work / "scan-home") as scan_store:
         load(LARGE)

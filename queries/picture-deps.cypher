@@ -4,12 +4,40 @@
 // :param limit => 50
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 MATCH (start:File {graph: $graph, path: $path})
-// A route counts only if the units of one variant take all of it.
-UNWIND coalesce(start.variants, [0]) AS variant
-MATCH route = (start)-[hops:INCLUDES|REACHES*0..]->(file)
-WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
-WITH g, variant, file, min(length(route)) AS distance
-WITH g, file, collect(variant) AS variants, min(distance) AS distance ORDER BY distance, file.path
+WITH g, start, coalesce(start.variants, [0]) AS every
+// A route counts only if one variant takes all of it, so each file comes with the variants that get there.
+CALL {
+  WITH start, every
+  WITH start, every[0] AS variant WHERE size(every) = 1
+  MATCH route = (start)-[hops:INCLUDES|REACHES*0..]->(file)
+  WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
+  WITH file, variant, min(length(route)) AS distance
+  RETURN file, distance, [variant] AS variants
+  UNION ALL
+  // With several variants, number the files below. Each step lists, by file, the variants not yet there.
+  WITH start, every
+  WITH start, every WHERE size(every) > 1
+  MATCH (start)-[:INCLUDES|REACHES*0..]->(file)
+  WITH every, collect(DISTINCT file) AS files
+  UNWIND range(0, size(files) - 1) AS at
+  WITH every, at, files[at] AS near
+  UNWIND [{file: near, at: at}] + [(near)-[hop:INCLUDES|REACHES]->(file) |
+         {file: file, hop: {near: at, skipped_by: [variant IN coalesce(hop.skipped_by, []) | variant]}}] AS part
+  WITH every, part.file AS file, max(part.at) AS at, collect(part.hop) AS hops ORDER BY at
+  WITH every, collect(file) AS files, collect(hops) AS hops
+  WITH every, files, reduce(
+    steps = [[file IN files | every], [file IN files | CASE WHEN file.path = $path THEN [] ELSE every END]],
+    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps WHEN steps[-1] = steps[-2] THEN steps + [null]
+    ELSE steps + [[at IN range(0, size(files) - 1) | reduce(missing = steps[-1][at], hop IN hops[at] |
+      CASE WHEN size(steps[-1][hop.near]) = size(steps[-2][hop.near]) THEN missing
+      ELSE [variant IN missing WHERE variant IN hop.skipped_by OR variant IN steps[-1][hop.near]] END)]] END) AS steps
+  UNWIND range(0, size(files) - 1) AS at
+  WITH files[at] AS file, size([step IN steps[1..-2] WHERE size(step[at]) = size(every)]) AS distance,
+       [variant IN every WHERE NOT variant IN steps[-2][at]] AS variants
+  WHERE variants <> []
+  RETURN file, distance, variants
+}
+WITH g, file, min(distance) AS distance, min(variants) AS variants ORDER BY distance, file.path
 WITH g, collect(file) AS found, collect(variants) AS variants
 WITH g, found[..$limit] AS files, size(found[$limit..]) AS left_out, variants
 UNWIND range(0, size(files) - 1) AS at

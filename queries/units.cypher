@@ -6,10 +6,9 @@ MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
 CALL {
   MATCH (changed:File {graph: $graph}) WHERE changed.path IN $paths
   UNWIND range(0, size(coalesce(changed.units, [])) - 2, 2) AS at
-  UNWIND range(changed.units[at], changed.units[at + 1]) AS id
-  WITH DISTINCT id
-  MATCH (unit:Unit {graph: $graph, id: id})
-  RETURN unit
+  WITH DISTINCT changed.units[at] AS first, changed.units[at + 1] AS last
+  MATCH (unit:Unit {graph: $graph}) WHERE first <= unit.id <= last
+  RETURN DISTINCT unit
   UNION ALL
   // A scan does not know what each unit opens, so any route counts.
   MATCH (changed:File {graph: $graph}) WHERE changed.path IN $paths AND changed.units IS NULL

@@ -4,7 +4,8 @@
 // :param source => 'src/app/main.cpp'
 MATCH (header:Header {graph: $graph})
 WITH header ORDER BY header.path = $header DESC, header.dependents DESC, header.path LIMIT 1
-UNWIND [0] + coalesce(header.variants, []) AS variant
+// Any file will do, so the routes of a few variants are enough.
+UNWIND [0] + coalesce(header.variants, [])[..2] AS variant
 MATCH route = (header)<-[hops:INCLUDES|REACHES*0..]-(file)
 WHERE none(hop IN hops WHERE variant IN coalesce(hop.skipped_by, []))
 WITH header, variant, file, min(length(route)) AS distance

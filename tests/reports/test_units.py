@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 from itertools import pairwise
 
 import pytest
@@ -40,6 +41,7 @@ def test_impact_and_the_units_that_rebuild(case):
         found = {path: min(far[path].get(each, 100) for each in changed) for path in far}
         rows = graph.query("impact", {"paths": changed}).rows
         assert pick(rows, "path distance") == nearest_first(found)
+        assert pick(graph.impact(*changed).rows, "path distance") == nearest_first(found)
         assert sorted(pick(graph.query("units", {"paths": changed}).rows, "object")) == sorted(
             f"{number}.o" for number, unit in enumerate(sample.units) if unit.files() & {*changed}
         )
@@ -49,7 +51,10 @@ def test_impact_and_the_units_that_rebuild(case):
 def test_deps(case):
     sample, graph = case
     for path in [*sample.sources, *sample.headers[:4]]:
-        assert pick(graph.deps(path).rows, "path distance") == nearest_first(sample.distances(path))
+        found = sample.distances(path)
+        assert pick(graph.deps(path).rows, "path distance") == nearest_first(found)
+        assert pick(graph.deps(path, depth=2).rows, "path distance") == nearest_first(found, 2)
+        assert pick(graph.query("deps", {"path": path}).rows, "path distance") == nearest_first(found)
 
 
 def test_why(case):
@@ -64,6 +69,53 @@ def test_why(case):
             early, late = oracle.distances(usable, [start]), oracle.distances(oracle.reverse(usable), [end])
             on_a_route |= {(tail, head) for tail, head in usable if tail in early and head in late}
         assert sorted(pick(graph.why(start, end, all=True).rows, "from to")) == sorted(on_a_route)
+        for name, every in ("why", False), ("why-all", True):
+            canned = graph.query(name, {"start": start, "end": end}).rows
+            assert [row | {"partial": False} for row in graph.why(start, end, all=every).rows] == canned
+
+
+def test_draw_shows_the_files_on_real_routes(case):
+    sample, graph = case
+    for path in sample.headers[::3]:
+        above = {other for other in sample.sizes if sample.distances(other).get(path, 3) <= 2}
+        below = {other for other, far in sample.distances(path).items() if far <= 2}
+        drawn = re.findall(r'^  "(.*?)" \[label', graph.draw(path, depth=2, format="dot"), re.MULTILINE)
+        assert set(drawn) == above | below
+
+
+def test_a_budget_weighs_what_real_routes_bring_in(case, tmp_path):
+    sample, graph = case
+    rules = tmp_path / "rules.toml"
+    rules.write_text('[[rule]]\nname = "r"\ntype = "budget"\nfiles = "*.h"\nmax_deps = 0\nmax_expanded = 0\n')
+    expected = set()
+    for path in sample.headers:
+        figures = {"deps": len(sample.distances(path)) - 1, "expanded": sample.expanded(path)}
+        expected |= {(path, f"{name} is {value:,}, over 0") for name, value in figures.items() if value}
+    assert set(pick(graph.check(rules).rows, "from detail")) == expected
+
+
+def test_picture_why_shows_the_shortest_real_chains_from_a_header(case):
+    sample, graph = case
+    for start in sample.headers[:4]:
+        for end, far in nearest_first(sample.distances(start))[-2:]:
+            chains = set()
+            for edges in sample.worlds(start):
+                walks = [(start,)]
+                for _ in range(far):
+                    walks = [(*walk, head) for walk in walks for tail, head in edges if tail == walk[-1]]
+                chains |= {walk for walk in walks if walk[-1] == end}
+            rows = graph.query("picture-why", {"start": start, "end": end, "limit": 999}).rows
+            assert [tuple(pick(row["route"], "path")) for row in rows] == sorted(chains)
+
+
+def test_the_pictures_of_a_header_show_its_nearest_files_and_count_the_rest(case):
+    sample, graph = case
+    for path in sample.headers[::3]:
+        above = {other: sample.distances(other)[path] for other in sample.dependents(path)}
+        for name, found in ("picture-impact", above), ("picture-deps", sample.distances(path)):
+            files = [path, *(other for other, _ in nearest_first(found))]
+            rows = graph.query(name, {"path": path, "limit": 4}).rows
+            assert pick(rows, "path left_out") == [(file, len(files[4:])) for file in files[:4]]
 
 
 def test_hotspots_and_unused(case):

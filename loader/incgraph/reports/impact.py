@@ -12,6 +12,7 @@ from incgraph.facts.targets import UNREAD_BUILD_FILE
 from incgraph.prose import counted
 from incgraph.reports.changed import Changed, sort_changed
 from incgraph.reports.rebuild import Rebuild, follow, some, time_note
+from incgraph.reports.region import Above, by_distance
 from incgraph.reports.report import Report, Row, Subject, ranked, share, warned
 
 _COLUMNS = ("path", "kind", "distance")
@@ -87,9 +88,23 @@ def impact(
     return report
 
 
+def includers(
+    subject: Subject, paths: list[str], sources: bool, depth: int | None = None, limit: int = 0
+) -> list[Row]:
+    """The rows of the query `impact` that pass the filters: all, or at least one more than `limit`."""
+    if subject.snapshot.info.variants == 1:
+        return subject.select("impact", limit, max_hops=depth, paths=paths, sources_only=sources)
+    rows = Above(subject.snapshot, paths, depth).nearest_first(
+        "path", "kind", "targets", "objects", "external"
+    )
+    return [row for row in rows if (row["kind"] == "source" or not sources) and subject.keeps(row["path"])]
+
+
 def within(rows: list[Row], depth: int | None) -> list[Row]:
     """A file whose route is unknown cannot be said to lie within a depth."""
-    return rows if depth is None else [row for row in rows if row["distance"] is not None]
+    if depth is None:
+        return rows
+    return [row for row in rows if row["distance"] is not None and row["distance"] <= depth]
 
 
 def _touched(
@@ -97,18 +112,18 @@ def _touched(
 ) -> tuple[list[Row], Rebuild, Row]:
     """Enough rows for `limit`, what the build does, and the totals."""
     info, generated = subject.snapshot.info, change.generated
-    params = {"paths": sorted(change.files), "sources_only": sources}
+    paths = sorted(change.files)
     own = {path for path, file in change.files.items() if file["kind"] == "source" and subject.keeps(path)}
     whole = not (depth or generated or subject.filtered or info.reaches or info.inbound)
     [first] = change.files.values() if len(change.files) == 1 else [None]
     if whole and limit and first and not first["external"] and first["dependents"] > _WORTH_DEEPENING:
-        rows = _nearest(subject, limit, params)
+        rows = _nearest(subject, paths, sources, limit)
         totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
         # With nothing to say of times or links, the units are not worth a whole search.
         wanted = info.timed or info.unity_files or change.build["targets"] or change.inputs
         made, objects = follow(subject, change if wanted else Changed(change.build)), 0
     else:
-        rows = subject.select("impact", 0, max_hops=depth, **params)
+        rows = includers(subject, paths, sources, depth)
         rows = within(_with_generated(subject, rows, change, sources) if generated else rows, depth)
         totals = {
             "files": sum(not row["external"] for row in rows),
@@ -146,18 +161,18 @@ def _with_generated(subject: Subject, rows: list[Row], change: Changed, sources:
         for path, file in generated.items()
         if subject.keeps(path) and (file["kind"] == "source" or not sources)
     ]
-    more += subject.select("impact", 0, paths=sorted(generated), sources_only=sources)
+    more += includers(subject, sorted(generated), sources)
     more = [row | {"distance": None if row["distance"] is None else row["distance"] + 1} for row in more]
     nearest: dict[str, Row] = {}
-    for row in sorted(rows + more, key=lambda row: (row["distance"] is None, row["distance"], row["path"])):
+    for row in sorted(rows + more, key=by_distance):
         nearest.setdefault(row["path"], row)
     return [row for path, row in nearest.items() if path not in change.files]
 
 
-def _nearest(subject: Subject, limit: int, params: Row) -> list[Row]:
+def _nearest(subject: Subject, paths: list[str], sources: bool, limit: int) -> list[Row]:
     """The first rows alone. Near files come first, so a short search that fills the limit is enough."""
     for hops in (1, 2, 4, None):
-        rows = subject.select("impact", limit, max_hops=hops, **params)
+        rows = includers(subject, paths, sources, hops, limit)
         if len(rows) > limit:
             break
     return rows

@@ -10,6 +10,7 @@ from incgraph.reports.changed import Changed, sort_changed
 from incgraph.reports.report import Row, Subject
 
 _NAMES_SHOWN = 5
+_UNIT_COLUMNS = ("id", "source", "object", "seconds")
 
 
 @dataclass(frozen=True)
@@ -56,9 +57,8 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
     paths, inputs, everything = sorted(seen), sorted(changed.inputs), bool(changed.planning)
     # A program that is linked again may generate a header, which starts another round.
     while info.units and (paths or inputs or everything):
-        fresh = [
-            row for row in ask("units", paths=paths) if row["id"] not in units and is_followed(row["source"])
-        ]
+        opening = subject.snapshot.ask_in_bulk("units", _UNIT_COLUMNS, paths=paths)
+        fresh = [row for row in opening if row["id"] not in units and is_followed(row["source"])]
         units |= {row["id"]: row for row in fresh}
         ids, paths = [row["id"] for row in fresh], []
         linked = changed.build["targets"] or changed.build["tests"] or inputs
@@ -70,7 +70,7 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
             elif row["label"] == "Test":
                 tests.add(part["name"])
             elif row["label"] == "Unit" and is_followed(part["source"]):
-                units[part["id"]] = {key: part[key] for key in ("id", "source", "object", "seconds")}
+                units[part["id"]] = {key: part[key] for key in _UNIT_COLUMNS}
             elif row["label"] == "File" and part["path"] not in seen:
                 seen.add(part["path"])
                 paths.append(part["path"])

@@ -9,9 +9,10 @@ import numpy as np
 from incgraph.graph import costs
 from incgraph.reports import rules as rule_files
 from incgraph.reports.check.checker import Checker
-from incgraph.reports.check.web import Hop, Web, bits
+from incgraph.reports.check.web import Hop, Web
 from incgraph.reports.report import Row
 from incgraph.reports.rules import Baseline, Key
+from incgraph.reports.search import bits
 from incgraph.review.reading import Reading, Side
 
 

@@ -4,8 +4,9 @@ Neo4j gives readers no snapshot: a query can see part of a commit. So a reader w
 asks its questions, and asks them again if a swap began or ended meanwhile.
 """
 
+import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 from incgraph import catalogue
@@ -44,13 +45,22 @@ class Snapshot:
         text = catalogue.built_in(query).text
         if max_hops is not None:
             # Cypher takes no parameter as a bound, and a filter on the distance would not stop the search.
-            text = text.replace("*1..]", f"*1..{max_hops:d}]")
-        rows = self.connection.read(
-            text, {"graph": self.info.name, "limit": catalogue.ALL_ROWS, **params}, self.timeout
-        )
+            text = re.sub(r"(\*[01]\.\.)\]", rf"\g<1>{max_hops:d}]", text)
+        rows = self._read(text, params)
         for row in rows:
             row.pop("partial", None)  # For Browser. Reports say it in their notes.
         return rows
+
+    def ask_in_bulk(self, query: str, columns: Sequence[str], /, **params: Any) -> list[Row]:
+        """These columns of the query's rows, sent as one record. The driver takes 25 µs for each record."""
+        entries = ", ".join(f"{column}: {column}" for column in columns)
+        text = f"CALL {{\n{catalogue.built_in(query).text}\n}} RETURN collect({{{entries}}}) AS rows"
+        rows: list[Row] = self._read(text, params)[0]["rows"]
+        return rows
+
+    def _read(self, text: str, params: Row) -> list[Row]:
+        bound = {"graph": self.info.name, "limit": catalogue.ALL_ROWS, **params}
+        return self.connection.read(text, bound, self.timeout)
 
 
 def consistently(connection: Connection, name: str, work: Callable[[GraphInfo | None], T]) -> T:

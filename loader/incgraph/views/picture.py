@@ -7,6 +7,7 @@ from typing import NamedTuple
 from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import resolve
+from incgraph.reports.region import Above, Below
 from incgraph.reports.report import Row, Subject
 
 DEFAULT_DEPTH = 1
@@ -111,12 +112,17 @@ def _edges_among(files: list[Row]) -> list[Edge]:
 
 
 def _around(subject: Subject, focus: str, depth: int, direction: Direction) -> list[Row]:
-    near = subject.snapshot.ask(
-        "neighbourhood",
-        max_hops=depth,
-        path=focus,
-        includers=direction != Direction.INCLUDES,
-        includes=direction != Direction.INCLUDERS,
-    )
-    hops = {focus: 0} | {row["path"]: row["hops"] for row in near}
-    return sorted(subject.snapshot.ask("details", paths=[*hops]), key=lambda row: hops[row["path"]])
+    snapshot = subject.snapshot
+    includers, includes = direction != Direction.INCLUDES, direction != Direction.INCLUDERS
+    hops = {focus: 0}
+    if snapshot.info.variants == 1:
+        near = snapshot.ask(
+            "neighbourhood", max_hops=depth, path=focus, includers=includers, includes=includes
+        )
+        hops |= {row["path"]: row["hops"] for row in near}
+    else:
+        above = Above(snapshot, [focus], depth).hops() if includers else {}
+        below = Below(snapshot, [focus], depth).hops() if includes else {}
+        hops |= above | below
+        hops |= {path: min(above[path], below[path]) for path in above.keys() & below.keys()}
+    return sorted(snapshot.ask("details", paths=[*hops]), key=lambda row: hops[row["path"]])

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 
-from incgraph.reports.check.web import Hop, Web, bits
+from incgraph.reports.check.web import Hop, Web
+from incgraph.reports.region import Below
 from incgraph.reports.report import Row, Subject
+from incgraph.reports.search import bits
 from incgraph.reports.sizes import need_costs
 
 
@@ -18,7 +20,7 @@ class Stored:
         """The server's own shortest chains differ from load to load, so it only finds the files concerned."""
         files = self._ask("check-web", starts=starts, ends=ends, avoid=avoid)
         hops = (
-            Hop(file["path"], included, line, bits(skipped_by or ()))
+            Hop(file["path"], included, line, bits(skipped_by))
             for file in files
             for included, line, skipped_by in file["hops"]
         )
@@ -33,4 +35,8 @@ class Stored:
     def figures(self, paths: list[str], wanted: Collection[str]) -> list[Row]:
         if "cost" in wanted:
             need_costs(self._subject)
-        return self._ask("check-budgets", paths=paths, weigh="deps" in wanted or "expanded" in wanted)
+        snapshot, weigh = self._subject.snapshot, "deps" in wanted or "expanded" in wanted
+        if not weigh or snapshot.info.variants == 1:
+            return self._ask("check-budgets", paths=paths, weigh=weigh)
+        weights = Below(snapshot, paths).weights()
+        return [row | weights[row["path"]] for row in self._ask("check-budgets", paths=paths, weigh=False)]
