@@ -27,7 +27,7 @@ class Edge(NamedTuple):
     conditional: bool | None
     forced: bool | None
     saved_bytes: int | None
-    skipped_by: list[int] | None  # The variants of the build that open the includer and pass this by.
+    skipped_by: frozenset[int]  # The variants of the build that open the includer and pass this by.
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def _taken_with(focus: str, edges: list[Edge], files: dict[str, Row]) -> list[Ed
 
     def is_taken(edge: Edge) -> bool:
         shared = own.intersection(files[edge.includer]["variants"] or [0]) or own
-        return not shared.issubset(edge.skipped_by or ())
+        return not shared <= edge.skipped_by
 
     return [*filter(is_taken, edges)]
 
@@ -107,7 +107,12 @@ def _taken_with(focus: str, edges: list[Edge], files: dict[str, Row]) -> list[Ed
 def _edges_among(files: list[Row]) -> list[Edge]:
     """From rows of the query `details`."""
     paths = {row["path"] for row in files}
-    edges = (Edge(row["path"], *hop[:7]) for row in files for hop in row["includes"] if hop[0] in paths)
+    edges = (
+        Edge._make([row["path"], *hop[:6], frozenset(hop[6] or ())])
+        for row in files
+        for hop in row["includes"]
+        if hop[0] in paths
+    )
     return sorted(edges, key=lambda edge: edge[:2])
 
 
