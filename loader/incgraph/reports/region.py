@@ -163,7 +163,7 @@ class Below(_Region):
         if end not in self._ids or start == end:
             return []
         first, last = self._ids[start], self._ids[end]
-        links = self._links(_ANY) | {last: []}
+        links: Links[int] = self._links(_ANY) | {last: []}
         leading = search.reached(_reversed(links) | {first: []}, {last: EVERY_VARIANT}) | {first: 0}
         distances: dict[Step, int] = {}
         for distance, level in enumerate(search.levels(links, {first: self._variants(first)})):
