@@ -10,7 +10,7 @@ MATCH (second)<-[:INCLUDES|REACHES]-(start) WHERE start.path IN $starts
 WITH DISTINCT start
 MATCH (start)-[hops:INCLUDES|REACHES*0..]->(file) WHERE none(hop IN hops WHERE endNode(hop).path IN $avoid)
 WITH DISTINCT file
-RETURN file.path AS path, file.variants AS variants,
+RETURN file.path AS path, CASE WHEN file.path IN $starts THEN file.variants END AS variants,
        [(file)-[hop:INCLUDES|REACHES]->(included) WHERE hop.probe IS NULL |
          [included.path, hop.line, hop.skipped_by]] AS hops
 ORDER BY path

@@ -64,7 +64,7 @@ def test_a_query_has_a_title_and_an_example_for_each_parameter_and_answers(weath
 def test_a_query_searches_breadth_first(weather, name):
     query = catalogue.built_in(name)
     params = with_examples(weather.database.connection(), query, {}, None)
-    for text in {query.text, query.text.replace("*1..]", "*1..4]")}:
+    for text in {query.text, query.text.replace("..]-", "..4]-")}:
         assert enumerating(plan_of(weather, text, params)) == []
 
 

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from incgraph.facts import ByEnding, Include, Probe
+from incgraph.facts import ByEnding, Compilation, Include, Probe
+from incgraph.facts.targets import Feeds, Input, Part
 
 
 def test_equally_short_chains_are_the_same_after_every_load(project):
@@ -33,3 +34,10 @@ def test_a_probe_shows_in_why_and_is_no_cut(project, at_load, monkeypatch):
     project.load("a.c -> m.h", "m.h -> maybe.h", Probe("m.h", "maybe.h"), costs=at_load)
     assert project.rows("why", "a.c", "maybe.h", keys="probe") == [None, True]
     assert project.rows("cuts", keys="to") == ["m.h"]
+
+
+def test_a_depth_also_bounds_what_a_generated_file_touches(project):
+    generating = [Input("made.in", False), Feeds(Part.INPUT, "made.in", Part.FILE, "made.h")]
+    project.load("a.c -> m.h", "m.h -> made.h", Compilation(0, "a.c", "a.o"), *generating)
+    assert project.rows("impact", "made.in") == ["made.h", "m.h", "a.c"]
+    assert project.rows("impact", "made.in", "--depth", 2) == ["made.h", "m.h"]
