@@ -82,3 +82,9 @@ def test_a_file_that_only_has_embed_finds_counts_as_in_the_depfile(agreed, new_c
     [found] = agreed(files, f"{new_compilers / cc} -std=c23 -c m.c")
     assert "yes.h" in found
     assert len(found) == (2 if cc == "clang" else 1)
+
+
+@pytest.mark.parametrize("flag", ["-fmodules", "-fmodules-ts"])
+def test_gccs_flag_for_modules_defines_its_macro(agreed, new_compilers, flag):
+    command = f"{new_compilers}/g++ -std=c++20 {flag} -x c++ -c m.c"
+    assert agreed(choice("defined __cpp_modules"), command) == [{"yes.h"}]

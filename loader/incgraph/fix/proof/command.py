@@ -5,7 +5,7 @@ import re
 from incgraph.fix.proof import modules
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
-from incgraph.readers.code.compiler.command import without_outputs
+from incgraph.readers.code.compiler.command import modules_flag, without_outputs
 from incgraph.readers.code.compiler.mirror import Mirror
 from incgraph.readers.code.files.project import suffix
 from incgraph.readers.known_names import HEADER_SUFFIXES
@@ -60,8 +60,7 @@ def arguments(unit: Unit) -> list[str]:
     kept = [_HEADER_LANGUAGE.sub(r"\1", word) for word in kept]
     if suffix(unit.path) in HEADER_SUFFIXES and not any(word.startswith("-x") for word in kept):
         kept.insert(0, "-xc" if suffix(unit.path) == ".h" and "++" not in unit.words[0] else "-xc++")
-    if "-fmodules" in words:  # Only GCC's gets here. It defines a macro, so the proof must keep it.
-        kept.append("-fmodules")
+    kept += modules_flag(unit)
     # First, so that each -Wno-error still overrules them.
     return [*filter(_STRICTNESS.match, words), *kept]
 

@@ -9,6 +9,7 @@ from incgraph.readers.code.commands.dialects.gnu import GNU
 from incgraph.readers.code.commands.flags import located
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
+from incgraph.readers.code.compiler.process import runs_clang
 
 # These take the next word as their value when they stand alone.
 _DROPPED_WITH_VALUE = frozenset({
@@ -47,7 +48,7 @@ def preprocessing(unit: Unit, given: Sequence[str], extra: Sequence[str]) -> lis
     if unit.msvc:
         words = [word for word in words if not _DROPPED_BY_CL.match(word) or word.endswith(unit.path)]
     end = words.index("--") if "--" in words else len(words)
-    kept = without_outputs(words[:end], unit.msvc)
+    kept = [*without_outputs(words[:end], unit.msvc), *modules_flag(unit)]
     return [compiler, *own, *kept, *(f"-I{folder}" for folder in given), *extra, *words[end:]]
 
 
@@ -66,6 +67,14 @@ def _forcing_headers_as_text(unit: Unit) -> list[str]:
         if meaning == "forced" and words[start].lstrip("-").startswith("include"):
             words[start:end] = ["-Xpreprocessor", "-include", "-Xpreprocessor", name]
     return words
+
+
+def modules_flag(unit: Unit) -> list[str]:
+    """`-fmodules`, for a GCC that is given it. There it defines `__cpp_modules`, and writes nothing.
+
+    `without_outputs` drops the flag, since it makes Clang compile modules into a cache.
+    """
+    return ["-fmodules"] if "-fmodules" in unit.words and not runs_clang(unit) else []
 
 
 def without_outputs(words: list[str], msvc: bool) -> Iterator[str]:

@@ -10,7 +10,7 @@ from incgraph.readers.code.commands.dialects.gnu import GNU
 from incgraph.readers.code.commands.flags import located
 from incgraph.readers.code.commands.search_paths import SearchPath
 from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.compiler.command import without_outputs
+from incgraph.readers.code.compiler.command import modules_flag, without_outputs
 from incgraph.readers.code.compiler.steps import Job
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.preprocessor.compilers import FOLDER_OPTIONS, Compiler, Invocation
@@ -86,6 +86,7 @@ def divide(unit: Unit, given: tuple[str, ...]) -> Setup:
         if start not in staying:
             rest[start:end] = [None] * (end - start)
     words, placed = _probing(tuple(filter(None, rest)))
+    words += tuple(modules_flag(unit))
     extra = tuple(("-I", folder) for folder in given)
     # Most builds run in many folders, and the compiler answers the same in each.
     placed = placed or odd or bool(unit.environment) or any(map(os.environ.get, _PATH_VARIABLES))
