@@ -8,7 +8,8 @@ UNWIND CASE WHEN g.reaches > 0 THEN [true, false] ELSE [true] END AS direct
 CALL {
   WITH g, direct
   MATCH (changed:File {graph: $graph}) WHERE changed.path IN $paths AND coalesce(g.variants, 1) = 1
-  MATCH route = (changed)<-[hops:INCLUDES|REACHES*1..]-(file) WHERE all(hop IN hops WHERE hop:INCLUDES OR NOT direct)
+  MATCH route = (changed)<-[hops:INCLUDES|REACHES*1..]-(file)
+  WHERE all(hop IN hops WHERE hop:INCLUDES OR NOT direct)
   RETURN file, min(length(route)) AS distance
   UNION ALL
   // With several variants, number the files above. Each step lists, by file, the variants not yet there.
@@ -24,13 +25,15 @@ CALL {
   WITH every, collect(file) AS files, collect(hops) AS hops
   WITH files, reduce(
     steps = [[file IN files | every], [file IN files | CASE WHEN file.path IN $paths THEN [] ELSE every END]],
-    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps WHEN steps[-1] = steps[-2] THEN steps + [null]
+    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps
+    WHEN steps[-1] = steps[-2] THEN steps + [null]
     ELSE steps + [[at IN range(0, size(files) - 1) | reduce(missing = steps[-1][at], hop IN hops[at] |
       CASE WHEN size(steps[-1][hop.near]) = size(steps[-2][hop.near]) THEN missing
       ELSE [variant IN missing WHERE variant IN hop.skipped_by OR variant IN steps[-1][hop.near]] END)]] END) AS steps
   UNWIND range(0, size(files) - 1) AS at
   WITH files[at] AS file, coalesce(files[at].variants, [0]) AS own, [step IN steps[1..-2] | step[at]] AS steps
-  WITH file, size([missing IN steps WHERE all(variant IN own WHERE variant IN missing)]) AS distance, size(steps) AS never
+  WITH file, size([missing IN steps WHERE all(variant IN own WHERE variant IN missing)]) AS distance,
+       size(steps) AS never
   WHERE distance < never
   RETURN file, distance
 }

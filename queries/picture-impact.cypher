@@ -19,12 +19,14 @@ CALL {
   UNWIND range(0, size(files) - 1) AS at
   WITH every, at, files[at] AS near
   UNWIND [{file: near, at: at}] + [(near)<-[hop:INCLUDES|REACHES]-(file) |
-         {file: file, hop: {near: at, edge: hop, skipped_by: [variant IN coalesce(hop.skipped_by, []) | variant]}}] AS part
+         {file: file, hop: {near: at, edge: hop,
+                            skipped_by: [variant IN coalesce(hop.skipped_by, []) | variant]}}] AS part
   WITH every, part.file AS file, max(part.at) AS at, collect(part.hop) AS hops ORDER BY at
   WITH every, collect(file) AS files, collect(hops) AS hops
   WITH files, hops, reduce(
     steps = [[file IN files | every], [file IN files | CASE WHEN file.path = $path THEN [] ELSE every END]],
-    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps WHEN steps[-1] = steps[-2] THEN steps + [null]
+    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps
+    WHEN steps[-1] = steps[-2] THEN steps + [null]
     ELSE steps + [[at IN range(0, size(files) - 1) | reduce(missing = steps[-1][at], hop IN hops[at] |
       CASE WHEN size(steps[-1][hop.near]) = size(steps[-2][hop.near]) THEN missing
       ELSE [variant IN missing WHERE variant IN hop.skipped_by OR variant IN steps[-1][hop.near]] END)]] END) AS steps

@@ -22,12 +22,14 @@ WITH g, COLLECT {
   UNWIND range(0, size(files) - 1) AS at
   WITH every, at, files[at] AS near
   UNWIND [{file: near, at: at}] + [(near)-[hop:INCLUDES|REACHES]->(file) |
-         {file: file, hop: {near: at, edge: hop, skipped_by: [variant IN coalesce(hop.skipped_by, []) | variant]}}] AS part
+         {file: file, hop: {near: at, edge: hop,
+                            skipped_by: [variant IN coalesce(hop.skipped_by, []) | variant]}}] AS part
   WITH every, part.file AS file, max(part.at) AS at, collect(part.hop) AS hops ORDER BY at
   WITH every, collect(file) AS files, collect(hops) AS hops
   WITH every, files, hops, reduce(
     steps = [[file IN files | every], [file IN files | CASE WHEN file.path = $start THEN [] ELSE every END]],
-    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps WHEN steps[-1] = steps[-2] THEN steps + [null]
+    step IN range(0, size(files)) | CASE WHEN steps[-1] IS NULL THEN steps
+    WHEN steps[-1] = steps[-2] THEN steps + [null]
     ELSE steps + [[at IN range(0, size(files) - 1) | reduce(missing = steps[-1][at], hop IN hops[at] |
       CASE WHEN size(steps[-1][hop.near]) = size(steps[-2][hop.near]) THEN missing
       ELSE [variant IN missing WHERE variant IN hop.skipped_by OR variant IN steps[-1][hop.near]] END)]] END) AS steps
@@ -37,10 +39,12 @@ WITH g, COLLECT {
     step IN reverse([step IN steps[1..-2] WHERE size(step[last]) = size(every)]) | COLLECT {
       UNWIND chains AS chain
       UNWIND hops[chain.at] AS hop
-      WITH chain, hop, [variant IN chain.variants WHERE NOT (variant IN hop.skipped_by OR variant IN step[hop.near])] AS variants
+      WITH chain, hop,
+           [variant IN chain.variants WHERE NOT (variant IN hop.skipped_by OR variant IN step[hop.near])] AS variants
       WHERE variants <> []
       RETURN {at: hop.near, variants: variants, edges: chain.edges + hop.edge} LIMIT $limit + 1000 }) AS found
-  MATCH route = shortestPath((start)-[:INCLUDES|REACHES*]->(end)) WHERE all(hop IN relationships(route) WHERE hop IN found.edges)
+  MATCH route = shortestPath((start)-[:INCLUDES|REACHES*]->(end))
+  WHERE all(hop IN relationships(route) WHERE hop IN found.edges)
   RETURN route
 } AS routes
 UNWIND CASE WHEN routes = [] THEN [null] ELSE routes END AS route

@@ -10,6 +10,7 @@ RETURN [file IN files | file {id: id(file), .path, .external, .bytes,
        COLLECT {
          UNWIND files AS file
          MATCH (file)-[hop:INCLUDES|REACHES]->(next)
-         WITH type(hop) AS type, hop.skipped_by AS skipped_by, collect(id(file)) AS near, collect(id(next)) AS far
+         WITH type(hop) AS type, hop.skipped_by AS skipped_by,
+              collect(id(file)) AS near, collect(id(next)) AS far
          RETURN {type: type, skipped_by: skipped_by, near: near, far: far}
        } AS edges
