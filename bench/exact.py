@@ -1,7 +1,7 @@
 """A whole exact load, beside the newest clang-scan-deps and beside running the compiler on every unit.
 
-It needs the newest Clang that .ci/run installs; Debian's gdb-source, libgmp-dev, texinfo, flex and bison;
-and RocksDB's sources, as `builds.rocksdb` says.
+It needs the newest Clang that .ci/run installs, with conda-forge's gmp in the same environment; Debian's
+gdb-source, texinfo, flex and bison; and RocksDB's sources, as `builds.rocksdb` says.
 """
 
 import json

@@ -22,6 +22,7 @@ STRINGIZED = "#define PRAGMA(x) _Pragma(#x)\n"
         ("#define END } RESTORE\n" + NAMED + "#define A 1\nvoid f() { SAVE\n#undef A\nEND", "A"),
         (STRINGIZED + '#define A 1\n#pragma push_macro("A")\n#undef A\nPRAGMA(pop_macro("A"))', "A"),
         (STRINGIZED + f"#define POP(x) PRAGMA(pop_macro(#x))\n{PUSH}\n#define A 1\nPOP(A)", "!defined A"),
+        (NAMED + "#define A 1\nSAVE\n#undef A\n#if 1\nint f(\n#else\nint g(\n#endif\n);\nRESTORE", "A"),
         ("void pop_macro(int);", "1"),
     ],
 )
@@ -39,6 +40,9 @@ def test_a_header_that_was_read_before_the_pragma_macro_was_known(agreed, cc):
     ("flags", "before"),
     [
         ("", NAMED + "#define DROP(x)\n#define A 1\nSAVE\n#undef A\nDROP(\nRESTORE\n)"),
+        ("", NAMED + "#define DROP(x)\n#define A 1\nSAVE\n#undef A\nDROP(\n#if 1\nRESTORE\n#endif\n)"),
+        ("", STRINGIZED + f'#define POP(x) PRAGMA(pop_macro(x))\n{PUSH}\n#define A 1\nPOP\n("A")'),
+        ("", STRINGIZED + f'{PUSH}\n#define A 1\nPRAGMA\n(pop_macro("A"))'),
         (f"'-DRESTORE={POP}'", f"{PUSH}\n#define A 1\nRESTORE"),
     ],
 )
@@ -53,6 +57,8 @@ def test_a_pragma_that_one_line_does_not_decide_goes_to_the_compiler(agreed, cc,
         ('#pragma GCC push_options\n#pragma GCC target("avx2")\n#pragma GCC pop_options', "!__AVX2__"),
         ('#pragma GCC target("avx2")\n#pragma GCC reset_options', "!__AVX2__"),
         (STRINGIZED + '#define TARGET(t) PRAGMA(GCC target(t))\nTARGET("avx2")', "__AVX2__"),
+        (STRINGIZED + '#define OF_GCC(a, b) PRAGMA(GCC b)\nOF_GCC(, target("avx2"))', "__AVX2__"),
+        (STRINGIZED + 'PRAGMA(GCC  target("avx2"))', "__AVX2__"),
         ('#pragma GCC optimize("O2")', "__OPTIMIZE__"),
     ],
 )

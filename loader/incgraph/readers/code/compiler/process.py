@@ -45,15 +45,14 @@ def identity(program: str) -> str:
     try:
         changed = os.stat(program).st_mtime_ns
         return f"{_version(program, changed)} {changed}"
-    except OSError:
+    except (OSError, InputError):
         return ""
 
 
 @cache
 def _version(program: str, changed: int) -> str:
     """`changed` is there so that a program that was replaced is asked again."""
-    done = subprocess.run([program, "--version"], stdin=subprocess.DEVNULL, capture_output=True)
-    return os.fsdecode(done.stdout)
+    return os.fsdecode(run_compiler([program, "--version"], "/", ()).stdout)
 
 
 def runs_clang(unit: Unit) -> bool:

@@ -9,19 +9,21 @@ mentions either is a *pragma call*, which the interpreter expands as it would a 
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
 from incgraph.readers.code.syntax.lexer import has_raw_string, name_in, without_comments, without_literals
 
-# `#pragma GCC target` and its kin can change predefined macros. Each spelling is a plain word, since
-# searching for one is many times as fast as searching for a pattern.
-PRAGMA_WORDS = frozenset(
-    {b"push_macro", b"pop_macro", b"GCC target", b"GCC optimize"}
-    | {b"GCC push_options", b"GCC pop_options", b"GCC reset_options"}
+# Each pattern begins with fixed text, which makes a search of a whole file many times as fast.
+_PRAGMAS = (
+    re.compile(rb"_macro(?:(?<=push_macro)|(?<=pop_macro))\b"),
+    re.compile(rb"GCC\s++(?:target|optimize|push_options|pop_options|reset_options)\b"),
 )
+# As in `#define GCC_PRAGMA(x) PRAGMA(GCC x)`, where the argument may be `target(...)`.
+_GCC_AND_PARAMETER = re.compile(rb"\w++\((?=[^)]*?\b(\w+)\b[^)]*+\).*\bGCC\s++\1\b)")
 
 
 class PragmaUses(NamedTuple):
@@ -29,49 +31,75 @@ class PragmaUses(NamedTuple):
     macros: set[bytes]  # The pragma macros that the file defines.
 
 
+def mentions_pragma(text: bytes) -> bool:
+    return any(pattern.search(text) for pattern in _PRAGMAS)
+
+
 def find_pragma_uses(
     text: bytes, directives: Sequence[re.Match[bytes]], pragma_macros: frozenset[bytes]
 ) -> PragmaUses:
     uses = PragmaUses({}, set())
-    # Most files have none of these three stems, which spares a search for each word.
-    words = PRAGMA_WORDS if b"p_macro" in text or b"h_macro" in text or b"GCC " in text else ()
-    present = tuple(word for word in (*words, *pragma_macros) if word in text)
-    if not present:
-        return uses
-    mention = _any_word(present)
+    if b"GCC" in text:
+        definitions = (each[3] for each in directives if each[1] == b"define" and b"GCC" in each[3])
+        uses.macros.update(name_in(each) for each in definitions if _GCC_AND_PARAMETER.match(each))
+    patterns = [*_PRAGMAS, *map(_whole_word, pragma_macros)]
     ends = [directive.end() for directive in directives]
-    gaps = set()
-    for found in mention.finditer(text):
-        index = bisect_right(ends, found.start())
-        if index == len(directives) or found.start() < directives[index].start():
+    gaps = set()  # Each by the index of the directive after it.
+    for position in _mentions(text, patterns):
+        index = bisect_right(ends, position)
+        if index == len(directives) or position < directives[index].start():
             gaps.add(index)
             continue
         word, _, rest = directives[index].groups()
-        if word == b"define" and mention.search(without_comments(rest), len(name_in(rest))):
-            uses.macros.add(name_in(rest))
-    for index in gaps:
-        start = ends[index - 1] if index else 0
-        end = directives[index].start() if index < len(directives) else len(text)
-        uses.calls[index] = _calls(text[start:end], mention)
+        name = name_in(rest)
+        if word == b"define" and _mentions(without_comments(rest[len(name) :]), patterns):
+            uses.macros.add(name)
+    for index, code, depth in islice(_gaps(text, directives), max(gaps, default=-1) + 1):
+        if index in gaps:
+            uses.calls[index] = _calls(code, depth, patterns)
     return uses
 
 
-def _calls(code: bytes, mention: re.Pattern[bytes]) -> list[bytes]:
-    """The lines of `code` that have a mention outside comments."""
-    code = without_comments(code)
-    lines: dict[int, bytes] = {}
-    for found in mention.finditer(code):
-        start = code.rfind(b"\n", 0, found.start()) + 1
-        line = code[start:].partition(b"\n")[0].strip()
-        if not line.startswith(b"#"):  # Such as a `#warning`.
-            lines[start] = line
-    for start, line in lines.items():
-        before = without_literals(code[:start])
-        if before.count(b"(") > before.count(b")") or has_raw_string(code[:start]):
+def _mentions(text: bytes, patterns: list[re.Pattern[bytes]]) -> list[int]:
+    return sorted(found.start() for pattern in patterns for found in pattern.finditer(text))
+
+
+def _gaps(text: bytes, directives: Sequence[re.Match[bytes]]) -> Iterator[tuple[int, bytes, int]]:
+    """The code before each directive and after the last, with how many parentheses are open at its start."""
+    depth, start = 0, 0
+    at_ifs: list[int] = []  # Each branch of an `#if` starts at the same depth.
+    for index, directive in enumerate(directives):
+        code = without_comments(text[start : directive.start()])
+        yield index, code, depth
+        depth += _opened(code)
+        word, start = directive[1], directive.end()
+        if word.startswith(b"if"):
+            at_ifs.append(depth)
+        elif word.startswith(b"el") and at_ifs:
+            depth = at_ifs[-1]
+        elif word == b"endif" and at_ifs:
+            at_ifs.pop()
+    yield len(directives), without_comments(text[start:]), depth
+
+
+def _opened(code: bytes) -> int:
+    code = without_literals(code) if b'"' in code or b"'" in code else code
+    return code.count(b"(") - code.count(b")")
+
+
+def _calls(code: bytes, depth: int, patterns: list[re.Pattern[bytes]]) -> list[bytes]:
+    """The lines of `code` that have a mention. One that cannot be expanded by itself is undecidable."""
+    lines = []
+    for start in dict.fromkeys(code.rfind(b"\n", 0, position) + 1 for position in _mentions(code, patterns)):
+        before, line = code[:start], code[start:].partition(b"\n")[0].strip()
+        if line.startswith(b"#"):  # Such as a `#warning`.
+            continue
+        if depth + _opened(before) > 0 or line.startswith(b"(") or has_raw_string(before):
             raise UndecidableError(f"{line[:80]!r} may be a macro's argument, or part of a string")
-    return [*lines.values()]
+        lines.append(line)
+    return lines
 
 
-@lru_cache(maxsize=64)
-def _any_word(words: tuple[bytes, ...]) -> re.Pattern[bytes]:
-    return re.compile(rb"(?:%b)\b" % b"|".join(map(re.escape, words)))
+@lru_cache(maxsize=256)
+def _whole_word(name: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"%b\b(?<!\w%b)" % (re.escape(name), re.escape(name)))

@@ -31,6 +31,9 @@ def carry_out(pragma: bytes, macros: Operators, path: str) -> None:
 def pragmas_in(line: bytes, macros: Operators) -> list[bytes]:
     """The text of each `_Pragma("...")` that a line of code expands to."""
     tokens = [token for token, _ in Expander(lex(line), macros)]
+    last = macros.macro(tokens[-1]) if tokens else None
+    if last and last.parameters is not None:
+        raise UndecidableError(f"the arguments of {tokens[-1]} may be on its next line")
     pragmas = []
     for index, token in enumerate(tokens):
         if token != "_Pragma":

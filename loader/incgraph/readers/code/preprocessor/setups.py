@@ -15,7 +15,7 @@ from incgraph.readers.code.compiler.steps import Job
 from incgraph.readers.code.files.disk import Disk
 from incgraph.readers.code.preprocessor.compilers import FOLDER_OPTIONS, Compiler, Invocation
 from incgraph.readers.code.preprocessor.doubt import UndecidableError
-from incgraph.readers.code.preprocessor.pragma_calls import PRAGMA_WORDS
+from incgraph.readers.code.preprocessor.pragma_calls import mentions_pragma
 from incgraph.readers.code.syntax.lexer import name_in
 
 # By what an option means in `dialects.gnu`.
@@ -114,7 +114,7 @@ def _probing(words: tuple[str, ...]) -> tuple[tuple[str, ...], bool]:
 @lru_cache(maxsize=1 << 14)
 def _definition(meaning: str, value: str) -> tuple[bytes, bytes | None]:
     head, equals, body = os.fsencode(value).partition(b"\n")[0].partition(b"=")
-    if any(word in body for word in PRAGMA_WORDS):
+    if mentions_pragma(body):
         raise UndecidableError(f"the command defines {os.fsdecode(head)} as a pragma")
     return name_in(head), None if meaning == "undefine" else head + b" " + (body if equals else b"1")
 
