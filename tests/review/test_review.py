@@ -396,3 +396,32 @@ def test_what_cannot_be_reviewed_says_why(project, branch, monkeypatch):
     assert "shallow" in project.error("review", "origin/main...HEAD")
     project.load("a.c -> a.h")
     assert "does not say how it was loaded" in project.error("review", "HEAD")
+
+
+@pytest.mark.parametrize("changed", ["app/alone.c", "leaf.h"], ids=["few sources", "all sources"])
+def test_a_graph_that_was_counted_in_another_way_is_no_end_of_the_range(branch, changed):
+    sizes = branch.make({changed: BASE[changed] + "// A comment.\n"}, "--exact").review()["sizes"]
+    branch.project.cypher(
+        "MATCH (g:Graph {name: $graph}), (file:File {graph: $graph}) REMOVE g.counting "
+        "SET file.bytes = 5 * file.bytes, file.expanded = 5 * file.expanded, g.expanded = 99999"
+    )
+    assert branch.review()["sizes"] == sizes
+
+
+@pytest.mark.parametrize("traced", [False, True])
+@pytest.mark.parametrize("options", [[], ["--exact"]], ids=["scan", "exact"])
+def test_the_object_of_a_universal_binary_keeps_its_whole_time(branch, options, traced):
+    def event(name, length, **more):
+        return {"ph": "X", "pid": 1, "tid": 1, "name": name, "ts": 0, "dur": length, **more}
+
+    header = event("Source", 3_000_000, args={"detail": str(branch.folder / "big.h")})
+    trace = {"traceEvents": [header, event("ExecuteCompiler", 4_000_000)]}
+    log = "# ninja log v5\n0\t4000\t1\tbuild/a.c.o\t1\n"
+    base = {".gitignore": "build/\n.ninja_log\n", "a.c": "", "big.h": BASE["big.h"]}
+    write(branch.folder, {".ninja_log": log} | ({"build/a.c.json": json.dumps(trace)} if traced else {}))
+    branch.compiler = "clang --target=arm64-apple-macos11 -arch arm64"
+    [thin] = branch.make({"a.c": '#include "big.h"\n'}, *options, base=base).review()["rows"]
+    branch.compiler += " -arch x86_64"
+    [universal] = branch.load().review()["rows"]
+    assert universal["bytes"] >= thin["bytes"]
+    assert universal["seconds"] == thin["seconds"] > 2

@@ -1,6 +1,7 @@
 """The stored graph as one end of a range, which saves reading that end again."""
 
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +22,9 @@ from incgraph.facts import (
     UsesPrecompiled,
     storable,
 )
+from incgraph.reports.report import Row
 from incgraph.review.versions import Overlay
+from incgraph.store.schema import COUNTING
 from incgraph.store.shape import read_shape
 from incgraph.store.snapshot import Snapshot
 from incgraph.workspace import freshness
@@ -37,6 +40,9 @@ class Stored:
 
     @cached_property
     def _is_fresh(self) -> bool:
+        """Whether reading the files on disk would give this graph again."""
+        if self._info.counting != COUNTING:
+            return False
         stamp = Stamp.of(self._info.stamp)
         same_compilers = stamp is not None and all(
             identity(path) == was for path, was in stamp.programs.items()
@@ -66,9 +72,9 @@ class Stored:
 
     @cached_property
     def logged(self) -> list[Timing]:
-        """Whole units' times. A trace says nothing of a header that only another version reads."""
+        """Whole objects' times. A trace says nothing of a header that only another version reads."""
         units = self._ask("unit-list", traces=False) if self._info.timed else []
-        return [Timing(unit["object"], unit["seconds"]) for unit in units if unit["seconds"] is not None]
+        return [*_timings(units, [])]
 
     def facts(self) -> Iterator[Fact]:
         # Traces name files by their place in Python's order of paths.
@@ -86,16 +92,22 @@ class Stored:
                 if probe:
                     yield Probe(key, keys[path])
                 yield Taken(key, keys[path], units if taken is None else _bits(taken))
-        in_order = [*keys.values()]
-        for unit in self._ask("unit-list", traces=True):
+        unit_list = self._ask("unit-list", traces=True)
+        for unit in unit_list:
             yield Compilation(unit["id"], keys[unit["source"]], unit["object"], Known[unit["known"].upper()])
             if unit["precompiled"]:
                 yield UsesPrecompiled(unit["id"], keys[unit["precompiled"]])
-            if unit["seconds"] is not None:
-                trace = unit["trace"] and {
-                    in_order[at]: own / 1e6 for at, own in zip(*unit["trace"], strict=True)
-                }
-                yield Timing(unit["object"], unit["seconds"], trace)
+        yield from _timings(unit_list, [*keys.values()])
+
+
+def _timings(units: list[Row], keys_in_order: list[str]) -> Iterator[Timing]:
+    """Each object's whole time. A stored unit holds only its share, if several units make one object."""
+    makers = Counter(unit["object"] for unit in units)
+    for name, unit in {unit["object"]: unit for unit in units if unit["seconds"] is not None}.items():
+        trace = unit["trace"] and {
+            keys_in_order[at]: own * makers[name] / 1e6 for at, own in zip(*unit["trace"], strict=True)
+        }
+        yield Timing(name, unit["seconds"] * makers[name], trace)
 
 
 def _bits(ranges: list[int]) -> int:

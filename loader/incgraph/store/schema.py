@@ -11,6 +11,9 @@ from incgraph.errors import DatabaseError, InputError
 from incgraph.store.connection import Connection, Row
 
 VERSION = 2
+# Raise this whenever the same input comes to give other units, includes or sizes. `review` compares a stored
+# graph with one that it reads only if both were counted in the same way.
+COUNTING = 1
 # The labels of a graph's nodes, beside `:Graph` and `:File`.
 LABELS = ("Problem", "Unit", "Target", "Test", "Input")
 
@@ -60,6 +63,7 @@ class GraphInfo:
     seconds: float | None = None  # The recorded time of all units.
     unity_files: int = 0  # They are among the sources.
     precompiled: int = 0  # Units that use a precompiled header.
+    counting: int = 0  # The `COUNTING` of the incgraph that loaded it.
 
     @classmethod
     def of(cls, properties: Row) -> Self:

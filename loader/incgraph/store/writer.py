@@ -126,6 +126,7 @@ def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]
         traced=sum(unit.trace is not None for unit in units),
         unity_files=sum(file.role is Role.UNITY_FILE for file in graph.files),
         precompiled=sum(unit.precompiled is not None for unit in units),
+        counting=schema.COUNTING,
         seconds=round(math.fsum(times), 6) if times else None,
     )
 
