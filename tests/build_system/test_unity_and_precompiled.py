@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 
 import pytest
@@ -217,3 +219,37 @@ def test_a_written_file_that_includes_sources_is_no_unity_file(project):
     }
     load(project, write(root, CODE | files), out="compile_commands.json")
     assert project.rows("impact", "big.h", "--sources") == ["unity.cpp"]
+
+
+@pytest.mark.parametrize(
+    ("compiler", "user", "start"),
+    [
+        ("g++", "g++ -include pch/all.h -include empty.h", ""),
+        ("g++", "g++ -include empty.h -include pch/all.h", ""),
+        ("g++", "g++ -imacros empty.h -include pch/all.h", ""),
+        ("g++", "g++ -include empty.h", '#include "pch/all.h"\n'),
+        ("g++", "g++", 'int early;\n#include "pch/all.h"\n'),
+        ("g++", "g++", '/* A\nlicence. */\n#define OWN \\\n 1 // One.\n#include "pch/all.h"\n'),
+        ("clang++", "clang++ -include empty.h -include pch/all.h", ""),
+        ("clang++", "clang++ -imacros empty.h -include pch/all.h", ""),
+        ("clang++", "clang++ -include empty.h -include-pch pch/all.h.gch", ""),
+        ("clang++", "./c++", '#include "pch/all.h"\n'),
+    ],
+)
+def test_a_precompiled_header_counts_just_where_the_compiler_uses_it(project, compiler, user, start):
+    root = project.folder.resolve()
+    commands = {
+        "pch/all.h": f"{compiler} -x c++-header -c pch/all.h -o pch/all.h.gch",
+        "b.cpp": f"{user} -c b.cpp",
+    }
+    entries = [{"directory": str(root), "file": path, "command": text} for path, text in commands.items()]
+    write(root, CODE | {"empty.h": "", "b.cpp": start, "compile_commands.json": json.dumps(entries)})
+    (root / "c++").symlink_to(shutil.which(compiler))
+    subprocess.run(commands["pch/all.h"].split(), cwd=root, check=True)
+    listing = subprocess.run(
+        [*commands["b.cpp"].split(), "-H", "-v"], cwd=root, check=True, capture_output=True
+    )
+    is_used = bool(re.search(rb"(?m)^! .*all.h.gch|-cc1 .* -include-pch ", listing.stderr))
+    load(project, root, out="compile_commands.json")
+    [unit] = project.cypher("MATCH (u:Unit {graph: $graph, source: 'b.cpp'}) RETURN u.precompiled AS header")
+    assert unit["header"] == ("pch/all.h" if is_used else None)

@@ -6,15 +6,15 @@ from functools import lru_cache
 
 from incgraph.errors import InputError
 from incgraph.readers.code.commands import flags
-from incgraph.readers.code.commands.dialects import DIALECTS, program_name
-from incgraph.readers.code.commands.dialects.gnu import CLANG
+from incgraph.readers.code.commands.dialects import DIALECTS, is_clang
 from incgraph.readers.code.commands.doubts import Doubts
 from incgraph.readers.code.commands.search_paths import language
 from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.commands.wrapped import unwrapped, wrapped
 from incgraph.readers.code.files.disk import Disk, parent
 from incgraph.readers.code.files.project import suffix
-from incgraph.readers.code.syntax.directives import scan
+from incgraph.readers.code.syntax.directives import Source, scan
+from incgraph.readers.code.syntax.lexer import has_tokens
 from incgraph.readers.known_names import HEADER_SUFFIXES
 
 _ENDINGS = (".gch", ".pch")
@@ -53,8 +53,11 @@ class Precompiled:
     def _forced(self, unit: Unit) -> Unit:
         _, arguments = flags.parse(unit.words, DIALECTS[unit.dialect])
         names = {name: self._replacement(unit, name) for name in unit.flags.forced}
-        usable = (self._usable(unit, name, _searched(unit)) for name in unit.flags.forced)
-        used = next(filter(None, usable), None)
+        # Only the first forced header can be precompiled. GCC counts those of `-imacros`, and Clang does not.
+        forced = unit.flags.forced
+        if is_clang(unit.words[0], unit.directory):
+            forced = tuple(argument.value for argument in arguments if argument.meaning == "forced")
+        used = self._usable(unit, forced[0], _searched(unit)) if forced else None
         present = {self._found(unit, name) for name in names.values()}
         first: list[str] = []
         pieces = [[word] for word in unit.words]
@@ -104,16 +107,19 @@ class Precompiled:
         return None
 
     def _first_included(self, unit: Unit) -> str | None:
-        """GCC, unlike Clang, also takes a precompiled header for the first `#include` of a source."""
-        if CLANG.fullmatch(program_name(unit.words[0])):
+        """GCC, unlike Clang, also takes a precompiled header for an `#include` before any file or code."""
+        if unit.flags.forced or is_clang(unit.words[0], unit.directory):
             return None
         try:
-            includes = scan(self._disk.read(unit.source), unit.source).includes
+            data = self._disk.read(unit.source)
+            includes = scan(data, unit.source).includes
         except InputError:  # The load names the file when it follows the unit's includes.
             return None
         if not includes:
             return None
-        _, spelling, _, _ = includes[0]
+        line, spelling, _, _ = includes[0]
+        if has_tokens(Source(b"\n".join(data.splitlines()[: line - 1])).text):
+            return None
         beside = [parent(unit.path)] if spelling.startswith('"') else []
         return self._usable(unit, spelling[1:-1], beside + _searched(unit)[1:])
 

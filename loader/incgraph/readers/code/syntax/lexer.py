@@ -42,6 +42,7 @@ _SEEMING_DIRECTIVE = re.compile(
 )
 _COMMENTS = re.compile(rb"(%b)|%b" % (_STRING, _COMMENT))
 _NO_CODE = re.compile(rb"(?:[\s;\x1a]++|%b|\#[ \t]*+(?:pragma|ident)(?>%b))*+" % (_COMMENT, _REST))
+_NO_TOKENS = re.compile(rb"(?:\s++|%b|\#(?>%b))*+" % (_COMMENT, _REST))
 
 
 class _Patterns(NamedTuple):
@@ -122,3 +123,8 @@ def name_in(text: bytes) -> bytes:
 
 def holds_no_code(text: bytes, start: int, end: int) -> bool:
     return bool(_NO_CODE.fullmatch(text, start, end))
+
+
+def has_tokens(text: bytes) -> bool:
+    """Whether `text` holds anything but comments and directives."""
+    return not _NO_TOKENS.fullmatch(text)
