@@ -110,6 +110,24 @@ def test_a_bad_file_of_the_build_is_named_and_the_includes_still_load(project, n
     assert "unread-build-file" in project.rows("doctor", keys="problem")
 
 
+@pytest.mark.parametrize(
+    ("files", "hides_tests"),
+    [
+        ({"state/.ninja_log": "# ninja log v4\n"}, False),
+        ({"state/.ninja_log": "# ninja log v4\n", "CTestTestfile.cmake": 'add_test(t "my app")'}, False),
+        ({"build.ninja": "<html>\n"}, False),
+        ({"build.ninja": "<html>\n", "CTestTestfile.cmake": 'add_test(t "my app")'}, True),
+        ({"CTestTestfile.cmake": "add_test(cut "}, True),
+        ({"meson-info/intro-tests.json": "[1"}, True),
+    ],
+)
+def test_only_a_bad_file_that_bears_on_tests_says_that_some_may_be_missing(project, files, hides_tests):
+    assert "Did not use" in load(project, files)
+    answer = project.json("impact", "a.c")
+    assert ("tests_may_be_missing" in answer["totals"]) == hides_tests
+    assert ("tests may be missing" in str(answer["notes"])) == hides_tests
+
+
 def test_what_a_scan_for_modules_found_counts_and_the_scan_does_not(project):
     ninja = """\
 build scan.dd a.map b.map: scan a.c b.c
@@ -226,3 +244,22 @@ def test_a_graph_without_sources_has_no_share_of_them(project):
     assert project.json("impact", "b.h")["notes"] == [
         "Touches 1 of 2 files (50.0%). The input names no sources."
     ]
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize(
+    ("folders", "is_older_graph"),
+    [((".o/00000001", ".o/00000002"), False), (("CMakeFiles/fast.dir", "CMakeFiles/slow.dir"), True)],
+)
+def test_only_the_target_whose_unit_opens_a_header_is_listed(project, folders, is_older_graph):
+    ninja, entries = "", []
+    for target, folder in zip(["fast", "slow"], folders, strict=True):
+        ninja += f"# Object build statements for EXECUTABLE target {target}\nbuild {folder}/a.o: cc a.c\n"
+        command = f"cc -D{target} -c a.c -o {folder}/a.o"
+        entries.append({"directory": str(project.folder), "file": "a.c", "command": command})
+    code = {"a.c": '#ifdef fast\n#include "fast.h"\n#endif\n', "fast.h": ""}
+    build = {"CMakeCache.txt": "", "build.ninja": ninja, "compile_commands.json": json.dumps(entries)}
+    project.run("load", project.write(code | build) / "compile_commands.json", "--exact")
+    if is_older_graph:
+        project.cypher("MATCH (unit:Unit {graph: $graph}) REMOVE unit.target")
+    assert project.rows("impact", "fast.h", "--by", "target", keys="target") == ["fast"]

@@ -253,3 +253,17 @@ def test_a_precompiled_header_counts_just_where_the_compiler_uses_it(project, co
     load(project, root, out="compile_commands.json")
     [unit] = project.cypher("MATCH (u:Unit {graph: $graph, source: 'b.cpp'}) RETURN u.precompiled AS header")
     assert unit["header"] == ("pch/all.h" if is_used else None)
+
+
+@both_loads
+def test_every_share_of_a_unity_build_is_of_its_own_sources(project, options):
+    only_b = {"b.cpp": CODE["b.cpp"] + '#include "spare.h"\n'}
+    load(project, configure(project, UNITY_BUILDS["batch"] | only_b), *options)
+    answer = project.json("impact", "spare.h")
+    assert "3 of the 4 sources of the build (75.0%)" in answer["notes"][0]
+    assert (answer["totals"]["sources"], answer["totals"]["sources_share"]) == (3, 0.75)
+    assert project.rows("impact", "spare.h", "--by", "target", keys="target sources share") == [
+        ("app", 3, 0.75)
+    ]
+    assert (".", 3, 0.75) in project.rows("impact", "spare.h", "--by", "dir", keys="dir sources share")
+    assert project.rows("pch", keys="path sources share") == [("big.h", 4, 1.0)]

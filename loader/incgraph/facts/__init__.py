@@ -114,6 +114,13 @@ class UsesPrecompiled(NamedTuple):
     header: str
 
 
+class ObjectOf(NamedTuple):
+    """The units that make this object are compiled for this one of their source's targets."""
+
+    object: str  # As in `File.objects`.
+    target: str
+
+
 class Opened(NamedTuple):
     """These units read this file, as their source or through includes. Repeats add up."""
 
@@ -175,5 +182,5 @@ class Root(NamedTuple):
     path: str
 
 
-UnitFact = Compilation | UsesPrecompiled | Opened | Taken | Timing
+UnitFact = Compilation | UsesPrecompiled | ObjectOf | Opened | Taken | Timing
 Fact = File | Include | Reach | ByEnding | Probe | Problem | Skipped | Note | Root | UnitFact | TargetFact

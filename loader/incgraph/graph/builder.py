@@ -18,6 +18,7 @@ from incgraph.facts import (
     File,
     Include,
     Note,
+    ObjectOf,
     Opened,
     Probe,
     Problem,
@@ -77,6 +78,8 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
                 table.add_compilation(fact)
             case Timing():
                 table.add_timing(fact)
+            case ObjectOf():
+                table.target_of[fact.object] = fact.target
             case UsesPrecompiled():
                 table.precompiled[fact.number] = fact.header
             case ByEnding() | Probe():
@@ -149,6 +152,7 @@ class _Table(dict[str, int]):
         self.taken: dict[tuple[int, int], int] = {}
         self.compilations: dict[int, Compilation] = {}
         self.compiled: set[int] = set()
+        self.target_of: dict[str, str] = {}  # By object.
         self.precompiled: dict[int, str] = {}  # By unit's number, the header's key.
         self.timings: dict[str, Timing] = {}
 
@@ -184,6 +188,7 @@ class _Table(dict[str, int]):
             number={key: final[number] for key, number in self.items()},
             opened={final[file]: each for file, each in self.opened.items()},
             taken={(final[tail], final[head]): each for (tail, head), each in self.taken.items()},
+            targets=self.target_of,
         )
 
     def describe(self, file: File) -> None:

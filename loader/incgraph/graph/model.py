@@ -66,6 +66,7 @@ class Unit(NamedTuple):
     seconds: float | None
     trace: Trace | None
     precompiled: int | None = None  # The header that it gets in precompiled form.
+    target: str | None = None
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Claims:
     number: dict[str, int]  # By key.
     opened: Mapping[int, int]
     taken: Mapping[tuple[int, int], int]
+    targets: Mapping[str, str]  # By object.
 
     @cached_property
     def makers(self) -> Counter[str]:
@@ -143,4 +144,13 @@ def _unit(claims: Claims, number: int, variant: int) -> Unit:
             np.array([round(own * 1e6 / makers) for _, own in times], np.int64),
         )
     seconds = timing.seconds / makers if timing else None
-    return Unit(number, claims.number[source], output, known, variant, seconds, trace)
+    return Unit(
+        number,
+        claims.number[source],
+        output,
+        known,
+        variant,
+        seconds,
+        trace,
+        target=claims.targets.get(output),
+    )

@@ -68,18 +68,20 @@ class Variants:
             within = Edges(place[edges.includer[rows]], place[edges.included[rows]])
             yield View(variant, np.flatnonzero(inside), rows, within, place[files])
 
-    def count_reach(self, topology: Topology, is_source: Flags) -> ReachCounts:
+    def count_reach(self, topology: Topology, is_source: Flags, counted: Flags | None = None) -> ReachCounts:
+        """With `counted`, the counts of sources are of those alone."""
+        counted = is_source if counted is None else counted
         if len(self) == 1:
-            return topology.count_reach(is_source)
+            return topology.count_reach(counted)
         includers = np.bincount(topology.edges.includer, minlength=topology.size) > 0
         # Each of them is in its own bitset, and so its counts start below 0.
-        dependents, sources = -includers.astype(np.int64), -(includers & is_source).astype(np.int64)
+        dependents, sources = -includers.astype(np.int64), -(includers & counted).astype(np.int64)
         for seeds in chunks(np.flatnonzero(includers)):
             bits = [0] * topology.size
             for view in self.views(topology.size, topology.edges, is_source):
                 for file, reaching in view.reached_by(seeds).items():
                     bits[file] |= reaching
-            of_sources = int.from_bytes(np.packbits(is_source[seeds], bitorder="little").tobytes(), "little")
+            of_sources = int.from_bytes(np.packbits(counted[seeds], bitorder="little").tobytes(), "little")
             dependents += [each.bit_count() for each in bits]
             sources += [(each & of_sources).bit_count() for each in bits]
         return ReachCounts(dependents, sources)

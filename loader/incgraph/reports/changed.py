@@ -18,6 +18,9 @@ _BUILD_FILE = re.compile(
     r"CMakeLists\.txt|CMakePresets\.json|meson(\.build|\.options|_options\.txt)|(GNUm|M|m)akefile(\.am|\.in)?"
     r"|configure\.ac|BUILD|Kbuild|Kconfig|SCons(truct|cript)|.+\.(cmake|mk|ninja|gni?|bazel|bzl|pr[oi]|vcxproj)"
 )
+_PLAN = re.compile(r"\.ninja$|\.cmake/api/|meson-info/intro-targets\.json$")
+# Ninja's log, and time traces.
+_TIMES = re.compile(r"\.ninja_log$|^(?!.*meson-info/).*\.json$")
 _NO_BUILD: Row = {
     "targets": 0,
     "tests": 0,
@@ -37,10 +40,23 @@ class Changed:
     unknown: set[str] = field(default_factory=set)
 
     @property
+    def tests_may_be_missing(self) -> bool:
+        return any(_hides_tests(gap, self.build) for gap in self.build["gaps"])
+
+    @property
     def generated(self) -> dict[str, Row]:
         """The files that are made from the changed inputs."""
         made = (file for row in self.inputs.values() for file in row["generates"])
         return {file["path"]: file for file in made if file["path"] not in self.files}
+
+
+def _hides_tests(gap: Row, build: Row) -> bool:
+    """Whether this one of the build's `gaps` can leave a test out of an answer."""
+    if gap["problem"] == UNLISTED_TESTS:
+        return True
+    if _PLAN.search(gap["path"]):  # It lists no tests, but tells which of them a change affects.
+        return bool(build["tests"] or build["unlisted"])
+    return not _TIMES.search(gap["path"])
 
 
 def sort_changed(

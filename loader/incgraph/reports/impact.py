@@ -1,9 +1,7 @@
 """What a change touches."""
 
-import hashlib
 import posixpath
-import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 
@@ -12,6 +10,7 @@ from incgraph.facts.targets import UNREAD_BUILD_FILE
 from incgraph.prose import counted
 from incgraph.reports.changed import Changed, sort_changed
 from incgraph.reports.rebuild import Rebuild, follow, some, time_note
+from incgraph.reports.rebuilt_targets import RebuiltTargets
 from incgraph.reports.region import Above, by_distance
 from incgraph.reports.report import Report, Row, Subject, ranked, share, warned
 
@@ -72,7 +71,7 @@ def impact(
             notes.append(f"Outside the default build, and linked again when asked for: {some(made.optional)}")
     elif grouping is Grouping.TEST:
         columns, rows = ("test",), [{"test": name} for name in made.tests]
-        notes += _test_notes(change.build, made)
+        notes += _test_notes(change, made)
     else:
         if grouping is Grouping.TARGET and rows and not any(row["targets"] for row in rows):
             notes.append(
@@ -80,7 +79,7 @@ def impact(
             )
         columns, rows = (
             (grouping.value, "files", "sources", "share"),
-            _grouped(subject, rows, grouping.value, made),
+            _grouped(subject, rows, grouping.value, change, made),
         )
     report = subject.report(columns, rows, limit, notes, **totals)
     if made.anything:
@@ -132,12 +131,15 @@ def _touched(
         near = own | {row["path"] for row in rows}
         made = follow(subject, change, near.__contains__ if depth else subject.keeps)
         objects = sum(len(row["objects"] or ()) for row in rows)
+    if info.unity_files:
+        compiled = {source for unit in made.units for source in made.own_sources(unit["source"])}
+        totals["sources"] = len(compiled - change.files.keys())
     if info.units:  # A row has all its source's objects, and some may not open the changed files.
         objects = len({(at["source"], at["object"]) for at in made.units if at["source"] not in change.files})
     totals |= {"objects": objects} if objects else {}
     totals |= {
         "files_share": share(totals["files"], info.files - info.externals),
-        "sources_share": share(totals["sources"], info.sources),
+        "sources_share": share(totals["sources"], info.own_sources),
         "changed": sorted(change.files),
         "unknown": sorted(change.unknown),
         "rebuilt_sources": made.sources
@@ -148,7 +150,7 @@ def _touched(
     totals |= {"seconds": made.seconds, "untimed_objects": made.untimed} if info.timed else {}
     totals |= {"binaries": len(made.binaries), "tests": len(made.tests)} if change.build["targets"] else {}
     totals |= {"unlisted_tests": sorted({*made.unlisted.values()})} if made.unlisted else {}
-    totals |= {"tests_may_be_missing": True} if change.build["gaps"] else {}
+    totals |= {"tests_may_be_missing": True} if change.tests_may_be_missing else {}
     totals |= {"inputs": sorted(change.inputs)} if change.inputs else {}
     return rows, made, totals | ({"anything": True} if made.anything else {})
 
@@ -188,14 +190,15 @@ def _notes(subject: Subject, change: Changed, made: Rebuild, totals: Row) -> lis
         notes.append(time_note(made))
     if made.binaries or made.tests:
         linked = f"{len(made.binaries):,} of the build's {counted(change.build['targets'], 'target')}"
-        tests = counted(change.build["tests"], "known test" if change.build["gaps"] else "test")
+        tests = counted(change.build["tests"], "known test" if change.tests_may_be_missing else "test")
         tested = f", and affects {len(made.tests):,} of its {tests}"
         verb = "May link" if made.anything else "Links"
         notes.append(f"{verb} {linked} again{tested if change.build['tests'] else ''}.")
     if made.unlisted:
         notes.append(f"Also affects tests that only their program can list: {some([*made.unlisted])}.")
     if unread := [gap["path"] for gap in change.build["gaps"] if gap["problem"] == UNREAD_BUILD_FILE]:
-        notes.append(f"Times, binaries or tests may be missing, since the load could not use {some(unread)}.")
+        what = "Times, binaries or tests" if change.tests_may_be_missing else "Times or binaries"
+        notes.append(f"{what} may be missing, since the load could not use {some(unread)}.")
     if unknown := sorted(change.unknown - change.planning):
         notes.append(f"Changed, but not in the graph: {', '.join(unknown)}")
     return notes
@@ -219,11 +222,12 @@ def _summary(subject: Subject, change: Changed, totals: Row) -> str:
     return text + (f". That counts {counted(own, 'changed source')}, which no row shows." if own else ".")
 
 
-def _test_notes(build: Row, made: Rebuild) -> list[str]:
+def _test_notes(change: Changed, made: Rebuild) -> list[str]:
+    build = change.build
     notes = [
         f"Tests are missing: {gap['detail']}." for gap in build["gaps"] if gap["problem"] != UNREAD_BUILD_FILE
     ]
-    if not (build["tests"] or build["gaps"]):
+    if not (build["tests"] or change.tests_may_be_missing):
         notes.append("The build lists no tests for CTest or Meson.")
     elif build["loose_tests"] and not made.anything:
         notes.append(
@@ -233,40 +237,34 @@ def _test_notes(build: Row, made: Rebuild) -> list[str]:
     return notes
 
 
-def _grouped(subject: Subject, rows: list[Row], key: str, made: Rebuild) -> list[Row]:
-    rebuilt = {unit["object"] for unit in made.units}
-    groups: defaultdict[str, list[Row]] = defaultdict(list)
+def _grouped(subject: Subject, rows: list[Row], key: str, change: Changed, made: Rebuild) -> list[Row]:
+    """A unity file counts as one file, and as all its members among the sources."""
+    targets = RebuiltTargets(subject, made)
+    files: Counter[str] = Counter()
+    sources: defaultdict[str, set[str]] = defaultdict(set)
     for row in rows:
+        is_source = row["kind"] == "source"
+        own = {*made.own_sources(row["path"])} - change.files.keys() if is_source else set()
         if key == Grouping.DIR:
-            groups["<external>" if row["external"] else posixpath.dirname(row["path"]) or "."].append(row)
-        elif row["kind"] == "source":
-            for target in _targets(row, rebuilt) or [_NO_TARGET]:
-                groups[target].append(row)
-    info = subject.snapshot.info
-    summaries = []
-    for name, members in groups.items():
-        sources = sum(row["kind"] == "source" for row in members)
-        summaries.append(
-            {key: name, "files": len(members), "sources": sources, "share": share(sources, info.sources)}
-        )
+            files[_folder(row["path"], row["external"])] += 1
+            for source in own:
+                sources[_folder(source, row["external"] and source == row["path"])].add(source)
+        elif is_source:
+            for target in targets.of(row) or [_NO_TARGET]:
+                files[target] += 1
+                sources[target] |= own
+    every = subject.snapshot.info.own_sources
+    summaries = [
+        {
+            key: name,
+            "files": files[name],
+            "sources": len(sources[name]),
+            "share": share(len(sources[name]), every),
+        }
+        for name in {*files, *sources}
+    ]
     return ranked(summaries, "files", tie=key)
 
 
-def _targets(source: Row, rebuilt: set[str]) -> list[str]:
-    """Of a source that is compiled several ways, only some objects may rebuild. Their folders say whose."""
-    targets, objects = source["targets"] or [], source["objects"] or []
-    if rebuilt.issuperset(objects) or rebuilt.isdisjoint(objects):
-        return targets
-    folders = "\n".join(f"/{name}" for name in objects if name in rebuilt)
-    names = {target: re.escape(target.rpartition(":")[2]) for target in targets}
-    own = [
-        target
-        for target, name in names.items()
-        if re.search(rf"/{name}\.(dir|p)/|/_objs/{name}/|/\.o/{_short_name(target)}", folders)
-    ]
-    return own or targets
-
-
-def _short_name(target: str) -> str:
-    """How a target's folder begins under CMAKE_INTERMEDIATE_DIR_STRATEGY=SHORT."""
-    return hashlib.sha3_512(target.encode()).hexdigest()[:4]
+def _folder(path: str, external: bool) -> str:
+    return "<external>" if external else posixpath.dirname(path) or "."

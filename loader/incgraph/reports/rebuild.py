@@ -29,6 +29,11 @@ class Rebuild:
     generated: list[str] = field(default_factory=list)
     # The groups of tests that only their program can list, each with a pattern for their names.
     unlisted: dict[str, str] = field(default_factory=dict)
+    members: dict[str, list[str]] = field(default_factory=dict)  # The sources of each unity file.
+
+    def own_sources(self, source: str) -> list[str]:
+        """The members of a unity file, or else the source itself."""
+        return self.members.get(source, [source])
 
 
 def consequences(subject: Subject, paths: Mapping[str, Path]) -> Rebuild:
@@ -106,6 +111,7 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
         sorted(tests - unlisted.keys()),
         sorted(seen - changed.files.keys()),
         unlisted,
+        members,
     )
 
 

@@ -86,9 +86,9 @@ def _rebuilt(subject: Subject, changes: Changes) -> Row:
     totals |= {"seconds": made.seconds, "untimed_objects": made.untimed}
     if changed.build["targets"]:
         totals["binaries"] = [row["target"] for row in made.binaries]
-    if changed.build["tests"] or changed.build["gaps"]:
+    if changed.build["tests"] or changed.tests_may_be_missing:
         totals["tests"] = made.tests
-    if changed.build["gaps"]:
+    if changed.tests_may_be_missing:
         totals |= {"tests_may_be_missing": True, "unlisted_tests": sorted({*made.unlisted.values()})}
     return totals
 

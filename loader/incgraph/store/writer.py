@@ -145,6 +145,7 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
         "direct": graph.direct.tolist(),
         "dependents": graph.counts.dependents.tolist(),
         "sources": graph.counts.sources.tolist(),
+        "unity_files": _reaching_unity_files(graph) or nothing,
         "cycle": or_null(graph.topology.cycle_numbers()),
         "bytes": [file.bytes for file in files],
         "lines": [file.lines for file in files],
@@ -157,6 +158,14 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
         "own_seconds": _own_seconds(graph) or nothing,
     }
     return columns | (file_columns(costs) if costs else {})
+
+
+def _reaching_unity_files(graph: Graph) -> list[Any]:
+    is_unity_file = np.array([file.role is Role.UNITY_FILE for file in graph.files])
+    if not is_unity_file.any():
+        return []
+    is_source = np.array([bool(file.source) for file in graph.files])
+    return or_null(graph.variants.count_reach(graph.topology, is_source, is_unity_file).sources)
 
 
 def _own_seconds(graph: Graph) -> list[Any]:
@@ -172,6 +181,7 @@ def _unit_columns(units: list[Unit], files: list[Node]) -> Columns:
         "id": [*range(len(units))],
         "source": [files[unit.source].path for unit in units],
         "object": [storable(unit.object) for unit in units],
+        "target": [unit.target for unit in units],
         "known": [unit.known.name.lower() for unit in units],
         "variant": [unit.variant for unit in units],
         "seconds": [unit.seconds for unit in units],

@@ -2,6 +2,7 @@
 
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.prose import counted
+from incgraph.reports.changed import Changed
 from incgraph.reports.report import Row, Subject
 from incgraph.views.page.columns import Columns
 from incgraph.views.text import printable
@@ -76,7 +77,8 @@ def gaps(subject: Subject) -> list[str]:
     [outline] = subject.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])
     notes = []
     if outline["gaps"]:
-        notes.append("Times, binaries or tests may be missing. `incgraph doctor` says why.")
+        what = "Times, binaries or tests" if Changed(outline).tests_may_be_missing else "Times or binaries"
+        notes.append(f"{what} may be missing. `incgraph doctor` says why.")
     if loose := outline["loose_tests"]:
         notes.append(f"Perhaps affected too: {counted(loose, 'test')} whose program is not known.")
     return notes

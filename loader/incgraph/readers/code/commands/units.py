@@ -1,11 +1,11 @@
 """One run of the compiler, and what its object file's path shows."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from incgraph.facts import File, storable
+from incgraph.facts import File, ObjectOf, storable
 from incgraph.readers.code.commands.flags import Flags
 from incgraph.readers.code.commands.short_folders import target_of_short_path
 from incgraph.readers.code.files.disk import ancestry, child, is_within, parent
@@ -41,15 +41,19 @@ class Unit(NamedTuple):
         return self.dialect in ("gnu", "clang-cl")
 
 
-def compiled(project: Project, source: str, outputs: list[str], directories: Sequence[str] = ()) -> File:
-    """The fact that the build compiles `source`. A precompiled header stays a header.
+def compiled(
+    project: Project, source: str, outputs: list[str], directories: Sequence[str] = ()
+) -> Iterator[File | ObjectOf]:
+    """The facts that say that the build compiles `source`. A precompiled header stays a header.
 
     `directories` are those in which the compiler ran, where they are known.
     """
     objects = tuple(project.show(output) for output in outputs)
     names = (_target(output, directories, project) for output in outputs)
-    targets = tuple(storable(name) for name in names if name)
-    return File(project.key(source), suffix(source) not in HEADER_SUFFIXES, objects=objects, targets=targets)
+    owned = [ObjectOf(output, storable(name)) for output, name in zip(objects, names, strict=True) if name]
+    targets = tuple(each.target for each in owned)
+    yield File(project.key(source), suffix(source) not in HEADER_SUFFIXES, objects=objects, targets=targets)
+    yield from owned
 
 
 def _target(output: str, directories: Sequence[str], project: Project) -> str | None:

@@ -30,7 +30,7 @@ def reach_facts(records: Sequence[Record], edges: Edges, searched: Collection[st
     scanned = set(edges.scans.failures)
     for record in records:
         if includer := edges.key(record.source):
-            yield compiled(project, record.source, [record.output], [record.directory])
+            yield from compiled(project, record.source, [record.output], [record.directory])
             yield from (Reach(includer, included) for header in record.headers if (included := key(header)))
     edges.dispensable.update(path for record in records for path in (record.source, *record.headers))
     edges.dispensable -= scanned

@@ -87,7 +87,7 @@ def _unit_facts(units: list[Unit], edges: Edges, options: ReadOptions) -> Iterat
         by_source[unit.source].append(unit)
     for source, own in by_source.items():
         edges.key(source)
-        yield compiled(project, source, [unit.output for unit in own], [unit.directory for unit in own])
+        yield from compiled(project, source, [unit.output for unit in own], [unit.directory for unit in own])
     for unit in units:
         yield Compilation(unit.number, project.key(unit.source), project.show(unit.output))
     how = "Ran the compiler for" if options.ask_compiler else "Preprocessed" if options.exact else "Scanned"
