@@ -44,8 +44,7 @@ def jvm_options() -> list[str]:
         "-XX:InitialRAMPercentage=1",
         "-XX:MaxNewSize=256m",
         "-XX:GCTimeRatio=1",
-        "-XX:-G1UseAdaptiveIHOP",
-        "-XX:InitiatingHeapOccupancyPercent=20",
+        # With so little free, a low InitiatingHeapOccupancyPercent would have G1 mark the heap all the time.
         "-XX:MinHeapFreeRatio=15",
         "-XX:MaxHeapFreeRatio=35",
         "-XX:G1PeriodicGCInterval=60000",  # a server left idle gives the heap of its last load back

@@ -18,8 +18,9 @@ from incgraph.store.lease import Lease
 Columns = dict[str, Sequence[Any]]  # By property, a list with a value for each row. None leaves it out.
 
 _NODES_PER_BATCH = 10_000
-# From 2,000 to 20,000 the speed is the same, as it is in either order of the edges.
-_EDGES_PER_BATCH = 20_000
+# A batch lives in the server's heap until it commits. One of 20,000 outlives the young collections of the
+# managed server's small heap, which then spends up to a third of its time on copying and marking.
+_EDGES_PER_BATCH = 5_000
 
 
 def write_nodes(lease: Lease, columns: Columns, step: str, progress: Progress) -> list[int]:
