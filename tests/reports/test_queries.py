@@ -28,6 +28,7 @@ def weather(database):
         targets.Test("smoke", "ctest"),
         Input("CMakeLists.txt", True),
         Feeds(Part.UNIT, "log.o", Part.TARGET, "weather"),
+        Feeds(Part.UNIT, "log.h.gch", Part.TARGET, "weather"),
         Feeds(Part.TARGET, "weather", Part.TEST, "smoke"),
     ]
     database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap, *build], graph=NAME)
