@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 # Each process has a server of its own.
 PARALLEL ?= --numprocesses=auto --maxprocesses=4 --dist=loadfile
-SETUP := pyproject.toml setup.py constraints.txt loader/incgraph/readers/code/preprocessor/native_machine.cpp
+SETUP := pyproject.toml setup.py constraints.txt loader/incgraph/preprocess/interpreter/native_machine.cpp
 EXAMPLE := examples/weather
 
 .PHONY: demo test test-tools lint bench lock

@@ -3,7 +3,7 @@
 from setuptools import Extension, find_namespace_packages, setup
 
 NOT_PACKAGES = ["*__pycache__", "*.egg-info"]
-NATIVE = "incgraph.readers.code.preprocessor.native_machine"
+NATIVE = "incgraph.preprocess.interpreter.native_machine"
 
 setup(
     packages=[

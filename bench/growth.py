@@ -10,10 +10,10 @@ from pathlib import Path
 
 from bench.timing import Result
 
-from incgraph.readers.code.commands import flags, words
-from incgraph.readers.code.commands.dialects.gnu import GNU
-from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.syntax.directives import scan
+from incgraph.build.commands import arguments, flags
+from incgraph.build.commands.dialects.gnu import GNU
+from incgraph.build.records.depfiles import parse_depfile
+from incgraph.preprocess.syntax.directives import scan
 
 SHORT, LONG = 10_000, 80_000
 # Below this, the ratio of two times is noise.
@@ -29,7 +29,7 @@ def run(work: Path) -> Iterator[Result]:
         return scan(f"{lead}{text};#".encode())
 
     def command(windows: bool, text: str) -> object:
-        return flags.parse(words.split("cc " + text, windows), GNU)
+        return flags.parse(arguments.split("cc " + text, windows), GNU)
 
     parsers: dict[str, tuple[list[Callable[[str], object]], list[str]]] = {
         "source text": ([partial(source, lead) for lead in LEADS], SOURCE),

@@ -13,7 +13,7 @@ from bench.timing import Command, Result, Usage, in_turn, measure
 
 import incgraph
 from incgraph.facts import File, Include
-from incgraph.graph import Graph, build
+from incgraph.graph import IncludeGraph, build
 from incgraph.progress import silent
 from incgraph.server import ManagedServer
 from incgraph.store import writer
@@ -139,7 +139,7 @@ def _writing(database: incgraph.Database) -> Result:
     return "A plain loader / writing 1,000,000 includes", plain / ours, "≥ 3", f"{plain:.1f} s, {ours:.1f} s"
 
 
-def _graph(files: int) -> Graph:
+def _graph(files: int) -> IncludeGraph:
     def facts() -> Iterator[File | Include]:
         for path, included in generated.includes(files):
             yield File(path, bytes=1000, lines=50)
@@ -148,7 +148,7 @@ def _graph(files: int) -> Graph:
     return build(facts())
 
 
-def _write_plainly(connection: Connection, graph: Graph, files: list[dict[str, object]]) -> float:
+def _write_plainly(connection: Connection, graph: IncludeGraph, files: list[dict[str, object]]) -> float:
     """UNWIND and MERGE, in batches of 1,000, with an index."""
     pairs = zip(graph.includes.edges.pairs(), graph.includes.first_line.tolist(), strict=True)
     edges = [{"a": graph.files[a].path, "b": graph.files[b].path, "line": line} for (a, b), line in pairs]

@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from incgraph import readers
 from incgraph.facts import Effect, Fact, storable
-from incgraph.graph import Graph, build, costs
+from incgraph.files import input_tracker
+from incgraph.graph import IncludeGraph, build, costs
 from incgraph.graph.builder import SKIPPED
 from incgraph.progress import Progress
-from incgraph.readers import witness
-from incgraph.workspace import freshness, stamping
-from incgraph.workspace.memo import Memo
-from incgraph.workspace.recipe import Recipe
-from incgraph.workspace.stamp import Stamp
+from incgraph.workspace.load_options import LoadOptions
+from incgraph.workspace.staleness import comparison, fingerprinting
+from incgraph.workspace.staleness.fingerprint import Fingerprint
+from incgraph.workspace.staleness.stat_cache import StatCache
 
 if TYPE_CHECKING:  # The driver is imported while the input is being read.
     from incgraph.store.connection import Connection
@@ -56,21 +56,21 @@ class Load:
     def of_facts(self, facts: Iterable[Fact], inputs: list[str]) -> LoadSummary:
         return self._store(build(facts, strict=self.strict, progress=self.progress), inputs)
 
-    def of_recipe(self, recipe: Recipe, paths: list[Path], *, force: bool) -> LoadSummary:
+    def of_recipe(self, recipe: LoadOptions, paths: list[Path], *, force: bool) -> LoadSummary:
         """`paths` are the recipe's, as the user wrote them."""
         inputs = [*map(storable, recipe.paths)]
-        memo = Memo(self.name, inputs)
+        memo = StatCache(self.name, inputs)
         # The memo shows that this machine has made this load before. A first one need not wait to ask.
         repeated = not force and memo.exists() and all(path.exists() for path in paths)
         if repeated and (summary := self._unchanged(recipe)):
             return summary
         started = time.time_ns()
-        with witness.listening() as consulted:
+        with input_tracker.listening() as consulted:
             facts = readers.read(paths, recipe.options(self.progress))
             graph = build(facts, strict=self.strict, progress=self.progress)
 
         def stamped() -> tuple[str, list[int]]:
-            stamp, signatures = stamping.take(graph, recipe, consulted, started, _remarks(graph))
+            stamp, signatures = fingerprinting.take(graph, recipe, consulted, started, _remarks(graph))
             return stamp.text(), signatures
 
         with ThreadPoolExecutor(1) as pool:  # The write mostly waits for the server.
@@ -80,17 +80,17 @@ class Load:
         memo.forget_the_old()
         return summary
 
-    def _unchanged(self, recipe: Recipe) -> LoadSummary | None:
+    def _unchanged(self, recipe: LoadOptions) -> LoadSummary | None:
         from incgraph.store import lease, snapshot
 
         connection = self.connect()
         self.progress("Looking for changes", 0, None)
         info = snapshot.consistently(connection, self.name, lambda info: info)
-        if not (info and (stamp := Stamp.of(info.stamp))):
+        if not (info and (stamp := Fingerprint.of(info.stamp))):
             return None
         if (self.with_costs and not info.costs) or (self.strict and stamp.summary["warnings"]):
             return None
-        if not freshness.is_current(info, stamping.setting(recipe)) or lease.has_remains(
+        if not comparison.is_current(info, fingerprinting.setting(recipe)) or lease.has_remains(
             connection, self.name
         ):
             return None
@@ -98,7 +98,7 @@ class Load:
 
     def _store(
         self,
-        graph: Graph,
+        graph: IncludeGraph,
         inputs: list[str],
         recipe: str | None = None,
         stamp: Callable[[], str] | None = None,
@@ -116,7 +116,7 @@ class Load:
         return replace(_summary(info, _remarks(graph)), replaced_root=None if was == info.root else was)
 
 
-def _remarks(graph: Graph) -> dict[str, Any]:
+def _remarks(graph: IncludeGraph) -> dict[str, Any]:
     hiding = Counter(each.problem for each in graph.problems if each.effect is Effect.HIDES)
     skipped = [each for each in graph.problems if each.problem == SKIPPED]
     return {

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from code_base.workshop import database
+from incgraph.build.system.manifest import read_manifest
 from incgraph.errors import FileError
-from incgraph.readers.code.buildsystem.manifest import read_manifest
 
 NINJA = """\
 builddir = state

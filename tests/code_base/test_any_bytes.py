@@ -10,14 +10,14 @@ from hypothesis import strategies as st
 
 from code_base.workshop import load
 from files import write
+from incgraph.build.commands import arguments, flags
+from incgraph.build.commands.dialects.gnu import GNU
+from incgraph.build.commands.dialects.msvc import MSVC
+from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
-from incgraph.readers.code.commands import flags, words
-from incgraph.readers.code.commands.dialects.gnu import GNU
-from incgraph.readers.code.commands.dialects.msvc import MSVC
+from incgraph.preprocess.syntax import lexer
+from incgraph.preprocess.syntax.directives import scan
 from incgraph.readers.code.inputs import kind_of_file
-from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.syntax import lexer
-from incgraph.readers.code.syntax.directives import scan
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 
@@ -141,7 +141,9 @@ def test_runs_in_source_text(lead, piece):
 @pytest.mark.parametrize("piece", ['"', "\\", "'a' ", "-I", "-Wp,", " "])
 def test_runs_in_a_command(piece):
     for windows in (False, True):
-        parsed, _ = flags.parse(words.split("cc -Ia " + piece * REPEATS, windows), MSVC if windows else GNU)
+        parsed, _ = flags.parse(
+            arguments.split("cc -Ia " + piece * REPEATS, windows), MSVC if windows else GNU
+        )
         assert parsed.folders[0] == ("include", "a")
 
 

@@ -10,8 +10,8 @@ import pytest
 
 from code_base.workshop import build, database, load
 from files import write
-from incgraph.readers.code.syntax import directives
-from incgraph.readers.code.syntax import scan_cache as scans
+from incgraph.preprocess.syntax import directives
+from incgraph.preprocess.syntax import scan_cache as scans
 
 
 def test_a_chain_far_deeper_than_pythons_stack(tmp_path):

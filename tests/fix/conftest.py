@@ -7,8 +7,8 @@ import subprocess
 import pytest
 
 from files import write
-from incgraph.fix.planning.plan import Plan
-from incgraph.fix.planning.planner import Planner
+from incgraph.optimise.fix.planning.plan import CutPlan
+from incgraph.optimise.fix.planning.planner import Planner
 
 COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 
@@ -86,4 +86,4 @@ def checkout(project, own_cache):
 @pytest.fixture
 def unplanned(monkeypatch):
     """Every cut starts as a plain removal, so that only the proof stands between it and the patch."""
-    monkeypatch.setattr(Planner, "plan", lambda self, draft, cut: Plan(cut))
+    monkeypatch.setattr(Planner, "plan", lambda self, draft, cut: CutPlan(cut))

@@ -2,9 +2,9 @@
 
 import pytest
 
-from incgraph.fix.edits import Declaration, Inclusion, Removal, written
-from incgraph.fix.source.outline import Outline
-from incgraph.fix.source.page import Original
+from incgraph.optimise.fix.edits import Declaration, Inclusion, Removal, written
+from incgraph.optimise.fix.source.edited_file import Original
+from incgraph.optimise.fix.source.outline import Outline
 
 
 def edited(case, *declarations):

@@ -3,11 +3,11 @@ import pytest
 import oracle
 from incgraph.facts import File, Include
 from incgraph.graph import build, costs, forest
-from incgraph.graph.shape import Shape
+from incgraph.graph.sized import SizedGraph
 
 
 def costs_of(graph):
-    return costs.compute(Shape.of(graph))
+    return costs.compute(SizedGraph.of(graph))
 
 
 @pytest.mark.parametrize("forest_entries", [4, 20_000])

@@ -9,7 +9,7 @@ import precompiled_oracle
 from incgraph.facts import Compilation, File, Include, UsesPrecompiled
 from incgraph.graph import build, costs, forest
 from incgraph.graph.savings import savings
-from incgraph.graph.shape import Shape, expanded_size
+from incgraph.graph.sized import SizedGraph, expanded_size
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def test_costs_equal_removing_and_counting_again(cases, forest_entries, monkeypa
     monkeypatch.setattr(forest, "_FOREST_ENTRIES", forest_entries)
     growing = 0
     for sample, graph in cases:
-        shape = Shape.of(graph)
+        shape = SizedGraph.of(graph)
         found, edges = costs.compute(shape), named_edges(shape)
         expanded = [sample.expanded(path) for path in shape.paths]
         assert found.expanded.tolist() == shape.expanded().tolist() == expanded
@@ -49,7 +49,7 @@ def test_costs_equal_removing_and_counting_again(cases, forest_entries, monkeypa
 def test_savings_equal_removing_several_includes_and_counting_again(cases):
     rng = random.Random(0)
     for sample, graph in cases:
-        shape = Shape.of(graph)
+        shape = SizedGraph.of(graph)
         edges = named_edges(shape)
         for _ in range(4):
             removed = [edge for edge in edges if rng.random() < 0.25]

@@ -9,7 +9,7 @@ import unit_oracle
 from incgraph.facts import Compilation, Effect, File, Include, Known, Opened, Problem, Reach, Taken
 from incgraph.graph import build, costs, forest, topology
 from incgraph.graph.savings import savings
-from incgraph.graph.shape import Shape
+from incgraph.graph.sized import SizedGraph
 
 SEEDS = range(90)
 
@@ -29,7 +29,9 @@ def cases():
 
 def test_the_samples_have_what_makes_units_hard(cases):
     assert sum(len(graph.variants) > 2 for _, graph in cases) > len(SEEDS) / 2
-    assert sum(max(map(len, Shape.of(graph).readings.values())) > 1 for _, graph in cases) > len(SEEDS) / 2
+    assert (
+        sum(max(map(len, SizedGraph.of(graph).readings.values())) > 1 for _, graph in cases) > len(SEEDS) / 2
+    )
 
 
 def test_each_file_and_include_knows_its_units(cases):
@@ -44,7 +46,7 @@ def test_each_file_and_include_knows_its_units(cases):
             taking = [at for at, unit in enumerate(units) if (paths[tail], paths[head]) in unit.edges]
             assert ids(graph.units.taken.get(row, graph.units.opened[tail])) == taking
             assert (row in graph.units.taken) == (taking != ids(graph.units.opened[tail]))
-        for unit, files, _ in Shape.of(graph).openings():
+        for unit, files, _ in SizedGraph.of(graph).openings():
             assert {paths[file] for file in files} == sample.units[unit.number].files()
 
 
@@ -70,7 +72,7 @@ def test_costs_equal_removing_and_counting_again(cases, forest_entries, monkeypa
             sum(map(sample.expanded, sample.sources_reaching(p))) for p in paths
         ]
         expanded = [sample.expanded(path) if path in sample.sources else 0 for path in paths]
-        assert found.expanded.tolist() == Shape.of(graph).expanded().tolist() == expanded
+        assert found.expanded.tolist() == SizedGraph.of(graph).expanded().tolist() == expanded
         if times := found.times:
             for edge, *figures in zip(edges, times.saved, times.saved_estimated, strict=True):
                 assert sample.saved_seconds([edge]) == in_seconds(*figures)
@@ -86,7 +88,7 @@ def test_savings_of_several_edges(cases, chunk, monkeypatch):
     rng = random.Random(0)
     for sample, graph in cases:
         removed = rng.sample(sorted(sample.edges), 3)
-        found = savings(Shape.of(graph), np.array([edge in removed for edge in sorted(sample.edges)]))
+        found = savings(SizedGraph.of(graph), np.array([edge in removed for edge in sorted(sample.edges)]))
         lost = sample.savings(removed)
         for path, size, *times in zip(sorted(sample.sizes), *found, strict=True):
             assert size == lost.get(path, 0)

@@ -9,7 +9,7 @@ import pytest
 import incgraph
 from files import write
 from incgraph.workspace import settings
-from incgraph.workspace.recipe import Flags, Recipe
+from incgraph.workspace.load_options import LoadFlags, LoadOptions
 from workspace import shop
 
 RULE = '# Ours.\n[[rule]]\nname = "flat"\ntype = "no-cycles"\n'
@@ -21,7 +21,7 @@ def written(home):
 
 
 def recipe(*paths, **flags):
-    return Recipe.asked(paths, Flags(**flags), settings.find())
+    return LoadOptions.asked(paths, LoadFlags(**flags), settings.find())
 
 
 @pytest.mark.tools
@@ -64,7 +64,7 @@ def test_flags_beat_the_files_options_which_are_for_its_own_project_only(home):
     assert recipe().path_map == [("C:\\w", str(home))]
     assert (recipe(system=False).system, recipe(exclude=["b/"]).exclude) == (False, ["b/"])
     assert (recipe("src").exact, recipe("src").exclude) == (False, ["a/"])
-    assert recipe(home.parent) == Recipe([str(home.parent)])
+    assert recipe(home.parent) == LoadOptions([str(home.parent)])
 
 
 def test_a_bare_load_repeats_the_last_one_with_its_options(project, home, monkeypatch):

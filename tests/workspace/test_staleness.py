@@ -10,7 +10,7 @@ import pytest
 
 from files import write
 from incgraph import loading
-from incgraph.workspace import freshness
+from incgraph.workspace.staleness import comparison
 from workspace import shop
 
 
@@ -19,7 +19,7 @@ def info(project):
 
 
 def changed(project):
-    return freshness.changed(info(project))
+    return comparison.changed(info(project))
 
 
 @pytest.fixture
@@ -171,8 +171,8 @@ def test_without_the_cache_the_contents_decide(loaded, home, monkeypatch):
 
 
 def test_fresh_files_are_not_read_and_a_touched_one_only_once(loaded, home, monkeypatch):
-    read, digest_of = [], freshness.digest_of
-    monkeypatch.setattr(freshness, "digest_of", lambda path, at: read.append(path) or digest_of(path, at))
+    read, digest_of = [], comparison.digest_of
+    monkeypatch.setattr(comparison, "digest_of", lambda path, at: read.append(path) or digest_of(path, at))
     (home / "inc/item.h").touch()
     time.sleep(0.03)
     assert changed(loaded) == changed(loaded) == []
@@ -226,7 +226,7 @@ def test_a_reload_notices_options_the_environment_and_a_newer_incgraph(loaded, m
     assert load().unchanged
     monkeypatch.setenv("CPATH", "/nowhere")
     assert not load().unchanged
-    monkeypatch.setattr("incgraph.workspace.stamping.identity", lambda path: "newer")
+    monkeypatch.setattr("incgraph.workspace.staleness.fingerprinting.identity", lambda path: "newer")
     assert not load().unchanged
 
 

@@ -18,7 +18,7 @@ from incgraph.facts import Fact
 from incgraph.progress import Progress, silent
 from incgraph.reports.report import Report, limited
 from incgraph.workspace import settings
-from incgraph.workspace.recipe import Flags, Mapped, PathLike, Recipe
+from incgraph.workspace.load_options import LoadFlags, LoadOptions, Mapped, PathLike
 from incgraph.workspace.settings import graph_name
 
 if TYPE_CHECKING:
@@ -93,8 +93,8 @@ class Database:
         if again and paths:
             raise InputError("--again repeats the graph's last load, and takes no PATH")
         name = graph_name(graph)
-        flags = Flags(kind, root, include_dirs, exclude, exact, system, docs_url, ask_compiler, path_map)
-        recipe = None if again else Recipe.asked(paths, flags, settings.find())
+        flags = LoadFlags(kind, root, include_dirs, exclude, exact, system, docs_url, ask_compiler, path_map)
+        recipe = None if again else LoadOptions.asked(paths, flags, settings.find())
         recipe = recipe or self._last_recipe(name).overruled(flags)
         with self._loading(name, strict, costs) as load:
             return load.of_recipe(recipe, [*map(Path, paths or recipe.paths)], force=force)
@@ -135,16 +135,16 @@ class Database:
 
     def drop(self, name: str) -> None:
         from incgraph.store import lease, snapshot
-        from incgraph.workspace.memo import Memo
+        from incgraph.workspace.staleness.stat_cache import StatCache
 
         connection = self.connection()
         stored = {row["name"]: row["inputs"] for row in snapshot.list_graphs(connection)}
         if graph_name(name) not in stored and not lease.has_remains(connection, name):
             raise snapshot.unknown_graph(connection, name)
         lease.drop(connection, name, self.progress)
-        Memo(name, stored.get(name) or ()).forget()
+        StatCache(name, stored.get(name) or ()).forget()
 
-    def _last_recipe(self, name: str) -> Recipe:
+    def _last_recipe(self, name: str) -> LoadOptions:
         from incgraph.api.warnings import log
         from incgraph.store import snapshot
         from incgraph.workspace import cautions
@@ -155,7 +155,7 @@ class Database:
                 f'nothing to load: no PATH, no {settings.NAME} names one, and graph "{name}" is new\n'
                 "Run `incgraph init`, or `incgraph load PATH`."
             )
-        if not (recipe := Recipe.of(info)):
+        if not (recipe := LoadOptions.of(info)):
             hint = f" Its inputs were: {', '.join(info.inputs)}" if info.inputs else ""
             raise InputError(f'graph "{name}" does not record how it was loaded\nGive the PATH again.{hint}')
         if foreign := cautions.foreignness(info):

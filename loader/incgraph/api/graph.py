@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 from incgraph import catalogue
 from incgraph.api.warnings import caution, cautioned, log, marked
 from incgraph.reports import cypher, hotspots, impact, pch, routes, sizes, survey
-from incgraph.reports.report import Report, Subject
+from incgraph.reports.report import Report, ReportContext
 from incgraph.store import snapshot
 from incgraph.store.schema import GraphInfo
-from incgraph.workspace.recipe import PathLike
+from incgraph.workspace.load_options import PathLike
 from incgraph.workspace.settings import graph_name
 
 if TYPE_CHECKING:
@@ -21,12 +21,12 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _consistent(report: Callable[Concatenate[Subject, P], T]) -> Callable[Concatenate["Graph", P], T]:
+def _consistent(report: Callable[Concatenate[ReportContext, P], T]) -> Callable[Concatenate["Graph", P], T]:
     """Makes a method of a report."""
 
     @wraps(report)
     def method(self: "Graph", /, *arguments: P.args, **options: P.kwargs) -> T:
-        return self.read(lambda subject: report(subject, *arguments, **options))
+        return self.read(lambda context: report(context, *arguments, **options))
 
     return method
 
@@ -66,8 +66,8 @@ class Graph:
     def diff(self, old: str, *, limit: int = 0) -> Report:
         """The includes added and removed since the graph named `old`."""
 
-        def since(was: Subject) -> tuple[Report, Subject]:
-            return self._read(lambda subject: survey.diff(subject, was, limit=limit))
+        def since(was: ReportContext) -> tuple[Report, ReportContext]:
+            return self._read(lambda context: survey.diff(context, was, limit=limit))
 
         # The old graph is meant to be out of date.
         return cautioned(*self.sibling(old)._read(since)[0])
@@ -86,8 +86,8 @@ class Graph:
         from incgraph.reports.check import check
 
         return self._judged(
-            lambda subject: check(
-                subject,
+            lambda context: check(
+                context,
                 rules,
                 baseline=baseline,
                 update_baseline=update_baseline,
@@ -107,11 +107,11 @@ class Graph:
         limit: int = 0,
     ) -> Report:
         """What the commits of a git range do to the build. `max_growth` is in percent, as 2 or "2%"."""
-        from incgraph.review import review
+        from incgraph.changes.review import review
 
         return self._judged(
-            lambda subject: review(
-                subject, revisions, max_growth=max_growth, rules=rules, baseline=baseline, limit=limit
+            lambda context: review(
+                context, revisions, max_growth=max_growth, rules=rules, baseline=baseline, limit=limit
             )
         )
 
@@ -125,28 +125,28 @@ class Graph:
         limit: int | None = None,
     ) -> Report:
         """Tries the best cuts with the build's compiler, for at most `budget` seconds."""
-        from incgraph.fix import fix
+        from incgraph.optimise.fix import fix
 
-        _, subject = self._read(lambda subject: None)
-        stale = caution(subject, patient=True)  # Beforehand, since `apply` changes the files.
+        _, context = self._read(lambda context: None)
+        stale = caution(context, patient=True)  # Beforehand, since `apply` changes the files.
         target = None if patch is None else Path(patch)
-        report = fix(subject, patch=target, apply=apply, budget=budget, jobs=jobs, limit=limit)
-        return marked(report, subject, stale)
+        report = fix(context, patch=target, apply=apply, budget=budget, jobs=jobs, limit=limit)
+        return marked(report, context, stale)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
         connection, given = self.database.connection(), params or {}
 
-        def work(info: GraphInfo | None) -> tuple[Report, Subject | None]:
+        def work(info: GraphInfo | None) -> tuple[Report, ReportContext | None]:
             if info:
-                subject = self._subject(snapshot.Snapshot(connection, info, self._timeout))
-                return cypher.on_graph(subject, text, given, limit), subject
+                context = self._context(snapshot.Snapshot(connection, info, self._timeout))
+                return cypher.on_graph(context, text, given, limit), context
             if "$graph" in text:
                 raise snapshot.unknown_graph(connection, self.name)
             return cypher.without_graph(connection, self.name, text, given, limit, self._timeout), None
 
-        report, subject = snapshot.consistently(connection, self.name, work)
-        return cautioned(report, subject) if subject else report
+        report, context = snapshot.consistently(connection, self.name, work)
+        return cautioned(report, context) if context else report
 
     def query(
         self,
@@ -165,41 +165,41 @@ class Graph:
         """A picture as text. The options are `depth`, `direction`, `external` and `limit`."""
         from incgraph.views import drawing, picture
 
-        return drawing.render(self.read(lambda subject: picture.choose(subject, file, **options)), format)
+        return drawing.render(self.read(lambda context: picture.choose(context, file, **options)), format)
 
     def report(self, path: PathLike, *, fixes: PathLike | None = None) -> list[str]:
         """Writes the page, with the JSON of a `fix` run in `fixes`. Returns the warnings at its top."""
         from incgraph.views import page
 
-        content, subject = self._read(lambda subject: page.gather(subject, fixes=fixes))
-        caution(subject)
-        content["warnings"] = [*subject.warnings, *content["warnings"]]
+        content, context = self._read(lambda context: page.gather(context, fixes=fixes))
+        caution(context)
+        content["warnings"] = [*context.warnings, *content["warnings"]]
         Path(path).write_bytes(page.as_html(content).encode())
         return list(content["warnings"])
 
-    def read(self, work: Callable[[Subject], T]) -> T:
+    def read(self, work: Callable[[ReportContext], T]) -> T:
         """Runs `work`, and again if a load replaced the graph meanwhile.
 
         A report gets the warnings on a stale or foreign graph. For any other result they are logged.
         """
-        result, subject = self._read(work)
+        result, context = self._read(work)
         if isinstance(result, Report):
-            return cast(T, cautioned(result, subject))
-        caution(subject)
-        for warning in subject.warnings:
+            return cast(T, cautioned(result, context))
+        caution(context)
+        for warning in context.warnings:
             log.warning("%s", warning)
         return result
 
-    def _judged(self, work: Callable[[Subject], Report]) -> Report:
+    def _judged(self, work: Callable[[ReportContext], Report]) -> Report:
         """A verdict must not depend on how much there was time to compare."""
         return cautioned(*self._read(work), patient=True)
 
-    def _read(self, work: Callable[[Subject], T]) -> tuple[T, Subject]:
-        def on(version: snapshot.Snapshot) -> tuple[T, Subject]:
-            subject = self._subject(version)
-            return work(subject), subject
+    def _read(self, work: Callable[[ReportContext], T]) -> tuple[T, ReportContext]:
+        def on(version: snapshot.Snapshot) -> tuple[T, ReportContext]:
+            context = self._context(version)
+            return work(context), context
 
         return snapshot.read(self.database.connection(), self.name, self._timeout, on)
 
-    def _subject(self, version: snapshot.Snapshot) -> Subject:
-        return Subject(version, *self._filters, self.database.progress)
+    def _context(self, version: snapshot.Snapshot) -> ReportContext:
+        return ReportContext(version, *self._filters, self.database.progress)

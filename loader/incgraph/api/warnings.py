@@ -4,8 +4,9 @@ import logging
 import math
 from dataclasses import replace
 
-from incgraph.reports.report import Report, Subject, warned
-from incgraph.workspace import cautions, freshness
+from incgraph.reports.report import Report, ReportContext, warned
+from incgraph.workspace import cautions
+from incgraph.workspace.staleness import comparison
 
 # Enough for a `stat` on each of some 300,000 files. What was read in that time is not read again.
 _COMPARING_SECONDS = 1.0
@@ -15,25 +16,25 @@ _TIMED_COLUMNS = {"seconds", "saved_seconds"}
 log = logging.getLogger("incgraph")
 
 
-def caution(subject: Subject, *, logs: bool = False, patient: bool = False) -> bool:
+def caution(context: ReportContext, *, logs: bool = False, patient: bool = False) -> bool:
     """Adds to the subject's warnings, and returns whether its graph is stale."""
-    info = subject.snapshot.info
+    info = context.snapshot.info
     seconds = math.inf if patient else _COMPARING_SECONDS
-    changes = freshness.look(info, logs=logs, most=_CHANGES_COUNTED, seconds=seconds)
+    changes = comparison.look(info, logs=logs, most=_CHANGES_COUNTED, seconds=seconds)
     if foreign := cautions.foreignness(info):
-        subject.warnings[:] = [foreign]  # It covers what was said of single files.
+        context.warnings[:] = [foreign]  # It covers what was said of single files.
     if stale := cautions.staleness(info, changes):
-        subject.warnings.insert(0, stale)
+        context.warnings.insert(0, stale)
     return bool(changes.paths)
 
 
-def cautioned(report: Report, subject: Subject, *, patient: bool = False) -> Report:
-    stale = caution(subject, logs=not _TIMED_COLUMNS.isdisjoint(report.columns), patient=patient)
-    return marked(report, subject, stale)
+def cautioned(report: Report, context: ReportContext, *, patient: bool = False) -> Report:
+    stale = caution(context, logs=not _TIMED_COLUMNS.isdisjoint(report.columns), patient=patient)
+    return marked(report, context, stale)
 
 
-def marked(report: Report, subject: Subject, stale: bool) -> Report:
+def marked(report: Report, context: ReportContext, stale: bool) -> Report:
     # An answer for another project is of no use, so whoever pipes the rows away hears of it too.
-    for warning in subject.warnings[stale:]:
+    for warning in context.warnings[stale:]:
         log.warning("%s", warning, extra={"in_answer": True})
-    return replace(warned(report, *subject.warnings), stale=stale or report.stale)
+    return replace(warned(report, *context.warnings), stale=stale or report.stale)

@@ -10,9 +10,9 @@ import typer
 
 from incgraph.cli.common import ParamOption, parse_params, report_command
 from incgraph.errors import InputError
-from incgraph.reports.hotspots import Ranking
+from incgraph.reports.hotspots import HotspotOrder
 from incgraph.reports.impact import Grouping
-from incgraph.reports.pch import MIN_SHARE, Order
+from incgraph.reports.pch import MIN_SHARE, PchOrder
 from incgraph.reports.report import Report
 from incgraph.reports.sizes import Measure
 
@@ -58,7 +58,7 @@ def impact(
 
 def _listed(data: bytes) -> list[str]:
     """Paths as git prints them: NUL-separated, or one a line, with unusual ones quoted as in C."""
-    from incgraph.readers.code.files.text import plain
+    from incgraph.files.text import plain
 
     if b"\0" in (text := plain(data)):
         names = (text if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else data).split(b"\0")
@@ -81,7 +81,7 @@ def _listed(data: bytes) -> list[str]:
 def hotspots(
     graph: "Graph",
     limit: Limit,
-    by: Annotated[Ranking, typer.Option(help="What to rank by.")] = Ranking.DEPENDENTS,
+    by: Annotated[HotspotOrder, typer.Option(help="What to rank by.")] = HotspotOrder.DEPENDENTS,
     external: Annotated[
         bool, typer.Option("--external", help="Rank headers outside the project too.")
     ] = False,
@@ -161,8 +161,8 @@ def pch(
         typer.Option("--write", "--output", "-o", metavar="FILE", help="Write the chosen headers."),
     ] = None,
     by: Annotated[
-        Order, typer.Option(help="Rank by the sources that reach each, or by what it saves.")
-    ] = Order.SOURCES,
+        PchOrder, typer.Option(help="Rank by the sources that reach each, or by what it saves.")
+    ] = PchOrder.SOURCES,
 ) -> Report:
     """Choose what to put in a precompiled header."""
     return graph.pch(min_share=min_share, write=write, by=by, **limit)

@@ -210,7 +210,7 @@ def _export(
         query.name: paste.as_statement(guard.guarded(query), graph.name, values.of(query))
         for query in everything
     }
-    captions = values.real is None or graph.read(lambda subject: subject.snapshot.info.schema_version > 1)
+    captions = values.real is None or graph.read(lambda context: context.snapshot.info.schema_version > 1)
     archive, style = (
         printable(str(path)) for path in browser.export(statements, graph.name, target, captions)
     )

@@ -69,7 +69,7 @@ FindingFormatOption = Annotated[
 ]
 
 
-class Verdict(NamedTuple):
+class GatedReport(NamedTuple):
     """A report that can fail a CI job."""
 
     report: Report
@@ -91,14 +91,14 @@ def database() -> Iterator["Database"]:
         yield opened
 
 
-def report_command(*examples: str) -> Callable[[Callable[..., Report | Verdict]], Callable[..., None]]:
+def report_command(*examples: str) -> Callable[[Callable[..., Report | GatedReport]], Callable[..., None]]:
     """Makes a command of `ask(graph, limit, own options…)`, and adds the options that all reports share.
 
     `limit` is a dict to pass on as keywords, empty unless the user gave one. An `ask` that returns a
-    `Verdict` has the formats for findings too.
+    `GatedReport` has the formats for findings too.
     """
 
-    def register(ask: Callable[..., Report | Verdict]) -> Callable[..., None]:
+    def register(ask: Callable[..., Report | GatedReport]) -> Callable[..., None]:
         def command(
             *,
             graph: GraphOption = None,
@@ -112,14 +112,14 @@ def report_command(*examples: str) -> Callable[[Callable[..., Report | Verdict]]
             with database() as opened:
                 chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
                 answer = ask(chosen, {} if limit is None else {"limit": limit}, **own)
-            if isinstance(answer, Verdict):
+            if isinstance(answer, GatedReport):
                 _pronounce(answer, format, limit)
             else:
                 show(answer, format, whole=limit == 0)
 
         parameters = [*inspect.signature(ask).parameters.values()][2:]
         parameters += [*inspect.signature(command).parameters.values()][:-1]
-        if inspect.signature(ask).return_annotation is Verdict:
+        if inspect.signature(ask).return_annotation is GatedReport:
             parameters = [
                 each.replace(annotation=FindingFormatOption, default=FindingFormat.TABLE)
                 if each.name == "format"
@@ -133,7 +133,7 @@ def report_command(*examples: str) -> Callable[[Callable[..., Report | Verdict]]
     return register
 
 
-def _pronounce(verdict: Verdict, format: str, limit: int | None) -> None:
+def _pronounce(verdict: GatedReport, format: str, limit: int | None) -> None:
     report = verdict.report
     if format == FindingFormat.SARIF:
         write(as_sarif(report, verdict.findings))

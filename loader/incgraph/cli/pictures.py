@@ -64,8 +64,8 @@ def draw(
     _check_target(output)
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout).read(
-            lambda subject: picture.choose(
-                subject, file, depth=depth, direction=direction, external=external, limit=limit
+            lambda context: picture.choose(
+                context, file, depth=depth, direction=direction, external=external, limit=limit
             )
         )
     text = drawing.render(chosen, format, timeout or None)

@@ -48,7 +48,7 @@ class Values:
         names = [*map(str, value)] if isinstance(value, list) else [str(value)]
         if len(names) != 1 and not several:
             raise InputError(f"--param {name} takes one file")
-        paths = self._graph.read(lambda subject: resolve(subject, *names))
+        paths = self._graph.read(lambda context: resolve(context, *names))
         return paths if several else paths[0]
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from incgraph.cli.ask import Limit
-from incgraph.cli.common import Verdict, report_command
+from incgraph.cli.common import GatedReport, report_command
 from incgraph.views import findings
 
 if TYPE_CHECKING:
@@ -38,13 +38,13 @@ def check(
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail if the files have changed since the load.")
     ] = False,
-) -> Verdict:
+) -> GatedReport:
     """Check layers, forbidden includes, cycles and budgets. Exit status 1 on a violation."""
     report = graph.check(
         rules, baseline=baseline, update_baseline=update_baseline, ratchet=ratchet, strict=strict, **limit
     )
     failed = report.totals["violations"] > 0 or (strict and report.stale)
-    return Verdict(report, findings.of_check(report), failed)
+    return GatedReport(report, findings.of_check(report), failed)
 
 
 @report_command(
@@ -63,7 +63,7 @@ def review(
     ] = None,
     rules: Rules = None,
     baseline: Baseline = None,
-) -> Verdict:
+) -> GatedReport:
     """Show what a branch does to the build: include lines, cost, rebuilds, tests and new violations."""
     report = graph.review(" ".join(revisions), max_growth=max_growth, rules=rules, baseline=baseline, **limit)
-    return Verdict(report, findings.of_review(report), report.totals["too_much_growth"], is_comment=True)
+    return GatedReport(report, findings.of_review(report), report.totals["too_much_growth"], is_comment=True)

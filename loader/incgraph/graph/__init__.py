@@ -1,6 +1,6 @@
 """Merges facts into one compact graph, and computes the figures that Cypher is poor at."""
 
 from incgraph.graph.builder import build
-from incgraph.graph.model import Graph
+from incgraph.graph.model import IncludeGraph
 
-__all__ = ["Graph", "build"]
+__all__ = ["IncludeGraph", "build"]

@@ -34,7 +34,7 @@ from incgraph.facts import (
 )
 from incgraph.facts.targets import TargetFact
 from incgraph.graph import reaches, units
-from incgraph.graph.model import Graph, Includes, Mark, Node, unknown_sources
+from incgraph.graph.model import IncludeGraph, Includes, Mark, Node, unknown_sources
 from incgraph.graph.precompiled import with_precompiled
 from incgraph.graph.topology import Edges, Numbers, Topology
 from incgraph.graph.unity import adopt_members
@@ -55,7 +55,7 @@ _MARKS = {
 }
 
 
-def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = silent) -> Graph:
+def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = silent) -> IncludeGraph:
     table = _Table()
     problems: dict[Problem, None] = {}
     skipped: dict[Skipped, None] = {}
@@ -120,7 +120,7 @@ def build(facts: Iterable[Fact], *, strict: bool = False, progress: Progress = s
     variants = Variants.of(built.variants or [None] * size, built.skipped_by)
     if built.opened and not unknown_sources(files, built):  # Then each unit has its own resolution.
         problems = {problem: None for problem in problems if problem.problem != _SEVERAL_RESOLUTIONS}
-    return Graph(
+    return IncludeGraph(
         files=files,
         includes=includes,
         reaches=topology.edges[len(includes.edges) :],

@@ -10,8 +10,8 @@ import numpy as np
 
 from incgraph.facts import Known, Role
 from incgraph.graph.forest import BridgeFinder, Forest, forests
-from incgraph.graph.model import Graph, Unit
-from incgraph.graph.shape import Shape, logged
+from incgraph.graph.model import GraphUnit, IncludeGraph
+from incgraph.graph.sized import SizedGraph, logged
 from incgraph.graph.topology import Flags, Numbers, Topology
 from incgraph.graph.variants import Variants
 from incgraph.progress import Progress, silent
@@ -23,7 +23,7 @@ _PER_UNIT_SHARE = 5
 
 
 @dataclass(frozen=True)
-class Times:
+class TimeCosts:
     """Microseconds, summed over units. An estimate is the part that is a logged time shared out by size."""
 
     cost: Numbers
@@ -43,7 +43,7 @@ class Costs:
     saved: Numbers  # By edge: what all sources would lose without it.
     shrunk: Numbers  # By edge: how many sources would lose something.
     is_cut: Flags  # By edge: whether removing it is worth proposing, if it saves anything.
-    times: Times | None  # If any unit has a recorded time.
+    times: TimeCosts | None  # If any unit has a recorded time.
     assured: Numbers | None = None  # Of a scan, `saved` if no conditional include were taken.
 
 
@@ -52,26 +52,26 @@ def effort(topology: Topology, sources_reaching: Numbers) -> int:
     return int(sources_reaching.sum() + sources_reaching[topology.edges.includer].sum()) + len(topology.edges)
 
 
-def at_load(graph: Graph, wanted: bool, progress: Progress = silent) -> Costs | None:
+def at_load(graph: IncludeGraph, wanted: bool, progress: Progress = silent) -> Costs | None:
     """The costs, if they are `wanted` or cheap."""
     cheap = _CHEAP // _PER_UNIT_SHARE if graph.units.opened else _CHEAP
     if not wanted and effort(graph.topology, graph.counts.sources) >= cheap:
         return None
-    return compute(Shape.of(graph), progress)
+    return compute(SizedGraph.of(graph), progress)
 
 
-def compute(shape: Shape, progress: Progress = silent) -> Costs:
+def compute(shape: SizedGraph, progress: Progress = silent) -> Costs:
     costs = _compute(shape, progress)
     if not (shape.unknown and len(shape.conditional)):
         return costs
     return replace(costs, assured=_compute(_without_conditions(shape), silent).saved)
 
 
-def _compute(shape: Shape, progress: Progress) -> Costs:
+def _compute(shape: SizedGraph, progress: Progress) -> Costs:
     size, edges = shape.topology.size, len(shape.edges)
     cost, expanded, rebuild, *by_file = np.zeros((5, size), np.int64)
     saved, shrunk, *by_edge = np.zeros((4, edges), np.int64)
-    times = Times(*by_file, *by_edge) if shape.timed else None
+    times = TimeCosts(*by_file, *by_edge) if shape.timed else None
     finder = BridgeFinder(shape)
     done = 0
     for forest in forests(shape):
@@ -95,7 +95,9 @@ def _compute(shape: Shape, progress: Progress) -> Costs:
     return Costs(cost, expanded, shape.is_root, rebuild, saved, shrunk, ~is_generated & (saved >= 0), times)
 
 
-def _add_times(times: Times, shape: Shape, forest: Forest, entries: Numbers, bridges: Numbers) -> None:
+def _add_times(
+    times: TimeCosts, shape: SizedGraph, forest: Forest, entries: Numbers, bridges: Numbers
+) -> None:
     roots, own = len(forest.roots), np.zeros(len(forest.file), np.int64)
     timed = [shape.timed.get(root, []) for root in forest.roots]
     for tree, units in enumerate(timed):
@@ -112,7 +114,7 @@ def _add_times(times: Times, shape: Shape, forest: Forest, entries: Numbers, bri
     np.add.at(times.saved_estimated, bridges, estimated[entries])
 
 
-def _without_conditions(shape: Shape) -> Shape:
+def _without_conditions(shape: SizedGraph) -> SizedGraph:
     """The sources that follow every edge move to a new variant, which skips the conditional ones."""
     first, *others = shape.variants.files
     moving = np.isin(first, [*shape.unknown])
@@ -120,7 +122,7 @@ def _without_conditions(shape: Shape) -> Shape:
         [first[~moving], *others, first[moving]], [*shape.variants.skipped, shape.conditional]
     )
 
-    def moved(unit: Unit) -> Unit:
+    def moved(unit: GraphUnit) -> GraphUnit:
         moves = unit.variant == 0 and (unit.source in shape.unknown or unit.known is Known.NOTHING)
         return unit._replace(variant=len(variants) - 1 if moves else unit.variant, seconds=None)
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import rustworkx
 
-from incgraph.graph.shape import Reading, Shape
+from incgraph.graph.sized import Reading, SizedGraph
 from incgraph.graph.topology import Flags, Numbers
 
 # Bounds on one forest: its lookup table has a cell for each of its trees and each file of the graph.
@@ -36,7 +36,7 @@ class Losses(NamedTuple):
         return Losses(rows % span, rows // span, sizes)
 
 
-class Tree(NamedTuple):
+class DominatorTree(NamedTuple):
     reading: Reading
     dominators: dict[int, int]  # Each file's immediate one. The source is left out.
     negative: bool = False  # It comes straight after the positive tree of its reading.
@@ -45,7 +45,7 @@ class Tree(NamedTuple):
 class Forest:
     """Trees side by side. An *entry* is one file in one tree; the roots are the first entries."""
 
-    def __init__(self, members: list[Tree], table: np.ndarray, weights: Numbers) -> None:
+    def __init__(self, members: list[DominatorTree], table: np.ndarray, weights: Numbers) -> None:
         self.roots = roots = [tree.reading for tree in members]
         self.sources, self.variants = np.array([reading[:2] for reading in roots]).T
         self.negative = np.array([tree.negative for tree in members])
@@ -150,11 +150,11 @@ class Forest:
         return Losses(label[kept], source[entry], self._weights[entry] * change.astype(np.int64)).summed()
 
 
-def forests(shape: Shape) -> Iterator[Forest]:
+def forests(shape: SizedGraph) -> Iterator[Forest]:
     """All the trees of one source are in one forest."""
     size, most = shape.topology.size, 2 * max(map(len, shape.readings.values()), default=1)
     table = np.zeros((_TABLE_CELLS // size + most, size), np.int32)
-    trees: list[Tree] = []
+    trees: list[DominatorTree] = []
     entries = 0
     for readings in sorted(shape.readings.values(), key=_by_variants):
         for reading in readings:
@@ -172,19 +172,19 @@ def _by_variants(readings: list[Reading]) -> tuple[int, list[int], int]:
     return len(readings), sorted(reading.variant for reading in readings), readings[0].root
 
 
-def _trees(shape: Shape, reading: Reading) -> Iterator[Tree]:
+def _trees(shape: SizedGraph, reading: Reading) -> Iterator[DominatorTree]:
     source, variant, header = reading
     dominators = rustworkx.immediate_dominators(shape.digraph(variant), source)
     del dominators[source]
-    yield Tree(reading, dominators)
+    yield DominatorTree(reading, dominators)
     if header is not None:
         dominators = rustworkx.immediate_dominators(shape.digraph(variant), header)
         dominators[header] = source
-        yield Tree(reading, dominators, negative=True)
+        yield DominatorTree(reading, dominators, negative=True)
 
 
 class BridgeFinder:
-    def __init__(self, shape: Shape) -> None:
+    def __init__(self, shape: SizedGraph) -> None:
         topology = shape.topology
         self._by_includer = np.argsort(topology.edges.includer, kind="stable")
         edges = topology.edges[self._by_includer]

@@ -50,21 +50,21 @@ class Includes:
     all_lines: dict[int, list[int]]  # Only for the entries that stand on several lines.
 
 
-class Trace(NamedTuple):
+class FileTimes(NamedTuple):
     """The time that a unit spent in each file itself, without its includes."""
 
     files: Numbers  # Rising.
     microseconds: Numbers
 
 
-class Unit(NamedTuple):
+class GraphUnit(NamedTuple):
     number: int  # As in the facts. Its id is its place among the graph's units.
     source: int
     object: str
     known: Known
     variant: int
     seconds: float | None
-    trace: Trace | None
+    trace: FileTimes | None
     precompiled: int | None = None  # The header that it gets in precompiled form.
     target: str | None = None
 
@@ -73,7 +73,7 @@ class Unit(NamedTuple):
 class Units:
     """Where nothing is known of any unit, all but the list of them is empty."""
 
-    all: list[Unit]
+    all: list[GraphUnit]
     opened: list[UnitSet] = field(default_factory=list)  # By file.
     taken: dict[int, UnitSet] = field(default_factory=dict)  # By edge, where it differs from its includer's.
     variants: list[list[int] | None] = field(default_factory=list)  # By file. None is variant 0 alone.
@@ -81,7 +81,7 @@ class Units:
 
 
 @dataclass(frozen=True)
-class Graph:
+class IncludeGraph:
     files: list[Node]
     includes: Includes
     reaches: Edges

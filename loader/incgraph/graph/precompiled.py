@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from incgraph.graph.model import Unit, Units
+from incgraph.graph.model import GraphUnit, Units
 from incgraph.graph.topology import Topology
 
 
@@ -20,7 +20,7 @@ def with_precompiled(units: Units, headers: Mapping[int, int], topology: Topolog
     rows = np.flatnonzero(np.isin(topology.edges.included, [*headers.values()]))
     row_of = dict(zip(topology.edges[rows].pairs(), rows.tolist(), strict=True))
 
-    def checked(unit: Unit) -> Unit:
+    def checked(unit: GraphUnit) -> GraphUnit:
         header = headers.get(unit.number, -1)
         row = row_of.get((unit.source, header))
         if row is None or unit.variant in units.skipped_by.get(row, ()):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import rustworkx
 
-from incgraph.graph.shape import Reading, Shape, logged
+from incgraph.graph.sized import Reading, SizedGraph, logged
 from incgraph.graph.topology import Flags, Numbers, chunks
 
 
@@ -17,7 +17,7 @@ class Savings(NamedTuple):
     estimated: Numbers  # The part of the time that is a logged time shared out by size.
 
 
-def savings(shape: Shape, removed: Flags) -> Savings:
+def savings(shape: SizedGraph, removed: Flags) -> Savings:
     heads = set(shape.edges.included[removed].tolist())
     at_risk = heads.union(*(rustworkx.descendants(shape.topology.digraph, head) for head in heads))
     found = Savings(*np.zeros((3, shape.topology.size), np.int64))
@@ -43,7 +43,7 @@ def savings(shape: Shape, removed: Flags) -> Savings:
 
 
 def _add_times(
-    shape: Shape, readings: list[Reading], before: dict[int, int], lost: dict[int, int], found: Savings
+    shape: SizedGraph, readings: list[Reading], before: dict[int, int], lost: dict[int, int], found: Savings
 ) -> None:
     shares = shape.totals(lost, len(readings)) / np.maximum(shape.totals(before, len(readings)), 1)
     losers = {file: bits.to_bytes(len(readings) // 8 + 1, "little") for file, bits in lost.items()}

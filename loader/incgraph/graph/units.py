@@ -9,7 +9,7 @@ import numpy as np
 
 from incgraph.facts import Compilation, Known, Timing
 from incgraph.graph import openings, variants
-from incgraph.graph.model import Trace, Unit, Units, UnitSet
+from incgraph.graph.model import FileTimes, GraphUnit, Units, UnitSet
 from incgraph.graph.openings import Openings, members
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology
 
@@ -132,19 +132,19 @@ def _ranges(place: Numbers, units: int) -> UnitSet:
     return ranges
 
 
-def _unit(claims: Claims, number: int, variant: int) -> Unit:
+def _unit(claims: Claims, number: int, variant: int) -> GraphUnit:
     _, source, output, known = claims.compilations[number]
     timing = claims.timings.get(output)
     makers = claims.makers[output]  # They share the object's time, so that no sum counts it twice.
     trace = None
     if timing and timing.files is not None:
         times = sorted((claims.number[key], own) for key, own in timing.files.items() if key in claims.number)
-        trace = Trace(
+        trace = FileTimes(
             np.array([file for file, _ in times], np.int64),
             np.array([round(own * 1e6 / makers) for _, own in times], np.int64),
         )
     seconds = timing.seconds / makers if timing else None
-    return Unit(
+    return GraphUnit(
         number,
         claims.number[source],
         output,

@@ -11,7 +11,7 @@ from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.reports.files import FileIndex
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 
 # For a graph that was not told which files its build system reads.
 _BUILD_FILE = re.compile(
@@ -60,19 +60,19 @@ def _hides_tests(gap: Row, build: Row) -> bool:
 
 
 def sort_changed(
-    subject: Subject,
+    context: ReportContext,
     named: Sequence[str] = (),
     listed: Sequence[str] = (),
     on_disk: Mapping[str, Path] | None = None,
 ) -> Changed:
     """Each of `named` must be known. `on_disk` gives a path of this machine for each name."""
-    info, on_disk = subject.snapshot.info, on_disk or {}
+    info, on_disk = context.snapshot.info, on_disk or {}
     problems = [UNREAD_BUILD_FILE, UNLISTED_TESTS]
     changed = Changed(
-        subject.snapshot.ask("build-outline", problems=problems)[0] if info.units else _NO_BUILD
+        context.snapshot.ask("build-outline", problems=problems)[0] if info.units else _NO_BUILD
     )
     names = [*named, *listed, *map(str, on_disk.values())]
-    index, inputs = FileIndex(subject, names), _Inputs(subject, names)
+    index, inputs = FileIndex(context, names), _BuildInputs(context, names)
 
     def add(name: str, file: Row | None, found: list[Row]) -> bool:
         if file:
@@ -102,11 +102,11 @@ def sort_changed(
     return changed
 
 
-class _Inputs:
-    def __init__(self, subject: Subject, names: Sequence[str]) -> None:
-        info = subject.snapshot.info
+class _BuildInputs:
+    def __init__(self, context: ReportContext, names: Sequence[str]) -> None:
+        info = context.snapshot.info
         bases = sorted({_base(form) for name in names for form in (name, os.path.realpath(name))})
-        rows = subject.snapshot.ask("build-inputs", names=bases) if info.units else []
+        rows = context.snapshot.ask("build-inputs", names=bases) if info.units else []
         self._root = info.root or ""
         self._by_path = {posixpath.join(self._root, row["path"]): row for row in rows}
 

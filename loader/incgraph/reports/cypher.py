@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from incgraph.catalogue import Query
-from incgraph.reports.report import Report, Row, Subject, limited
+from incgraph.reports.report import Report, ReportContext, Row, limited
 from incgraph.store import user_query
 from incgraph.store.connection import Connection
 
 _PATH_COLUMNS = ("path", "from")
 
 
-def on_graph(subject: Subject, text: str, params: Mapping[str, Any], limit: int) -> Report:
-    snapshot = subject.snapshot
-    bound, most = {"graph": snapshot.info.name, **params}, 0 if subject.filtered else limit
+def on_graph(context: ReportContext, text: str, params: Mapping[str, Any], limit: int) -> Report:
+    snapshot = context.snapshot
+    bound, most = {"graph": snapshot.info.name, **params}, 0 if context.filtered else limit
     columns, rows = user_query.run(snapshot.connection, text, bound, snapshot.timeout, most)
     if key := next((column for column in _PATH_COLUMNS if column in columns), None):
-        rows = [row for row in rows if not isinstance(row[key], str) or subject.keeps(row[key])]
-    return subject.report(columns, rows, limit)
+        rows = [row for row in rows if not isinstance(row[key], str) or context.keeps(row[key])]
+    return context.report(columns, rows, limit)
 
 
 def without_graph(

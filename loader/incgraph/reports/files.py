@@ -8,8 +8,9 @@ from pathlib import Path
 
 from incgraph.errors import InputError
 from incgraph.facts import storable
-from incgraph.reports.report import Row, Subject
-from incgraph.workspace import cautions, freshness
+from incgraph.reports.report import ReportContext, Row
+from incgraph.workspace import cautions
+from incgraph.workspace.staleness import comparison
 
 _CANDIDATES_SHOWN = 20
 
@@ -17,26 +18,26 @@ _CANDIDATES_SHOWN = 20
 class FileIndex:
     """The graph's files that some names could mean, fetched with one query."""
 
-    def __init__(self, subject: Subject, names: Iterable[str]) -> None:
-        self._subject = subject
-        root = subject.snapshot.info.root
+    def __init__(self, context: ReportContext, names: Iterable[str]) -> None:
+        self._context = context
+        root = context.snapshot.info.root
         self.root = Path(root) if root and Path(root).is_dir() else None
         self._checkouts: dict[Path, Path | None] = {}
         self._warned = False
         forms = [form for name in names for form in (name, _normal(name), os.path.realpath(name))]
         bases = {posixpath.basename(storable(form)) for form in forms}
         self._by_name: defaultdict[str, list[Row]] = defaultdict(list)
-        for file in subject.snapshot.ask("find", names=sorted(bases)):
+        for file in context.snapshot.ask("find", names=sorted(bases)):
             self._by_name[_base(file["path"])].append(file)
 
     def meant(self, name: str) -> Row:
         """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
         if file := self.lookup(name):
             return file
-        info = self._subject.snapshot.info
-        changes = freshness.look(info, most=1, seconds=1)
+        info = self._context.snapshot.info
+        changes = comparison.look(info, most=1, seconds=1)
         causes = [
-            cautions.foreignness(info) or "".join(self._subject.warnings),
+            cautions.foreignness(info) or "".join(self._context.warnings),
             cautions.staleness(info, changes),
         ]
         advice = "".join(f"\n{cause}" for cause in causes if cause)
@@ -96,12 +97,12 @@ class FileIndex:
         real = Path(os.path.realpath(name))
         if file and real == (self.root / file["path"]).resolve():
             return
-        info = self._subject.snapshot.info
+        info = self._context.snapshot.info
         if real.parent not in self._checkouts:
             self._checkouts[real.parent] = cautions.other_checkout(info, real.parent)
         if self._checkouts[real.parent] or (file and not real.is_relative_to(self.root)):
             self._warned = True
-            self._subject.warnings.append(
+            self._context.warnings.append(
                 f'Graph "{info.name}" is of {self.root}, but {storable(str(real))} lies in another checkout. '
                 "Load that one, or choose its graph with --graph."
             )
@@ -115,7 +116,7 @@ class FileIndex:
         wanted = _base(name)
         files = self._by_name[wanted]
         if not files:
-            rows = self._subject.snapshot.ask("find-like", start=wanted[:2], end=wanted[-6:])
+            rows = self._context.snapshot.ask("find-like", start=wanted[:2], end=wanted[-6:])
             names = get_close_matches(wanted.lower(), {_base(row["path"]).lower() for row in rows}, n=5)
             files = [row for close in names for row in rows if _base(row["path"]).lower() == close]
         paths = [file["path"] for file in files[:_CANDIDATES_SHOWN]]
@@ -126,9 +127,9 @@ class FileIndex:
         )
 
 
-def resolve(subject: Subject, *names: str) -> list[str]:
+def resolve(context: ReportContext, *names: str) -> list[str]:
     """The graph's paths for these FILE arguments."""
-    index = FileIndex(subject, names)
+    index = FileIndex(context, names)
     return [index.meant(name)["path"] for name in names]
 
 

@@ -12,7 +12,7 @@ from incgraph.reports.changed import Changed, sort_changed
 from incgraph.reports.rebuild import Rebuild, follow, some, time_note
 from incgraph.reports.rebuilt_targets import RebuiltTargets
 from incgraph.reports.region import Above, by_distance
-from incgraph.reports.report import Report, Row, Subject, ranked, share, warned
+from incgraph.reports.report import Report, ReportContext, Row, ranked, share, warned
 
 _COLUMNS = ("path", "kind", "distance")
 _NO_TARGET = "(no target)"
@@ -32,7 +32,7 @@ class Grouping(StrEnum):
 
 
 def impact(
-    subject: Subject,
+    context: ReportContext,
     /,
     *files: str,
     changed: Sequence[str] = (),
@@ -49,16 +49,16 @@ def impact(
     """
     grouping, in_git = None if by is None else Grouping(by), None
     if git is not None:
-        from incgraph.reports.git.changes import changed_files
+        from incgraph.vcs.changes import changed_files
 
-        in_git = changed_files(subject, git)
-    change = sort_changed(subject, files, changed, in_git.paths if in_git else None)
+        in_git = changed_files(context, git)
+    change = sort_changed(context, files, changed, in_git.paths if in_git else None)
     if grouping in (Grouping.BINARY, Grouping.TEST) and not change.build["targets"]:
         causes = [f"\n{gap['path']}: {gap['detail']}" for gap in change.build["gaps"][:1]]
         raise InputError(f"the graph knows no binaries or tests{''.join(causes)}\n{_HOW_TO_GET_TARGETS}")
-    rows, made, totals = _touched(subject, change, sources, depth, 0 if grouping else limit)
-    notes = [*_notes(subject, change, made, totals), *(in_git.notes if in_git else ())]
-    if grouping in (Grouping.BINARY, Grouping.TEST) and subject.snapshot.info.scanned:
+    rows, made, totals = _touched(context, change, sources, depth, 0 if grouping else limit)
+    notes = [*_notes(context, change, made, totals), *(in_git.notes if in_git else ())]
+    if grouping in (Grouping.BINARY, Grouping.TEST) and context.snapshot.info.scanned:
         notes.append(
             "A scan follows every #if branch, so this may be more than the build does. Load with --exact."
         )
@@ -79,24 +79,24 @@ def impact(
             )
         columns, rows = (
             (grouping.value, "files", "sources", "share"),
-            _grouped(subject, rows, grouping.value, change, made),
+            _grouped(context, rows, grouping.value, change, made),
         )
-    report = subject.report(columns, rows, limit, notes, **totals)
+    report = context.report(columns, rows, limit, notes, **totals)
     if made.anything:
         return warned(report, f"Anything may rebuild, since the build system reads {some(made.anything)}.")
     return report
 
 
 def includers(
-    subject: Subject, paths: list[str], sources: bool, depth: int | None = None, limit: int = 0
+    context: ReportContext, paths: list[str], sources: bool, depth: int | None = None, limit: int = 0
 ) -> list[Row]:
     """The rows of the query `impact` that pass the filters: all, or at least one more than `limit`."""
-    if subject.snapshot.info.variants == 1:
-        return subject.select("impact", limit, max_hops=depth, paths=paths, sources_only=sources)
-    rows = Above(subject.snapshot, paths, depth).nearest_first(
+    if context.snapshot.info.variants == 1:
+        return context.select("impact", limit, max_hops=depth, paths=paths, sources_only=sources)
+    rows = Above(context.snapshot, paths, depth).nearest_first(
         "path", "kind", "targets", "objects", "external"
     )
-    return [row for row in rows if (row["kind"] == "source" or not sources) and subject.keeps(row["path"])]
+    return [row for row in rows if (row["kind"] == "source" or not sources) and context.keeps(row["path"])]
 
 
 def within(rows: list[Row], depth: int | None) -> list[Row]:
@@ -107,29 +107,29 @@ def within(rows: list[Row], depth: int | None) -> list[Row]:
 
 
 def _touched(
-    subject: Subject, change: Changed, sources: bool, depth: int | None, limit: int
+    context: ReportContext, change: Changed, sources: bool, depth: int | None, limit: int
 ) -> tuple[list[Row], Rebuild, Row]:
     """Enough rows for `limit`, what the build does, and the totals."""
-    info, generated = subject.snapshot.info, change.generated
+    info, generated = context.snapshot.info, change.generated
     paths = sorted(change.files)
-    own = {path for path, file in change.files.items() if file["kind"] == "source" and subject.keeps(path)}
-    whole = not (depth or generated or subject.filtered or info.reaches or info.inbound)
+    own = {path for path, file in change.files.items() if file["kind"] == "source" and context.keeps(path)}
+    whole = not (depth or generated or context.filtered or info.reaches or info.inbound)
     [first] = change.files.values() if len(change.files) == 1 else [None]
     if whole and limit and first and not first["external"] and first["dependents"] > _WORTH_DEEPENING:
-        rows = _nearest(subject, paths, sources, limit)
+        rows = _nearest(context, paths, sources, limit)
         totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
         # With nothing to say of times or links, the units are not worth a whole search.
         wanted = info.timed or info.unity_files or change.build["targets"] or change.inputs
-        made, objects = follow(subject, change if wanted else Changed(change.build)), 0
+        made, objects = follow(context, change if wanted else Changed(change.build)), 0
     else:
-        rows = includers(subject, paths, sources, depth)
-        rows = within(_with_generated(subject, rows, change, sources) if generated else rows, depth)
+        rows = includers(context, paths, sources, depth)
+        rows = within(_with_generated(context, rows, change, sources) if generated else rows, depth)
         totals = {
             "files": sum(not row["external"] for row in rows),
             "sources": sum(row["kind"] == "source" for row in rows),
         }
         near = own | {row["path"] for row in rows}
-        made = follow(subject, change, near.__contains__ if depth else subject.keeps)
+        made = follow(context, change, near.__contains__ if depth else context.keeps)
         objects = sum(len(row["objects"] or ()) for row in rows)
     if info.unity_files:
         compiled = {source for unit in made.units for source in made.own_sources(unit["source"])}
@@ -155,15 +155,15 @@ def _touched(
     return rows, made, totals | ({"anything": True} if made.anything else {})
 
 
-def _with_generated(subject: Subject, rows: list[Row], change: Changed, sources: bool) -> list[Row]:
+def _with_generated(context: ReportContext, rows: list[Row], change: Changed, sources: bool) -> list[Row]:
     """A generated file is one step from its input."""
     generated = change.generated
     more = [
         file | {"distance": 0}
         for path, file in generated.items()
-        if subject.keeps(path) and (file["kind"] == "source" or not sources)
+        if context.keeps(path) and (file["kind"] == "source" or not sources)
     ]
-    more += includers(subject, sorted(generated), sources)
+    more += includers(context, sorted(generated), sources)
     more = [row | {"distance": None if row["distance"] is None else row["distance"] + 1} for row in more]
     nearest: dict[str, Row] = {}
     for row in sorted(rows + more, key=by_distance):
@@ -171,17 +171,17 @@ def _with_generated(subject: Subject, rows: list[Row], change: Changed, sources:
     return [row for path, row in nearest.items() if path not in change.files]
 
 
-def _nearest(subject: Subject, paths: list[str], sources: bool, limit: int) -> list[Row]:
+def _nearest(context: ReportContext, paths: list[str], sources: bool, limit: int) -> list[Row]:
     """The first rows alone. Near files come first, so a short search that fills the limit is enough."""
     for hops in (1, 2, 4, None):
-        rows = includers(subject, paths, sources, hops, limit)
+        rows = includers(context, paths, sources, hops, limit)
         if len(rows) > limit:
             break
     return rows
 
 
-def _notes(subject: Subject, change: Changed, made: Rebuild, totals: Row) -> list[str]:
-    notes = [] if made.anything else [_summary(subject, change, totals)]
+def _notes(context: ReportContext, change: Changed, made: Rebuild, totals: Row) -> list[str]:
+    notes = [] if made.anything else [_summary(context, change, totals)]
     if made.anything and totals["files"]:
         notes.append(f"The changed code alone touches {counted(totals['files'], 'file')}.")
     if made.generated and not made.anything:
@@ -204,10 +204,10 @@ def _notes(subject: Subject, change: Changed, made: Rebuild, totals: Row) -> lis
     return notes
 
 
-def _summary(subject: Subject, change: Changed, totals: Row) -> str:
+def _summary(context: ReportContext, change: Changed, totals: Row) -> str:
     """Unlike the rows, it counts every source that is compiled again, a changed one too."""
-    info, sources = subject.snapshot.info, totals["rebuilt_sources"]
-    own = sum(file["kind"] == "source" and subject.keeps(path) for path, file in change.files.items())
+    info, sources = context.snapshot.info, totals["rebuilt_sources"]
+    own = sum(file["kind"] == "source" and context.keeps(path) for path, file in change.files.items())
     unlisted = own if info.unity_files else sources - totals["sources"]
     files, every = totals["files"] + unlisted, info.files - info.externals
     text = f"Touches {files:,} of {counted(every, 'file')} ({share(files, every):.1%})"
@@ -237,9 +237,9 @@ def _test_notes(change: Changed, made: Rebuild) -> list[str]:
     return notes
 
 
-def _grouped(subject: Subject, rows: list[Row], key: str, change: Changed, made: Rebuild) -> list[Row]:
+def _grouped(context: ReportContext, rows: list[Row], key: str, change: Changed, made: Rebuild) -> list[Row]:
     """A unity file counts as one file, and as all its members among the sources."""
-    targets = RebuiltTargets(subject, made)
+    targets = RebuiltTargets(context, made)
     files: Counter[str] = Counter()
     sources: defaultdict[str, set[str]] = defaultdict(set)
     for row in rows:
@@ -253,7 +253,7 @@ def _grouped(subject: Subject, rows: list[Row], key: str, change: Changed, made:
             for target in targets.of(row) or [_NO_TARGET]:
                 files[target] += 1
                 sources[target] |= own
-    every = subject.snapshot.info.own_sources
+    every = context.snapshot.info.own_sources
     summaries = [
         {
             key: name,

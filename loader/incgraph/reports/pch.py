@@ -8,7 +8,7 @@ from incgraph.errors import InputError, readable
 from incgraph.facts import EXTERNAL
 from incgraph.prose import counted
 from incgraph.reports.rebuild import some
-from incgraph.reports.report import RANKING_ROWS, Report, Row, Subject, ranked
+from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
 from incgraph.reports.seconds import basis, need_times, time_notes, with_times
 
 MIN_SHARE = 0.25
@@ -16,43 +16,43 @@ _BANNER = "// Written by `incgraph pch`."
 _RECENT_COMMITS = 1000
 
 
-class Order(StrEnum):
+class PchOrder(StrEnum):
     SOURCES = "sources"
     BYTES = "bytes"
     SECONDS = "seconds"
 
 
 def pch(
-    subject: Subject,
+    context: ReportContext,
     /,
     *,
     min_share: float = MIN_SHARE,
     write: Path | str | None = None,
-    by: Order | str = Order.SOURCES,
+    by: PchOrder | str = PchOrder.SOURCES,
     limit: int = RANKING_ROWS,
 ) -> Report:
     """The headers that at least `min_share` of the sources reach, and those of them worth precompiling.
 
     `write` names a header to make of the latter, whatever the `limit`.
     """
-    from incgraph.reports.pch_choice import Scales
-    from incgraph.store.shape import read_shape
+    from incgraph.graph.pch_choice import Scales
+    from incgraph.store.read_back import read_shape
 
-    if by not in [*Order]:
-        raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(Order)}')
-    if by == Order.SECONDS:
-        need_times(subject)
-    info, rows = subject.snapshot.info, subject.select("pch", 0, min_share=min_share)
-    scales = Scales(read_shape(subject.snapshot), [row["path"] for row in rows], info.scanned == 0)
+    if by not in [*PchOrder]:
+        raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(PchOrder)}')
+    if by == PchOrder.SECONDS:
+        need_times(context)
+    info, rows = context.snapshot.info, context.select("pch", 0, min_share=min_share)
+    scales = Scales(read_shape(context.snapshot), [row["path"] for row in rows], info.scanned == 0)
     rates, notes = (
-        _change_rates(subject) if info.sized and not all(row["external"] for row in rows) else ({}, [])
+        _change_rates(context) if info.sized and not all(row["external"] for row in rows) else ({}, [])
     )
     # An earlier run's header may be part of the graph by now.
     itself = Path(write).resolve() if write is not None and info.root else None
     others = [row for row in rows if Path(info.root or "", row["path"]) != itself]
     if not info.sized:
         chosen = [row["path"] for row in others]
-    elif by == Order.SECONDS or (by != Order.BYTES and 2 * info.timed > info.units):
+    elif by == PchOrder.SECONDS or (by != PchOrder.BYTES and 2 * info.timed > info.units):
         chosen = scales.choose(others, scales.microseconds, 1e6 * (info.seconds or 0), rates)
     else:
         chosen = scales.choose(others, scales.bytes, scales.bytes.sum(), rates)
@@ -61,33 +61,33 @@ def pch(
         row["change_rate"] = round(rates.get(row["path"], 0.0), 4) if rates else None
     totals = scales.saving(chosen)
     picked = ranked([row for row in rows if row["chosen"]], "saved_bytes")
-    notes = [_summary(subject, picked, totals, int(scales.bytes.sum())), *notes, *_unweighed(subject, picked)]
+    notes = [_summary(context, picked, totals, int(scales.bytes.sum())), *notes, *_unweighed(context, picked)]
     if info.precompiled:
         notes.append("The build precompiles headers already. These figures weigh it as if it did not.")
-    times = with_times(subject, rows, "saved_seconds")
-    with_times(subject, [totals], "saved_seconds")
-    notes += time_notes(subject)
+    times = with_times(context, rows, "saved_seconds")
+    with_times(context, [totals], "saved_seconds")
+    notes += time_notes(context)
     if write is not None:
         _write(Path(write), [row for row in rows if row["chosen"]], info.root)
         notes.append(f"Wrote {write}.")
     columns = ("path", "sources", "share", "external", "saved_bytes", *times, "chosen")
-    rows = rows if by == Order.SOURCES else ranked(rows, f"saved_{by}")
-    return subject.report(
+    rows = rows if by == PchOrder.SOURCES else ranked(rows, f"saved_{by}")
+    return context.report(
         columns, rows, limit, notes, monotone=False, sizes=True, chosen=sorted(chosen), **totals
     )
 
 
-def _change_rates(subject: Subject) -> tuple[dict[str, float], list[str]]:
+def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
     """The share of recent commits that change each file, and what to say of that."""
-    from incgraph.reports.git.history import commits_by_file
-    from incgraph.reports.git.repository import Checkout
+    from incgraph.reports.churn import commits_by_file
+    from incgraph.vcs.repository import Checkout
 
     try:
-        repository = Checkout.of(subject.snapshot.info.root).repository
+        repository = Checkout.of(context.snapshot.info.root).repository
         dates = repository.text(
             "log", "--no-merges", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%cI"
         ).split()
-        history = commits_by_file(subject, dates[-1] if len(dates) == _RECENT_COMMITS else None)
+        history = commits_by_file(context, dates[-1] if len(dates) == _RECENT_COMMITS else None)
     except InputError:
         return {}, [
             "With no git history, the choice does not know which of the project's headers change often."
@@ -101,11 +101,11 @@ def _change_rates(subject: Subject) -> tuple[dict[str, float], list[str]]:
     return rates, [note, *history.warnings]
 
 
-def _summary(subject: Subject, picked: list[Row], totals: Row, all_bytes: int) -> str:
+def _summary(context: ReportContext, picked: list[Row], totals: Row, all_bytes: int) -> str:
     if not picked:
         return "No header is worth precompiling."
     names = f"{counted(len(picked), 'header')}: {some([row['path'] for row in picked])}"
-    if not subject.snapshot.info.sized:
+    if not context.snapshot.info.sized:
         return f"The input gives no sizes to choose by, so the choice is all {names}."
     part = totals["saved_bytes"] / max(all_bytes, 1)
     text = f"Chose {names}. They hold {part:.0%} of the bytes that the units read"
@@ -114,10 +114,10 @@ def _summary(subject: Subject, picked: list[Row], totals: Row, all_bytes: int) -
     return text + "."
 
 
-def _unweighed(subject: Subject, picked: list[Row]) -> list[str]:
+def _unweighed(context: ReportContext, picked: list[Row]) -> list[str]:
     unread = sum(row["bytes"] is None for row in picked)
     note = f"Chosen without a size: {counted(unread, 'system header')}. `incgraph load --system` reads them."
-    return [note] if unread and subject.snapshot.info.sized else []
+    return [note] if unread and context.snapshot.info.sized else []
 
 
 def _write(target: Path, rows: list[Row], root: str | None) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from incgraph.prose import counted
 from incgraph.reports.changed import Changed, sort_changed
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 
 _NAMES_SHOWN = 5
 _UNIT_COLUMNS = ("id", "source", "object", "seconds")
@@ -36,19 +36,19 @@ class Rebuild:
         return self.members.get(source, [source])
 
 
-def consequences(subject: Subject, paths: Mapping[str, Path]) -> Rebuild:
+def consequences(context: ReportContext, paths: Mapping[str, Path]) -> Rebuild:
     """What follows from a change to these files of this machine, each under its name for the user."""
-    return follow(subject, sort_changed(subject, on_disk=paths))
+    return follow(context, sort_changed(context, on_disk=paths))
 
 
-def rebuild(subject: Subject, paths: Iterable[str]) -> Rebuild:
+def rebuild(context: ReportContext, paths: Iterable[str]) -> Rebuild:
     """What follows from a change to these paths of the graph."""
-    return follow(subject, sort_changed(subject, listed=[*paths]))
+    return follow(context, sort_changed(context, listed=[*paths]))
 
 
-def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = bool) -> Rebuild:
+def follow(context: ReportContext, changed: Changed, counts: Callable[[str], bool] = bool) -> Rebuild:
     """Only the units of the sources that `counts` accepts are followed."""
-    ask, info = subject.snapshot.ask, subject.snapshot.info
+    ask, info = context.snapshot.ask, context.snapshot.info
     has_members = info.unity_files or info.precompiled
     members = {row["path"]: row["members"] for row in ask("members")} if has_members else {}
 
@@ -62,7 +62,7 @@ def follow(subject: Subject, changed: Changed, counts: Callable[[str], bool] = b
     paths, inputs, everything = sorted(seen), sorted(changed.inputs), bool(changed.planning)
     # A program that is linked again may generate a header, which starts another round.
     while info.units and (paths or inputs or everything):
-        opening = subject.snapshot.ask_in_bulk("units", _UNIT_COLUMNS, paths=paths)
+        opening = context.snapshot.ask_in_bulk("units", _UNIT_COLUMNS, paths=paths)
         fresh = [row for row in opening if row["id"] not in units and is_followed(row["source"])]
         units |= {row["id"]: row for row in fresh}
         ids, paths = [row["id"] for row in fresh], []

@@ -4,12 +4,12 @@ import re
 from functools import cached_property
 
 from incgraph.reports.rebuild import Rebuild
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 
 
 class RebuiltTargets:
-    def __init__(self, subject: Subject, made: Rebuild) -> None:
-        self._snapshot = subject.snapshot
+    def __init__(self, context: ReportContext, made: Rebuild) -> None:
+        self._snapshot = context.snapshot
         self._rebuilt = {unit["object"] for unit in made.units}
 
     @cached_property

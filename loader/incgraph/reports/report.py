@@ -50,7 +50,7 @@ def warned(report: Report, *warnings: str) -> Report:
     return replace(report, notes=[*warnings, *report.notes], warnings=[*warnings, *report.warnings])
 
 
-class Subject:
+class ReportContext:
     """One version of a stored graph, with the filters that the user chose."""
 
     def __init__(

@@ -4,7 +4,7 @@ from incgraph.prose import counted
 from incgraph.reports.files import resolve
 from incgraph.reports.impact import within
 from incgraph.reports.region import Below, Step
-from incgraph.reports.report import Report, Row, Subject
+from incgraph.reports.report import Report, ReportContext, Row
 
 _MARKS = {
     "by_ending": "is a match by ending: no search folder leads to its file, which is the only one whose "
@@ -13,22 +13,24 @@ _MARKS = {
 }
 
 
-def deps(subject: Subject, /, file: str, *, depth: int | None = None, limit: int = 0) -> Report:
+def deps(context: ReportContext, /, file: str, *, depth: int | None = None, limit: int = 0) -> Report:
     """What `file` pulls in, nearest first."""
-    [path] = resolve(subject, file)
-    if subject.snapshot.info.variants == 1:
-        rows = subject.select("deps", limit, max_hops=depth, path=path)
+    [path] = resolve(context, file)
+    if context.snapshot.info.variants == 1:
+        rows = context.select("deps", limit, max_hops=depth, path=path)
     else:
-        rows = Below(subject.snapshot, [path], depth).nearest_first("path", "external", "bytes")
-        rows = [row for row in rows if subject.keeps(row["path"])]
-    sizes = ("bytes",) if subject.snapshot.info.sized else ()
-    return subject.report(("path", "distance", *sizes), within(rows, depth), limit)
+        rows = Below(context.snapshot, [path], depth).nearest_first("path", "external", "bytes")
+        rows = [row for row in rows if context.keeps(row["path"])]
+    sizes = ("bytes",) if context.snapshot.info.sized else ()
+    return context.report(("path", "distance", *sizes), within(rows, depth), limit)
 
 
-def why(subject: Subject, /, includer: str, included: str, *, all: bool = False, limit: int = 0) -> Report:
+def why(
+    context: ReportContext, /, includer: str, included: str, *, all: bool = False, limit: int = 0
+) -> Report:
     """A shortest include chain, a row for each hop; with `all`, every include on any route."""
-    start, end = resolve(subject, includer, included)
-    hops = _hops(subject, start, end, all)
+    start, end = resolve(context, includer, included)
+    hops = _hops(context, start, end, all)
     notes = []
     if not hops:
         notes.append(
@@ -38,13 +40,13 @@ def why(subject: Subject, /, includer: str, included: str, *, all: bool = False,
         notes.append('A hop marked "reaches" is by a route that the input does not show.')
     marks = [mark for mark in _MARKS if any(hop[mark] for hop in hops)]
     notes += [f'A hop marked "{mark}" {_MARKS[mark]}' for mark in marks]
-    rows = [hop for hop in hops if subject.keeps(hop["from"])]
-    return subject.report(("from", "to", "line", "evidence", "conditional", *marks), rows, limit, notes)
+    rows = [hop for hop in hops if context.keeps(hop["from"])]
+    return context.report(("from", "to", "line", "evidence", "conditional", *marks), rows, limit, notes)
 
 
-def _hops(subject: Subject, start: str, end: str, every: bool) -> list[Row]:
+def _hops(context: ReportContext, start: str, end: str, every: bool) -> list[Row]:
     """The rows of the query `why`, or of `why-all`."""
-    snapshot = subject.snapshot
+    snapshot = context.snapshot
     if snapshot.info.variants == 1:
         return snapshot.ask("why-all" if every else "why", start=start, end=end)
     below = Below(snapshot, [start])
@@ -54,10 +56,10 @@ def _hops(subject: Subject, start: str, end: str, every: bool) -> list[Row]:
     return [by_step[step] for step in steps]
 
 
-def cycles(subject: Subject, /, *, limit: int = 0) -> Report:
+def cycles(context: ReportContext, /, *, limit: int = 0) -> Report:
     """The groups of files that include each other, with one chain each."""
-    rows = [row for row in subject.snapshot.ask("cycles") if any(map(subject.keeps, row["files"]))]
+    rows = [row for row in context.snapshot.ask("cycles") if any(map(context.keeps, row["files"]))]
     notes = [f"{counted(len(rows), 'cycle')}, of {counted(sum(row['size'] for row in rows), 'file')} in all."]
-    if rows and subject.snapshot.info.reaches:
+    if rows and context.snapshot.info.reaches:
         notes.append("A hop of a chain may be by a route that the input does not show.")
-    return subject.report(("size", "chain", "files"), rows, limit, notes)
+    return context.report(("size", "chain", "files"), rows, limit, notes)

@@ -80,7 +80,7 @@ class _RuleFile(_Strict):
     rule: list[Annotated[Rule, Field(discriminator="type")]] = Field(min_length=1)
 
 
-class Key(NamedTuple):
+class ViolationKey(NamedTuple):
     """What a baseline knows a violation by: no line and no chain, since those change."""
 
     rule: str
@@ -88,7 +88,7 @@ class Key(NamedTuple):
     included: str  # For a budget, the figure that is over it.
 
 
-Baseline = dict[Key, int | None]
+Baseline = dict[ViolationKey, int | None]
 """The violations that may pass, each with the figure that it may not grow past."""
 
 
@@ -117,7 +117,7 @@ def read_baseline(path: Path) -> Baseline:
     if not path.exists():
         raise InputError(f"{path}: no such baseline\nRecord one with --update-baseline.")
     entries = _read_baseline(path).violations
-    return {Key(*entry[:3]): entry[3] if len(entry) == 4 else None for entry in entries}
+    return {ViolationKey(*entry[:3]): entry[3] if len(entry) == 4 else None for entry in entries}
 
 
 def write_baseline(path: Path, violations: Baseline, ratchet: bool) -> Baseline:

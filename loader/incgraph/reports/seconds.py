@@ -2,11 +2,11 @@
 
 from incgraph.errors import InputError
 from incgraph.prose import counted
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 
 
-def need_times(subject: Subject) -> None:
-    info = subject.snapshot.info
+def need_times(context: ReportContext) -> None:
+    info = context.snapshot.info
     if not info.timed:
         raise InputError(
             f'graph "{info.name}" has no compile times\nBuild with ninja, which logs each object\'s time, '
@@ -14,9 +14,9 @@ def need_times(subject: Subject) -> None:
         )
 
 
-def with_times(subject: Subject, rows: list[Row], key: str) -> tuple[str, ...]:
+def with_times(context: ReportContext, rows: list[Row], key: str) -> tuple[str, ...]:
     """Gives each row the `basis` of its time in `key`, and returns the columns. With no times, none."""
-    if not subject.snapshot.info.timed:
+    if not context.snapshot.info.timed:
         for row in rows:
             del row[key], row["estimated_seconds"]
         return ()
@@ -32,8 +32,8 @@ def basis(seconds: float, estimated: float) -> str | None:
     return "measured" if not estimated else "estimated" if estimated == seconds else "partly estimated"
 
 
-def time_notes(subject: Subject) -> list[str]:
-    info = subject.snapshot.info
+def time_notes(context: ReportContext) -> list[str]:
+    info = context.snapshot.info
     if not info.timed:
         return []
     notes = [f"The build recorded {info.seconds:,.2f} s for {counted(info.timed, 'unit')}."]
@@ -52,6 +52,6 @@ def time_notes(subject: Subject) -> list[str]:
     return notes
 
 
-def time_totals(subject: Subject) -> Row:
-    info = subject.snapshot.info
+def time_totals(context: ReportContext) -> Row:
+    info = context.snapshot.info
     return {"build_seconds": info.seconds, "untimed_units": info.units - info.timed} if info.timed else {}

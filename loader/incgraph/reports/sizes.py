@@ -5,7 +5,7 @@ from enum import StrEnum
 from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import FileIndex, resolve
-from incgraph.reports.report import RANKING_ROWS, Report, Row, Subject, ranked
+from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
 from incgraph.reports.seconds import basis, need_times, time_notes, time_totals, with_times
 
 _HONESTY = "The includer may need the line, and files that relied on it may need includes of their own."
@@ -20,7 +20,7 @@ class Measure(StrEnum):
 
 
 def cuts(
-    subject: Subject,
+    context: ReportContext,
     /,
     *,
     by: Measure | str = Measure.BYTES,
@@ -29,34 +29,38 @@ def cuts(
     limit: int = RANKING_ROWS,
 ) -> Report:
     """The include lines whose removal saves most. `external` adds lines in files outside the project."""
-    query = "cuts-by-seconds" if _in_seconds(subject, by) else "cuts"
-    expanded = need_costs(subject)
-    rows = subject.select(query, limit, "from", own_headers=own_headers, external=external)
+    query = "cuts-by-seconds" if _in_seconds(context, by) else "cuts"
+    expanded = need_costs(context)
+    rows = context.select(query, limit, "from", own_headers=own_headers, external=external)
     for row in rows:
-        row["marks"] = _marks(subject, row)
-    notes = _saving_notes(subject)
+        row["marks"] = _marks(context, row)
+    notes = _saving_notes(context)
     if any(_HANGS in row["marks"] for row in rows[: limit or None]):
         notes.append(f'"{_HANGS}": part of the saving is there only if the build takes an include under #if.')
-    times = with_times(subject, rows, "saved_seconds")
+    times = with_times(context, rows, "saved_seconds")
     columns = ("from", "line", "to", "saved_bytes", *times, "sources", "marks")
-    totals = {"expanded": expanded, **time_totals(subject)}
-    return subject.report(columns, rows, limit, notes, monotone=False, sizes=True, **totals)
+    totals = {"expanded": expanded, **time_totals(context)}
+    return context.report(columns, rows, limit, notes, monotone=False, sizes=True, **totals)
 
 
 def whatif(
-    subject: Subject, /, *remove: tuple[str, str] | str, by: Measure | str = Measure.BYTES, limit: int = 0
+    context: ReportContext,
+    /,
+    *remove: tuple[str, str] | str,
+    by: Measure | str = Measure.BYTES,
+    limit: int = 0,
 ) -> Report:
     """The sources that would shrink without these includes, each a pair or "FROM:TO". Changes nothing."""
     if not remove:
         raise InputError("name at least one include to remove, as FROM:TO")
-    key = "saved_seconds" if _in_seconds(subject, by) else "saved_bytes"
-    rows = ranked(_losers(subject, [_include(subject, include) for include in remove]), key)
+    key = "saved_seconds" if _in_seconds(context, by) else "saved_bytes"
+    rows = ranked(_losers(context, [_include(context, include) for include in remove]), key)
     size = sum(row["saved_bytes"] for row in rows)
     gains = [-row["saved_bytes"] for row in rows if row["saved_bytes"] < 0]
     sources = len(rows) - len(gains)
-    totals: Row = {"saved_bytes": size, "sources": sources, **time_totals(subject)}
-    summary = f"{counted(sources, 'source')} would lose {size + sum(gains):,} {_unit(subject)} in all"
-    if times := with_times(subject, rows, "saved_seconds"):
+    totals: Row = {"saved_bytes": size, "sources": sources, **time_totals(context)}
+    summary = f"{counted(sources, 'source')} would lose {size + sum(gains):,} {_unit(context)} in all"
+    if times := with_times(context, rows, "saved_seconds"):
         for part in "saved_seconds", "estimated_seconds":
             totals[part] = round(sum(row[part] for row in rows), 6)
         if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
@@ -64,22 +68,22 @@ def whatif(
     notes = [summary + "."]
     if gains:
         notes.append(
-            f"But {counted(len(gains), 'source')} would gain {sum(gains):,} {_unit(subject)}, which a "
+            f"But {counted(len(gains), 'source')} would gain {sum(gains):,} {_unit(context)}, which a "
             "precompiled header holds for them now." + (" No seconds are counted for that." if times else "")
         )
-    notes += _saving_notes(subject)
-    return subject.report(
+    notes += _saving_notes(context)
+    return context.report(
         ("path", "saved_bytes", *times), rows, limit, notes, monotone=False, sizes=True, **totals
     )
 
 
-def _losers(subject: Subject, includes: list[tuple[str, str]]) -> list[Row]:
+def _losers(context: ReportContext, includes: list[tuple[str, str]]) -> list[Row]:
     import numpy as np
 
     from incgraph.graph.savings import savings
-    from incgraph.store.shape import read_shape
+    from incgraph.store.read_back import read_shape
 
-    shape = read_shape(subject.snapshot)
+    shape = read_shape(context.snapshot)
     direct, removed = shape.edges[: shape.includes], np.zeros(len(shape.edges), np.bool_)
     for includer, included in includes:
         rows = (direct.includer == shape.paths.index(includer)) & (
@@ -95,20 +99,20 @@ def _losers(subject: Subject, includes: list[tuple[str, str]]) -> list[Row]:
         for path, (size, time, estimate) in zip(
             shape.paths, np.transpose(savings(shape, removed)).tolist(), strict=True
         )
-        if (size or time) and subject.keeps(path)
+        if (size or time) and context.keeps(path)
     ]
 
 
-def _in_seconds(subject: Subject, by: Measure | str) -> bool:
+def _in_seconds(context: ReportContext, by: Measure | str) -> bool:
     if by not in [*Measure]:
         raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(Measure)}')
     if by == Measure.SECONDS:
-        need_times(subject)
+        need_times(context)
     return by == Measure.SECONDS
 
 
-def _marks(subject: Subject, cut: Row) -> list[str]:
-    info = subject.snapshot.info
+def _marks(context: ReportContext, cut: Row) -> list[str]:
+    info = context.snapshot.info
     marks = [mark.replace("_", " ") for mark in ("conditional", "forced", "own_header") if cut[mark]]
     if cut["unconditional_bytes"] is not None and not cut["conditional"]:
         marks.append(_HANGS)
@@ -119,17 +123,17 @@ def _marks(subject: Subject, cut: Row) -> list[str]:
     return marks
 
 
-def need_costs(subject: Subject) -> int:
+def need_costs(context: ReportContext) -> int:
     """Computes the graph's costs unless it has them, and returns the expanded size of all sources."""
-    if not subject.snapshot.info.costs:
+    if not context.snapshot.info.costs:
         from incgraph.store.costs import add_costs
 
-        add_costs(subject.snapshot, subject.progress)
-    return subject.snapshot.info.expanded or 0
+        add_costs(context.snapshot, context.progress)
+    return context.snapshot.info.expanded or 0
 
 
-def size_notes(subject: Subject) -> list[str]:
-    info = subject.snapshot.info
+def size_notes(context: ReportContext) -> list[str]:
+    info = context.snapshot.info
     notes = []
     if not info.sized:
         notes.append("The input gives no sizes, so these figures count files instead of bytes.")
@@ -142,7 +146,7 @@ def size_notes(subject: Subject) -> list[str]:
         notes.append("The graph has no sources, so nothing in it has a cost.")
     elif info.expanded is not None:
         notes.append(
-            f"All {counted(info.own_sources, 'source')} expand to {info.expanded:,} {_unit(subject)}."
+            f"All {counted(info.own_sources, 'source')} expand to {info.expanded:,} {_unit(context)}."
         )
     if info.unity_files:
         notes.append(
@@ -154,34 +158,34 @@ def size_notes(subject: Subject) -> list[str]:
             "The files of a precompiled header count once, where it is built, "
             f"and not for the {counted(info.precompiled, 'unit')} using it."
         )
-    return notes + time_notes(subject)
+    return notes + time_notes(context)
 
 
-def _saving_notes(subject: Subject) -> list[str]:
-    info = subject.snapshot.info
+def _saving_notes(context: ReportContext) -> list[str]:
+    info = context.snapshot.info
     measure = "the files' own bytes" if info.sized else "files"
     return [
         f"A saving is in {measure}{'' if info.timed else ', not seconds'}. {_HONESTY}",
-        *size_notes(subject),
+        *size_notes(context),
     ]
 
 
-def _unit(subject: Subject) -> str:
-    return "bytes" if subject.snapshot.info.sized else "files"
+def _unit(context: ReportContext) -> str:
+    return "bytes" if context.snapshot.info.sized else "files"
 
 
-def _include(subject: Subject, include: tuple[str, str] | str) -> tuple[str, str]:
+def _include(context: ReportContext, include: tuple[str, str] | str) -> tuple[str, str]:
     includer, included = resolve(
-        subject, *(_split(subject, include) if isinstance(include, str) else include)
+        context, *(_split(context, include) if isinstance(include, str) else include)
     )
     return includer, included
 
 
-def _split(subject: Subject, text: str) -> tuple[str, str]:
+def _split(context: ReportContext, text: str) -> tuple[str, str]:
     """A path may hold a colon too, so with several the graph decides."""
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
     if len(splits) > 1:
-        index = FileIndex(subject, [name for split in splits for name in split])
+        index = FileIndex(context, [name for split in splits for name in split])
         splits = [split for split in splits if all(map(index.lookup, split))]
     if len(splits) != 1:
         raise InputError(

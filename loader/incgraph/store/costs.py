@@ -13,7 +13,7 @@ from incgraph.progress import Progress
 from incgraph.store import batches
 from incgraph.store.connection import Row
 from incgraph.store.elements import Columns, or_null, where
-from incgraph.store.shape import read_shape
+from incgraph.store.read_back import read_shape
 from incgraph.store.snapshot import Snapshot
 
 _FILES_PER_BATCH = 5_000

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from incgraph.facts.targets import Feeds, Input, Part, Target, Test
-from incgraph.graph import Graph
+from incgraph.graph import IncludeGraph
 from incgraph.progress import Progress
 from incgraph.store.elements import Columns, write_edges, write_nodes
 from incgraph.store.lease import Lease
@@ -17,7 +17,7 @@ _NODES: dict[Part, type[Target | Test | Input]] = {Part.TARGET: Target, Part.TES
 
 def write(
     lease: Lease,
-    graph: Graph,
+    graph: IncludeGraph,
     file_ids: Mapping[str, int],
     unit_ids: Mapping[str, Sequence[int]],
     progress: Progress,

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 
 from incgraph.facts import Effect, Role, storable
-from incgraph.graph import Graph
+from incgraph.graph import IncludeGraph
 from incgraph.graph.costs import Costs
-from incgraph.graph.model import Mark, Node, Unit, Units
+from incgraph.graph.model import GraphUnit, Mark, Node, Units
 from incgraph.progress import Progress, silent
 from incgraph.store import schema, targets
 from incgraph.store.captions import captions
@@ -29,7 +29,7 @@ _EVIDENCE = np.array(["derived", "stated"], object)
 def write(
     connection: Connection,
     name: str,
-    graph: Graph,
+    graph: IncludeGraph,
     costs: Costs | None,
     inputs: list[str],
     progress: Progress,
@@ -47,7 +47,7 @@ def write(
         shown = others.result()
     # Not among the others, where it would fight the includes for the lock on every source.
     sources = [ids[unit.source] for unit in graph.units.all]
-    write_edges(lease, "COMPILES", shown["Unit"], sources, "Writing units", progress)
+    write_edges(lease, "COMPILES", shown["GraphUnit"], sources, "Writing units", progress)
     for file, node_id in zip(graph.files, ids, strict=True):
         shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
             node_id
@@ -60,7 +60,7 @@ def write(
 
 
 def _write_routes(
-    lease: Lease, graph: Graph, costs: Costs | None, ids: list[int], progress: Progress
+    lease: Lease, graph: IncludeGraph, costs: Costs | None, ids: list[int], progress: Progress
 ) -> None:
     id_of = np.array(ids)
     for kind, edges, columns in [
@@ -71,7 +71,7 @@ def _write_routes(
         write_edges(lease, kind, *ends, f"Writing {kind.lower()}", progress, columns)
 
 
-def _write_others(lease: Lease, graph: Graph, ids: list[int]) -> defaultdict[str, list[int]]:
+def _write_others(lease: Lease, graph: IncludeGraph, ids: list[int]) -> defaultdict[str, list[int]]:
     """Units, problems and targets. Returns their ids by label."""
     units, progress = graph.units.all, silent
     unit_ids = write_nodes(lease, _unit_columns(units, graph.files), "Writing units", progress)
@@ -81,7 +81,7 @@ def _write_others(lease: Lease, graph: Graph, ids: list[int]) -> defaultdict[str
     }
     problems["effect"] = [problem.effect.value for problem in graph.problems]
     shown = defaultdict(
-        list, Unit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress)
+        list, GraphUnit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress)
     )
     if graph.targets:
         by_key = {key: ids[file] for key, file in graph.number.items()}
@@ -92,7 +92,7 @@ def _write_others(lease: Lease, graph: Graph, ids: list[int]) -> defaultdict[str
     return shown
 
 
-def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]) -> schema.GraphInfo:
+def _describe(lease: Lease, graph: IncludeGraph, costs: Costs | None, inputs: list[str]) -> schema.GraphInfo:
     external, edges = np.array([file.external for file in graph.files]), graph.topology.edges
     units = graph.units.all
     times = [unit.seconds for unit in units if unit.seconds is not None]
@@ -131,7 +131,7 @@ def _describe(lease: Lease, graph: Graph, costs: Costs | None, inputs: list[str]
     )
 
 
-def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
+def _file_columns(graph: IncludeGraph, costs: Costs | None) -> Columns:
     files: list[Node] = graph.files
     nothing = [None] * len(files)
     columns: Columns = {
@@ -160,7 +160,7 @@ def _file_columns(graph: Graph, costs: Costs | None) -> Columns:
     return columns | (file_columns(costs) if costs else {})
 
 
-def _reaching_unity_files(graph: Graph) -> list[Any]:
+def _reaching_unity_files(graph: IncludeGraph) -> list[Any]:
     is_unity_file = np.array([file.role is Role.UNITY_FILE for file in graph.files])
     if not is_unity_file.any():
         return []
@@ -168,7 +168,7 @@ def _reaching_unity_files(graph: Graph) -> list[Any]:
     return or_null(graph.variants.count_reach(graph.topology, is_source, is_unity_file).sources)
 
 
-def _own_seconds(graph: Graph) -> list[Any]:
+def _own_seconds(graph: IncludeGraph) -> list[Any]:
     traces = [unit.trace for unit in graph.units.all if unit.trace]
     microseconds = np.zeros(len(graph.files), np.int64)
     for trace in traces:
@@ -176,7 +176,7 @@ def _own_seconds(graph: Graph) -> list[Any]:
     return or_null(microseconds / 1e6) if traces else []
 
 
-def _unit_columns(units: list[Unit], files: list[Node]) -> Columns:
+def _unit_columns(units: list[GraphUnit], files: list[Node]) -> Columns:
     return {
         "id": [*range(len(units))],
         "source": [files[unit.source].path for unit in units],
@@ -191,7 +191,7 @@ def _unit_columns(units: list[Unit], files: list[Node]) -> Columns:
     }
 
 
-def _include_columns(graph: Graph, costs: Costs | None, rows: slice) -> Columns:
+def _include_columns(graph: IncludeGraph, costs: Costs | None, rows: slice) -> Columns:
     includes = graph.includes
     marks = includes.marks[rows]
     known = marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL) != 0

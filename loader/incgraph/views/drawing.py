@@ -8,7 +8,7 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.report import Row
-from incgraph.views.picture import Edge, Picture
+from incgraph.views.picture import Arrow, Picture
 from incgraph.views.text import printable
 
 LAYOUT_SECONDS = 60.0
@@ -162,7 +162,7 @@ def _caption(picture: Picture, reach: str, conditional: str) -> list[str]:
     return [picture.title, *picture.notes, *[f"Arrows {arrows}."] * bool(arrows)]
 
 
-def _cycles(picture: Picture) -> set[Edge]:
+def _cycles(picture: Picture) -> set[Arrow]:
     cycle = {file["path"]: file["cycle"] for file in picture.files}
     return {
         edge
@@ -179,7 +179,7 @@ def _role(picture: Picture, file: Row) -> str:
     return "focus" if file["path"] == picture.focus else "external" if file["external"] else str(file["kind"])
 
 
-def _is_reach(edge: Edge) -> bool:
+def _is_reach(edge: Arrow) -> bool:
     return edge.evidence == "reaches"
 
 

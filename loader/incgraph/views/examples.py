@@ -4,7 +4,7 @@ import posixpath
 from typing import Any
 
 from incgraph.catalogue import Query
-from incgraph.reports.report import Subject
+from incgraph.reports.report import ReportContext
 from incgraph.views.paste import literal
 
 HEADER = "include/base/log.h"
@@ -13,9 +13,9 @@ SOURCE = "src/app/main.cpp"
 Swaps = dict[str, Any]  # By an example's literal, the value to use instead.
 
 
-def swaps(subject: Subject) -> Swaps:
+def swaps(context: ReportContext) -> Swaps:
     found: Swaps = {}
-    for row in subject.snapshot.ask("examples", header=HEADER, source=SOURCE):
+    for row in context.snapshot.ask("examples", header=HEADER, source=SOURCE):
         name = posixpath.basename
         for example, real in (
             (HEADER, row["header"]),

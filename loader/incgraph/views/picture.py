@@ -8,7 +8,7 @@ from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import resolve
 from incgraph.reports.region import Above, Below
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 
 DEFAULT_DEPTH = 1
 
@@ -19,7 +19,7 @@ class Direction(StrEnum):
     INCLUDERS = "includers"
 
 
-class Edge(NamedTuple):
+class Arrow(NamedTuple):
     includer: str
     included: str
     evidence: str  # "reaches" for a route that the input does not show.
@@ -37,12 +37,12 @@ class Picture:
     title: str
     notes: list[str]  # Why it is not the whole truth. Every format shows them.
     files: list[Row]
-    edges: list[Edge]
+    edges: list[Arrow]
     focus: str | None
 
 
 def choose(
-    subject: Subject,
+    context: ReportContext,
     /,
     file: str | None = None,
     *,
@@ -52,7 +52,7 @@ def choose(
     limit: int = 0,
 ) -> Picture:
     """The files, and every edge between them. `limit` keeps the nearest, or the most shared."""
-    info = subject.snapshot.info
+    info = context.snapshot.info
     if direction not in [*Direction]:
         raise InputError(f"the direction is one of: {', '.join(Direction)}")
     if limit < 0 or (depth is not None and depth < 1):
@@ -63,18 +63,18 @@ def choose(
                 "--depth and --direction go with a FILE\nFor example: incgraph draw log.h --depth 2"
             )
         focus, title = None, f'Includes of graph "{info.name}"'
-        found = sorted(subject.snapshot.ask("details", paths=None), key=lambda row: -row["dependents"])
+        found = sorted(context.snapshot.ask("details", paths=None), key=lambda row: -row["dependents"])
     else:
-        [focus] = resolve(subject, file)
+        [focus] = resolve(context, file)
         depth = depth or DEFAULT_DEPTH
         about = "Includers and includes" if direction == Direction.BOTH else direction.capitalize()
         title = f"{about} of {focus}, to depth {depth}"
-        found = _around(subject, focus, depth, Direction(direction))
+        found = _around(context, focus, depth, Direction(direction))
 
     kept = [
         row
         for row in found
-        if row["path"] == focus or (subject.keeps(row["path"]) and (external or not row["external"]))
+        if row["path"] == focus or (context.keeps(row["path"]) and (external or not row["external"]))
     ]
     files = sorted(kept[: limit or None], key=lambda row: row["path"])
     notes = []
@@ -93,22 +93,22 @@ def choose(
     return Picture(info.name, info.complete, title, notes, files, edges, focus)
 
 
-def _taken_with(focus: str, edges: list[Edge], files: dict[str, Row]) -> list[Edge]:
+def _taken_with(focus: str, edges: list[Arrow], files: dict[str, Row]) -> list[Arrow]:
     """Another unit's include between two of these files would show a route that `focus` is no part of."""
     own = set(files[focus]["variants"] or [0])
 
-    def is_taken(edge: Edge) -> bool:
+    def is_taken(edge: Arrow) -> bool:
         shared = own.intersection(files[edge.includer]["variants"] or [0]) or own
         return not shared <= edge.skipped_by
 
     return [*filter(is_taken, edges)]
 
 
-def _edges_among(files: list[Row]) -> list[Edge]:
+def _edges_among(files: list[Row]) -> list[Arrow]:
     """From rows of the query `details`."""
     paths = {row["path"] for row in files}
     edges = (
-        Edge._make([row["path"], *hop[:6], frozenset(hop[6] or ())])
+        Arrow._make([row["path"], *hop[:6], frozenset(hop[6] or ())])
         for row in files
         for hop in row["includes"]
         if hop[0] in paths
@@ -116,8 +116,8 @@ def _edges_among(files: list[Row]) -> list[Edge]:
     return sorted(edges, key=lambda edge: edge[:2])
 
 
-def _around(subject: Subject, focus: str, depth: int, direction: Direction) -> list[Row]:
-    snapshot = subject.snapshot
+def _around(context: ReportContext, focus: str, depth: int, direction: Direction) -> list[Row]:
+    snapshot = context.snapshot
     includers, includes = direction != Direction.INCLUDES, direction != Direction.INCLUDERS
     hops = {focus: 0}
     if snapshot.info.variants == 1:

@@ -9,9 +9,9 @@ from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.prose import counted
 from incgraph.workspace import checkout, settings
-from incgraph.workspace.freshness import Changes
-from incgraph.workspace.recipe import Flags, Recipe
-from incgraph.workspace.stamp import Stamp
+from incgraph.workspace.load_options import LoadFlags, LoadOptions
+from incgraph.workspace.staleness.comparison import ChangedInputs
+from incgraph.workspace.staleness.fingerprint import Fingerprint
 
 if TYPE_CHECKING:
     from incgraph.store.schema import GraphInfo
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _NAMED = 3
 
 
-def staleness(info: "GraphInfo", changes: Changes) -> str | None:
+def staleness(info: "GraphInfo", changes: ChangedInputs) -> str | None:
     paths, whole = changes
     if not paths:
         unsure = "The graph may be stale: there was no time to compare all its files. Run `{}`."
@@ -50,7 +50,7 @@ def other_checkout(info: "GraphInfo", folder: Path) -> Path | None:
     if not (info.root and os.path.isdir(info.root)) or folder == Path(info.root):
         return None
     inputs = [Path(os.path.realpath(path)) for path in info.inputs]
-    files = stamp.files if (stamp := Stamp.of(info.stamp)) else []
+    files = stamp.files if (stamp := Fingerprint.of(info.stamp)) else []
     code = [path for path in files if path.endswith(checkout.CODE_ENDINGS)]
     return checkout.foreign(folder, Path(info.root), inputs, code)
 
@@ -59,8 +59,8 @@ def _mending(info: "GraphInfo") -> str:
     """The shortest command that repeats the graph's load, from where the user stands."""
     try:
         found = settings.find()
-        named = Recipe.asked([], Flags(), found)
-        plain = settings.graph_name(None) == info.name, named in (None, Recipe.of(info))
+        named = LoadOptions.asked([], LoadFlags(), found)
+        plain = settings.graph_name(None) == info.name, named in (None, LoadOptions.of(info))
     except InputError:
         plain = False, False
     graph = [] if plain[0] else ["--graph", info.name]

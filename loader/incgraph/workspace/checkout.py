@@ -6,7 +6,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from incgraph.readers.known_names import CODE_SUFFIXES
+from incgraph.files.known_names import CODE_SUFFIXES
 
 CODE_ENDINGS = tuple(CODE_SUFFIXES)
 # A Makefile is not among them: projects in every language have one.

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from incgraph.build.trust import refusal
+from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError, cause_of
 from incgraph.facts import storable
-from incgraph.readers.code.commands.trust import refusal
-from incgraph.readers.code.commands.units import Unit
 from incgraph.readers.code.load import open_build
 from incgraph.readers.options import ReadOptions
 from incgraph.workspace.settings import DATABASE
@@ -20,7 +20,7 @@ _VENDORED = ("third_party", "third-party", "thirdparty", "3rdparty", "vendor", "
 
 
 @dataclass(frozen=True)
-class Found:
+class ProjectSurvey:
     build: str | None  # The input that holds the compile database, from the project's folder.
     refusal: str | None  # Why the settings cannot ask for `exact`.
     passed_over: list[str]  # A sentence for each other compile database.
@@ -28,7 +28,7 @@ class Found:
     vendored: list[str]  # Only suggested: the build compiles them, so answers without them are too small.
 
 
-def look_at(folder: Path) -> Found:
+def look_at(folder: Path) -> ProjectSurvey:
     build, why_not, remarks = None, None, []
     for database in _databases(folder):
         name, inside = os.path.relpath(database, folder), database.is_relative_to(folder)
@@ -52,7 +52,7 @@ def look_at(folder: Path) -> Found:
     made = [each for each in _made_folders(folder) if not (used and used.is_relative_to(each))]
     excludes = [glob_of(each.relative_to(folder).as_posix()) for each in made]
     vendored = [glob_of(name) for name in _VENDORED if (folder / name).is_dir()]
-    return Found(build, why_not, remarks, excludes, vendored)
+    return ProjectSurvey(build, why_not, remarks, excludes, vendored)
 
 
 def glob_of(folder: str) -> str:
@@ -80,7 +80,7 @@ def _may_build(sibling: Path, folder: Path) -> bool:
     return folder.name.lower() in name or name.startswith(("build", "_build", "cmake-build", "out", "obj"))
 
 
-def _refusal(units: list[Unit], folder: Path) -> str | None:
+def _refusal(units: list[TranslationUnit], folder: Path) -> str | None:
     if not any(unit.can_be_asked for unit in units):
         return "the build's compiler is not one that incgraph can ask"
     causes = ((unit, refusal(unit, str(folder))) for unit in units if unit.can_be_asked)

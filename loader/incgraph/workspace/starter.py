@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from incgraph.build.folders import declared_sources
 from incgraph.errors import FileError, readable
-from incgraph.readers.code.files.build_folders import declared_sources
-from incgraph.readers.code.files.disk import Disk
+from incgraph.files.disk import Disk
 from incgraph.workspace import checkout, discovery, settings
 
 _COMMENTS = {
@@ -124,7 +124,7 @@ def _replace(path: Path, lines: str, old: str) -> None:
         Path(draft.name).replace(path)
 
 
-def _notes(folder: Path, values: dict[str, Any], found: discovery.Found | None) -> list[str]:
+def _notes(folder: Path, values: dict[str, Any], found: discovery.ProjectSurvey | None) -> list[str]:
     how = "exactly, with the system's headers" if values.get("exact") and values.get("system") else None
     inputs = "the source tree" if values["inputs"] == _WHOLE_TREE else ", ".join(values["inputs"])
     notes = [f'Graph "{values["graph"]}" is loaded from {inputs}{f", {how}" if how else ""}.']

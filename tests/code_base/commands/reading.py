@@ -3,9 +3,9 @@
 import json
 
 from files import write
-from incgraph.readers.code.commands.database import read_database
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import Disk
+from incgraph.build.database import read_database
+from incgraph.build.units import TranslationUnit
+from incgraph.files.disk import Disk
 
 
 def entry(root, command, file="m.c", directory=".", **more):
@@ -18,4 +18,8 @@ def written(root, *entries):
 
 
 def units(root, *entries):
-    return [item for item in read_database(str(written(root, *entries)), Disk()) if isinstance(item, Unit)]
+    return [
+        item
+        for item in read_database(str(written(root, *entries)), Disk())
+        if isinstance(item, TranslationUnit)
+    ]

@@ -6,10 +6,10 @@ import pytest
 
 from code_base.workshop import build, database, load
 from files import write
+from incgraph.build.commands.arguments import split
 from incgraph.errors import InputError
 from incgraph.facts import File
 from incgraph.readers import code
-from incgraph.readers.code.commands.words import split
 
 TWINS = {"m.c": "#include <x.h>", "a/x.h": "", "b/x.h": ""}
 

@@ -8,10 +8,10 @@ import pytest
 from code_base.commands.reading import entry, units, written
 from code_base.workshop import build, load
 from files import write
-from incgraph.readers.code.commands.compiler_folders import environment, listed_folders
-from incgraph.readers.code.commands.search_paths import SearchPaths
-from incgraph.readers.code.files.disk import Disk
-from incgraph.readers.code.files.project import Project
+from incgraph.build.compiler.system_folders import environment, listed_folders
+from incgraph.build.include_paths import SearchPaths
+from incgraph.files.disk import Disk
+from incgraph.files.project import Project
 
 FILES = {
     "m.c": "#include <x.h>",
@@ -91,7 +91,7 @@ def test_where_quotes_look(tmp_path, command, found):
 def test_ti_names_its_source_and_object_by_options(tmp_path):
     command = "armcl --c_file=m.c --obj_directory=out --run_linker -Ib"
     [unit] = units(write(tmp_path, FILES), entry(tmp_path, command))
-    assert (unit.dialect, unit.words, unit.flags.folders) == ("ti", command.split(), ())
+    assert (unit.dialect, unit.arguments, unit.flags.folders) == ("ti", command.split(), ())
     assert unit.output == str(tmp_path / "out/m.o")
 
 
@@ -111,7 +111,7 @@ def test_the_search_order_is_the_compilers(tmp_path, compiler):
         command = " ".join([*variables, compiler, "-nostdinc -iprefix ./", *given, "-E -v m.c"])
         [unit] = units(tmp_path, entry(tmp_path, command))
         done = subprocess.run(
-            unit.words, cwd=tmp_path, env=environment(unit.environment), capture_output=True, text=True
+            unit.arguments, cwd=tmp_path, env=environment(unit.environment), capture_output=True, text=True
         )
         quoted, angled = listed_folders(done.stderr, str(tmp_path))
         ours = SearchPaths(Project(str(tmp_path), Disk()), [], False).of(unit)

@@ -45,7 +45,7 @@ def test_the_compiler_is_found(tmp_path, form):
     result = loaded(tmp_path, command)
     assert (result.edges, result.complete) == ({"m.c -> a/x.h"}, True)
     [unit] = units(tmp_path, entry(tmp_path, command))
-    assert unit.words == ["gcc", "-Ia", "-c", "m.c"]
+    assert unit.arguments == ["gcc", "-Ia", "-c", "m.c"]
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_folders_and_variables_are_followed(tmp_path, command, exact):
 def test_automake_finds_a_source_outside_the_build_folder(tmp_path):
     write(tmp_path, TWINS | {"out/Makefile": ""})
     [unit] = units(tmp_path, entry(tmp_path, "gcc -c `test -f 'm.c' || echo '../'`m.c", directory="out"))
-    assert (unit.source, unit.words) == (str(tmp_path / "m.c"), ["gcc", "-c", "../m.c"])
+    assert (unit.source, unit.arguments) == (str(tmp_path / "m.c"), ["gcc", "-c", "../m.c"])
 
 
 @pytest.mark.parametrize(
@@ -146,8 +146,8 @@ def test_each_source_of_a_command_gets_a_command_of_its_own(tmp_path):
     write(tmp_path, dict.fromkeys(["m.c", "n.c", "all.c"], ""))
     command = "cc -include all.c ./m.c -x c++ n.c -x none old.o -o prog"
     first, second = units(tmp_path, entry(tmp_path, command))
-    assert " ".join(first.words) == "cc -include all.c ./m.c -x c++ -x none -o prog"
-    assert " ".join(second.words) == "cc -include all.c -x c++ n.c -x none -o prog"
+    assert " ".join(first.arguments) == "cc -include all.c ./m.c -x c++ -x none -o prog"
+    assert " ".join(second.arguments) == "cc -include all.c -x c++ n.c -x none -o prog"
     assert [unit.flags.settings.get("language") for unit in (first, second)] == [None, "c++"]
     assert len(units(tmp_path, entry(tmp_path, command), entry(tmp_path, command, "n.c"))) == 2
 

@@ -8,9 +8,9 @@ import pytest
 
 from code_base.workshop import database
 from files import write
-from incgraph.readers.code.commands.search_paths import SearchPaths
-from incgraph.readers.code.compiler.run import run_jobs
-from incgraph.readers.code.compiler.steps import Job
+from incgraph.build.include_paths import SearchPaths
+from incgraph.preprocess.fallback.run import run_jobs
+from incgraph.preprocess.includes import Job
 from incgraph.readers.code.load import open_build
 from incgraph.readers.options import ReadOptions
 

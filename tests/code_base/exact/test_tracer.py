@@ -6,7 +6,7 @@ from code_base.preprocessor.oracle import ours
 from code_base.workshop import build, database
 from files import write
 from incgraph.facts import Taken
-from incgraph.readers.code.exact import tracer
+from incgraph.preprocess import tracer
 from incgraph.readers.code.load import open_build
 from incgraph.readers.options import ReadOptions
 

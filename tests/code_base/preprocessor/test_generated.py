@@ -9,7 +9,7 @@ from code_base.preprocessor.oracle import compilers, ours
 from code_base.preprocessor.programs import Program
 from code_base.workshop import build
 from files import write
-from incgraph.readers.code.preprocessor import machine, native_machine, replay
+from incgraph.preprocess.interpreter import machine, native_machine, replay
 
 pytestmark = pytest.mark.tools
 

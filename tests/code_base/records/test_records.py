@@ -7,8 +7,8 @@ import pytest
 
 from code_base.workshop import database, load, snapshot
 from files import write
+from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
-from incgraph.readers.code.records.depfiles import parse_depfile
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 from code_base.workshop import database, load
 from files import write
+from incgraph.build.records.deps_log import read_deps_log
 from incgraph.errors import InputError
-from incgraph.readers.code.records.deps_log import read_deps_log
 
 FILES = {
     "x.c": '#include "common.h"',

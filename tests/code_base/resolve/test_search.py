@@ -5,12 +5,12 @@ import random
 import pytest
 
 from files import write
-from incgraph.readers.code.commands.search_paths import SearchPath
-from incgraph.readers.code.files.disk import Disk
-from incgraph.readers.code.files.project import Project
-from incgraph.readers.code.resolve.build_resolver import BuildResolver
-from incgraph.readers.code.resolve.places import Places
-from incgraph.readers.code.resolve.search import look_up
+from incgraph.build.include_paths import SearchPath
+from incgraph.files.disk import Disk
+from incgraph.files.project import Project
+from incgraph.preprocess.scan.build_resolver import BuildResolver
+from incgraph.preprocess.scan.headers import ScannedHeaders
+from incgraph.preprocess.search.lookup import look_up
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -25,7 +25,7 @@ def test_all_paths_at_once_agree_with_each_alone(tmp_path, seed):
         for _ in range(12)
     }
     paths = {path: 1 << number for number, path in enumerate(drawn)}
-    places = Places(disk.real)
+    places = ScannedHeaders(disk.real)
     resolver = BuildResolver(Project(str(tmp_path), disk), places, paths, unbuilt=False)
     for _ in range(40):
         folder, is_next = chance.choice(folders), chance.random() < 0.3

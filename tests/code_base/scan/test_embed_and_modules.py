@@ -7,8 +7,8 @@ import pytest
 
 from code_base.workshop import build, load
 from files import write
-from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.syntax.directives import MODULE, scan
+from incgraph.build.records.depfiles import parse_depfile
+from incgraph.preprocess.syntax.directives import MODULE, scan
 
 EMBEDDING = {
     "m.c": '#define F "by_macro.bin"\nchar a[] = {\n#embed "beside.bin" limit(4)\n,\n#embed <logo.bin>\n,\n'

@@ -2,7 +2,7 @@
 
 import pytest
 
-from incgraph.readers.code.syntax.directives import scan
+from incgraph.preprocess.syntax.directives import scan
 
 
 def names(text):

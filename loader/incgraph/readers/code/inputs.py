@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from incgraph.build.path_map import PathMap
+from incgraph.build.records.kinds import times_under
 from incgraph.errors import FileError
 from incgraph.facts import SOURCE_SUFFIXES
-from incgraph.readers.code.buildsystem.kinds import times_under
-from incgraph.readers.code.commands.path_map import PathMap
-from incgraph.readers.code.files.disk import Disk, child, parent
-from incgraph.readers.code.files.project import suffix
+from incgraph.files.disk import Disk, child, parent
+from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.files.project import suffix
 from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
 from incgraph.readers.code.ninja_folders import log_of_build
 from incgraph.readers.code.records.records import Records
-from incgraph.readers.known_names import CODE_SUFFIXES
 from incgraph.readers.options import InputKind
 
 

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from incgraph.readers.code.buildsystem.kinds import holds_times, times_under
-from incgraph.readers.code.files.disk import Disk, child
-from incgraph.readers.code.files.project import NEVER_CODE, suffix
-from incgraph.readers.code.files.text import plain
-from incgraph.readers.code.records.deps_log import SIGNATURE
-from incgraph.readers.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES
+from incgraph.build.records.deps_log import SIGNATURE
+from incgraph.build.records.kinds import holds_times, times_under
+from incgraph.files.disk import Disk, child
+from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES
+from incgraph.files.project import NEVER_CODE, suffix
+from incgraph.files.text import plain
 from incgraph.readers.options import InputKind
 
 DATABASE = "compile_commands.json"

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from incgraph.build.units import TranslationUnit
 from incgraph.facts import Effect, Fact, Root
-from incgraph.readers.code.collect.edges import Edges
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.exact.tracer import get_ready
-from incgraph.readers.code.files.disk import Disk
-from incgraph.readers.code.files.project import Project, choose_root
-from incgraph.readers.code.files.workers import Workers
+from incgraph.files.disk import Disk
+from incgraph.files.project import Project, choose_root
+from incgraph.preprocess.syntax.scan_cache import Scans
+from incgraph.preprocess.tracer import get_ready
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.steps.closing import doubts, file_facts
 from incgraph.readers.code.steps.databases import check_options, check_trust, read_databases, wanted_units
@@ -19,8 +19,8 @@ from incgraph.readers.code.steps.origins import check_placement, check_sources_e
 from incgraph.readers.code.steps.recorded import add_nearby_records, add_records, read_records, recorded_units
 from incgraph.readers.code.steps.root import find_root
 from incgraph.readers.code.steps.targets import add_targets
-from incgraph.readers.code.syntax.scan_cache import Scans
 from incgraph.readers.options import ReadOptions
+from incgraph.workers import Workers
 
 
 def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
@@ -42,7 +42,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
         units = wanted_units(databases.units, project, options)
         check_trust(units, project, options)
 
-        edges = Edges(project, Scans(workers, options.progress, options.overlay))
+        edges = IncludeCollector(project, Scans(workers, options.progress, options.overlay))
         build = yield from follow_build(inputs, units, databases.units, edges, workers, options)
         tree = yield from follow_tree(inputs, edges, options)
         problems = doubts(inputs, build, tree, edges, options)
@@ -58,7 +58,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
         )
 
 
-def open_build(paths: Sequence[Path], options: ReadOptions) -> tuple[Project, list[Unit]]:
+def open_build(paths: Sequence[Path], options: ReadOptions) -> tuple[Project, list[TranslationUnit]]:
     """The project under `options.root`, and the units that a load of `paths` reads."""
     disk = Disk(options.overlay)
     databases = read_databases(sort_inputs(disk, paths, options.kind), disk, options)

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from incgraph.build.path_map import PathMap
+from incgraph.build.system.manifest import Manifest, read_manifest
+from incgraph.build.system.ninja import manifests_in
 from incgraph.errors import FileError
-from incgraph.readers.code.buildsystem.manifest import Manifest, read_manifest
-from incgraph.readers.code.buildsystem.ninja import manifests_in
-from incgraph.readers.code.commands.path_map import PathMap
-from incgraph.readers.code.files.disk import Disk, ancestry, child, parent
+from incgraph.files.disk import Disk, ancestry, child, parent
 from incgraph.readers.code.kinds import DEPS_LOG
 
 

@@ -8,17 +8,18 @@ from incgraph.prose import counted
 from incgraph.reports import rules as rule_files
 from incgraph.reports.check.checker import Checker
 from incgraph.reports.check.stored import Stored
-from incgraph.reports.report import Report, Row, Subject, warned
+from incgraph.reports.report import Report, ReportContext, Row, warned
 from incgraph.reports.rules import Baseline, Budget
 from incgraph.reports.sizes import size_notes
-from incgraph.workspace import freshness, settings
+from incgraph.workspace import settings
 from incgraph.workspace.checkout import git_top
+from incgraph.workspace.staleness import comparison
 
 Place = str | PathLike[str] | None
 
 
 def check(
-    subject: Subject,
+    context: ReportContext,
     rules: Place,
     *,
     baseline: Place = None,
@@ -37,20 +38,20 @@ def check(
         raise InputError(
             f"--update-baseline needs --baseline FILE to write to, or `baseline` in {settings.NAME}"
         )
-    if update_baseline and strict and freshness.changed(subject.snapshot.info):
+    if update_baseline and strict and comparison.changed(context.snapshot.info):
         raise InputError("the graph is stale, so --strict records no baseline from it\nLoad it again.")
     known = rule_files.read_baseline(baseline) if baseline and not update_baseline else {}
     all_rules = rule_files.read_rules(rules)
-    checker = Checker(Stored(subject), rules, known)
+    checker = Checker(Stored(context), rules, known)
     found = [violation for rule in all_rules for violation in checker.violations(rule)]
     today: Baseline = {key: violation.figure for violation in found for key in violation.keys}
     sized = any(isinstance(rule, Budget) and rule.bounds.keys() & {"cost", "expanded"} for rule in all_rules)
-    notes = size_notes(subject) if sized else []
+    notes = size_notes(context) if sized else []
     if baseline and update_baseline:
         known = rule_files.write_baseline(baseline, today, ratchet)
         notes.append(f"Wrote {baseline}.")
     new = [row for violation in found if (row := violation.beyond(known))]
-    rows = [row for row in new if subject.keeps(row["from"])]
+    rows = [row for row in new if context.keeps(row["from"])]
     recorded = f", and {len(found) - len(new):,} in the baseline" if baseline else ""
     notes.append(f"{counted(len(all_rules), 'rule')}: {counted(len(rows), 'violation')}{recorded}.")
     if mended := known.keys() - today.keys():
@@ -58,8 +59,8 @@ def check(
     budgets = [(figure, known[key]) for key, figure in today.items() if figure is not None and key in known]
     if shrunk := sum(held is not None and figure < held for figure, held in budgets):
         notes.append(f"Smaller than in the baseline: {shrunk:,}. --update-baseline holds them to that.")
-    totals = {"violations": len(rows), **placing(subject)}
-    report = subject.report(("rule", "detail", "chain"), rows, limit, notes, **totals)
+    totals = {"violations": len(rows), **placing(context)}
+    report = context.report(("rule", "detail", "chain"), rows, limit, notes, **totals)
     if ratchet and any(held is None for _, held in budgets):
         advice = "Record them with --ratchet --update-baseline."
         return warned(report, f"{baseline} has no figures, so the budget violations in it may grow. {advice}")
@@ -76,9 +77,9 @@ def chosen(rules: Place, baseline: Place, *, may_be_new: bool = False) -> tuple[
     return rules, own_baseline if theirs and own_baseline and (may_be_new or own_baseline.exists()) else None
 
 
-def placing(subject: Subject) -> Row:
+def placing(context: ReportContext) -> Row:
     """The root's path in its repository, unless it is the top. An annotation names a file from there."""
-    root = subject.snapshot.info.root
+    root = context.snapshot.info.root
     top = git_top(Path(root)) if root else None
     return (
         {"root_in_repository": Path(root).relative_to(top).as_posix()}

@@ -11,7 +11,7 @@ from incgraph import globs
 from incgraph.errors import InputError
 from incgraph.reports.check.web import Hop, Web
 from incgraph.reports.report import Row
-from incgraph.reports.rules import Baseline, Budget, Forbidden, Key, Layers, NoCycles, Rule
+from incgraph.reports.rules import Baseline, Budget, Forbidden, Layers, NoCycles, Rule, ViolationKey
 
 
 class Checked(Protocol):
@@ -28,7 +28,7 @@ class Checked(Protocol):
 
 @dataclass(frozen=True)
 class Violation:
-    keys: list[Key]  # It is new if any of these is.
+    keys: list[ViolationKey]  # It is new if any of these is.
     row: Row
     figure: int | None = None  # Of a budget.
 
@@ -43,7 +43,9 @@ class Violation:
 
 
 class Checker:
-    def __init__(self, graph: Checked, source: Path, known: Container[Key], *, lenient: bool = False) -> None:
+    def __init__(
+        self, graph: Checked, source: Path, known: Container[ViolationKey], *, lenient: bool = False
+    ) -> None:
         """If `lenient`, a glob may match nothing: the rules may be younger than the files."""
         self._graph = graph
         self._source = source
@@ -97,7 +99,9 @@ class Checker:
             if any(hop["probe"] for hop in hops):  # A `__has_include` closes no cycle.
                 hops = [hop for hop in hops if not hop["probe"] and hop["from"] in web.reached(hop["to"])]
             lines = {
-                Key(rule.name, hop["from"], hop["to"]): hop["line"] for hop in hops if hop["from"] in watched
+                ViolationKey(rule.name, hop["from"], hop["to"]): hop["line"]
+                for hop in hops
+                if hop["from"] in watched
             }
             if not lines:
                 continue
@@ -120,7 +124,7 @@ class Checker:
                     detail = f"{figure} is {figures[figure]:,}, over {most:,}"
                     row = _on_route(rule, {"files": [file["path"]], "lines": []}, detail).row
                     yield Violation(
-                        [Key(rule.name, file["path"], figure)], row | {"to": None}, figures[figure]
+                        [ViolationKey(rule.name, file["path"], figure)], row | {"to": None}, figures[figure]
                     )
 
     def _matching(self, rule: Rule, patterns: Sequence[str], *, may_be_absent: bool = False) -> list[str]:
@@ -155,4 +159,4 @@ def _on_route(rule: Rule, route: Row, detail: str) -> Violation:
         "detail": detail,
         "chain": [f"{path}:{line}" if line else path for path, line in zip_longest(files, lines)],
     }
-    return Violation([Key(rule.name, files[0], files[-1])], row)
+    return Violation([ViolationKey(rule.name, files[0], files[-1])], row)

@@ -4,17 +4,17 @@ from collections.abc import Collection
 
 from incgraph.reports.check.web import Hop, Web
 from incgraph.reports.region import Below
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 from incgraph.reports.search import bits
 from incgraph.reports.sizes import need_costs
 
 
 class Stored:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._ask = subject.snapshot.ask
+    def __init__(self, context: ReportContext) -> None:
+        self._context = context
+        self._ask = context.snapshot.ask
         self.files = self._ask("paths")
-        self.sized = subject.snapshot.info.sized
+        self.sized = context.snapshot.info.sized
 
     def routes(self, starts: list[str], ends: list[str], avoid: list[str]) -> list[Row]:
         """The server's own shortest chains differ from load to load, so it only finds the files concerned."""
@@ -34,8 +34,8 @@ class Stored:
 
     def figures(self, paths: list[str], wanted: Collection[str]) -> list[Row]:
         if "cost" in wanted:
-            need_costs(self._subject)
-        snapshot, weigh = self._subject.snapshot, "deps" in wanted or "expanded" in wanted
+            need_costs(self._context)
+        snapshot, weigh = self._context.snapshot, "deps" in wanted or "expanded" in wanted
         if not weigh or snapshot.info.variants == 1:
             return self._ask("check-budgets", paths=paths, weigh=weigh)
         weights = Below(snapshot, paths).weights()

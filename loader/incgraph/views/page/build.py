@@ -3,7 +3,7 @@
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.prose import counted
 from incgraph.reports.changed import Changed
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 from incgraph.views.page.columns import Columns
 from incgraph.views.text import printable
 
@@ -11,12 +11,12 @@ from incgraph.views.text import printable
 _TRACE_ENTRIES = 1_000_000
 
 
-def units(subject: Subject, columns: Columns) -> Row:
+def units(context: ReportContext, columns: Columns) -> Row:
     """By id. A trace is its files, and then each one's own microseconds."""
-    info = subject.snapshot.info
+    info = context.snapshot.info
     pairs = sum(row["sources"] for row in columns.rows) * info.traced // max(info.sources, 1)
     fits = pairs <= _TRACE_ENTRIES
-    rows = subject.snapshot.ask("unit-list", traces=fits) if info.units else []
+    rows = context.snapshot.ask("unit-list", traces=fits) if info.units else []
     # A stored trace numbers the files in Python's order of paths.
     number = [index for _, index in sorted(columns.number.items())]
 
@@ -42,9 +42,9 @@ def _siblings(units: list[Row]) -> dict[int, list[int]]:
     return {unit: group for group in by_object.values() if len(group) > 1 for unit in group}
 
 
-def parts(subject: Subject, columns: Columns) -> list[Row]:
+def parts(context: ReportContext, columns: Columns) -> list[Row]:
     """The units first, by id. A part's `next` are those made or run after it, and `files` those generated."""
-    rows = subject.snapshot.ask("page-build") if subject.snapshot.info.units else []
+    rows = context.snapshot.ask("page-build") if context.snapshot.info.units else []
     rows = [row for row in rows if row["label"] != "Input" or row["key"] in columns.number]
     rows.sort(key=lambda row: row["label"] != "Unit")
     place = {(row["label"], row["key"]): index for index, row in enumerate(rows)}
@@ -70,11 +70,11 @@ def parts(subject: Subject, columns: Columns) -> list[Row]:
     return [*map(part, rows)]
 
 
-def gaps(subject: Subject) -> list[str]:
+def gaps(context: ReportContext) -> list[str]:
     """Why a sheet's binaries and tests may be too few."""
-    if not subject.snapshot.info.units:
+    if not context.snapshot.info.units:
         return []
-    [outline] = subject.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])
+    [outline] = context.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])
     notes = []
     if outline["gaps"]:
         what = "Times, binaries or tests" if Changed(outline).tests_may_be_missing else "Times or binaries"

@@ -7,7 +7,7 @@ have is a map by number.
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 from incgraph.views.text import printable
 
 MARKS = ("", "conditional", "forced", "unknown route")
@@ -16,7 +16,7 @@ _PROPERTIES = ("kind", "bytes", "direct", "dependents", "sources", "cost", "seco
 _RARE = ("external", "variants", "units", "estimated", "role")
 
 
-class _Hop(NamedTuple):
+class _EdgeColumns(NamedTuple):
     includer: int
     included: int
     direct: bool
@@ -33,12 +33,12 @@ class _Hop(NamedTuple):
 
 
 class Columns:
-    def __init__(self, subject: Subject) -> None:
-        self.rows = subject.snapshot.ask("page-files")
+    def __init__(self, context: ReportContext) -> None:
+        self.rows = context.snapshot.ask("page-files")
         self.number = {row["path"]: index for index, row in enumerate(self.rows)}
-        self.hidden = {index for path, index in self.number.items() if not subject.keeps(path)}
+        self.hidden = {index for path, index in self.number.items() if not context.keeps(path)}
         hops = (
-            _Hop(index, self.number[included], *rest)
+            _EdgeColumns(index, self.number[included], *rest)
             for index, row in enumerate(self.rows)
             for included, *rest in row["includes"]
         )

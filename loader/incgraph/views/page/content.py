@@ -5,7 +5,7 @@ from pathlib import Path
 
 from incgraph.prose import counted
 from incgraph.reports import routes, sizes
-from incgraph.reports.report import Row, Subject
+from incgraph.reports.report import ReportContext, Row
 from incgraph.views.page import build
 from incgraph.views.page.columns import MARKS, Columns
 
@@ -14,7 +14,7 @@ CUTS = 200
 _TOTALS = ("files", "externals", "sources", "includes", "reaches", "expanded", "sized")
 
 
-def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) -> Row:
+def gather(context: ReportContext, /, *, fixes: str | os.PathLike[str] | None = None) -> Row:
     """The page's data. `fixes` is a file with the JSON of a `fix` run."""
     run = None
     if fixes is not None:
@@ -22,8 +22,8 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
 
         run = read(Path(fixes))
     # Before the files, since it computes their costs. A run may have tried cuts far down the list.
-    ranked = sizes.cuts(subject, limit=0 if run else CUTS) if subject.snapshot.info.sources else None
-    info, columns = subject.snapshot.info, Columns(subject)
+    ranked = sizes.cuts(context, limit=0 if run else CUTS) if context.snapshot.info.sources else None
+    info, columns = context.snapshot.info, Columns(context)
     tried, doubts = verdicts(run, info.name, columns) if run else (None, [])
 
     cuts = [
@@ -33,32 +33,32 @@ def gather(subject: Subject, /, *, fixes: str | os.PathLike[str] | None = None) 
     ]
     every_cycle = [
         {key: [columns.number[path] for path in row[key]] for key in ("files", "chain")}
-        for row in routes.cycles(subject).rows
+        for row in routes.cycles(context).rows
     ]
     cycles = [
         each for each in every_cycle if not all(columns.rows[file]["external"] for file in each["files"])
     ]
     edges = columns.edges()
     named = {edges["to"][cut["edge"]] for cut in cuts}.union(*(each["files"] for each in cycles))
-    scan = subject.scan_warnings()
+    scan = context.scan_warnings()
     return {
         "graph": info.name,
-        "loaded": subject.snapshot.ask("page-loaded")[0]["loaded_at"],
+        "loaded": context.snapshot.ask("page-loaded")[0]["loaded_at"],
         "complete": info.complete,
         "overstated": info.overstated,
         "timed": info.timed > 0,
         "scanned": bool(scan),
-        "warnings": [*_warnings(subject, len(columns.hidden)), *doubts],
+        "warnings": [*_warnings(context, len(columns.hidden)), *doubts],
         "notices": scan,
-        "notes": _notes(subject),
+        "notes": _notes(context),
         "totals": {key: getattr(info, key) for key in _TOTALS}
         | {"foreignCycles": len(every_cycle) - len(cycles)},
         "files": columns.files(named),
         "edges": edges,
         "marks": MARKS,
-        "units": build.units(subject, columns),
-        "parts": build.parts(subject, columns),
-        "buildGaps": build.gaps(subject),
+        "units": build.units(context, columns),
+        "parts": build.parts(context, columns),
+        "buildGaps": build.gaps(context),
         "cuts": {
             "rows": cuts,
             "truncated": bool(ranked and (ranked.truncated or len(ranked.rows) > len(cuts))),
@@ -74,8 +74,8 @@ def _cut(row: Row) -> Row:
     return figures | {"marks": [mark for mark in row["marks"] if "bound" not in mark]}
 
 
-def _warnings(subject: Subject, filtered: int) -> list[str]:
-    info, gaps = subject.snapshot.info, subject.snapshot.ask("gaps")
+def _warnings(context: ReportContext, filtered: int) -> list[str]:
+    info, gaps = context.snapshot.info, context.snapshot.ask("gaps")
 
     def causes(effect: str) -> str:
         kinds = [f"{gap['problem']} ({gap['count']:,})" for gap in gaps if gap["effect"] == effect]
@@ -101,8 +101,8 @@ def _warnings(subject: Subject, filtered: int) -> list[str]:
     return warnings
 
 
-def _notes(subject: Subject) -> list[str]:
+def _notes(context: ReportContext) -> list[str]:
     """What the sizes and the seconds count. The total is left to its tile, which has its sign."""
-    notes = [note for note in sizes.size_notes(subject) if " expand to " not in note]
-    info = subject.snapshot.info
+    notes = [note for note in sizes.size_notes(context) if " expand to " not in note]
+    info = context.snapshot.info
     return notes + ["A time marked ≈ is at least in part an estimate."] * (info.traced < info.timed)

@@ -15,15 +15,15 @@ from incgraph.facts import (
     storable,
     tidy_path,
 )
+from incgraph.files.known_names import MODULE_SUFFIXES
+from incgraph.files.project import Project, suffix
+from incgraph.preprocess.scan.headers import UNFOLLOWED, ScannedHeader, Unresolved
+from incgraph.preprocess.scan.walk import Walk, is_computed
+from incgraph.preprocess.syntax.scan_cache import Scans
 from incgraph.readers.code.collect.problems import Findings, unresolved_key
-from incgraph.readers.code.files.project import Project, suffix
-from incgraph.readers.code.resolve.places import UNFOLLOWED, Place, Unresolved
-from incgraph.readers.code.resolve.walk import Walk, is_computed
-from incgraph.readers.code.syntax.scan_cache import Scans
-from incgraph.readers.known_names import MODULE_SUFFIXES
 
 
-class Edges:
+class IncludeCollector:
     def __init__(self, project: Project, scans: Scans) -> None:
         self.project = project
         self.scans = scans
@@ -65,7 +65,7 @@ class Edges:
 
     def of_walk(self, walk: Walk, settled: Container[str] = ()) -> Iterator[Include]:
         """`settled` are the files whose includes a better input gave."""
-        by_file: defaultdict[str, list[Place]] = defaultdict(list)
+        by_file: defaultdict[str, list[ScannedHeader]] = defaultdict(list)
         for place in walk.places.all.values():
             if place.units:
                 self.key(place.real, place.name)
@@ -79,7 +79,7 @@ class Edges:
                 line, spelling, _, _ = self.scans.of[place.real].includes[index]
                 self.findings.undecided(key, line, spelling, cause)
 
-    def _of_file(self, path: str, places: list[Place]) -> list[Include | None]:
+    def _of_file(self, path: str, places: list[ScannedHeader]) -> list[Include | None]:
         keys, key, first = self.keys, self.keys[path], places[0]
         facts = [
             self.include(path, _end(target), None, False, forced=True)
@@ -92,7 +92,7 @@ class Edges:
             answer = first.answers[index]
             if len(answer) == 1 == len(places) and answer[0][1] & first.units:
                 target = answer[0][0]
-                if key and type(target) is Place and (included := keys[target.real]):
+                if key and type(target) is ScannedHeader and (included := keys[target.real]):
                     facts.append(Include(key, included, line, conditional))
                 else:
                     facts.append(self.include(path, _end(target), line, conditional))
@@ -159,5 +159,5 @@ class Edges:
                         pending.append(includer)
 
 
-def _end(target: Place | Unresolved) -> str | Unresolved:
-    return target.real if isinstance(target, Place) else target
+def _end(target: ScannedHeader | Unresolved) -> str | Unresolved:
+    return target.real if isinstance(target, ScannedHeader) else target

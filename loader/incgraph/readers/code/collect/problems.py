@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from incgraph.facts import Effect, Problem, external_key, storable
+from incgraph.files.project import Project
+from incgraph.preprocess.scan.headers import Unresolved
 from incgraph.readers.code.collect.advice import Advice
-from incgraph.readers.code.files.project import Project
-from incgraph.readers.code.resolve.places import Unresolved
 
 # A name too long for any file system must not be too long for the database.
 LONGEST_NAME = 1000

@@ -8,14 +8,14 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from incgraph.build.path_map import shown, suggestion
 from incgraph.facts import EXTERNAL, Effect, Problem, storable, tidy_path
+from incgraph.files.known_names import STANDARD, STANDARD_MODULES, SYSTEM_FOLDER_NAMES
+from incgraph.preprocess.scan.endings import Endings
+from incgraph.preprocess.scan.headers import Unresolved
 from incgraph.prose import counted
 from incgraph.readers.code.collect.advice import Advice
 from incgraph.readers.code.collect.problems import LONGEST_NAME, Findings, Use, some, unresolved_key
-from incgraph.readers.code.commands.path_map import shown, suggestion
-from incgraph.readers.code.resolve.endings import Endings
-from incgraph.readers.code.resolve.places import Unresolved
-from incgraph.readers.known_names import STANDARD, STANDARD_MODULES, SYSTEM_FOLDER_NAMES
 
 # Linux as a bare tree has one ambiguous name on 10,000 lines. One mend cures them all.
 ROWS_PER_NAME = 20

@@ -3,29 +3,33 @@
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 
+from incgraph.build.compiler.runner import CANNOT_RUN
+from incgraph.build.include_paths import SearchPaths
+from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Probe, Reach, Skipped, Taken
+from incgraph.preprocess.includes import FoundIn, Module, TakenInclude
+from incgraph.preprocess.scan.headers import UnitBits, Unresolved
+from incgraph.preprocess.scan.walk import is_computed
+from incgraph.preprocess.syntax.directives import Directive
+from incgraph.preprocess.tracer import Traced, trace_units
 from incgraph.prose import counted
-from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.problems import unresolved_key
-from incgraph.readers.code.commands.search_paths import SearchPaths
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.compiler.process import CANNOT_RUN
-from incgraph.readers.code.compiler.steps import Module, Origin, Step
-from incgraph.readers.code.exact.tracer import Traced, trace_units
 from incgraph.readers.code.exact.unseen import routes_through, system_files
-from incgraph.readers.code.files.workers import Workers
-from incgraph.readers.code.resolve.places import Units, Unresolved
-from incgraph.readers.code.resolve.walk import is_computed
-from incgraph.readers.code.syntax.directives import Directive
 from incgraph.readers.options import ReadOptions
+from incgraph.workers import Workers
 
-Pairs = defaultdict[tuple[str, str], Units]
+Pairs = defaultdict[tuple[str, str], UnitBits]
 
 
 def exact_facts(
-    units: Sequence[Unit], paths: SearchPaths, edges: Edges, workers: Workers, options: ReadOptions
-) -> Generator[Fact, None, list[Unit]]:
+    units: Sequence[TranslationUnit],
+    paths: SearchPaths,
+    edges: IncludeCollector,
+    workers: Workers,
+    options: ReadOptions,
+) -> Generator[Fact, None, list[TranslationUnit]]:
     """Returns the units that have to be scanned instead."""
     project = edges.project
     traced = trace_units(units, paths, options, workers)
@@ -41,14 +45,14 @@ def exact_facts(
         )
     if not options.ask_compiler:
         yield Note(_handed_over(traced, len(units)))
-    opened: defaultdict[str, Units] = defaultdict(int)
+    opened: defaultdict[str, UnitBits] = defaultdict(int)
     for unit in units:
         if unit.number not in traced.failures:
             key = project.key(unit.source)
             opened[key] |= 1 << unit.number
             yield Compilation(unit.number, key, project.show(unit.output), Known.INCLUDES)
     edges.scans.of |= traced.scans
-    steps: dict[Step, Units] = {}
+    steps: dict[TakenInclude, UnitBits] = {}
     for group, these in traced.taken.items():
         for step in group:
             steps[step] = steps[step] | these if step in steps else these
@@ -73,7 +77,7 @@ def _handed_over(traced: Traced, units: int) -> str:
     return text + "."
 
 
-def _keep_lone_probes(steps: dict[Step, Units], hidden: set[str]) -> None:
+def _keep_lone_probes(steps: dict[TakenInclude, UnitBits], hidden: set[str]) -> None:
     """A probe is no route. It stands only for the units that depend on the file in no other way."""
     probes = {step: steps.pop(step) for step in [step for step in steps if step.probes]}
     entering = {step.included: 0 for step in probes}
@@ -86,26 +90,26 @@ def _keep_lone_probes(steps: dict[Step, Units], hidden: set[str]) -> None:
             steps[step] = alone
 
 
-def _end(step: Step, hidden: set[str]) -> str | Unresolved:
+def _end(step: TakenInclude, hidden: set[str]) -> str | Unresolved:
     assert not isinstance(step.included, Module)
     return Unresolved(step.spelling[1:-1], False, exists=True) if step.included in hidden else step.included
 
 
-def _is_unasked(step: Step, hidden: set[str]) -> bool:
+def _is_unasked(step: TakenInclude, hidden: set[str]) -> bool:
     """Whether the compiler reads one of its own headers before every source, such as stdc-predef.h."""
     return step.line is None and step.spelling[0] == "<" and step.included in hidden
 
 
-def _note(pairs: Pairs, includer: str, included: str, units: Units) -> None:
+def _note(pairs: Pairs, includer: str, included: str, units: UnitBits) -> None:
     """Most pairs have one step, and then share its set of units."""
     pair = includer, included
     pairs[pair] = pairs[pair] | units if pair in pairs else units
 
 
 def _includes(
-    steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs: Pairs
+    steps: Mapping[TakenInclude, UnitBits], hidden: set[str], edges: IncludeCollector, pairs: Pairs
 ) -> Iterator[Include | Probe]:
-    by_includer: defaultdict[str, list[Step]] = defaultdict(list)
+    by_includer: defaultdict[str, list[TakenInclude]] = defaultdict(list)
     names: dict[str, tuple[bool, int, str]] = {}
     for step in steps:
         if step.includer not in hidden and not _is_unasked(step, hidden):
@@ -138,12 +142,14 @@ def _includes(
                 edges.findings.several(key, line, spelling, paths)
 
 
-def _name(step: Step) -> tuple[bool, int, str]:
+def _name(step: TakenInclude) -> tuple[bool, int, str]:
     """The least of these names an external file: as a search finds it, whichever process met it first."""
-    return step.origin is Origin.BESIDE, len(step.spelling), step.spelling[1:-1]
+    return step.origin is FoundIn.BESIDE, len(step.spelling), step.spelling[1:-1]
 
 
-def _reaches(steps: Mapping[Step, Units], hidden: set[str], edges: Edges, pairs: Pairs) -> Iterator[Reach]:
+def _reaches(
+    steps: Mapping[TakenInclude, UnitBits], hidden: set[str], edges: IncludeCollector, pairs: Pairs
+) -> Iterator[Reach]:
     """Leaving files out must not hide what is reached through them."""
 
     def is_unseen(path: str) -> bool:

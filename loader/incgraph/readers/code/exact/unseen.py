@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-from incgraph.readers.code.compiler.steps import Origin, Step
-from incgraph.readers.code.files.project import Project
-from incgraph.readers.code.resolve.places import Units
+from incgraph.files.project import Project
+from incgraph.preprocess.includes import FoundIn, TakenInclude
+from incgraph.preprocess.scan.headers import UnitBits
 
 
-def system_files(steps: Mapping[Step, Units], sources: set[str], project: Project) -> set[str]:
+def system_files(steps: Mapping[TakenInclude, UnitBits], sources: set[str], project: Project) -> set[str]:
     """Those outside the root that only the compiler's own folders lead to."""
     beside: defaultdict[str, list[str]] = defaultdict(list)
     every: set[str] = set()
@@ -16,9 +16,9 @@ def system_files(steps: Mapping[Step, Units], sources: set[str], project: Projec
     for step in steps:
         if isinstance(step.included, str):
             every.add(step.included)
-            if step.origin is Origin.NAMED or project.holds(step.included):
+            if step.origin is FoundIn.NAMED or project.holds(step.included):
                 pending.append(step.included)
-            elif step.origin is Origin.BESIDE:
+            elif step.origin is FoundIn.BESIDE:
                 beside[step.includer].append(step.included)
     while pending:
         every.discard(path := pending.pop())
@@ -27,10 +27,10 @@ def system_files(steps: Mapping[Step, Units], sources: set[str], project: Projec
 
 
 def routes_through(
-    steps: Mapping[Step, Units], is_unseen: Callable[[str], bool]
-) -> Iterator[tuple[Step, Step, Units]]:
+    steps: Mapping[TakenInclude, UnitBits], is_unseen: Callable[[str], bool]
+) -> Iterator[tuple[TakenInclude, TakenInclude, UnitBits]]:
     """Each step into the unseen files, a step out of them that follows it, and the units that take both."""
-    into: defaultdict[str, list[Step]] = defaultdict(list)
+    into: defaultdict[str, list[TakenInclude]] = defaultdict(list)
     exits = []
     for step in steps:
         if isinstance(step.included, str) and is_unseen(step.included):
@@ -38,8 +38,8 @@ def routes_through(
         elif is_unseen(step.includer):
             exits.append(step)
     for last in exits:
-        passed: defaultdict[str, Units] = defaultdict(int)
-        firsts: defaultdict[Step, Units] = defaultdict(int)
+        passed: defaultdict[str, UnitBits] = defaultdict(int)
+        firsts: defaultdict[TakenInclude, UnitBits] = defaultdict(int)
         pending = [(last.includer, steps[last])]
         while pending:
             path, units = pending.pop()

@@ -4,19 +4,21 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
+from incgraph.build.units import compiled
 from incgraph.facts import Compilation, Fact, Known, Opened, Problem, Reach
+from incgraph.files import input_tracker
+from incgraph.files.disk import ancestry
+from incgraph.files.project import Project
 from incgraph.prose import counted
-from incgraph.readers import witness
-from incgraph.readers.code.collect.edges import Edges
-from incgraph.readers.code.commands.units import compiled
-from incgraph.readers.code.files.disk import ancestry
-from incgraph.readers.code.files.project import Project
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.records.records import Record
 
 _NEVER = 1 << 64
 
 
-def reach_facts(records: Sequence[Record], edges: Edges, searched: Collection[str] | None) -> Iterator[Fact]:
+def reach_facts(
+    records: Sequence[Record], edges: IncludeCollector, searched: Collection[str] | None
+) -> Iterator[Fact]:
     """Outside the project, only files under the `searched` folders count; None stands for all."""
     project = edges.project
 
@@ -53,7 +55,7 @@ def listed_by(records: dict[int, Record]) -> dict[str, int]:
     return listed
 
 
-def unit_facts(records: dict[int, Record], edges: Edges) -> Iterator[Fact]:
+def unit_facts(records: dict[int, Record], edges: IncludeCollector) -> Iterator[Fact]:
     """Each record is a unit that opens just the files that it names."""
     project = edges.project
     for number, record in records.items():
@@ -70,7 +72,7 @@ def out_of_date(records: Sequence[Record], project: Project, elsewhere: bool) ->
     def changed(path: str) -> int:
         if elsewhere and not project.holds(path):
             return 0
-        witness.file(path)
+        input_tracker.file(path)
         try:
             return _NEVER if path in project.disk.overlay else os.stat(path).st_mtime_ns
         except (OSError, ValueError):

@@ -10,27 +10,27 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 
+from incgraph.build.compiler.system_folders import FRAMEWORKS
+from incgraph.build.include_paths import SearchPaths
+from incgraph.build.units import TranslationUnit
 from incgraph.facts import Compilation, Fact, Include, Known, Opened, tidy_path
-from incgraph.readers.code.collect.edges import Edges
+from incgraph.files.disk import ancestry, parent
+from incgraph.files.known_names import STANDARD
+from incgraph.preprocess.scan.endings import Endings
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.problems import unresolved_key
-from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
-from incgraph.readers.code.commands.search_paths import SearchPaths
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import ancestry, parent
 from incgraph.readers.code.records.facts import listed_by
 from incgraph.readers.code.records.records import Record
-from incgraph.readers.code.resolve.endings import Endings
-from incgraph.readers.known_names import STANDARD
 
 _SYSTEMS_OWN = STANDARD | {"stdc-predef.h"}
 
 
-def records_of(units: Sequence[Unit], records: Sequence[Record]) -> dict[int, Record]:
+def records_of(units: Sequence[TranslationUnit], records: Sequence[Record]) -> dict[int, Record]:
     """By a unit's number: the record of its object, or else the only record of a source with one unit."""
     own: defaultdict[str, list[Record]] = defaultdict(list)
     for record in records:
         own[record.source].append(record)
-    alike: defaultdict[str, list[Unit]] = defaultdict(list)
+    alike: defaultdict[str, list[TranslationUnit]] = defaultdict(list)
     for unit in units:
         alike[unit.source].append(unit)
     found = {}
@@ -55,7 +55,11 @@ def _union(sets: Iterable[int]) -> int:
 
 class Narrowing:
     def __init__(
-        self, units: Sequence[Unit], records: dict[int, Record], paths: SearchPaths, edges: Edges
+        self,
+        units: Sequence[TranslationUnit],
+        records: dict[int, Record],
+        paths: SearchPaths,
+        edges: IncludeCollector,
     ) -> None:
         """`records` are fresh, and by the number of their unit."""
         self._units = [unit for unit in units if unit.number in records]
@@ -136,11 +140,11 @@ class Narrowing:
 
     def _naming_system_headers(self) -> int:
         """A database often leaves `-MD` out, so a record that names such a header is the evidence."""
-        naming = _union(1 << unit.number for unit in self._units if "-MD" in unit.words)
+        naming = _union(1 << unit.number for unit in self._units if "-MD" in unit.arguments)
         for path, units in self._listed.items():
             if _name(path) in _SYSTEMS_OWN and not self._edges.project.holds(path):
                 naming |= units & self._is_system_to(path)
-        return naming & ~_union(1 << unit.number for unit in self._units if "-MMD" in unit.words)
+        return naming & ~_union(1 << unit.number for unit in self._units if "-MMD" in unit.arguments)
 
     def _precompiling(self) -> int:
         """The units that may have had a header precompiled, or whose records lack a forced include."""

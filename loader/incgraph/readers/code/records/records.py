@@ -6,16 +6,16 @@ from collections.abc import Container, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from incgraph.build.path_map import PathMap, is_windows, rooted
+from incgraph.build.records.depfiles import parse_depfile
+from incgraph.build.records.deps_log import read_deps_log
+from incgraph.build.units import TranslationUnit
 from incgraph.errors import FileError, InputError, cause_of
 from incgraph.facts import Skipped, looks_like_source
-from incgraph.readers.code.commands.path_map import PathMap, is_windows, rooted
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import Disk, ancestry, parent
-from incgraph.readers.code.files.project import suffix
-from incgraph.readers.code.files.text import read_text
-from incgraph.readers.code.records.depfiles import parse_depfile
-from incgraph.readers.code.records.deps_log import read_deps_log
-from incgraph.readers.known_names import CODE_SUFFIXES
+from incgraph.files.disk import Disk, ancestry, parent
+from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.files.project import suffix
+from incgraph.files.text import read_text
 
 # Compilers list these among the headers, but nothing includes them.
 _NOT_INCLUDED = (".gch", ".pch", ".pcm", ".gcm", ".c++m", ".modulemap", "ignorelist.txt", "SDKSettings.json")
@@ -31,7 +31,9 @@ class Record(NamedTuple):
 
 
 class Records:
-    def __init__(self, disk: Disk, units: Sequence[Unit], likely: Sequence[str], path_map: PathMap) -> None:
+    def __init__(
+        self, disk: Disk, units: Sequence[TranslationUnit], likely: Sequence[str], path_map: PathMap
+    ) -> None:
         """`likely` are folders where the compiler may have run, beside those above a depfile."""
         self.all: list[Record] = []
         self.skipped: list[Skipped] = []
@@ -103,7 +105,7 @@ class Records:
 
     @cached_property
     def _by_depfile(self) -> dict[str, str]:
-        def depfile(unit: Unit) -> str:
+        def depfile(unit: TranslationUnit) -> str:
             name = unit.flags.settings.get("depfile") or os.path.splitext(unit.output)[0] + ".d"
             return os.path.normpath(os.path.join(unit.directory, name))
 

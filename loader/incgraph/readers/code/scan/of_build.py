@@ -3,37 +3,41 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
+from incgraph.build.include_paths import SearchPath, SearchPaths, find
+from incgraph.build.units import TranslationUnit
 from incgraph.facts import Effect, Include, Problem
+from incgraph.files.disk import is_within
+from incgraph.files.known_names import C_LIBRARY
 from incgraph.limits import MAX_NESTING
+from incgraph.preprocess.scan.build_resolver import BuildResolver, only
+from incgraph.preprocess.scan.computed import ComputedIncludes
+from incgraph.preprocess.scan.headers import ScannedHeaders, UnitBits, Unresolved
+from incgraph.preprocess.scan.includers_folders import search_includers_folders
+from incgraph.preprocess.scan.modules import Modules
+from incgraph.preprocess.scan.walk import UNIT_BITS, Walk
 from incgraph.readers.code.collect.advice import Advice
-from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.unresolved import Scanned
-from incgraph.readers.code.commands.search_paths import SearchPath, SearchPaths, find
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import is_within
-from incgraph.readers.code.resolve.build_resolver import BuildResolver, only
-from incgraph.readers.code.resolve.computed import ComputedIncludes
-from incgraph.readers.code.resolve.includers_folders import search_includers_folders
-from incgraph.readers.code.resolve.modules import Modules
-from incgraph.readers.code.resolve.places import Places, Units, Unresolved
-from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk
-from incgraph.readers.known_names import C_LIBRARY
 from incgraph.readers.options import ReadOptions
 
 
-class Build:
+class BuildScan:
     def __init__(
-        self, units: Sequence[Unit], given: Sequence[str], edges: Edges, options: ReadOptions
+        self,
+        units: Sequence[TranslationUnit],
+        given: Sequence[str],
+        edges: IncludeCollector,
+        options: ReadOptions,
     ) -> None:
         self._edges = edges
         project = edges.project
         search_paths = SearchPaths(project, given, options.system and not options.exact)
         self._advice = Advice(options)
-        sharing: defaultdict[SearchPath, list[Unit]] = defaultdict(list)
+        sharing: defaultdict[SearchPath, list[TranslationUnit]] = defaultdict(list)
         for unit in units:
             sharing[search_paths.of(unit)].append(unit)
-        self._paths: dict[SearchPath, Units] = {}
-        self._units: list[tuple[Unit, Units]] = []
+        self._paths: dict[SearchPath, UnitBits] = {}
+        self._units: list[tuple[TranslationUnit, UnitBits]] = []
         first = 0
         for path, group in sharing.items():
             count = max(1, min(len(group), len(group) * UNIT_BITS // len(units)))
@@ -46,7 +50,7 @@ class Build:
             project.holds(folder) or any(is_within(folder, directory) for directory in directories)
             for folder in search_paths.absent
         )
-        self._places = Places(project.disk.real)
+        self._places = ScannedHeaders(project.disk.real)
         self.resolver = BuildResolver(project, self._places, self._paths, unbuilt)
 
     def includes(self, interfaces: Callable[[], Collection[str]]) -> Iterator[Include]:
@@ -54,7 +58,7 @@ class Build:
         scans = self._edges.scans
         modules = Modules(self._places, scans, {unit.source for unit, _ in self._units}, interfaces)
         walk = self._walk = Walk(self._places, self.resolver, scans, modules)
-        macros: defaultdict[str, Units] = defaultdict(int)
+        macros: defaultdict[str, UnitBits] = defaultdict(int)
         for unit, bit in self._units:
             place = self._places.at(unit.path)
             walk.starts[place] = walk.starts.get(place, 0) | bit
@@ -84,7 +88,7 @@ class Build:
     def _shadows(self, walk: Walk) -> Iterator[Problem]:
         """System headers include each other through the search path, and so may reach the project."""
         project = self._edges.project
-        unread: defaultdict[str, Units] = defaultdict(int)
+        unread: defaultdict[str, UnitBits] = defaultdict(int)
         for place in walk.places.all.values():
             for answer in place.answers:
                 for target, units in answer:
@@ -101,8 +105,8 @@ class Build:
                         yield Problem("shadows-system-header", key, detail, fix, Effect.HIDES)
 
 
-def _angled_users(paths: Mapping[SearchPath, Units]) -> dict[str, Units]:
-    users: defaultdict[str, Units] = defaultdict(int)
+def _angled_users(paths: Mapping[SearchPath, UnitBits]) -> dict[str, UnitBits]:
+    users: defaultdict[str, UnitBits] = defaultdict(int)
     for path, units in paths.items():
         for folder in path.folders[path.angled_from :]:
             users[folder] |= units

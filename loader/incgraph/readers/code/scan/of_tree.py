@@ -3,29 +3,34 @@
 from collections.abc import Container, Generator, Sequence
 from itertools import cycle
 
+from incgraph.build.compiler.system_folders import own_folders
 from incgraph.facts import ByEnding, Fact, looks_like_source
-from incgraph.readers.code.collect.edges import Edges
+from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.files.project import suffix
+from incgraph.preprocess.scan.computed import ComputedIncludes
+from incgraph.preprocess.scan.headers import EVERY_UNIT, ScannedHeader, ScannedHeaders, UnitBits
+from incgraph.preprocess.scan.modules import Modules
+from incgraph.preprocess.scan.tree_resolver import TreeResolver
+from incgraph.preprocess.scan.walk import UNIT_BITS, Walk, included
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.unresolved import Scanned
-from incgraph.readers.code.commands.compiler_folders import own_folders
-from incgraph.readers.code.files.project import suffix
-from incgraph.readers.code.resolve.computed import ComputedIncludes
-from incgraph.readers.code.resolve.modules import Modules
-from incgraph.readers.code.resolve.places import EVERY_UNIT, Place, Places, Units
-from incgraph.readers.code.resolve.tree_resolver import TreeResolver
-from incgraph.readers.code.resolve.walk import UNIT_BITS, Walk, included
-from incgraph.readers.known_names import CODE_SUFFIXES
 
 
-class Tree:
+class TreeScan:
     def __init__(
-        self, folders: Sequence[str], named: Sequence[str], given: Sequence[str], edges: Edges, system: bool
+        self,
+        folders: Sequence[str],
+        named: Sequence[str],
+        given: Sequence[str],
+        edges: IncludeCollector,
+        system: bool,
     ) -> None:
         """`named` are the files given one by one, which are read whatever their suffix."""
         self._edges = edges
         project = edges.project
         files = list(dict.fromkeys(path for folder in folders for path in project.files(folder)))
         self.code = [*named, *(path for path in files if suffix(path) in CODE_SUFFIXES)]
-        self._places = Places(project.disk.real)
+        self._places = ScannedHeaders(project.disk.real)
         own = own_folders(cpp=True) if system else []
         self.resolver = TreeResolver(project, self._places, list(dict.fromkeys([*files, *named])), given, own)
 
@@ -55,6 +60,6 @@ class Tree:
         return Scanned(self.resolver.is_projects, lambda: walk.only_conditional(sources))
 
 
-def _numbered(places: list[Place]) -> dict[Place, Units]:
+def _numbered(places: list[ScannedHeader]) -> dict[ScannedHeader, UnitBits]:
     bits = [1 << number for number in range(min(len(places), UNIT_BITS))]
     return dict(zip(places, cycle(bits)))

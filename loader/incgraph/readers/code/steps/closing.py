@@ -3,18 +3,18 @@
 from collections.abc import Iterator
 
 from incgraph.facts import Fact, Note, Problem
+from incgraph.files.disk import parent
 from incgraph.prose import counted
 from incgraph.readers.code.collect.advice import Advice
-from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.unresolved import Judge
-from incgraph.readers.code.files.disk import parent
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.steps.includes import FollowedBuild, FollowedTree, project_folders
 from incgraph.readers.options import ReadOptions
 
 
 def doubts(
-    inputs: Inputs, build: FollowedBuild, tree: FollowedTree, edges: Edges, options: ReadOptions
+    inputs: Inputs, build: FollowedBuild, tree: FollowedTree, edges: IncludeCollector, options: ReadOptions
 ) -> list[Problem]:
     project = edges.project
 
@@ -35,7 +35,7 @@ def doubts(
 
 
 def file_facts(
-    inputs: Inputs, build: FollowedBuild, tree: FollowedTree, edges: Edges, options: ReadOptions
+    inputs: Inputs, build: FollowedBuild, tree: FollowedTree, edges: IncludeCollector, options: ReadOptions
 ) -> Iterator[Fact]:
     project = edges.project
     if build.listed and not inputs.folders:
@@ -50,7 +50,7 @@ def file_facts(
         )
 
 
-def _unreached_headers(tops: list[str], edges: Edges) -> Iterator[Note]:
+def _unreached_headers(tops: list[str], edges: IncludeCollector) -> Iterator[Note]:
     """They become nodes, for `unused`. No unit gives them a search path, so they get no includes."""
     project = edges.project
     before = len(edges.keys)

@@ -2,21 +2,21 @@
 
 from typing import NamedTuple
 
+from incgraph.build.database import read_database
+from incgraph.build.trust import projects_own_compiler, refusals
+from incgraph.build.units import TranslationUnit
 from incgraph.errors import FileError, InputError
 from incgraph.facts import Fact
-from incgraph.readers.code.commands.database import read_database
-from incgraph.readers.code.commands.trust import projects_own_compiler, refusals
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import Disk
-from incgraph.readers.code.files.project import Project
+from incgraph.files.disk import Disk
+from incgraph.files.project import Project
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
 
 
 class Databases(NamedTuple):
-    units: list[Unit]
-    by_path: dict[str, list[Unit]]
+    units: list[TranslationUnit]
+    by_path: dict[str, list[TranslationUnit]]
     remarks: list[Fact]  # What was left out or not understood.
 
 
@@ -37,7 +37,7 @@ def read_databases(inputs: Inputs, disk: Disk, options: ReadOptions) -> Database
     for path in dict.fromkeys(inputs.databases):
         first = len(found.units)
         for item in read_database(path, disk, options.path_map):
-            if isinstance(item, Unit):
+            if isinstance(item, TranslationUnit):
                 found.units.append(item._replace(number=len(found.units)))
             else:
                 found.remarks.append(item)
@@ -45,7 +45,9 @@ def read_databases(inputs: Inputs, disk: Disk, options: ReadOptions) -> Database
     return found
 
 
-def wanted_units(units: list[Unit], project: Project, options: ReadOptions) -> list[Unit]:
+def wanted_units(
+    units: list[TranslationUnit], project: Project, options: ReadOptions
+) -> list[TranslationUnit]:
     return [
         unit
         for unit in units
@@ -53,7 +55,7 @@ def wanted_units(units: list[Unit], project: Project, options: ReadOptions) -> l
     ]
 
 
-def check_trust(units: list[Unit], project: Project, options: ReadOptions) -> None:
+def check_trust(units: list[TranslationUnit], project: Project, options: ReadOptions) -> None:
     if options.trusted:
         return
     if not options.exact:

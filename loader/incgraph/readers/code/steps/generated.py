@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from incgraph.build.units import TranslationUnit
 from incgraph.facts import Fact, File, Note, Role, UsesPrecompiled
+from incgraph.files.disk import is_within
 from incgraph.prose import counted
-from incgraph.readers.code.collect.edges import Edges
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import is_within
+from incgraph.readers.code.collect.edges import IncludeCollector
 
 # A file that somebody wrote may include a `.c` file for its text alone. So only the files that CMake and
 # Meson generate count, which are known by their names and by lying in the folder where the compiler runs.
@@ -18,7 +18,7 @@ _UNITY_FILE = re.compile(f"(?:{_CMAKE_UNITY_FILE}|{_MESON_UNITY_FILE})$")
 _CMAKE_WRAPPER = re.compile(r"/cmake_pch[^/]*$")
 
 
-def generated_facts(units: Iterable[Unit], edges: Edges) -> Iterator[Fact]:
+def generated_facts(units: Iterable[TranslationUnit], edges: IncludeCollector) -> Iterator[Fact]:
     """`edges` must know all the graph's files."""
     unity_files = set()
     for unit in units:

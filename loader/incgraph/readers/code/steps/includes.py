@@ -5,31 +5,31 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
+from incgraph.build.compiler.system_folders import FRAMEWORKS
+from incgraph.build.include_paths import SearchPaths
+from incgraph.build.units import TranslationUnit, compiled
 from incgraph.facts import Compilation, Fact, Include, Note, Skipped
+from incgraph.files.disk import ancestry, child, parent
+from incgraph.files.known_names import MODULE_SUFFIXES
+from incgraph.files.project import Project, git_top_level, suffix
 from incgraph.prose import counted
-from incgraph.readers.code.collect.edges import Edges
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.unresolved import Scanned
-from incgraph.readers.code.commands.compiler_folders import FRAMEWORKS
-from incgraph.readers.code.commands.search_paths import SearchPaths
-from incgraph.readers.code.commands.units import Unit, compiled
 from incgraph.readers.code.exact.facts import exact_facts
-from incgraph.readers.code.files.disk import ancestry, child, parent
-from incgraph.readers.code.files.project import Project, git_top_level, suffix
-from incgraph.readers.code.files.workers import Workers
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.kinds import DATABASE
-from incgraph.readers.code.scan.of_build import Build
-from incgraph.readers.code.scan.of_tree import Tree
-from incgraph.readers.known_names import MODULE_SUFFIXES
+from incgraph.readers.code.scan.of_build import BuildScan
+from incgraph.readers.code.scan.of_tree import TreeScan
 from incgraph.readers.options import ReadOptions
+from incgraph.workers import Workers
 
 
 @dataclass(frozen=True)
 class FollowedBuild:
-    listed: list[Unit]  # All that the databases list, wanted or not.
+    listed: list[TranslationUnit]  # All that the databases list, wanted or not.
     paths: SearchPaths
     searched: set[str]  # The folders on any unit's search path.
-    scanned: list[Unit] = field(default_factory=list)  # The units whose includes a scan gave.
+    scanned: list[TranslationUnit] = field(default_factory=list)  # The units whose includes a scan gave.
     scan: Scanned | None = None
     includes: list[Include] = field(default_factory=list)  # The scan's, if records are to narrow them.
 
@@ -42,9 +42,9 @@ class FollowedTree:
 
 def follow_build(
     inputs: Inputs,
-    units: list[Unit],
-    listed: list[Unit],
-    edges: Edges,
+    units: list[TranslationUnit],
+    listed: list[TranslationUnit],
+    edges: IncludeCollector,
     workers: Workers,
     options: ReadOptions,
 ) -> Generator[Fact, None, FollowedBuild]:
@@ -71,7 +71,7 @@ def follow_build(
 
     if not units:
         return FollowedBuild(listed, paths, searched)
-    build, includes = Build(units, given, edges, options), []
+    build, includes = BuildScan(units, given, edges, options), []
     keep = inputs.depfiles or inputs.deps_logs or inputs.build_named
     for include in build.includes(interfaces):
         if keep:
@@ -80,9 +80,11 @@ def follow_build(
     return FollowedBuild(listed, paths, searched, units, build.scanned(), includes)
 
 
-def _unit_facts(units: list[Unit], edges: Edges, options: ReadOptions) -> Iterator[Fact]:
+def _unit_facts(
+    units: list[TranslationUnit], edges: IncludeCollector, options: ReadOptions
+) -> Iterator[Fact]:
     project = edges.project
-    by_source: defaultdict[str, list[Unit]] = defaultdict(list)
+    by_source: defaultdict[str, list[TranslationUnit]] = defaultdict(list)
     for unit in units:
         by_source[unit.source].append(unit)
     for source, own in by_source.items():
@@ -97,12 +99,14 @@ def _unit_facts(units: list[Unit], edges: Edges, options: ReadOptions) -> Iterat
     )
 
 
-def follow_tree(inputs: Inputs, edges: Edges, options: ReadOptions) -> Generator[Fact, None, FollowedTree]:
+def follow_tree(
+    inputs: Inputs, edges: IncludeCollector, options: ReadOptions
+) -> Generator[Fact, None, FollowedTree]:
     if not (inputs.folders or inputs.files):
         return FollowedTree()
     project, disk = edges.project, edges.project.disk
     settled = set(edges.keys)
-    tree = Tree(inputs.folders, inputs.files, _given_folders(options), edges, options.system)
+    tree = TreeScan(inputs.folders, inputs.files, _given_folders(options), edges, options.system)
     yield from (Skipped(project.show(folder), cause) for folder, cause in project.unlisted.items())
     files = set(map(disk.real, tree.code)) - settled
     scan = yield from tree.facts(settled)
@@ -119,7 +123,7 @@ def follow_tree(inputs: Inputs, edges: Edges, options: ReadOptions) -> Generator
 
 
 def project_folders(
-    project: Project, units: list[Unit], searched: set[str], options: ReadOptions
+    project: Project, units: list[TranslationUnit], searched: set[str], options: ReadOptions
 ) -> list[str]:
     """Where the project's files lie. A root that is merely the sources' common folder may be `/`."""
     if options.root or git_top_level(project.root):

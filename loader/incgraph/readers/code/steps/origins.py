@@ -6,15 +6,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from incgraph.build.folders import declared_sources
+from incgraph.build.path_map import PathMap, advice, shown, suggestion
+from incgraph.build.units import TranslationUnit
 from incgraph.errors import FileError
 from incgraph.facts import Effect, Fact, Note, Problem, storable
+from incgraph.files.disk import Disk, ancestry, is_within, parent
+from incgraph.files.project import Project, git_top_level
 from incgraph.prose import counted
 from incgraph.readers.code.collect.advice import Advice
-from incgraph.readers.code.commands.path_map import PathMap, advice, shown, suggestion
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.build_folders import declared_sources
-from incgraph.readers.code.files.disk import Disk, ancestry, is_within, parent
-from incgraph.readers.code.files.project import Project, git_top_level
 from incgraph.readers.code.records.records import Records
 from incgraph.readers.code.steps.databases import Databases
 from incgraph.readers.options import ReadOptions
@@ -28,7 +28,7 @@ class Origin(NamedTuple):
     path: str  # The database, or the first of the records.
     sources: list[str]
     directories: set[str]  # Where the compiler ran.
-    units: Sequence[Unit] = ()  # Records have none.
+    units: Sequence[TranslationUnit] = ()  # Records have none.
     placed: bool = True  # False if records name their sources only by relative paths.
 
     @property
@@ -38,7 +38,7 @@ class Origin(NamedTuple):
 
 def origins_of(databases: Databases, records: Records) -> list[Origin]:
     # The fragments that `clang -MJ` writes into one folder are one database.
-    together: dict[str, tuple[str, list[Unit]]] = {}
+    together: dict[str, tuple[str, list[TranslationUnit]]] = {}
     for path, units in databases.by_path.items():
         together.setdefault(parent(path), (path, []))[1].extend(units)
     origins = [

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 
+from incgraph.build.path_map import PathMap, suggestion
+from incgraph.build.units import TranslationUnit
 from incgraph.facts import Compilation, Effect, Fact, Note, Problem, Skipped, storable
+from incgraph.files.disk import Disk
+from incgraph.files.known_names import HEADER_SUFFIXES
+from incgraph.files.project import suffix
 from incgraph.prose import counted
-from incgraph.readers.code.collect.edges import Edges
-from incgraph.readers.code.commands.path_map import PathMap, suggestion
-from incgraph.readers.code.commands.units import Unit
-from incgraph.readers.code.files.disk import Disk
-from incgraph.readers.code.files.project import suffix
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import Inputs, records_in
 from incgraph.readers.code.kinds import DATABASE
 from incgraph.readers.code.ninja_folders import build_of_log
@@ -17,11 +18,10 @@ from incgraph.readers.code.records.facts import out_of_date, reach_facts, stale_
 from incgraph.readers.code.records.narrowing import Narrowing, records_of
 from incgraph.readers.code.records.records import Record, Records
 from incgraph.readers.code.steps.includes import FollowedBuild, FollowedTree
-from incgraph.readers.known_names import HEADER_SUFFIXES
 from incgraph.readers.options import ReadOptions
 
 
-def read_records(inputs: Inputs, units: list[Unit], disk: Disk, options: ReadOptions) -> Records:
+def read_records(inputs: Inputs, units: list[TranslationUnit], disk: Disk, options: ReadOptions) -> Records:
     likely = [*inputs.folders, *([os.path.realpath(options.root)] if options.root else [])]
     path_map = PathMap(options.path_map)
     records = Records(disk, units, [*likely, *(new for _, new in options.path_map)], path_map)
@@ -35,7 +35,7 @@ def read_records(inputs: Inputs, units: list[Unit], disk: Disk, options: ReadOpt
 
 
 def recorded_units(
-    records: Records, build: FollowedBuild, tree: FollowedTree, edges: Edges
+    records: Records, build: FollowedBuild, tree: FollowedTree, edges: IncludeCollector
 ) -> dict[int, Record]:
     """By number, the units that only records show. Beside a database or a tree, records make none."""
     if build.listed or tree.files:
@@ -54,7 +54,7 @@ def add_records(
     records: Records,
     build: FollowedBuild,
     tree: FollowedTree,
-    edges: Edges,
+    edges: IncludeCollector,
     options: ReadOptions,
 ) -> Iterator[Fact]:
     """The records that the user named."""
@@ -73,7 +73,7 @@ def add_records(
 
 
 def add_nearby_records(
-    inputs: Inputs, build: FollowedBuild, tree: FollowedTree, edges: Edges, options: ReadOptions
+    inputs: Inputs, build: FollowedBuild, tree: FollowedTree, edges: IncludeCollector, options: ReadOptions
 ) -> Iterator[Fact]:
     """Records that were not named may fill in the sources known already, and add no others."""
     project = edges.project
@@ -94,7 +94,7 @@ def add_nearby_records(
 
 
 def _alone(
-    records: list[Record], units: dict[int, Record], edges: Edges, options: ReadOptions
+    records: list[Record], units: dict[int, Record], edges: IncludeCollector, options: ReadOptions
 ) -> Iterator[Fact]:
     project = edges.project
     yield from reach_facts(records, edges, None)
@@ -116,7 +116,11 @@ def _alone(
 
 
 def _fill_in(
-    records: list[Record], databases: Sequence[str], build: FollowedBuild, edges: Edges, options: ReadOptions
+    records: list[Record],
+    databases: Sequence[str],
+    build: FollowedBuild,
+    edges: IncludeCollector,
+    options: ReadOptions,
 ) -> Iterator[Fact]:
     """The records also narrow the scanned units of `databases`."""
     if options.exact:  # Of a source that was preprocessed, a record can only add what is out of date.
@@ -137,7 +141,7 @@ def _fill_in(
 
 
 def _narrow(
-    records: dict[int, Record], databases: Sequence[str], build: FollowedBuild, edges: Edges
+    records: dict[int, Record], databases: Sequence[str], build: FollowedBuild, edges: IncludeCollector
 ) -> Iterator[Fact]:
     narrowed = []
     for fact in Narrowing(build.scanned, records, build.paths, edges).facts(build.includes):

@@ -3,11 +3,11 @@
 import os
 from collections.abc import Sequence
 
+from incgraph.build.folders import BUILD_FILES, declared_sources
+from incgraph.build.path_map import PathMap
 from incgraph.errors import InputError
-from incgraph.readers.code.commands.path_map import PathMap
-from incgraph.readers.code.files.build_folders import BUILD_FILES, declared_sources
-from incgraph.readers.code.files.disk import Disk, ancestry, is_within, parent
-from incgraph.readers.code.files.project import choose_root, git_top_level
+from incgraph.files.disk import Disk, ancestry, is_within, parent
+from incgraph.files.project import choose_root, git_top_level
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.records.records import Records
 from incgraph.readers.code.steps.origins import Origin

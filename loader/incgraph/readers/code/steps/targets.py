@@ -2,21 +2,21 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from incgraph.build.system.model import Built, CompiledObject
 from incgraph.facts import Fact
-from incgraph.readers.code.buildsystem.load import build_facts
-from incgraph.readers.code.buildsystem.model import Built, Compiled
-from incgraph.readers.code.collect.edges import Edges
-from incgraph.readers.code.files.workers import Workers
+from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.records.records import Record
+from incgraph.readers.code.targets.folders import build_facts
 from incgraph.readers.options import ReadOptions
+from incgraph.workers import Workers
 
 
 def add_targets(
     inputs: Inputs,
-    units: Sequence[Compiled],
+    units: Sequence[CompiledObject],
     recorded: Mapping[int, Record],
-    edges: Edges,
+    edges: IncludeCollector,
     workers: Workers,
     options: ReadOptions,
 ) -> Iterator[Fact]:

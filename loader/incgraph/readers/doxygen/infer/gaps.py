@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from incgraph.facts import EXTERNAL, Effect, Note, Problem, tidy_path
+from incgraph.files.known_names import STANDARD
 from incgraph.prose import counted
 from incgraph.readers.doxygen.infer.evidence import NAMELESS, Evidence
 from incgraph.readers.doxygen.infer.names import Naming
 from incgraph.readers.doxygen.model.pagenames import ends_with
-from incgraph.readers.known_names import STANDARD
 
 _XML = "Set GENERATE_XML = YES in the Doxyfile and load the xml folder."
 _LARGER = "DOT_GRAPH_MAX_NODES = 10000 and MAX_DOT_GRAPH_DEPTH = 0"

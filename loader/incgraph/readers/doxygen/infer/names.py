@@ -21,7 +21,7 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 @dataclass(slots=True)
-class Entry:
+class NamedFile:
     site: int | None = None
     page: str | None = None
     decoded: str | None = None  # The end of the path, as the page id gives it.
@@ -42,13 +42,13 @@ class Naming:
 
 class Names:
     def __init__(self) -> None:
-        self.entries: list[Entry] = []
+        self.entries: list[NamedFile] = []
         self._handles: dict[tuple[int | str, str], int] = {}
 
-    def _handle(self, key: tuple[int | str, str]) -> tuple[int, Entry]:
+    def _handle(self, key: tuple[int | str, str]) -> tuple[int, NamedFile]:
         handle = self._handles.setdefault(key, len(self.entries))
         if handle == len(self.entries):
-            self.entries.append(Entry())
+            self.entries.append(NamedFile())
         return handle, self.entries[handle]
 
     def page(self, site: int, page: str) -> int:
@@ -172,7 +172,7 @@ def normal(path: str) -> str:
     return "/" * path.startswith("/") + tidy_path(path)
 
 
-def _end(entry: Entry) -> str:
+def _end(entry: NamedFile) -> str:
     """Like `decoded`, but with the slash that an id may begin with."""
     return pagenames.known_end(entry.page or "") or ""
 
@@ -190,7 +190,7 @@ def _longest_end(
     return None
 
 
-def _best_name(entry: Entry) -> str | None:
+def _best_name(entry: NamedFile) -> str | None:
     decoded = entry.decoded
     if entry.stated:
         return (
@@ -215,12 +215,12 @@ def _best_name(entry: Entry) -> str | None:
     return best or None
 
 
-def _mends(entry: Entry, name: str) -> bool:
+def _mends(entry: NamedFile, name: str) -> bool:
     fits_plainly = ends_with(name.lower(), (entry.decoded or "").lower())
     return not fits_plainly and pagenames.stands_for(entry.page or "", name)
 
 
-def _is_whole(entry: Entry, path: str | None) -> bool:
+def _is_whole(entry: NamedFile, path: str | None) -> bool:
     """A root without a folder may be a base name, from `FULL_PATH_NAMES = NO`."""
     if path is None:
         return False

@@ -38,7 +38,7 @@ _EXTENDED = (
 )
 
 
-class _Header(tarfile.TarInfo):
+class _BoundedTarHeader(tarfile.TarInfo):
     """tarfile reads an extended header into memory whole, so its size is checked first."""
 
     @classmethod
@@ -85,7 +85,7 @@ class Unpacker:
 
     def _tar(self, location: str) -> Iterator[tuple[str, str]]:
         saved: dict[str, str] = {}
-        with tarfile.open(location, tarinfo=_Header) as archive:
+        with tarfile.open(location, tarinfo=_BoundedTarHeader) as archive:
             for member in archive:
                 self._count(member.name, member.size)
                 if not self._wanted(member.name):

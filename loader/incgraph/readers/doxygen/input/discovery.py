@@ -10,9 +10,9 @@ from pathlib import Path
 
 from incgraph.errors import FileError, readable
 from incgraph.facts import Skipped
-from incgraph.readers import witness
+from incgraph.files import input_tracker
 from incgraph.readers.doxygen.input.documents import Document
-from incgraph.readers.doxygen.input.formats import CODE_OR_FRAGMENT, SUBFOLDER, Format, sniff
+from incgraph.readers.doxygen.input.formats import CODE_OR_FRAGMENT, SUBFOLDER, DoxygenFormat, sniff
 from incgraph.readers.options import ReadOptions
 
 WHAT_LOADS = (
@@ -20,11 +20,11 @@ WHAT_LOADS = (
     "them), a compile_commands.json, a source tree, or depfiles."
 )
 _EXTENSIONS = {
-    "xml": Format.XML,
-    **dict.fromkeys(("html", "xhtml", "htm"), Format.PAGE),
-    **dict.fromkeys(("dot", "gv"), Format.DOT),
-    "svg": Format.SVG,
-    **dict.fromkeys(("map", "cmapx"), Format.MAP),
+    "xml": DoxygenFormat.XML,
+    **dict.fromkeys(("html", "xhtml", "htm"), DoxygenFormat.PAGE),
+    **dict.fromkeys(("dot", "gv"), DoxygenFormat.DOT),
+    "svg": DoxygenFormat.SVG,
+    **dict.fromkeys(("map", "cmapx"), DoxygenFormat.MAP),
 }
 _NEVER = {"png", "gif", "jpg", "pdf", "eps", "md5", "js", "css", "tex", "rtf", "o", "d"} | {
     suffix[1:] for suffix in CODE_OR_FRAGMENT
@@ -44,7 +44,7 @@ class Site:
     inputs: list[str] = field(default_factory=list)  # The given paths that led to it.
     documents: list[Document] = field(default_factory=list)
 
-    def of(self, *formats: Format) -> list[Document]:
+    def of(self, *formats: DoxygenFormat) -> list[Document]:
         return [document for document in self.documents if document.format in formats]
 
 
@@ -59,7 +59,7 @@ def find_sites(
 ) -> list[Site]:
     sites: dict[str, Site] = defaultdict(Site)
     seen: set[str] = set()
-    witness.documents()
+    input_tracker.documents()
     for path in paths:
         with readable(path):
             documents = _documents(path, scratch, options, skipped)
@@ -88,15 +88,15 @@ def _documents(path: Path, scratch: Path, options: ReadOptions, skipped: list[Sk
     if path.is_dir():
         files = [*filter(may_be_document, _walk(path, options, skipped))]
         real, given = path.resolve(), len(str(path).rstrip("/"))
-        witness.files(f"{real}{file[given:]}" for file in files)
+        input_tracker.files(f"{real}{file[given:]}" for file in files)
         return [document for file in files if (document := _recognise(file, file))]
     if not path.is_file():
         raise FileError(path, "not a regular file or a folder")
     found = sniff(path) or _EXTENSIONS.get(path.suffix[1:].lower())
-    if found is Format.ARCHIVE:
+    if found is DoxygenFormat.ARCHIVE:
         return _unpack(path, scratch, options)
     if found is None and "__incl" in path.name:
-        found = Format.MAP
+        found = DoxygenFormat.MAP
     return [Document(path.as_posix(), str(path), found, given=True)] if found else []
 
 
@@ -118,7 +118,7 @@ def _walk(top: Path, options: ReadOptions, skipped: list[Skipped]) -> Iterator[s
                 raise
             skipped.append(Skipped(folder, error.strerror or str(error)))
             continue
-        witness.folder(os.path.realpath(folder))
+        input_tracker.folder(os.path.realpath(folder))
         options.progress("Finding documents", len(entered), None)
         for entry in entries:
             if entry.name.startswith(".") or (entry.is_symlink() and not Path(entry.path).exists()):
@@ -141,11 +141,11 @@ def _recognise(name: str, location: str) -> Document | None:
     if not may_be_document(name):
         return None
     found = _EXTENSIONS.get(name.rpartition(".")[2].lower())
-    if found is None or (found in (Format.PAGE, Format.XML) and "__incl." in name[-20:]):
+    if found is None or (found in (DoxygenFormat.PAGE, DoxygenFormat.XML) and "__incl." in name[-20:]):
         found = sniff(location) if os.access(location, os.R_OK) else None
     if found is None and "__incl" in name.rpartition("/")[2]:
-        found = Format.MAP  # To be reported as unreadable.
-    return Document(name, location, found) if found and found is not Format.ARCHIVE else None
+        found = DoxygenFormat.MAP  # To be reported as unreadable.
+    return Document(name, location, found) if found and found is not DoxygenFormat.ARCHIVE else None
 
 
 def _unpack(path: Path, scratch: Path, options: ReadOptions) -> list[Document]:
@@ -169,7 +169,7 @@ def _unpack(path: Path, scratch: Path, options: ReadOptions) -> list[Document]:
 def _why_nothing(path: Path) -> str:
     if path.is_dir():
         return "the folder holds no Doxygen output" if any(path.iterdir()) else "the folder is empty"
-    if sniff(path) is Format.ARCHIVE:
+    if sniff(path) is DoxygenFormat.ARCHIVE:
         return "the archive holds no Doxygen output (unpack a source tree first)"
     with path.open("rb") as stream:
         head = stream.read(4096)

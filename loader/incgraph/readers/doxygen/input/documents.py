@@ -8,7 +8,7 @@ from lxml import etree
 
 from incgraph import limits
 from incgraph.facts import storable
-from incgraph.readers.doxygen.input.formats import Format, to_text
+from incgraph.readers.doxygen.input.formats import DoxygenFormat, to_text
 
 Element = etree._Element
 
@@ -30,7 +30,7 @@ class Irrelevant(Unreadable):
 class Document(NamedTuple):
     name: str  # As the user knows it: `docs.zip/html/a_8h.html` for a member of an archive.
     location: str  # On disk.
-    format: Format
+    format: DoxygenFormat
     given: bool = False  # Named by the user, not found in a folder.
 
     @property

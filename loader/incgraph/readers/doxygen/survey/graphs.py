@@ -7,14 +7,14 @@ from incgraph.facts import Skipped, looks_like_source
 from incgraph.readers.doxygen.infer import orientation
 from incgraph.readers.doxygen.infer.evidence import Evidence
 from incgraph.readers.doxygen.input.documents import Document, Irrelevant, Unreadable
-from incgraph.readers.doxygen.input.formats import Format
+from incgraph.readers.doxygen.input.formats import DoxygenFormat
 from incgraph.readers.doxygen.model import pagenames
 from incgraph.readers.doxygen.model.drawing import Drawing
 from incgraph.readers.doxygen.parse.dots import read_dot
 from incgraph.readers.doxygen.parse.maps import read_maps
 from incgraph.readers.doxygen.parse.svgs import read_svg
 
-BEST_FIRST = (Format.DOT, Format.SVG, Format.MAP)
+BEST_FIRST = (DoxygenFormat.DOT, DoxygenFormat.SVG, DoxygenFormat.MAP)
 _OTHER_GRAPH = "this is not an include graph, but one of classes, calls or folders, or some other picture"
 _NO_DIRECTION = (
     "nothing tells whether this map shows what {name} includes or what includes it; "
@@ -46,7 +46,9 @@ class GraphReader:
             for document in alternatives:
                 tick()
                 # Several maps of one name are copies from different runs.
-                if not done or (document.format is Format.MAP and alternatives[0].format is Format.MAP):
+                if not done or (
+                    document.format is DoxygenFormat.MAP and alternatives[0].format is DoxygenFormat.MAP
+                ):
                     done = self._read(document)
         self._settle_numbered()
 
@@ -67,7 +69,12 @@ class GraphReader:
                 self._evidence.irrelevant.append(Skipped(document.name, str(error)))
             return False
         except (Unreadable, OSError) as error:
-            if named_so or document.given or document.format is Format.MAP or pagenames.decode(stem) is None:
+            if (
+                named_so
+                or document.given
+                or document.format is DoxygenFormat.MAP
+                or pagenames.decode(stem) is None
+            ):
                 self._evidence.skipped.append(Skipped(document.name, cause(error)))
             return False
         self.read_stems.add(stem)
@@ -137,8 +144,8 @@ def cause(error: Exception) -> str:
 
 
 def _parse(document: Document) -> list[Drawing]:
-    if document.format is Format.DOT:
+    if document.format is DoxygenFormat.DOT:
         return [read_dot(document.text())]
-    if document.format is Format.SVG:
+    if document.format is DoxygenFormat.SVG:
         return [read_svg(document.read())]
     return list(read_maps(document.text()))

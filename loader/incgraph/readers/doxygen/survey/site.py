@@ -12,7 +12,7 @@ from incgraph.readers.doxygen.infer import orientation
 from incgraph.readers.doxygen.infer.evidence import Evidence
 from incgraph.readers.doxygen.input.discovery import Site, address_of
 from incgraph.readers.doxygen.input.documents import Document, Unreadable
-from incgraph.readers.doxygen.input.formats import Format, is_code
+from incgraph.readers.doxygen.input.formats import DoxygenFormat, is_code
 from incgraph.readers.doxygen.model import pagenames
 from incgraph.readers.doxygen.model.records import FileRecord
 from incgraph.readers.doxygen.parse.compounds import read_xml
@@ -36,7 +36,7 @@ class SiteReader:
         self._described: set[int] = set()  # Files whose XML or page was read.
         self._pages: dict[str, Document] = {}
         self._listings: dict[str, Document] = {}
-        for document in site.of(Format.PAGE):
+        for document in site.of(DoxygenFormat.PAGE):
             page, is_listing = pagenames.split_listing(document.stem)
             is_doxygens = document.file_name.count(".") == 1
             (self._listings if is_listing else self._pages)[page if is_doxygens else document.name] = document
@@ -85,7 +85,9 @@ class SiteReader:
         return page in (self._index or {}) or pagenames.is_file_id(page)
 
     def _read_xml(self) -> None:
-        for document in sorted(self._site.of(Format.XML), key=lambda document: document.stem != "index"):
+        for document in sorted(
+            self._site.of(DoxygenFormat.XML), key=lambda document: document.stem != "index"
+        ):
             stem = document.stem
             if not (document.given or self._is_file(stem)) and pagenames.is_other_id(stem):
                 continue
@@ -101,7 +103,7 @@ class SiteReader:
                     if not (self._pages or self._listings):
                         self._evidence.names.entries[handle].address = address_of(document)[:-3] + "html"
                 if records:
-                    self._evidence.used[Format.XML.value] += 1
+                    self._evidence.used[DoxygenFormat.XML.value] += 1
                     mentions = (m for record in records for m in record.includes + record.included_by)
                     self._xml.append((document, {mention.link.page for mention in mentions if mention.link}))
 
@@ -137,7 +139,7 @@ class SiteReader:
             self._evidence.hidden_lists.append(self._site.inputs[0])
         for handle, record in read:
             self._described.add(handle)
-            self._evidence.used[Format.PAGE.value] += 1
+            self._evidence.used[DoxygenFormat.PAGE.value] += 1
             if trusted:
                 self._evidence.add_includes(self._number, handle, record)
 

@@ -1,0 +1,1 @@
+from incgraph.preprocess.interpreter.machine import Machine as Machine

@@ -1,1 +1,0 @@
-from incgraph.readers.code.preprocessor.machine import Machine as Machine
