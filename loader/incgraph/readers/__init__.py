@@ -1,4 +1,13 @@
-"""Turns the paths given to `load` into facts, through the reader that fits each."""
+"""Turns the paths given to `load` into facts, through the reader that fits each.
+
+There are two readers: `code` for source trees and builds, and `doxygen` for Doxygen's output. Neither
+knows anything of Neo4j. Other rooms may import:
+
+- `read`, here, which yields the facts of all the inputs of one load;
+- `options`, for what the user can tell the readers;
+- `kinds`, which recognises a compile database, a depfile or a log, and knows their usual names;
+- what the packages `code` and `doxygen` offer in their own `__init__`.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from incgraph.errors import InputError, readable
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.readers.code.kinds import DATABASE
+from incgraph.readers.kinds import DATABASE
 from incgraph.vcs.changes import RangeChanges
 from incgraph.vcs.ranges import Uncommitted
 from incgraph.vcs.repository import SUBMODULE, Checkout, Repository

@@ -10,7 +10,7 @@ from incgraph.readers.options import ReadOptions
 
 def claims(path: Path) -> bool:
     """Whether `path` is, or is a folder that holds, something that `read` understands."""
-    from incgraph.readers.code.kinds import holds_code
+    from incgraph.readers.kinds import holds_code
 
     return holds_code(path)
 

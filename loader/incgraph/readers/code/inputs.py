@@ -12,9 +12,9 @@ from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.files.disk import Disk, child, parent
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
 from incgraph.readers.code.ninja_folders import log_of_build
 from incgraph.readers.code.records.records import Records
+from incgraph.readers.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
 from incgraph.readers.options import InputKind
 
 

@@ -9,7 +9,7 @@ from incgraph.build.system.manifest import Manifest, read_manifest
 from incgraph.build.system.ninja import manifests_in
 from incgraph.errors import FileError
 from incgraph.files.disk import Disk, ancestry, child, parent
-from incgraph.readers.code.kinds import DEPS_LOG
+from incgraph.readers.kinds import DEPS_LOG
 
 
 def log_of_build(disk: Disk, folder: str) -> str | None:

@@ -19,6 +19,13 @@ def claims(path: Path) -> bool:
         return formats.is_output_folder(path) if path.is_dir() else formats.is_artefact(path)
 
 
+def may_be_document(name: str) -> bool:
+    """Whether a load of a folder would look into a file of this name, as Doxygen may have written it."""
+    from incgraph.readers.doxygen.input import discovery
+
+    return discovery.may_be_document(name)
+
+
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     """The facts in all of `paths` together. Folders are searched to any depth."""
     # Late, since `claims` runs on every load.

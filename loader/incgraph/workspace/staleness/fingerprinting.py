@@ -14,7 +14,7 @@ from incgraph.caches import cache_home
 from incgraph.files.disk import Listing, child, parent
 from incgraph.files.input_tracker import Consulted
 from incgraph.graph import IncludeGraph
-from incgraph.readers.code.kinds import DATABASE, kind_of_file
+from incgraph.readers.kinds import DATABASE, kind_of_file
 from incgraph.readers.options import InputKind
 from incgraph.workspace.checkout import CODE_ENDINGS
 from incgraph.workspace.load_options import LoadOptions

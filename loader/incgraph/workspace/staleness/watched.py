@@ -11,7 +11,7 @@ from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.files.disk import Disk, Listing, ancestry, child, is_within
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import NEVER_CODE, TEMPLATE_SUFFIXES, Project, suffix
-from incgraph.readers.code.kinds import DATABASE, DEPFILE_SUFFIXES
+from incgraph.readers.kinds import DATABASE, DEPFILE_SUFFIXES
 
 _TIMINGS = (".ninja_log", ".json")
 _RECORDS = (".ninja_deps", *DEPFILE_SUFFIXES)
@@ -53,7 +53,7 @@ class WatchedEntries:
         """Of a file that no search finds."""
         given = self._is_given(folder)
         if given and self.documents:
-            from incgraph.readers.doxygen.input.discovery import may_be_document
+            from incgraph.readers.doxygen import may_be_document
 
             if may_be_document(name):
                 return EntryRole.BINDING

@@ -10,7 +10,7 @@ from incgraph.facts import Fact
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
 from incgraph.readers.code.inputs import Inputs
-from incgraph.readers.code.kinds import DATABASE
+from incgraph.readers.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
 
 

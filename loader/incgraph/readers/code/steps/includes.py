@@ -17,9 +17,9 @@ from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.unresolved import Scanned
 from incgraph.readers.code.exact.facts import exact_facts
 from incgraph.readers.code.inputs import Inputs
-from incgraph.readers.code.kinds import DATABASE
 from incgraph.readers.code.scan.of_build import BuildScan
 from incgraph.readers.code.scan.of_tree import TreeScan
+from incgraph.readers.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
 from incgraph.workers import Workers
 

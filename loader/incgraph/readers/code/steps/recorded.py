@@ -12,12 +12,12 @@ from incgraph.files.project import suffix
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import Inputs, records_in
-from incgraph.readers.code.kinds import DATABASE
 from incgraph.readers.code.ninja_folders import build_of_log
 from incgraph.readers.code.records.facts import out_of_date, reach_facts, stale_row, unit_facts
 from incgraph.readers.code.records.narrowing import Narrowing, records_of
 from incgraph.readers.code.records.records import Record, Records
 from incgraph.readers.code.steps.includes import FollowedBuild, FollowedTree
+from incgraph.readers.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
 
 
