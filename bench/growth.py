@@ -13,7 +13,7 @@ from bench.timing import Result
 from incgraph.build.commands import arguments, flags
 from incgraph.build.commands.dialects.gnu import GNU
 from incgraph.build.records.depfiles import parse_depfile
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import scan
 
 SHORT, LONG = 10_000, 80_000
 # Below this, the ratio of two times is noise.

@@ -15,8 +15,7 @@ from incgraph.build.commands.dialects.gnu import GNU
 from incgraph.build.commands.dialects.msvc import MSVC
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
-from incgraph.preprocess.syntax import lexer
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import lexer, scan
 from incgraph.readers.code.inputs import kind_of_file
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)

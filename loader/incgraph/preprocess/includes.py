@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from incgraph.build.include_paths import SearchPath
 from incgraph.build.units import TranslationUnit
-from incgraph.preprocess.scan.headers import UnitBits, Unresolved
+from incgraph.preprocess.search import UnitBits, Unresolved
 
 
 class Job(NamedTuple):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from incgraph.preprocess.includes import FoundIn, Module, TakenInclude, UnitsByIncludes
-from incgraph.preprocess.scan.headers import UnitBits, Unresolved
+from incgraph.preprocess.search import UnitBits, Unresolved
 
 
 def link_modules(taken: UnitsByIncludes) -> None:

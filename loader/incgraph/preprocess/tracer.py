@@ -18,8 +18,8 @@ from incgraph.preprocess.fallback.run import run_jobs
 from incgraph.preprocess.includes import Job, TakenInclude, UnitsByIncludes
 from incgraph.preprocess.interpreter.session import BatchOfUnits, Session, interpret
 from incgraph.preprocess.modules import link_modules
-from incgraph.preprocess.scan.headers import UnitBits
-from incgraph.preprocess.syntax.directives import Scan
+from incgraph.preprocess.search import UnitBits
+from incgraph.preprocess.syntax import Scan
 from incgraph.progress import silent
 from incgraph.readers.options import ReadOptions
 from incgraph.workers import Workers, cores

@@ -10,7 +10,7 @@ from incgraph.files.disk import Disk
 from incgraph.files.project import Project
 from incgraph.preprocess.scan.build_resolver import BuildResolver
 from incgraph.preprocess.scan.headers import ScannedHeaders
-from incgraph.preprocess.search.lookup import look_up
+from incgraph.preprocess.search import look_up
 
 
 @pytest.mark.parametrize("seed", range(10))

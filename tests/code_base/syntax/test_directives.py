@@ -2,7 +2,7 @@
 
 import pytest
 
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import scan
 
 
 def names(text):

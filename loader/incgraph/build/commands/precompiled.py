@@ -14,8 +14,7 @@ from incgraph.errors import InputError
 from incgraph.files.disk import Disk, parent
 from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.preprocess.syntax.directives import Source, scan
-from incgraph.preprocess.syntax.lexer import has_tokens
+from incgraph.preprocess.syntax import SourceText, has_tokens, scan
 
 _ENDINGS = (".gch", ".pch")
 
@@ -120,7 +119,7 @@ class Precompiled:
         if not includes:
             return None
         line, spelling, _, _ = includes[0]
-        if has_tokens(Source(b"\n".join(data.splitlines()[: line - 1])).text):
+        if has_tokens(SourceText(b"\n".join(data.splitlines()[: line - 1])).text):
             return None
         beside = [parent(unit.path)] if spelling.startswith('"') else []
         return self._usable(unit, spelling[1:-1], beside + _searched(unit)[1:])

@@ -12,7 +12,7 @@ from incgraph.graph import IncludeGraph, costs
 from incgraph.graph.model import Mark
 from incgraph.graph.savings import savings
 from incgraph.graph.sized import SizedGraph
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import scan
 from incgraph.reports.report import Row
 from incgraph.reports.seconds import basis
 

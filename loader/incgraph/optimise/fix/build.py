@@ -12,7 +12,7 @@ from incgraph.optimise.fix.reach import TracedIncludes
 from incgraph.optimise.fix.source.edited_file import EditedFile, Original
 from incgraph.optimise.fix.source.originals import Originals
 from incgraph.optimise.fix.source.outline import Outline
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import scan
 from incgraph.preprocess.tracer import Tracer, UnitIncludes
 
 

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from incgraph.errors import InputError
 from incgraph.files.disk import parent
 from incgraph.files.text import read_bytes
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import scan
 
 
 class IncludesByName(dict[str, list[str]]):

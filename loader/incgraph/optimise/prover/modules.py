@@ -11,7 +11,7 @@ from incgraph.build.compiler.runner import runs_clang
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.files.text import read_text
-from incgraph.preprocess.fallback.output import without_raw_strings
+from incgraph.preprocess.syntax import without_raw_strings
 
 IN_USE = "it uses modules, which hold compiled copies of the headers"
 

@@ -17,7 +17,7 @@ from incgraph.facts import tidy_path
 from incgraph.files.disk import Disk, parent
 from incgraph.files.text import read_text
 from incgraph.preprocess.includes import FoundIn, TakenInclude
-from incgraph.preprocess.syntax.directives import Source
+from incgraph.preprocess.syntax import SourceText
 from incgraph.preprocess.syntax.lexer import directives
 
 _OPERAND = re.compile(rb'\(\s*+(<[^<>\s]++>|"[^"]++")')
@@ -66,7 +66,7 @@ def unentered_steps(
 
 @lru_cache(maxsize=4096)
 def _naming_lines(path: str, disk: Disk) -> list[TakenInclude]:
-    source, steps = Source(disk.read(path)), []
+    source, steps = SourceText(disk.read(path)), []
     for found in directives(source.text, every=True):
         word, name, rest = found.groups()
         if word == b"embed":

@@ -15,8 +15,8 @@ from typing import NamedTuple
 from incgraph.build.include_paths import SearchPath
 from incgraph.files.disk import Disk, parent
 from incgraph.preprocess.includes import Module
-from incgraph.preprocess.search.lookup import look_up
-from incgraph.preprocess.search.subframeworks import Umbrellas, find_in_subframeworks, umbrellas_of
+from incgraph.preprocess.search import Umbrellas, find_in_subframeworks, look_up, umbrellas_of
+from incgraph.preprocess.syntax import without_raw_strings
 
 _LINE = re.compile(
     rb'\n#(?: (\d++) "((?:[^"\\\n]++|\\.)*+)"( [12]\b)?'
@@ -28,7 +28,6 @@ _FILE_OR_INCLUDE = re.compile(
     rb'|(?:include_next|include|import|__include_macros) [<"]([^>"\n\0]+))'
 )
 _NAME = re.compile(rb'<[^>]*+>|"[^"]*+"')
-_RAW_STRING = re.compile(rb'R"(?<![^\WuUL8]R")([^\s()\\"]{0,16})\(.*?\)\1"', re.S)
 
 
 @dataclass(slots=True)
@@ -46,13 +45,6 @@ class PrintedInclude(NamedTuple):
     line: int
     spelling: str | None  # None for the compiler's own preamble, such as stdc-predef.h.
     included: Open | Module
-
-
-def without_raw_strings(text: bytes) -> bytes:
-    """A line of a raw string may look like a directive. The other lines keep their numbers."""
-    if b'R"' not in text:
-        return text
-    return _RAW_STRING.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
 
 
 def names_by_file(text: bytes) -> dict[str, set[str]]:

@@ -20,7 +20,7 @@ from incgraph.preprocess.fallback.depfile import unentered_steps
 from incgraph.preprocess.fallback.output import Output
 from incgraph.preprocess.fallback.overlaid import Overlaid
 from incgraph.preprocess.includes import FoundIn, Job, Module, TakenInclude, UnitsByIncludes
-from incgraph.preprocess.scan.headers import Unresolved
+from incgraph.preprocess.search import Unresolved
 
 _NOT_FOUND = re.compile(r"fatal error: (?:'(.+)' file not found|(.+): No such file or directory)")
 

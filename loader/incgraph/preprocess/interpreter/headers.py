@@ -10,9 +10,7 @@ from incgraph.build.include_paths import SearchPath
 from incgraph.files.disk import Disk, parent
 from incgraph.preprocess.includes import FoundIn, Module, TakenInclude
 from incgraph.preprocess.interpreter.lexed import Lexed
-from incgraph.preprocess.scan.headers import Unresolved
-from incgraph.preprocess.search.lookup import look_up
-from incgraph.preprocess.search.subframeworks import Umbrellas, find_in_subframeworks, umbrellas_of
+from incgraph.preprocess.search import Umbrellas, Unresolved, find_in_subframeworks, look_up, umbrellas_of
 
 ALWAYS = b"\0always"  # Among the macros, always set: the `stop` of what is never entered.
 SEARCH = b"\0search"  # Among the macros, the unit's `HeaderSearch`.

@@ -9,7 +9,8 @@ from incgraph.errors import FileError
 from incgraph.files.disk import Disk
 from incgraph.preprocess.interpreter.pragma_calls import find_pragma_uses
 from incgraph.preprocess.interpreter.undecidable import UndecidableError
-from incgraph.preprocess.syntax.directives import Scan, Source, scan_of
+from incgraph.preprocess.syntax import Scan, SourceText
+from incgraph.preprocess.syntax.directives import scan_of
 from incgraph.preprocess.syntax.lexer import directives, name_in, without_comments
 
 PRAGMA_CALL = b"_Pragma"  # The word of a line of code that stands among the directives.
@@ -46,7 +47,7 @@ class Lexed:
         self.stop = self.once  # While this macro is set, including the file does nothing.
         self._disk = disk
         try:
-            source = Source(disk.read(path))
+            source = SourceText(disk.read(path))
         except FileError as error:
             self.doubt = str(error)
             return
@@ -64,7 +65,7 @@ class Lexed:
             places[index:index] = [None] * len(calls[index])
         self._structure(source, places)
 
-    def _structure(self, source: Source, found: list[re.Match[bytes] | None]) -> None:
+    def _structure(self, source: SourceText, found: list[re.Match[bytes] | None]) -> None:
         unclosed: list[int] = []
         conditions = 0  # Since the last break.
         for index, ((word, _, rest), place) in enumerate(zip(self.directives, found, strict=True)):

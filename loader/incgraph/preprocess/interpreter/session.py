@@ -7,7 +7,7 @@ from incgraph.files.disk import Disk
 from incgraph.preprocess.includes import Job, UnitsByIncludes
 from incgraph.preprocess.interpreter.compilers import CompilerProfile, Invocation
 from incgraph.preprocess.interpreter.replay import Preprocessor
-from incgraph.preprocess.syntax.directives import Scan
+from incgraph.preprocess.syntax import Scan
 
 
 class BatchOfUnits(NamedTuple):

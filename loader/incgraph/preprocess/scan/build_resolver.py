@@ -8,9 +8,16 @@ from incgraph.build.include_paths import SearchPath, find
 from incgraph.files.disk import Disk
 from incgraph.files.known_names import SYSTEM_FOLDER_NAMES
 from incgraph.files.project import TEMPLATE_SUFFIXES, Project
-from incgraph.preprocess.scan.headers import Answer, ScannedHeader, ScannedHeaders, UnitBits, Unresolved
-from incgraph.preprocess.search.lookup import first_position, look_up, looks_beside
-from incgraph.preprocess.search.subframeworks import Umbrellas, find_in_subframeworks, umbrellas_of
+from incgraph.preprocess.scan.headers import Answer, ScannedHeader, ScannedHeaders
+from incgraph.preprocess.search import (
+    Umbrellas,
+    UnitBits,
+    Unresolved,
+    find_in_subframeworks,
+    look_up,
+    umbrellas_of,
+)
+from incgraph.preprocess.search.lookup import first_position, looks_beside
 
 
 class FolderIndex:

@@ -10,16 +10,10 @@ from operator import or_
 from incgraph.files.known_names import STANDARD
 from incgraph.limits import MAX_NESTING
 from incgraph.preprocess.scan.definitions import ByUnits, Definitions
-from incgraph.preprocess.scan.headers import (
-    EVERY_UNIT,
-    UNFOLLOWED,
-    Answer,
-    ScannedHeader,
-    UnitBits,
-    Unresolved,
-)
+from incgraph.preprocess.scan.headers import UNFOLLOWED, Answer, ScannedHeader
 from incgraph.preprocess.scan.possible_macros import Choices, Expander, Macro, header_name, parse_definition
 from incgraph.preprocess.scan.walk import Walk
+from incgraph.preprocess.search import EVERY_UNIT, UnitBits, Unresolved
 
 # Expansion is paid for in steps, about one a token, from a pool; an include may spend a part of what is left.
 # A small kernel's tracing macros need 10,000. Boost.Preprocessor would take millions.
@@ -80,7 +74,7 @@ class ComputedIncludes:
         self._current.clear()
         reached_by = self._reached_by
         reached_by.clear()
-        for place in self._walk.places.all.values():
+        for place in self._walk.headers.all.values():
             if place.via == UNFOLLOWED:
                 continue
             known = reached_by.get(place.real)

@@ -10,9 +10,9 @@ from itertools import islice
 from operator import or_
 from zlib import crc32
 
-from incgraph.preprocess.scan.headers import UnitBits
 from incgraph.preprocess.scan.possible_macros import Macro, parse_definition
-from incgraph.preprocess.syntax.directives import Scan
+from incgraph.preprocess.search import UnitBits
+from incgraph.preprocess.syntax import Scan
 from incgraph.preprocess.syntax.lexer import without_comments
 
 _NAMES = re.compile(rb"\0([\w$]*+)")

@@ -6,24 +6,13 @@ answer carries the set of units that it holds for, as the bits of an integer.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 from incgraph.files.disk import parent
-from incgraph.preprocess.search.subframeworks import Umbrellas
+from incgraph.preprocess.search import Umbrellas, UnitBits, Unresolved
 
-UnitBits = int
-EVERY_UNIT: UnitBits = -1
 UNFOLLOWED = "\0"
 """The `via` of a place whose own lines do not count, such as an embedded file."""
-
-
-class Unresolved(NamedTuple):
-    name: str
-    quoted: bool
-    candidates: tuple[str, ...] = ()  # The files that it might mean, if it is ambiguous.
-    exists: bool | None = None  # Whether the compiler found it in its own folders, if it was asked.
-    module: bool = False  # The name is a C++20 module's.
-    embedded: bool = False
 
 
 @dataclass(slots=True, eq=False)

@@ -4,15 +4,16 @@ from collections import defaultdict
 
 from incgraph.files.disk import Disk
 from incgraph.preprocess.scan.build_resolver import BuildResolver, FolderIndex, only
-from incgraph.preprocess.scan.headers import UNFOLLOWED, Answer, ScannedHeader, UnitBits
+from incgraph.preprocess.scan.headers import UNFOLLOWED, Answer, ScannedHeader
 from incgraph.preprocess.scan.walk import Walk, included
+from incgraph.preprocess.search import UnitBits
 
 Includers = dict[ScannedHeader, list[tuple[ScannedHeader, UnitBits]]]
 
 
 def search_includers_folders(walk: Walk, resolver: BuildResolver, disk: Disk, msvc: UnitBits) -> bool:
     """Mends the answers for the units in `msvc`, and says whether any changed."""
-    places = [place for place in walk.places.all.values() if place.units & msvc and place.via != UNFOLLOWED]
+    places = [place for place in walk.headers.all.values() if place.units & msvc and place.via != UNFOLLOWED]
     includers: Includers = defaultdict(list)
     for place in places:
         for target, units in included(place):
@@ -37,7 +38,7 @@ def search_includers_folders(walk: Walk, resolver: BuildResolver, disk: Disk, ms
             found, unfound = _climb(walk, includers, place, place.units & msvc, beside)
             name = spelling[1:-1].replace("\\", "/")
             answer: Answer = tuple(
-                (walk.places.at(path, None, name), units) for path, units in sorted(found.items())
+                (walk.headers.at(path, None, name), units) for path, units in sorted(found.items())
             )
             answer += only(usual, unfound | ~msvc)
             changed |= answer != place.answers[number]

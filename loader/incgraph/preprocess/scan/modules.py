@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection
 from functools import cached_property
 
-from incgraph.preprocess.scan.headers import EVERY_UNIT, Answer, ScannedHeaders, Unresolved
-from incgraph.preprocess.syntax.scan_cache import Scans
+from incgraph.preprocess.scan.headers import Answer, ScannedHeaders
+from incgraph.preprocess.search import EVERY_UNIT, Unresolved
+from incgraph.preprocess.syntax import Scans
 
 
 class Modules:

@@ -11,7 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 from incgraph.limits import MAX_NESTING
-from incgraph.preprocess.scan.headers import EVERY_UNIT, UnitBits
+from incgraph.preprocess.search import EVERY_UNIT, UnitBits
 from incgraph.preprocess.syntax.tokens import tokens as tokenized
 
 Tokens = tuple[str, ...]

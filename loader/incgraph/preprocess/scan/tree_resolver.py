@@ -7,10 +7,10 @@ from incgraph.build.include_paths import SearchPath
 from incgraph.files.disk import parent
 from incgraph.files.known_names import LANGUAGE, STANDARD, SYSTEM_FOLDER_NAMES
 from incgraph.files.project import TEMPLATE_SUFFIXES, Project
-from incgraph.preprocess.scan.endings import Endings
-from incgraph.preprocess.scan.headers import EVERY_UNIT, Answer, ScannedHeader, ScannedHeaders, Unresolved
+from incgraph.preprocess.scan.headers import Answer, ScannedHeader, ScannedHeaders
 from incgraph.preprocess.scan.walk import included
-from incgraph.preprocess.search.lookup import look_up, looks_beside
+from incgraph.preprocess.search import EVERY_UNIT, Endings, Unresolved, look_up
+from incgraph.preprocess.search.lookup import looks_beside
 
 Outcome = tuple[str | Unresolved, bool]
 """A path, and whether only its ending led to it."""

@@ -4,30 +4,20 @@ from collections.abc import Collection, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain
 
-from incgraph.preprocess.scan.headers import (
-    EVERY_UNIT,
-    Answer,
-    Resolver,
-    ScannedHeader,
-    ScannedHeaders,
-    UnitBits,
-)
+from incgraph.preprocess.scan.headers import Answer, Resolver, ScannedHeader, ScannedHeaders
 from incgraph.preprocess.scan.modules import Modules
+from incgraph.preprocess.search import EVERY_UNIT, UnitBits
+from incgraph.preprocess.syntax import Scans
 from incgraph.preprocess.syntax.directives import EMBED, MODULE, NEXT
-from incgraph.preprocess.syntax.scan_cache import Scans
 
 # Beyond this, units with the same search path share bits, which bounds a file's set at 2 KB.
 UNIT_BITS = 16_384
 
 
-def is_computed(spelling: str) -> bool:
-    return spelling[0] not in '"<'
-
-
 class Walk:
     def __init__(self, places: ScannedHeaders, resolver: Resolver, scans: Scans, modules: Modules) -> None:
         self._modules = modules
-        self.places = places
+        self.headers = places
         self.resolver = resolver
         self.scans = scans
         self.starts: dict[ScannedHeader, UnitBits] = {}
@@ -46,8 +36,8 @@ class Walk:
     def follow(self) -> None:
         """Reads and resolves, a wave at a time, until no place is unread."""
         resolve = self.resolve
-        while wave := self.places.unread:
-            self.places.unread = []
+        while wave := self.headers.unread:
+            self.headers.unread = []
             for place, scan in zip(wave, self.scans.each([place.real for place in wave]), strict=True):
                 if scan:
                     place.answers = answers = [
@@ -81,7 +71,7 @@ class Walk:
         """
         self.follow()
         order = self._order
-        for place in _includers_first([place for place in self.places.all.values() if place.rank is None]):
+        for place in _includers_first([place for place in self.headers.all.values() if place.rank is None]):
             place.rank = len(order)
             order.append(place)
         changed, direction = set(grown), 1

@@ -69,6 +69,11 @@ class _Guard(NamedTuple):
     first_define: int
 
 
+def is_computed(spelling: str) -> bool:
+    """Whether an include names its file through a macro, as `#include CONFIG_H` does."""
+    return spelling[0] not in '"<'
+
+
 def scan_files(paths: list[str]) -> list[Scan | str]:
     """For each path its scan, or why it cannot be read."""
     results: list[Scan | str] = []
@@ -80,7 +85,7 @@ def scan_files(paths: list[str]) -> list[Scan | str]:
     return results
 
 
-class Source:
+class SourceText:
     """A file's text as the lexer takes it."""
 
     def __init__(self, data: bytes, modules: bool = True) -> None:
@@ -117,17 +122,17 @@ class Source:
 
 
 def scan(data: bytes, path: str = "") -> Scan:
-    source = Source(data, modules=not path.endswith(".c"))
+    source = SourceText(data, modules=not path.endswith(".c"))
     return scan_of(source, directives(source.text) if b"#" in source.text else (), path)
 
 
-def scan_of(source: Source, found: Iterable[re.Match[bytes]], path: str) -> Scan:
+def scan_of(source: SourceText, found: Iterable[re.Match[bytes]], path: str) -> Scan:
     """`found` are the source's directives, as the lexer gives them."""
     return _Scanner(source, path).run(found)
 
 
 class _Scanner:
-    def __init__(self, source: Source, path: str) -> None:
+    def __init__(self, source: SourceText, path: str) -> None:
         self.path = path
         self.source = source
         self.text = source.text

@@ -5,7 +5,7 @@ linear time.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -35,6 +35,8 @@ _MODULE_LINE = re.compile(
 
 NAME = re.compile(rb"[\w$\x80-\xff]*+")
 _LITERALS = re.compile(rb"%b|%b" % (_STRING, _CHARACTER))
+_COMMENT_OR_LITERAL = re.compile(rb"%b|%b|%b" % (_COMMENT, _STRING, _CHARACTER))
+_SPLICE_IN_FILE = re.compile(rb"\\[ \t]*+\r?\n")
 _RAW_STRING = re.compile(_RAW_OPENING)
 _SEEMING_COMMENTS = re.compile(_BLOCK_COMMENT + _BLANKS + rb"\#?")
 _SEEMING_DIRECTIVE = re.compile(
@@ -110,6 +112,56 @@ def without_comments(text: bytes) -> bytes:
 
 def without_literals(text: bytes) -> bytes:
     return _LITERALS.sub(b" ", text)
+
+
+def without_comments_and_literals(text: bytes) -> bytes:
+    """A whole file with a blank for each comment and literal. Every line keeps its number."""
+    # A splice continues a `//` comment or a string. Blanks of the same length do so too, and move nothing.
+    joined = _SPLICE_IN_FILE.sub(lambda splice: b" " * len(splice[0]), text)
+    return _blanked(text, ((start, end) for start, end, _ in _comments_and_literals(joined)))
+
+
+def without_raw_strings(text: bytes) -> bytes:
+    """Preprocessed output with a blank for each raw string, whose lines may look like directives."""
+    if not has_raw_string(text):
+        return text
+    return _blanked(text, ((start, end) for start, end, is_raw in _comments_and_literals(text) if is_raw))
+
+
+def _comments_and_literals(text: bytes) -> Iterator[tuple[int, int, bool]]:
+    """The start and end of each comment and literal, and whether it is a raw string."""
+    position, raw_strings_close = 0, True
+    while found := _COMMENT_OR_LITERAL.search(text, position):
+        start, position = found.span()
+        if raw_strings_close and (opening := _RAW_STRING.match(text, start)):
+            end = _raw_string_end(text, opening[0], opening.end())
+            raw_strings_close = end is not None
+            if end is not None:
+                yield start - len(b"R"), end, True
+                position = end
+                continue
+        if found[0] != b"'":  # That is a digit separator.
+            yield start, position, False
+
+
+def _raw_string_end(text: bytes, opening: bytes, position: int) -> int | None:
+    """Where the raw string ends whose `opening`, such as `"x(`, lies just before `position`.
+
+    One that never closes is no raw string, and gives None. The caller must then try no later one, since
+    each try would read the rest of the text, which takes quadratic time.
+    """
+    closing = b")" + opening[1:-1] + b'"'
+    start = text.find(closing, position)
+    return start + len(closing) if start >= 0 else None
+
+
+def _blanked(text: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
+    """`text` with each span replaced by a blank and the line ends that it held."""
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], b" ", b"\n" * text.count(b"\n", start, end)]
+        position = end
+    return b"".join([*pieces, text[position:]])
 
 
 def has_raw_string(text: bytes) -> bool:

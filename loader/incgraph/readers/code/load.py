@@ -7,7 +7,7 @@ from incgraph.build.units import TranslationUnit
 from incgraph.facts import Effect, Fact, Root
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project, choose_root
-from incgraph.preprocess.syntax.scan_cache import Scans
+from incgraph.preprocess.syntax import Scans
 from incgraph.preprocess.tracer import get_ready
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import sort_inputs

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incgraph.optimise.fix.source.outline import Outline
-from incgraph.preprocess.syntax.directives import scan
+from incgraph.preprocess.syntax import scan
 
 _INCLUDE = re.compile(rb'([ \t]*#[ \t]*include[ \t]*)("[^"]+"|<[^>]+>)[ \t]*(?://.*|/\*.*\*/[ \t]*)?\r?\n?')
 

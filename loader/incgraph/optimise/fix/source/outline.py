@@ -10,11 +10,8 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-_HIDDEN = re.compile(
-    r"""//(?:[^\n\\]++|\\\r?\n?)*+|/\*.*?(?:\*/|\Z)|\bR"([^\s()\\]{0,16})\(.*?\)\1"|"(?:[^"\\\n]|\\.)*+"
-    |(?<![0-9A-Fa-f])'(?:[^'\\\n]|\\.)*+'""",
-    re.S | re.X,
-)
+from incgraph.preprocess.syntax import without_comments_and_literals
+
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(\w*)((?:[^\n\\]++|\\\r?\n?)*+)", re.M)
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
 _TOKEN = re.compile(r"\w+|::|->|&&|\S")
@@ -42,8 +39,7 @@ class Declared(NamedTuple):
 
 class Outline:
     def __init__(self, content: bytes) -> None:
-        text = content.decode("utf-8-sig", "replace")
-        self.bare = _HIDDEN.sub(lambda found: " " + "\n" * found[0].count("\n"), text)
+        self.bare = without_comments_and_literals(content).decode("utf-8-sig", "replace")
         self._directives = [pair for pair in _DIRECTIVE.findall(self.bare) if not pair[0].startswith("incl")]
         self.code = _DIRECTIVE.sub(lambda found: "\n" * found[0].count("\n"), self.bare)
         self._in_directives = " ; ".join(rest for _, rest in self._directives)

@@ -17,9 +17,9 @@ from incgraph.facts import (
 )
 from incgraph.files.known_names import MODULE_SUFFIXES
 from incgraph.files.project import Project, suffix
-from incgraph.preprocess.scan.headers import UNFOLLOWED, ScannedHeader, Unresolved
-from incgraph.preprocess.scan.walk import Walk, is_computed
-from incgraph.preprocess.syntax.scan_cache import Scans
+from incgraph.preprocess.scan import UNFOLLOWED, ScannedHeader, Walk
+from incgraph.preprocess.search import Unresolved
+from incgraph.preprocess.syntax import Scans, is_computed
 from incgraph.readers.code.collect.problems import Findings, unresolved_key
 
 
@@ -66,7 +66,7 @@ class IncludeCollector:
     def of_walk(self, walk: Walk, settled: Container[str] = ()) -> Iterator[Include]:
         """`settled` are the files whose includes a better input gave."""
         by_file: defaultdict[str, list[ScannedHeader]] = defaultdict(list)
-        for place in walk.places.all.values():
+        for place in walk.headers.all.values():
             if place.units:
                 self.key(place.real, place.name)
                 if place.via != UNFOLLOWED:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from incgraph.facts import Effect, Problem, external_key, storable
 from incgraph.files.project import Project
-from incgraph.preprocess.scan.headers import Unresolved
+from incgraph.preprocess.search import Unresolved
 from incgraph.readers.code.collect.advice import Advice
 
 # A name too long for any file system must not be too long for the database.

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from incgraph.build.path_map import shown, suggestion
 from incgraph.facts import EXTERNAL, Effect, Problem, storable, tidy_path
 from incgraph.files.known_names import STANDARD, STANDARD_MODULES, SYSTEM_FOLDER_NAMES
-from incgraph.preprocess.scan.endings import Endings
-from incgraph.preprocess.scan.headers import Unresolved
+from incgraph.preprocess.search import Endings, Unresolved
 from incgraph.prose import counted
 from incgraph.readers.code.collect.advice import Advice
 from incgraph.readers.code.collect.problems import LONGEST_NAME, Findings, Use, some, unresolved_key

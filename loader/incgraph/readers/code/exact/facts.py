@@ -9,9 +9,8 @@ from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Probe, Reach, Skipped, Taken
 from incgraph.preprocess.includes import FoundIn, Module, TakenInclude
-from incgraph.preprocess.scan.headers import UnitBits, Unresolved
-from incgraph.preprocess.scan.walk import is_computed
-from incgraph.preprocess.syntax.directives import Directive
+from incgraph.preprocess.search import UnitBits, Unresolved
+from incgraph.preprocess.syntax import Directive, is_computed
 from incgraph.preprocess.tracer import Traced, trace_units
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import IncludeCollector

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from incgraph.files.project import Project
 from incgraph.preprocess.includes import FoundIn, TakenInclude
-from incgraph.preprocess.scan.headers import UnitBits
+from incgraph.preprocess.search import UnitBits
 
 
 def system_files(steps: Mapping[TakenInclude, UnitBits], sources: set[str], project: Project) -> set[str]:

@@ -16,7 +16,7 @@ from incgraph.build.units import TranslationUnit
 from incgraph.facts import Compilation, Fact, Include, Known, Opened, tidy_path
 from incgraph.files.disk import ancestry, parent
 from incgraph.files.known_names import STANDARD
-from incgraph.preprocess.scan.endings import Endings
+from incgraph.preprocess.search import Endings
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.problems import unresolved_key
 from incgraph.readers.code.records.facts import listed_by
