@@ -12,7 +12,7 @@ from incgraph.build.commands.wrapped import unwrapped
 from incgraph.build.compiler.system_folders import MACHINES_COMPILERS
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import child, is_within, parent
-from incgraph.files.project import git_top_level
+from incgraph.vcs.top_level import git_top_level
 
 # Too many variables choose a program or a library (LD_PRELOAD, COMPILER_PATH, CCACHE_PREFIX) to list those.
 _HARMLESS = re.compile(

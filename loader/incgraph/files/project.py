@@ -14,6 +14,7 @@ from incgraph.files.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.text import read_text
 from incgraph.globs import matcher
 from incgraph.readers.options import ReadOptions
+from incgraph.vcs.top_level import git_top_level
 
 if TYPE_CHECKING:
     from pathspec import GitIgnoreSpec
@@ -31,10 +32,6 @@ Rules = tuple[tuple[str, re.Pattern[str], "GitIgnoreSpec"], ...]
 
 def suffix(path: str) -> str:
     return path[path.rfind(".") :].lower()
-
-
-def git_top_level(folder: str) -> str | None:
-    return next((above for above in ancestry(folder) if os.path.exists(child(above, ".git"))), None)
 
 
 def choose_root(options: ReadOptions, folders: Collection[str]) -> str:

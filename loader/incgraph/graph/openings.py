@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from incgraph.graph.topology import Numbers, Topology
+from incgraph.bitsets import members
+from incgraph.graph.topology import Topology
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,6 @@ class Openings:
     opened: list[int]  # By file.
     taken: dict[int, int]  # By edge's row, only where not all that open its includer take it.
     hidden: dict[tuple[int, int], int]  # By source and file: who opens it by no route of the graph.
-
-
-def members(units: int) -> Numbers:
-    if units.bit_count() == 1:  # Most sources. Unpacking each would take quadratic time.
-        return np.array([units.bit_length() - 1])
-    packed = np.frombuffer(units.to_bytes(units.bit_length() // 8 + 1, "little"), np.uint8)
-    return np.flatnonzero(np.unpackbits(packed, bitorder="little").view(np.bool_))
 
 
 def follow(

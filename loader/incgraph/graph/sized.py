@@ -15,9 +15,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import rustworkx
 
+from incgraph.bitsets import members
 from incgraph.facts import Known, Role
 from incgraph.graph.model import GraphUnit, IncludeGraph, Mark, unknown_sources
-from incgraph.graph.openings import members
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology, chunks
 from incgraph.graph.variants import Variants, View
 

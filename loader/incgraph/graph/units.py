@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from incgraph.bitsets import members
 from incgraph.facts import Compilation, Known, Timing
 from incgraph.graph import openings, variants
 from incgraph.graph.model import FileTimes, GraphUnit, Units, UnitSet
-from incgraph.graph.openings import Openings, members
+from incgraph.graph.openings import Openings
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology
 
 # Units are sorted by which of this many files they open, which bounds the sort's table.

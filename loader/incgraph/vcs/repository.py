@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from incgraph.errors import InputError
-from incgraph.workspace.checkout import CODE_ENDINGS, git_top
+from incgraph.vcs.top_level import git_top_level
+from incgraph.workspace.checkout import CODE_ENDINGS
 
 SUBMODULE = "160000"  # The mode of its entry in a tree.
 
@@ -77,15 +78,15 @@ class Checkout:
         try:
             here = Repository.around(Path.cwd(), users=True)
         except InputError:
-            if folder is None or git_top(Path.cwd()):  # It is there, but git refuses it.
+            if folder is None or git_top_level(Path.cwd()):  # It is there, but git refuses it.
                 raise
             own = Repository.around(folder)
             return cls(own, own.top)
-        if folder is None or git_top(folder) == here.top:
+        if folder is None or git_top_level(folder) == here.top:
             return cls(here, here.top)
         if home := _counterpart(here, folder):
             return cls(here, home, [f"Git ran in {here.top}; the graph is of another checkout, {home}."])
-        if here.top.is_relative_to(folder) or _is_submodule(here, git_top(folder) or folder):
+        if here.top.is_relative_to(folder) or _is_submodule(here, git_top_level(folder) or folder):
             return cls(here, here.top, [f"Git ran in {here.top}; the graph's root is {folder}."])
         own = Repository.around(folder)
         return cls(own, own.top, [f"Git ran in {own.top}, since {here.top} is not the graph's project."])
@@ -109,7 +110,7 @@ def _is_submodule(outer: Repository, folder: Path) -> bool:
 
 def _counterpart(here: Repository, root: Path) -> Path | None:
     """The folder at or above `root` that is another checkout of `here`: a worktree, a clone or a copy."""
-    top = git_top(root) or root
+    top = git_top_level(root) or root
     own = Repository.at(top)
     if own and _objects(own) == _objects(here):
         return top

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.vcs.top_level import git_top_level
 
 CODE_ENDINGS = tuple(CODE_SUFFIXES)
 # A Makefile is not among them: projects in every language have one.
@@ -19,23 +20,19 @@ _ENTRIES_TRIED = 200
 _SAMPLE = 20
 
 
-def git_top(folder: Path) -> Path | None:
-    return next((above for above in (folder, *folder.parents) if os.path.lexists(above / ".git")), None)
-
-
 def foreign(folder: Path, root: Path, inputs: Sequence[Path], code: Sequence[str]) -> Path | None:
     """The other C or C++ project that `folder` lies in, if any. `code` are the files that the graph read."""
     prefix = os.path.join(root, "")
     own = [path[len(prefix) :] for path in code if path.startswith(prefix)]
     sample = own[:: 1 + len(own) // _SAMPLE]
-    top = git_top(folder)
+    top = git_top_level(folder)
     if folder.is_relative_to(root):
         if top is None or root.is_relative_to(top):
             return None
         return top if _is_worktree(top) or _is_copy(top, sample) else None
     if top and root.is_relative_to(top):
         # The root may be a worktree in a subfolder, or one of several projects in one repository.
-        is_main = git_top(root) != top and _is_copy(top, sample)
+        is_main = git_top_level(root) != top and _is_copy(top, sample)
         return (
             top
             if is_main

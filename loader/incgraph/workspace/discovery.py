@@ -10,8 +10,8 @@ from incgraph.build.trust import refusal
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError, cause_of
 from incgraph.facts import storable
-from incgraph.readers.code.load import open_build
-from incgraph.readers.options import ReadOptions
+from incgraph.readers.builds import open_build
+from incgraph.readers.options import InputKind, ReadOptions
 from incgraph.workspace.settings import DATABASE
 
 _BUILD_MARKS = ("CMakeCache.txt", "meson-info", "args.gn", "pyvenv.cfg")
@@ -36,7 +36,7 @@ def look_at(folder: Path) -> ProjectSurvey:
             remarks += [f"Another build is in {name}: see `inputs`."] * inside
             continue
         try:
-            _, units = open_build([database], ReadOptions(root=folder))
+            units = open_build([database], ReadOptions(InputKind.COMPILE_COMMANDS, root=folder)).units
         except InputError as error:
             remarks += [f"Passed over {name}: {cause_of(error).splitlines()[0]}"] * inside
             continue

@@ -13,7 +13,7 @@ from typing import Any
 from incgraph import limits
 from incgraph.errors import FileError, InputError, readable
 from incgraph.readers.options import InputKind
-from incgraph.workspace.checkout import git_top
+from incgraph.vcs.top_level import git_top_level
 
 NAME = "incgraph.toml"
 DATABASE = "compile_commands.json"
@@ -69,7 +69,7 @@ class Settings:
         return self._inside(key, self.values[key]) if key in self.values else None
 
     def _inside(self, key: str, name: str) -> Path:
-        path, top = self.folder / name, git_top(self.folder) or self.folder
+        path, top = self.folder / name, git_top_level(self.folder) or self.folder
         real = Path(os.path.realpath(path))
         if not real.is_relative_to(top) or ".git" in map(str.lower, real.relative_to(top).parts):
             raise FileError(

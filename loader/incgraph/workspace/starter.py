@@ -15,7 +15,8 @@ from typing import Any
 from incgraph.build.folders import declared_sources
 from incgraph.errors import FileError, readable
 from incgraph.files.disk import Disk
-from incgraph.workspace import checkout, discovery, settings
+from incgraph.vcs.top_level import git_top_level
+from incgraph.workspace import discovery, settings
 
 _COMMENTS = {
     "graph": "The name of this project's graph.",
@@ -67,7 +68,7 @@ def start(folder: Path | None) -> Started:
 
 def _project_around(here: Path) -> Path:
     """That of the nearest settings, else git's, unless a project within the repository is meant."""
-    top, nearest = checkout.git_top(here), settings.nearest()
+    top, nearest = git_top_level(here), settings.nearest()
     if nearest and (top is None or nearest.is_relative_to(top)):
         return nearest.parent
     if build := declared_sources(str(here), Disk(), str):

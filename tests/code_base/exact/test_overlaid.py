@@ -11,7 +11,7 @@ from files import write
 from incgraph.build.include_paths import SearchPaths
 from incgraph.preprocess.fallback.run import run_jobs
 from incgraph.preprocess.includes import Job
-from incgraph.readers.code.load import open_build
+from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
 
 pytestmark = pytest.mark.tools
@@ -70,7 +70,8 @@ def make(root, source, command):
 
 def ask(root, commands, overlay):
     overlay = {f"{root}/{path}": None if text is None else text.encode() for path, text in overlay.items()}
-    project, [unit] = open_build([commands], ReadOptions(root=root, exact=True, overlay=overlay))
+    opened = open_build([commands], ReadOptions(root=root, exact=True, overlay=overlay))
+    project, [unit] = opened.project, opened.units
     compiled = run_jobs([Job(unit, SearchPaths(project, [], system=False).of(unit), ())], overlay)
     return {step for steps in compiled.taken for step in steps}, compiled.failures
 

@@ -6,8 +6,8 @@ from code_base.preprocessor.oracle import ours
 from code_base.workshop import build, database
 from files import write
 from incgraph.facts import Taken
-from incgraph.preprocess import tracer
-from incgraph.readers.code.load import open_build
+from incgraph.preprocess import exact
+from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
 
 pytestmark = pytest.mark.tools
@@ -18,11 +18,14 @@ def test_each_overlay_is_seen_and_then_forgotten(tmp_path):
         tmp_path, {"m.c": '#include "a.h"', "a.h": '#pragma once\n#include "b.h"', "inc/b.h": "", "c.h": ""}
     )
     options = ReadOptions(root=tmp_path, exact=True)
-    project, units = open_build([database(tmp_path, "gcc -Iinc -c m.c")], options)
-    with tracer.Tracer(project, options) as tracing:
+    code_base = open_build([database(tmp_path, "gcc -Iinc -c m.c")], options)
+    with code_base.tracer() as tracing:
 
         def opened(**overlay):
-            [trace] = tracing.trace(units, {f"{tmp_path}/{name}.h": text for name, text in overlay.items()})
+            [trace] = tracing.trace(
+                code_base.units, {f"{tmp_path}/{name}.h": text for name, text in overlay.items()}
+            )
+            project = code_base.project
             return {project.show(path) for path in trace.files if project.holds(path)} - {"m.c", "a.h"}
 
         found = [opened(), opened(a=b'#include "c.h"'), opened(), opened(b=b""), opened(a=None), opened()]
@@ -39,15 +42,15 @@ def test_the_compilers_line_numbers_are_the_files(tmp_path):
         },
     )
     options = ReadOptions(root=tmp_path, exact=True)
-    project, units = open_build([database(tmp_path, "gcc -c m.c")], options)
-    with tracer.Tracer(project, options) as tracing:
-        [trace] = tracing.trace(units)
+    code_base = open_build([database(tmp_path, "gcc -c m.c")], options)
+    with code_base.tracer() as tracing:
+        [trace] = tracing.trace(code_base.units)
     assert [step.line for step in trace.steps if step.includer.endswith("/a.h")] == [3, 4]
 
 
 def test_batches_in_several_processes_keep_their_units_apart(tmp_path, monkeypatch):
-    monkeypatch.setattr(tracer, "_UNITS_PER_PROCESS", 1)
-    monkeypatch.setattr(tracer, "_LONGEST_BATCH", 3)
+    monkeypatch.setattr(exact, "_UNITS_PER_PROCESS", 1)
+    monkeypatch.setattr(exact, "_LONGEST_BATCH", 3)
     files = {"m.c": '#if N % 3 == 0\n#include "a.h"\n#endif', "odd.c": "#if __LINE__\n#endif", "a.h": ""}
     commands = [f"gcc -DN={n} -o {n}.o -c {'odd' if n == 6 else 'm'}.c" for n in range(14)]
     opened = ours(build(tmp_path, files, *commands, exact=True))

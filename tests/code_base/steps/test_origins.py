@@ -8,7 +8,7 @@ import pytest
 from code_base.workshop import database, load
 from files import write
 from incgraph.errors import InputError
-from incgraph.readers.code.load import open_build
+from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
 
 PROJECT = {"src/a.c": "#include <a.h>", "lib/b.c": "", "inc/a.h": ""}

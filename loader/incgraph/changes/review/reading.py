@@ -3,27 +3,21 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from incgraph import readers
 from incgraph.changes.review.stored import StoredEnd
 from incgraph.changes.review.versions import Overlay, Versions, content
 from incgraph.errors import InputError
 from incgraph.facts import Effect, File, Known, looks_like_source, storable
-from incgraph.files.disk import Disk
 from incgraph.graph import IncludeGraph, build
 from incgraph.graph.model import Mark
 from incgraph.graph.sized import expanded_size
-from incgraph.readers import doxygen
-from incgraph.readers.code.inputs import sort_inputs
-from incgraph.readers.code.load import open_build
-from incgraph.readers.options import DOXYGEN_KINDS, InputKind
 from incgraph.reports.rebuild import some
 from incgraph.reports.report import ReportContext
-from incgraph.workspace.load_options import LoadOptions
+from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 # Up to this share of the sources, reading them twice costs less than reading all once.
 _FEW = 0.34
@@ -67,27 +61,17 @@ class RangeGraphs:
 
 class RangeReader:
     def __init__(self, context: ReportContext) -> None:
-        info = context.snapshot.info
-        recipe = LoadOptions.of(info)
-        if recipe is None:
-            raise InputError(_NO_CODE.format(f'graph "{info.name}" does not say how it was loaded'))
-        if recipe.kind in DOXYGEN_KINDS or not info.root or not Path(info.root).is_dir():
-            raise InputError(_NO_CODE.format(f'graph "{info.name}" is of no folder on this machine'))
-        self._context, self.root = context, Path(info.root)
-        options = replace(recipe.options(context.progress), root=self.root)
-        code = [path for path in map(Path, recipe.paths) if options.kind or not doxygen.claims(path)]
-        inputs = sort_inputs(Disk(), code, options.kind)
-        # Depfiles and logs are left out: they tell of the version that was built, whichever is read.
-        self._paths = [*map(Path, [*inputs.databases, *inputs.folders, *inputs.files])]
-        if not self._paths:
-            raise InputError(_NO_CODE.format(f'graph "{info.name}" holds only what a build recorded'))
-        self._options = options if inputs.databases else replace(options, kind=InputKind.SOURCES)
-        self._only_units = not (inputs.folders or inputs.files)
+        try:
+            self._build = open_stored_build(context.snapshot.info, progress=context.progress)
+        except NoCodeError as error:
+            raise InputError(_NO_CODE.format(error)) from error
+        options, units = self._build.options, self._build.units
+        assert options.root
+        self._context, self.root = context, options.root
+        self._only_units = not self._build.has_source_inputs
         # Whether the stored graph is all that reading gives. An excluded file is no node of it.
-        more = inputs.depfiles or inputs.deps_logs or len(code) < len(recipe.paths)
-        self._is_plain = self._only_units and not (more or options.exclude)
+        self._is_plain = self._only_units and not (self._build.has_ignored_inputs or options.exclude)
         self._stored = StoredEnd(context.snapshot, self.root)
-        units = open_build(self._paths, self._options)[1]
         self._compiled = {unit.source for unit in units}
         # The others, such as CUDA and plain assembly, are scanned in every version.
         self._preprocessed = {
@@ -171,12 +155,12 @@ class RangeReader:
         stand_ins = {source: other_name[source] for source in absent & other_name.keys()}
         stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}
         # A scan is read sooner than it is fetched.
-        if as_stored and part is None and self._options.exact and not stand_ins:
+        if as_stored and part is None and self._build.options.exact and not stand_ins:
             return RangeEnd(build(self._stored.facts()), overlay, {})
         lines = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
         wanted = frozenset(sources - absent | stand_ins.keys())
         keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
-        facts = readers.read(self._paths, replace(self._options, overlay=overlay | lines, sources=wanted))
+        facts = self._build.facts(overlay | lines, wanted)
         weightless = (File(key, bytes=0) for key in keys)
         return RangeEnd(build(chain(facts, weightless, self._stored.logged)), overlay, keys)
 

@@ -1,12 +1,9 @@
 """`fix`: a patch that makes the build read less, proved by the build's own compiler."""
 
 import time
-from dataclasses import replace
 from pathlib import Path
 
-from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError, readable
-from incgraph.files.project import Project
 from incgraph.optimise.fix import patch as patches
 from incgraph.optimise.fix import summary
 from incgraph.optimise.fix.build import Build, PatchedTree
@@ -14,14 +11,13 @@ from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutSearch
 from incgraph.optimise.prover.compiler import CompileQueue
 from incgraph.optimise.prover.prover import OutOfTime, Prover
-from incgraph.preprocess.tracer import Tracer
-from incgraph.readers.code.load import open_build
-from incgraph.readers.options import ReadOptions
+from incgraph.readers.builds import OpenBuild
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext
 from incgraph.store.schema import GraphInfo
 from incgraph.workers import cores
 from incgraph.workspace.load_options import LoadOptions
 from incgraph.workspace.staleness import comparison
+from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 _HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
 
@@ -42,7 +38,7 @@ def fix(
         raise InputError("the limit and the budget cannot be negative, and there must be at least one job")
     deadline = None if budget is None else time.monotonic() + min(budget, 1e9)
     info, target = context.snapshot.info, None if patch is None else Path(patch)
-    project, units, options = _open(info)
+    opened = _open(info)
     if target:
         with readable(target):  # Not after an hour's work.
             target.open("ab").close()
@@ -52,11 +48,11 @@ def fix(
             patches.save(patched, target)
 
     context.progress("Reading the build", 0, None)
-    with Tracer(project, options) as tracer:
-        build = Build(project, units, tracer)
+    with opened.tracer() as tracer:
+        build = Build(opened.project, opened.units, tracer)
         scope = EditScope(build, context.keeps)
         stopped, interrupted = "", False
-        with CompileQueue(project, build.originals, jobs or cores()) as compiler:
+        with CompileQueue(opened.project, build.originals, jobs or cores()) as compiler:
             prover = Prover(build, scope, compiler, deadline)
             search = CutSearch(build, scope, prover, limit, context.progress)
             try:
@@ -78,7 +74,7 @@ def fix(
     return Report(info.name, info.complete, columns, rows, notes, totals, truncated=search.has_more())
 
 
-def _open(info: GraphInfo) -> tuple[Project, list[TranslationUnit], ReadOptions]:
+def _open(info: GraphInfo) -> OpenBuild:
     recipe = LoadOptions.of(info)
     lacking = InputError(f'the graph "{info.name}" has no compile commands, which `fix` runs\n{_HOW_TO_LOAD}')
     if not recipe or not info.root:
@@ -89,9 +85,10 @@ def _open(info: GraphInfo) -> tuple[Project, list[TranslationUnit], ReadOptions]
             f'the graph "{info.name}" is stale: {changed[0]}{more} changed since the load\n'
             f"Load it again: incgraph load {' '.join(recipe.paths)}"
         )
-    # With `exact`, opening the build refuses the commands that a settings file alone may not run.
-    options = replace(recipe.options(), root=Path(info.root), exact=True, ask_compiler=False)
-    project, units = open_build([Path(path) for path in recipe.paths], options)
-    if not units:
+    try:
+        opened = open_stored_build(info, exact=True)
+    except NoCodeError as error:
+        raise lacking from error
+    if not opened.units:
         raise lacking
-    return project, units, options
+    return opened

@@ -7,9 +7,9 @@ import tempfile
 from pathlib import Path
 
 from incgraph.errors import readable
-from incgraph.files.project import git_top_level
 from incgraph.optimise.fix.build import PatchedTree
 from incgraph.optimise.fix.source.edited_file import split_lines
+from incgraph.vcs.top_level import git_top_level
 
 
 def base_folder(root: str) -> str:

@@ -1,6 +1,6 @@
 """Preprocesses a unit as if the files of an overlay were on disk.
 
-The compiler runs in a `OverlayTree`. Which folders of it must be open is known only after a run: a link, a `..`
+The compiler runs in an `OverlayTree`. Which folders must be open is known only after a run: a link, a `..`
 or an absolute include can lead out of the mirror, to the file on disk. So the output of each run is searched
 for such *leaks*, they are closed, and the unit is run again. A leak that cannot be closed is an error.
 """

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from incgraph.build.units import TranslationUnit
 from incgraph.facts import Effect, Fact, Root
 from incgraph.files.disk import Disk
-from incgraph.files.project import Project, choose_root
+from incgraph.files.project import Project
+from incgraph.preprocess.exact import start_workers
 from incgraph.preprocess.syntax import Scans
-from incgraph.preprocess.tracer import get_ready
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.steps.closing import doubts, file_facts
@@ -29,7 +28,7 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     check_options(inputs, options)
     with Workers() as workers:
         if options.exact:
-            get_ready(workers, inputs.databases)
+            start_workers(workers, inputs.databases)
         databases = read_databases(inputs, disk, options)
         yield from databases.remarks
         records = read_records(inputs, databases.units, disk, options)
@@ -56,13 +55,3 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
         yield from add_targets(
             inputs, units, recorded_units(records, build, tree, edges), edges, workers, options
         )
-
-
-def open_build(paths: Sequence[Path], options: ReadOptions) -> tuple[Project, list[TranslationUnit]]:
-    """The project under `options.root`, and the units that a load of `paths` reads."""
-    disk = Disk(options.overlay)
-    databases = read_databases(sort_inputs(disk, paths, options.kind), disk, options)
-    project = Project(choose_root(options, ()), disk, options.exclude)
-    units = wanted_units(databases.units, project, options)
-    check_trust(units, project, options)
-    return project, units

@@ -11,8 +11,8 @@ from incgraph.reports.check.stored import Stored
 from incgraph.reports.report import Report, ReportContext, Row, warned
 from incgraph.reports.rules import Baseline, Budget
 from incgraph.reports.sizes import size_notes
+from incgraph.vcs.top_level import git_top_level
 from incgraph.workspace import settings
-from incgraph.workspace.checkout import git_top
 from incgraph.workspace.staleness import comparison
 
 Place = str | PathLike[str] | None
@@ -80,7 +80,7 @@ def chosen(rules: Place, baseline: Place, *, may_be_new: bool = False) -> tuple[
 def placing(context: ReportContext) -> Row:
     """The root's path in its repository, unless it is the top. An annotation names a file from there."""
     root = context.snapshot.info.root
-    top = git_top(Path(root)) if root else None
+    top = git_top_level(Path(root)) if root else None
     return (
         {"root_in_repository": Path(root).relative_to(top).as_posix()}
         if root and top and top != Path(root)

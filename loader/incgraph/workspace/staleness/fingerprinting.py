@@ -16,6 +16,7 @@ from incgraph.files.input_tracker import Consulted
 from incgraph.graph import IncludeGraph
 from incgraph.readers.kinds import DATABASE, kind_of_file
 from incgraph.readers.options import InputKind
+from incgraph.vcs.top_level import enclosing_checkouts
 from incgraph.workspace.checkout import CODE_ENDINGS
 from incgraph.workspace.load_options import LoadOptions
 from incgraph.workspace.staleness import stat_cache
@@ -108,18 +109,13 @@ def setting(recipe: LoadOptions) -> str:
     parts = [
         options,
         [*map(os.path.realpath, places)],
-        [_git_folders(path) for path in recipe.paths],
+        # The checkouts around the inputs choose the root.
+        [list(enclosing_checkouts(os.path.realpath(path))) for path in recipe.paths],
         [os.environ.get(name) for name in _VARIABLES if tools or name != "PATH"],
         [*map(identity, [*tools, *code])],
         sys.version,
     ]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
-
-
-def _git_folders(path: str) -> list[str]:
-    """They choose the root."""
-    real = Path(os.path.realpath(path))
-    return [str(above) for above in (real, *real.parents) if os.path.lexists(above / ".git")]
 
 
 def _scope(graph: IncludeGraph, recipe: LoadOptions, consulted: Consulted) -> WatchedEntries:

@@ -8,10 +8,10 @@ from incgraph.build.include_paths import SearchPaths
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Probe, Reach, Skipped, Taken
+from incgraph.preprocess.exact import TracedBuild, trace_units
 from incgraph.preprocess.includes import FoundIn, Module, TakenInclude
 from incgraph.preprocess.search import UnitBits, Unresolved
 from incgraph.preprocess.syntax import Directive, is_computed
-from incgraph.preprocess.tracer import Traced, trace_units
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.problems import unresolved_key
@@ -31,7 +31,14 @@ def exact_facts(
 ) -> Generator[Fact, None, list[TranslationUnit]]:
     """Returns the units that have to be scanned instead."""
     project = edges.project
-    traced = trace_units(units, paths, options, workers)
+    traced = trace_units(
+        units,
+        paths,
+        workers,
+        overlay=options.overlay,
+        ask_compiler=options.ask_compiler,
+        progress=options.progress,
+    )
     failed = [unit for unit in units if unit.number in traced.failures]
     if failed and sum(cause.startswith(CANNOT_RUN) for cause in traced.failures.values()) == len(units):
         raise InputError(
@@ -69,9 +76,9 @@ def exact_facts(
     return failed
 
 
-def _handed_over(traced: Traced, units: int) -> str:
-    text = f"Handed to the compiler: {len(traced.doubts):,} of {counted(units, 'unit')}"
-    for cause, _ in Counter(traced.doubts.values()).most_common(1):
+def _handed_over(traced: TracedBuild, units: int) -> str:
+    text = f"Handed to the compiler: {len(traced.fallback_reasons):,} of {counted(units, 'unit')}"
+    for cause, _ in Counter(traced.fallback_reasons.values()).most_common(1):
         text += f", most often because {cause}"
     return text + "."
 

@@ -11,7 +11,7 @@ from incgraph.build.units import TranslationUnit, compiled
 from incgraph.facts import Compilation, Fact, Include, Note, Skipped
 from incgraph.files.disk import ancestry, child, parent
 from incgraph.files.known_names import MODULE_SUFFIXES
-from incgraph.files.project import Project, git_top_level, suffix
+from incgraph.files.project import Project, suffix
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.collect.unresolved import Scanned
@@ -21,6 +21,7 @@ from incgraph.readers.code.scan.of_build import BuildScan
 from incgraph.readers.code.scan.of_tree import TreeScan
 from incgraph.readers.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
+from incgraph.vcs.top_level import git_top_level
 from incgraph.workers import Workers
 
 

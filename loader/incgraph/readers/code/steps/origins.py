@@ -12,12 +12,13 @@ from incgraph.build.units import TranslationUnit
 from incgraph.errors import FileError
 from incgraph.facts import Effect, Fact, Note, Problem, storable
 from incgraph.files.disk import Disk, ancestry, is_within, parent
-from incgraph.files.project import Project, git_top_level
+from incgraph.files.project import Project
 from incgraph.prose import counted
 from incgraph.readers.code.collect.advice import Advice
 from incgraph.readers.code.records.records import Records
 from incgraph.readers.code.steps.databases import Databases
 from incgraph.readers.options import ReadOptions
+from incgraph.vcs.top_level import git_top_level
 
 SAMPLE = 40
 

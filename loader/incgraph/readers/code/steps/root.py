@@ -7,11 +7,12 @@ from incgraph.build.folders import BUILD_FILES, declared_sources
 from incgraph.build.path_map import PathMap
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, ancestry, is_within, parent
-from incgraph.files.project import choose_root, git_top_level
+from incgraph.files.project import choose_root
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.records.records import Records
 from incgraph.readers.code.steps.origins import Origin
 from incgraph.readers.options import ReadOptions
+from incgraph.vcs.top_level import git_top_level
 
 # A folder of such a name, beside a build folder, is a part of a project and not the whole.
 _PARTS = frozenset({"src", "source", "sources", "lib", "libs", "app", "apps", "test", "tests", "include"})

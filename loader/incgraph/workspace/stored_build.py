@@ -1,0 +1,34 @@
+"""Opens the build that a stored graph was loaded from, with the load options that the graph keeps."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from incgraph.errors import InputError
+from incgraph.progress import Progress, silent
+from incgraph.readers.builds import OpenBuild, open_build
+from incgraph.readers.options import DOXYGEN_KINDS
+from incgraph.store.schema import GraphInfo
+from incgraph.workspace.load_options import LoadOptions
+
+
+class NoCodeError(InputError):
+    """The code behind a graph cannot be read here. The message is a clause, for the caller to complete."""
+
+
+def open_stored_build(info: GraphInfo, *, exact: bool = False, progress: Progress = silent) -> OpenBuild:
+    """The graph's build as it is on disk today, which may differ from what was loaded.
+
+    A caller that will run the build's compiler must pass `exact`, even if the graph was only scanned. The
+    commands that a settings file alone may not run are then refused.
+    """
+    load_options = LoadOptions.of(info)
+    if load_options is None:
+        raise NoCodeError(f'graph "{info.name}" does not say how it was loaded')
+    if load_options.kind in DOXYGEN_KINDS or not info.root or not Path(info.root).is_dir():
+        raise NoCodeError(f'graph "{info.name}" is of no folder on this machine')
+    options = load_options.options(progress)
+    options = replace(options, root=Path(info.root), exact=exact or options.exact)
+    build = open_build([Path(path) for path in load_options.paths], options)
+    if not build.code_inputs:
+        raise NoCodeError(f'graph "{info.name}" holds only what a build recorded')
+    return build
