@@ -10,8 +10,9 @@ from pathlib import Path
 
 from bench.timing import Result
 
-from incgraph.build.commands import arguments, flags
-from incgraph.build.commands.dialects.gnu import GNU
+from incgraph.build.commands import splitting
+from incgraph.build.flags import parser
+from incgraph.build.flags.dialects.gnu import GNU
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.preprocess.syntax import scan
 
@@ -29,7 +30,7 @@ def run(work: Path) -> Iterator[Result]:
         return scan(f"{lead}{text};#".encode())
 
     def command(windows: bool, text: str) -> object:
-        return flags.parse(arguments.split("cc " + text, windows), GNU)
+        return parser.parse(splitting.split("cc " + text, windows), GNU)
 
     parsers: dict[str, tuple[list[Callable[[str], object]], list[str]]] = {
         "source text": ([partial(source, lead) for lead in LEADS], SOURCE),

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from code_base.workshop import load
 from files import write
-from incgraph.build.commands import arguments, flags
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.dialects.msvc import MSVC
+from incgraph.build.commands import splitting
+from incgraph.build.flags import parser
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.dialects.msvc import MSVC
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
 from incgraph.preprocess.syntax import lexer, scan
@@ -140,8 +141,8 @@ def test_runs_in_source_text(lead, piece):
 @pytest.mark.parametrize("piece", ['"', "\\", "'a' ", "-I", "-Wp,", " "])
 def test_runs_in_a_command(piece):
     for windows in (False, True):
-        parsed, _ = flags.parse(
-            arguments.split("cc -Ia " + piece * REPEATS, windows), MSVC if windows else GNU
+        parsed, _ = parser.parse(
+            splitting.split("cc -Ia " + piece * REPEATS, windows), MSVC if windows else GNU
         )
         assert parsed.folders[0] == ("include", "a")
 

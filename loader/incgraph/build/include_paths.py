@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from incgraph.build.commands.dialects import DIALECTS, is_clang, program_name
-from incgraph.build.commands.dialects.gnu import GNU
 from incgraph.build.compiler.system_folders import FRAMEWORKS, own_folders
+from incgraph.build.flags.dialects import DIALECTS, is_clang, program_name
+from incgraph.build.flags.dialects.gnu import GNU
 from incgraph.build.units import TranslationUnit
 from incgraph.files import input_tracker
 from incgraph.files.disk import Disk
@@ -23,7 +23,7 @@ _UNNAMED = ("tools", "internal")
 _SETTINGS = ("sysroot", "header-sysroot", "no-system", "no-library", "library", "no-own-folder")
 
 
-class SearchPath(NamedTuple):
+class IncludePath(NamedTuple):
     folders: tuple[str, ...]
     angled_from: int  # The folders before this one serve only quotes.
     any_case: bool = False
@@ -58,22 +58,22 @@ def language(unit: TranslationUnit) -> str:
     return "c++" if driver or unit.source.endswith((".C", ".H")) or ending not in _NOT_CPP else "c"
 
 
-class SearchPaths:
+class IncludePaths:
     def __init__(self, project: Project, given: Sequence[str], system: bool) -> None:
         self.absent: set[str] = set()  # Search folders that do not exist, or not yet.
         self._project = project
         self.given = given
         self._system = system
-        self._known: dict[object, SearchPath] = {}
+        self._known: dict[object, IncludePath] = {}
 
-    def of(self, unit: TranslationUnit) -> SearchPath:
+    def of(self, unit: TranslationUnit) -> IncludePath:
         settings = map(unit.flags.settings.get, _SETTINGS)
         key = (unit.directory, unit.flags.folders, unit.arguments[0], unit.dialect, language(unit), *settings)
         if (path := self._known.get(key)) is None:
             path = self._known[key] = self._build(unit)
         return path
 
-    def _build(self, unit: TranslationUnit) -> SearchPath:
+    def _build(self, unit: TranslationUnit) -> IncludePath:
         settings = unit.flags.settings
         sysroot = settings.get("header-sysroot") or settings.get("sysroot", "")
         clang = unit.dialect == "gnu" and is_clang(unit.arguments[0], unit.directory)
@@ -90,7 +90,7 @@ class SearchPaths:
                 quoted = quoted[:-1] if quoted[-1:] == named[:1] else quoted
                 quoted = [folder for folder in quoted if folder not in late]
         quoted, angled = list(dict.fromkeys(quoted)), list(dict.fromkeys([*named, *late]))
-        return SearchPath(
+        return IncludePath(
             (*quoted, *angled),
             len(quoted),
             unit.any_case,

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from incgraph.build.commands.dialects import dialect_of
-from incgraph.build.commands.wrapped import unwrapped
 from incgraph.build.compiler.system_folders import MACHINES_COMPILERS
+from incgraph.build.flags.dialects import dialect_of
+from incgraph.build.flags.pass_through import unwrapped
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import child, is_within, parent
 from incgraph.vcs.top_level import git_top_level

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from incgraph.build.commands.flags import IncludeFlags
-from incgraph.build.commands.short_folders import target_of_short_path
+from incgraph.build.flags.parser import IncludeFlags
+from incgraph.build.short_folders import target_of_short_path
 from incgraph.facts import File, ObjectOf, storable
 from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.known_names import HEADER_SUFFIXES

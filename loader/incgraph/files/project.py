@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -13,7 +12,6 @@ from incgraph.files.disk import Disk, ancestry, child, is_within, parent
 from incgraph.files.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.text import read_text
 from incgraph.globs import matcher
-from incgraph.readers.options import ReadOptions
 from incgraph.vcs.top_level import git_top_level
 
 if TYPE_CHECKING:
@@ -32,22 +30,6 @@ Rules = tuple[tuple[str, re.Pattern[str], "GitIgnoreSpec"], ...]
 
 def suffix(path: str) -> str:
     return path[path.rfind(".") :].lower()
-
-
-def choose_root(options: ReadOptions, folders: Collection[str]) -> str:
-    """`--root`, else the git top level of most of `folders`, else the folder common to them."""
-    if options.root:
-        options.check_root()
-        return os.path.realpath(options.root)
-    common = os.path.commonpath(list(folders))
-    if top := git_top_level(common):
-        return top
-    # A build outside the checkout generates a few sources there, which must not drag the root upwards.
-    tops: Counter[str | None] = Counter()
-    for folder, count in Counter(folders).items():
-        tops[git_top_level(folder)] += count
-    top, count = tops.most_common(1)[0]
-    return top if top and 2 * count > len(folders) else common
 
 
 class Project:

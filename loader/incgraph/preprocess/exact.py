@@ -19,8 +19,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from incgraph.build.compiler.overlay import Overlay
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.compiler import Overlay
+from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.files import input_tracker
 from incgraph.preprocess.fallback.run import run_jobs
@@ -67,7 +67,7 @@ def start_workers(workers: Workers, databases: Iterable[str]) -> None:
 
 def trace_units(
     units: Sequence[TranslationUnit],
-    paths: SearchPaths,
+    paths: IncludePaths,
     workers: Workers,
     *,
     overlay: Overlay,

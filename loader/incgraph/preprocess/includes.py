@@ -3,14 +3,14 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-from incgraph.build.include_paths import SearchPath
+from incgraph.build.include_paths import IncludePath
 from incgraph.build.units import TranslationUnit
 from incgraph.preprocess.search import UnitBits, Unresolved
 
 
 class Job(NamedTuple):
     unit: TranslationUnit
-    named: SearchPath  # The folders that the command names, as opposed to the compiler's own.
+    named: IncludePath  # The folders that the command names, as opposed to the compiler's own.
     given: tuple[str, ...]  # Those of `load -I`.
 
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from incgraph.bitsets import members
-from incgraph.build.compiler.overlay import Overlay
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.compiler import Overlay
+from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.files.project import Project
 from incgraph.preprocess.exact import trace_units
@@ -34,7 +34,7 @@ class Tracer:
 
     def __init__(self, project: Project, include_dirs: Iterable[Path] = ()) -> None:
         """`include_dirs` are the folders that `load -I` adds to the include path of every unit."""
-        self._paths = SearchPaths(project, [os.path.realpath(each) for each in include_dirs], system=False)
+        self._paths = IncludePaths(project, [os.path.realpath(each) for each in include_dirs], system=False)
         self._workers = Workers()
         self._session = Session()
 

@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from incgraph import readers
-from incgraph.build.compiler.overlay import Overlay
+from incgraph.build.compiler import Overlay
 from incgraph.build.units import TranslationUnit
 from incgraph.facts import Fact
 from incgraph.files.disk import Disk

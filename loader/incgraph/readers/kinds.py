@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from incgraph.build.records.deps_log import SIGNATURE
-from incgraph.build.records.kinds import holds_times, times_under
+from incgraph.build.records import SIGNATURE, holds_times, times_under
 from incgraph.files.disk import Disk, child
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES
 from incgraph.files.project import NEVER_CODE, suffix

@@ -6,6 +6,7 @@ from files import write
 from incgraph.build.database import read_database
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import Disk
+from incgraph.readers.code.steps.databases import leading_include
 
 
 def entry(root, command, file="m.c", directory=".", **more):
@@ -20,6 +21,6 @@ def written(root, *entries):
 def units(root, *entries):
     return [
         item
-        for item in read_database(str(written(root, *entries)), Disk())
+        for item in read_database(str(written(root, *entries)), Disk(), leading_include)
         if isinstance(item, TranslationUnit)
     ]

@@ -6,7 +6,7 @@ import pytest
 
 from code_base.workshop import build, database, load
 from files import write
-from incgraph.build.commands.arguments import split
+from incgraph.build.commands.splitting import split
 from incgraph.errors import InputError
 from incgraph.facts import File
 from incgraph.readers import code

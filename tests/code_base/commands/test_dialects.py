@@ -9,7 +9,7 @@ from code_base.commands.reading import entry, units, written
 from code_base.workshop import build, load
 from files import write
 from incgraph.build.compiler.system_folders import environment, listed_folders
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.include_paths import IncludePaths
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
 
@@ -114,7 +114,7 @@ def test_the_search_order_is_the_compilers(tmp_path, compiler):
             unit.arguments, cwd=tmp_path, env=environment(unit.environment), capture_output=True, text=True
         )
         quoted, angled = listed_folders(done.stderr, str(tmp_path))
-        ours = SearchPaths(Project(str(tmp_path), Disk()), [], False).of(unit)
+        ours = IncludePaths(Project(str(tmp_path), Disk()), [], False).of(unit)
         assert (ours.folders, ours.angled_from) == ((*quoted, *angled), len(quoted)), command
 
 

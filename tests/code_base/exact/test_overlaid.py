@@ -8,7 +8,7 @@ import pytest
 
 from code_base.workshop import database
 from files import write
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.include_paths import IncludePaths
 from incgraph.preprocess.fallback.run import run_jobs
 from incgraph.preprocess.includes import Job
 from incgraph.readers.builds import open_build
@@ -72,7 +72,7 @@ def ask(root, commands, overlay):
     overlay = {f"{root}/{path}": None if text is None else text.encode() for path, text in overlay.items()}
     opened = open_build([commands], ReadOptions(root=root, exact=True, overlay=overlay))
     project, [unit] = opened.project, opened.units
-    compiled = run_jobs([Job(unit, SearchPaths(project, [], system=False).of(unit), ())], overlay)
+    compiled = run_jobs([Job(unit, IncludePaths(project, [], system=False).of(unit), ())], overlay)
     return {step for steps in compiled.taken for step in steps}, compiled.failures
 
 

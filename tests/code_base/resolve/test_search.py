@@ -5,7 +5,7 @@ import random
 import pytest
 
 from files import write
-from incgraph.build.include_paths import SearchPath
+from incgraph.build.include_paths import IncludePath
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
 from incgraph.preprocess.scan.build_resolver import BuildResolver
@@ -19,7 +19,7 @@ def test_all_paths_at_once_agree_with_each_alone(tmp_path, seed):
     write(tmp_path, {f"{folder}/{name}": "" for folder in "abcde" for name in chance.sample(names[:3], 2)})
     disk, folders = Disk(), [str(tmp_path / folder) for folder in "abcde"]
     drawn = {
-        SearchPath(
+        IncludePath(
             tuple(chance.sample(folders, 3)), chance.randrange(3), *chance.choices([True, False], k=2)
         ): 0
         for _ in range(12)

@@ -10,9 +10,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from incgraph.build.commands.dialects import program_name
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.wrapped import SEPARATE
+from incgraph.build.flags.dialects import program_name
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.pass_through import SEPARATE
 
 _FOR_ONE = "-Xarch_"
 _APPLE = re.compile(r"-(?:apple|darwin|macos|ios|tvos|watchos)|-macho")

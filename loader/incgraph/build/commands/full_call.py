@@ -5,13 +5,13 @@ import re
 from functools import partial
 from typing import NamedTuple
 
-from incgraph.build.commands import flags
 from incgraph.build.commands.architectures import slices
-from incgraph.build.commands.arguments import split, with_response_files
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.flags import Argument, IncludeFlags
 from incgraph.build.commands.launchers import Call
 from incgraph.build.commands.option_files import OptionFiles
+from incgraph.build.commands.splitting import split, with_response_files
+from incgraph.build.flags import parser
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.parser import Argument, IncludeFlags
 
 
 class Parsed(NamedTuple):
@@ -37,17 +37,17 @@ def parse_call(call: Call, files: OptionFiles, windows: bool, file: str) -> list
         environment = {other: text for other, text in environment.items() if other != name}
     read = partial(files.response, directory, windows, dialect.name in ("iar", "ti", "armcc"))
     given = given[:1] + with_response_files(given[1:], read, dialect.option_files)
-    found, arguments = flags.parse(given, dialect, environment, file)
+    found, arguments = parser.parse(given, dialect, environment, file)
     if "config" in found.settings:
         configs = [argument for argument in arguments if argument.meaning == "config"]
         added = [word for config in configs for word in files.config(config.value, given, directory)]
         given = [given[0], *added, *without(given, configs)[1:]]
-        found, arguments = flags.parse(given, dialect, environment, file)
+        found, arguments = parser.parse(given, dialect, environment, file)
     commands, assumed = slices(given) if dialect is GNU else ([given], "")
     parsed = []
     for command in commands:
         if command is not given:
-            found, arguments = flags.parse(command, dialect, environment, file)
+            found, arguments = parser.parse(command, dialect, environment, file)
         if "specs" in found.settings:
             found = _with_specs(files, found, arguments, directory)
         own_call = call._replace(words=command, environment=environment)
@@ -62,7 +62,7 @@ def _with_specs(
     tools = [os.path.join(directory, folder) for kind, folder in own.folders if kind == "tools"]
     names = [argument.value for argument in arguments if argument.meaning == "specs"]
     given = [word for name in names for word in files.specs(name, [directory, *tools])]
-    added, _ = flags.parse(["gcc", *given], GNU)
+    added, _ = parser.parse(["gcc", *given], GNU)
     folders = [folder for folder in added.folders if folder[0] != "include"]
     folders += [*own.folders, *(folder for folder in added.folders if folder[0] == "include")]
     settings = {**added.settings, **own.settings}

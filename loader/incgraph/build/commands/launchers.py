@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
-from incgraph.build.commands.dialects import behind_links, dialect_of, program_name
-from incgraph.build.commands.dialects.dialect import Dialect
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.dialects.msvc import CLANG_CL
 from incgraph.build.commands.shell import ASSIGNMENT, Command, moved
-from incgraph.build.commands.wrapped import SEPARATE
+from incgraph.build.flags.dialects import behind_links, dialect_of, program_name
+from incgraph.build.flags.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.dialects.msvc import CLANG_CL
+from incgraph.build.flags.pass_through import SEPARATE
 
 # Programs that hand their arguments on unchanged, each with its options whose value is the next word.
 _LAUNCHERS: dict[str, tuple[str, ...]] = {

@@ -5,7 +5,7 @@ import re
 import shutil
 from collections.abc import Callable, Iterator
 
-from incgraph.build.commands import arguments
+from incgraph.build.commands import splitting
 from incgraph.build.path_map import PathMap, rooted, shown
 from incgraph.errors import InputError, cause_of
 from incgraph.facts import Effect, Problem, storable
@@ -38,7 +38,7 @@ class OptionFiles:
         """`comments` are allowed by the compilers that have an option of their own for such files."""
 
         def split(text: str) -> list[str]:
-            return arguments.split(_COMMENT.sub("", text) if comments else text, windows)
+            return splitting.split(_COMMENT.sub("", text) if comments else text, windows)
 
         path = self._disk.locate(directory, rooted(name), windows)
         # CMake names a map of C++ modules, written only during the build, which holds no search path.
@@ -53,12 +53,12 @@ class OptionFiles:
         homes += [parent(program), parent(os.path.realpath(program))] if program else []
         tried = [os.path.join(directory, home, name + end) for home in homes for end in ("", ".cfg")]
         path = next(filter(os.path.isfile, [] if "/" in name else tried), os.path.join(directory, name))
-        return arguments.with_response_files(self._config_file(path), self._config_file)
+        return splitting.with_response_files(self._config_file(path), self._config_file)
 
     def _config_file(self, path: str) -> list[str]:
         def split(text: str) -> list[str]:
             home = parent(path)
-            found = arguments.split(re.sub(r"(?m)^[ \t]*+#.*", "", text))
+            found = splitting.split(re.sub(r"(?m)^[ \t]*+#.*", "", text))
             # `$` marks what only the linker gets.
             found = [self._map.word(word).replace("<CFGDIR>", home) for word in found if word[:1] != "$"]
             nested = (re.fullmatch("(?:@|--config=)(.+)", word) for word in found)

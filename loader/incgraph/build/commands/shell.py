@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from incgraph.build.commands import arguments
-from incgraph.build.commands.dialects import program_name
+from incgraph.build.commands import splitting
+from incgraph.build.flags.dialects import program_name
 from incgraph.build.path_map import rooted
 from incgraph.errors import InputError
 from incgraph.limits import MAX_NESTING
@@ -47,11 +47,11 @@ def commands(line: str | list[str], start: Command, windows: bool, depth: int = 
     if isinstance(line, list):
         yield from shell.run(_rejoined(line), raw=False)
     elif windows or not any(map(line.__contains__, _SIGNS)):
-        yield from shell.run(arguments.split(line, windows), raw=False)
+        yield from shell.run(splitting.split(line, windows), raw=False)
     else:
         tokens = _TOKEN.findall(line)
         if '"' in tokens or "'" in tokens:
-            arguments.split(line)  # Says where.
+            splitting.split(line)  # Says where.
         yield from shell.run([token for token in tokens if token.replace("\\\n", "")], raw=True)
 
 
@@ -107,8 +107,8 @@ class _Shell:
 
     def _word(self, token: str) -> str:
         if "$" not in token and "`" not in token:
-            return arguments.unquoted(token)
-        return arguments.unquoted(_EXPANSION.sub(self._expanded, token))
+            return splitting.unquoted(token)
+        return splitting.unquoted(_EXPANSION.sub(self._expanded, token))
 
     def _expanded(self, found: re.Match[str]) -> str:
         """What cannot be known without running something stays as it is written."""

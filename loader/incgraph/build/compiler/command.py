@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.flags import located
-from incgraph.build.commands.wrapped import unwrapped, wrapped
 from incgraph.build.compiler.runner import runs_clang
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.parser import located
+from incgraph.build.flags.pass_through import unwrapped, wrapped
 from incgraph.build.units import TranslationUnit
 
 # These take the next word as their value when they stand alone.
@@ -41,7 +41,7 @@ _DROPPED_BY_CL = re.compile(
 )
 
 
-def preprocessing(unit: TranslationUnit, given: Sequence[str], extra: Sequence[str]) -> list[str]:
+def preprocessing_command(unit: TranslationUnit, given: Sequence[str], extra: Sequence[str]) -> list[str]:
     """A command that prints the text with its include lines (`-dI`), and the search path (`-v`)."""
     compiler, *words = _forcing_headers_as_text(unit)
     own = ["-E", "-v", "-w", *(["-Xclang"] if unit.msvc else []), "-dI"]

@@ -11,8 +11,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from incgraph.build.commands.wrapped import unwrapped, wrapped
 from incgraph.build.compiler import system_folders
+from incgraph.build.flags.pass_through import unwrapped, wrapped
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import ancestry, child, parent
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from incgraph.build.commands.short_folders import target_of_short_path
+from incgraph.build.short_folders import target_of_short_path
 from incgraph.build.system.cmake_script import commands
 from incgraph.build.system.documents import document
 from incgraph.build.system.model import CMAKE_TYPES, STATIC, Binary, BuildPlan, BuildStep

@@ -26,7 +26,7 @@ class CompiledObject(Protocol):
     def arguments(self) -> Sequence[str]: ...
 
 
-class Built(NamedTuple):
+class RecordedObject(NamedTuple):
     """A unit that only a finished build's records show."""
 
     output: str

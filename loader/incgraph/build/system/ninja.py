@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 
 from incgraph.build.records.depfiles import parse_depfile
@@ -45,6 +46,13 @@ def manifests_in(disk: Disk, folder: str) -> list[str]:
         if name.startswith("build-") and os.path.isfile(f"{folder}/CMakeFiles/impl-{name[6:]}")
     ]
     return configurations or [_MANIFEST] * (_MANIFEST in names)
+
+
+def read_manifests(disk: Disk, folder: str) -> Iterator[Manifest]:
+    """Each ninja manifest in `folder` that can be parsed."""
+    for name in manifests_in(disk, folder):
+        with suppress(FileError):
+            yield read_manifest(folder, name)
 
 
 def read_plan(

@@ -6,9 +6,6 @@ from collections.abc import Iterable
 
 from incgraph.build.path_map import PathMap
 from incgraph.files.disk import child
-from incgraph.readers.code.collect.edges import IncludeCollector
-from incgraph.readers.code.collect.problems import unresolved_key
-from incgraph.readers.options import ReadOptions
 
 # A space or a comma may also be part of a name.
 _BETWEEN_PATHS = re.compile(r"[=;'\"]"), re.compile(r"[\s,:]+")
@@ -17,8 +14,8 @@ _BETWEEN_PATHS = re.compile(r"[=;'\"]"), re.compile(r"[\s,:]+")
 class Locator:
     """Resolves the links among a path's folders, but not its last name: `libz.so` is a step of its own."""
 
-    def __init__(self, options: ReadOptions) -> None:
-        self._map = PathMap(options.path_map)
+    def __init__(self, path_map: PathMap) -> None:
+        self._map = path_map
         self._folders = {"": "/", "/": "/"}
 
     def __call__(self, folder: str, name: str) -> str:
@@ -50,23 +47,3 @@ class Locator:
             real = child(real, folder.rpartition("/")[2])
             real = self._folders[folder] = os.path.realpath(real) if os.path.islink(real) else real
         return real
-
-
-class GraphFiles:
-    def __init__(self, edges: IncludeCollector) -> None:
-        self.keys = edges.keys
-        self._unread = {use.name for use in edges.findings.uses}
-
-    def unread(self, path: str) -> str | None:
-        """The key of a system's or a missing header, which the graph knows only as it was written."""
-        while path:
-            if path in self._unread:
-                return unresolved_key(path)
-            path = path.partition("/")[2]
-        return None
-
-    def generated(self, path: str) -> str | None:
-        if path in self.keys:
-            return self.keys[path]
-        key = self.unread(path)
-        return key if key and not os.path.exists(path) else None

@@ -2,9 +2,8 @@
 
 import re
 
-from incgraph.build.commands.wrapped import unwrapped, wrapped
-from incgraph.build.compiler.command import modules_flag, without_outputs
-from incgraph.build.compiler.overlay import OverlayTree
+from incgraph.build.compiler import OverlayTree, modules_flag, without_outputs
+from incgraph.build.flags import unwrapped, wrapped
 from incgraph.build.units import TranslationUnit
 from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix

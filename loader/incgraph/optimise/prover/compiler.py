@@ -15,8 +15,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from incgraph.build.compiler.overlay import OverlayTree
-from incgraph.build.compiler.runner import identity, program_of, runs_clang
+from incgraph.build.compiler import OverlayTree, identity, program_of, runs_clang
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import parent
 from incgraph.files.project import Project, suffix

@@ -7,7 +7,7 @@ nothing. But from policy 3.28 on, CMake gives the flags for modules to every C++
 import os
 import re
 
-from incgraph.build.compiler.runner import runs_clang
+from incgraph.build.compiler import runs_clang
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.files.text import read_text

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from incgraph.build.records.depfiles import parse_depfile
+from incgraph.build.records import parse_depfile
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.facts import tidy_path

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from incgraph.build.include_paths import SearchPath
+from incgraph.build.include_paths import IncludePath
 from incgraph.files.disk import Disk, parent
 from incgraph.preprocess.includes import Module
 from incgraph.preprocess.search import Umbrellas, find_in_subframeworks, look_up, umbrellas_of
@@ -64,7 +64,7 @@ def _unescaped(name: bytes) -> str:
 
 
 class Output:
-    def __init__(self, disk: Disk, directory: str, source: str, search: SearchPath, clang: bool) -> None:
+    def __init__(self, disk: Disk, directory: str, source: str, search: IncludePath, clang: bool) -> None:
         self._clang = clang
         self._disk = disk
         self._directory = directory

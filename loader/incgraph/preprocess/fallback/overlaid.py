@@ -11,10 +11,16 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from incgraph.build.compiler.command import preprocessing
-from incgraph.build.compiler.overlay import Overlay, OverlayTree
-from incgraph.build.compiler.runner import program_of, run_compiler, runs_clang
-from incgraph.build.compiler.system_folders import FRAMEWORKS, listed_folders
+from incgraph.build.compiler import (
+    FRAMEWORKS,
+    Overlay,
+    OverlayTree,
+    listed_folders,
+    preprocessing_command,
+    program_of,
+    run_compiler,
+    runs_clang,
+)
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, is_within, parent
 from incgraph.preprocess.fallback.output import names_by_file
@@ -45,7 +51,7 @@ class Overlaid:
         mirror.enter(job.given)
         arguments = mirror.arguments(unit.arguments[1:], clang=runs_clang(unit), msvc=unit.msvc)
         moved = unit._replace(arguments=[program_of(unit), *arguments])
-        command = preprocessing(moved, [mirror.top + folder for folder in job.given], extra)
+        command = preprocessing_command(moved, [mirror.top + folder for folder in job.given], extra)
         directory = mirror.top + unit.directory
         while True:
             done = run_compiler(command, directory, tuple(mirror.environment(unit).items()))

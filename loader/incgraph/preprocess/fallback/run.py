@@ -9,10 +9,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from incgraph.build.compiler.command import preprocessing
-from incgraph.build.compiler.overlay import Overlay
-from incgraph.build.compiler.runner import first_diagnostic, run_compiler
-from incgraph.build.compiler.system_folders import listed_folders
+from incgraph.build.compiler import (
+    Overlay,
+    first_diagnostic,
+    listed_folders,
+    preprocessing_command,
+    run_compiler,
+)
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, is_within
 from incgraph.limits import MAX_NESTING
@@ -70,7 +73,9 @@ def _preprocess(job: Job, overlaid: Overlaid | None, scratch: str) -> tuple[byte
         if overlaid:
             done = overlaid.preprocess(job, extra, depfile)
         else:
-            done = run_compiler(preprocessing(unit, job.given, extra), unit.directory, unit.environment)
+            done = run_compiler(
+                preprocessing_command(unit, job.given, extra), unit.directory, unit.environment
+            )
         report = os.fsdecode(done.stderr)
         if not done.returncode:
             if "End of search list." not in report or not done.stdout.startswith(b"#"):

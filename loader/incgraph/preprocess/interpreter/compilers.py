@@ -11,8 +11,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from incgraph.build.compiler.runner import first_diagnostic, run_compiler
-from incgraph.build.compiler.system_folders import listed_folders
+from incgraph.build.compiler import first_diagnostic, listed_folders, run_compiler
 from incgraph.errors import InputError
 from incgraph.preprocess.fallback.depfile import listed_in, named_by_flags
 from incgraph.preprocess.interpreter.arithmetic import Language

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from incgraph.build.include_paths import SearchPath
+from incgraph.build.include_paths import IncludePath
 from incgraph.files.disk import Disk, parent
 from incgraph.preprocess.includes import FoundIn, Module, TakenInclude
 from incgraph.preprocess.interpreter.lexed import Lexed
@@ -170,7 +170,7 @@ class HeaderSearch:
     def __init__(
         self,
         places: ResolvedHeaders,
-        path: SearchPath,
+        path: IncludePath,
         named: frozenset[str],
         clang: bool,
     ) -> None:
@@ -180,7 +180,7 @@ class HeaderSearch:
         self._path = path
         self._beyond = path._replace(own_folder=False)
         self._clang = clang
-        self._embed_path = SearchPath(path.embed, 0)
+        self._embed_path = IncludePath(path.embed, 0)
         self._vias = [(folder, position < path.angled_from) for position, folder in enumerate(path.folders)]
         self._origins = [FoundIn.NAMED if folder in named else FoundIn.OWN for folder in path.folders]
         self._found: dict[tuple[str, int | None, Umbrellas], ResolvedHeader] = {}

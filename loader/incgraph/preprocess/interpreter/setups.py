@@ -6,10 +6,9 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.flags import located
-from incgraph.build.compiler.command import modules_flag, without_outputs
-from incgraph.build.include_paths import SearchPath
+from incgraph.build.compiler import modules_flag, without_outputs
+from incgraph.build.flags import GNU, located
+from incgraph.build.include_paths import IncludePath
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import Disk
 from incgraph.preprocess.includes import Job
@@ -119,7 +118,7 @@ def _definition(meaning: str, value: str) -> tuple[bytes, bytes | None]:
     return name_in(head), None if meaning == "undefine" else head + b" " + (body if equals else b"1")
 
 
-def search_path(setup: Setup, compiler: CompilerProfile, job: Job, disk: Disk) -> SearchPath:
+def search_path(setup: Setup, compiler: CompilerProfile, job: Job, disk: Disk) -> IncludePath:
     """The compiler's list with the unit's folders in it, less the repeats that the compiler would drop."""
     directory = job.unit.directory
     named: dict[str, list[str]] = {option: [] for option in FOLDER_OPTIONS}
@@ -141,6 +140,6 @@ def search_path(setup: Setup, compiler: CompilerProfile, job: Job, disk: Disk) -
     if not compiler.traits.clang:
         quoted = [folder for folder in quoted if folder not in system]
         quoted = quoted[:-1] if quoted[-1:] == angled[:1] else quoted
-    return SearchPath(
+    return IncludePath(
         (*quoted, *angled), len(quoted), own_folder=job.named.own_folder, complete=True, embed=job.named.embed
     )

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
-from incgraph.build.compiler.system_folders import FRAMEWORKS
-from incgraph.build.include_paths import SearchPath, find
+from incgraph.build.compiler import FRAMEWORKS
+from incgraph.build.include_paths import IncludePath, find
 from incgraph.files.disk import Disk
 from incgraph.files.known_names import SYSTEM_FOLDER_NAMES
 from incgraph.files.project import TEMPLATE_SUFFIXES, Project
@@ -40,7 +40,7 @@ class FolderIndex:
 
 class BuildResolver:
     def __init__(
-        self, project: Project, places: ScannedHeaders, paths: Mapping[SearchPath, UnitBits], unbuilt: bool
+        self, project: Project, places: ScannedHeaders, paths: Mapping[IncludePath, UnitBits], unbuilt: bool
     ) -> None:
         """`unbuilt`: a search folder of the project does not exist yet, so any name may be due there."""
         self._unbuilt = unbuilt
@@ -48,15 +48,15 @@ class BuildResolver:
         self._disk = project.disk
         self._places = places
         self._index = FolderIndex(project.disk, (folder for path in paths for folder in path.folders))
-        self._users: defaultdict[str, list[tuple[int, int, SearchPath]]] = defaultdict(list)
+        self._users: defaultdict[str, list[tuple[int, int, IncludePath]]] = defaultdict(list)
         self._every: UnitBits = 0
         # Search paths without their folders, for what lies beside the includer; and those of `#embed`.
-        self._ways: dict[SearchPath, UnitBits] = defaultdict(int)
-        self._embedding: dict[SearchPath, UnitBits] = defaultdict(int)
+        self._ways: dict[IncludePath, UnitBits] = defaultdict(int)
+        self._embedding: dict[IncludePath, UnitBits] = defaultdict(int)
         for number, (path, units) in enumerate(paths.items()):
             self._every |= units
-            self._ways[SearchPath((), 0, path.any_case, path.own_folder)] |= units
-            self._embedding[SearchPath(path.embed, 0, path.any_case)] |= units
+            self._ways[IncludePath((), 0, path.any_case, path.own_folder)] |= units
+            self._embedding[IncludePath(path.embed, 0, path.any_case)] |= units
             for position, folder in enumerate(path.folders):
                 self._users[folder].append((position, number, path))
         self._units = list(paths.values())

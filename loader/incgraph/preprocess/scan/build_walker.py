@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 
-from incgraph.build.include_paths import SearchPath, SearchPaths
+from incgraph.build.include_paths import IncludePath, IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import is_within
 from incgraph.files.project import Project
@@ -21,9 +21,11 @@ from incgraph.preprocess.syntax import Scans
 class BuildWalker:
     """Gives each translation unit a bit, and follows the includes of all the units in one walk."""
 
-    def __init__(self, project: Project, units: Sequence[TranslationUnit], search_paths: SearchPaths) -> None:
+    def __init__(
+        self, project: Project, units: Sequence[TranslationUnit], search_paths: IncludePaths
+    ) -> None:
         self._disk = project.disk
-        self.units_by_path: dict[SearchPath, UnitBits] = {}  # The units that use each include path.
+        self.units_by_path: dict[IncludePath, UnitBits] = {}  # The units that use each include path.
         self._units: list[tuple[TranslationUnit, UnitBits]] = []
         self._assign_bits(units, search_paths)
         directories = {unit.directory for unit in units}
@@ -58,9 +60,9 @@ class BuildWalker:
                 computed.settle()
         return walk
 
-    def _assign_bits(self, units: Sequence[TranslationUnit], search_paths: SearchPaths) -> None:
+    def _assign_bits(self, units: Sequence[TranslationUnit], search_paths: IncludePaths) -> None:
         """If there are more units than `UNIT_BITS`, some units with the same include path share a bit."""
-        sharing: defaultdict[SearchPath, list[TranslationUnit]] = defaultdict(list)
+        sharing: defaultdict[IncludePath, list[TranslationUnit]] = defaultdict(list)
         for unit in units:
             sharing[search_paths.of(unit)].append(unit)
         first = 0

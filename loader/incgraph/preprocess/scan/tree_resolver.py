@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from incgraph.build.include_paths import SearchPath
+from incgraph.build.include_paths import IncludePath
 from incgraph.files.disk import parent
 from incgraph.files.known_names import LANGUAGE, STANDARD, SYSTEM_FOLDER_NAMES
 from incgraph.files.project import TEMPLATE_SUFFIXES, Project
@@ -27,8 +27,8 @@ class TreeResolver:
     ) -> None:
         self._disk = project.disk
         self._places = places
-        self._given = SearchPath(tuple(given), 0)
-        self._whole = SearchPath((*given, *system), 0)
+        self._given = IncludePath(tuple(given), 0)
+        self._whole = IncludePath((*given, *system), 0)
         self._endings = Endings(files)
         self._folder_names = {folder.rpartition("/")[2] for folder in {parent(path) for path in files}}
         self._searched: dict[str, tuple[Answer, bool]] = {}

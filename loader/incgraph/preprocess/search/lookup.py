@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from incgraph.build.include_paths import SearchPath, find
+from incgraph.build.include_paths import IncludePath, find
 from incgraph.files.disk import Disk
 
 
@@ -12,18 +12,18 @@ class FoundHeader(NamedTuple):
     position: int | None  # Of its folder in the search path. None if it lies beside an includer.
 
 
-def first_position(search: SearchPath, spelling: str, after: int | None = None) -> int:
+def first_position(search: IncludePath, spelling: str, after: int | None = None) -> int:
     """Where on the path a search begins. `after` is the includer's position, for `#include_next`."""
     return after + 1 if after is not None else 0 if spelling[0] == '"' else search.angled_from
 
 
-def looks_beside(search: SearchPath, spelling: str) -> bool:
+def looks_beside(search: IncludePath, spelling: str) -> bool:
     """Whether the includer's folder is tried first. An absolute name leads to its file from any folder."""
     return spelling[1] == "/" or (spelling[0] == '"' and search.own_folder)
 
 
 def look_up(
-    disk: Disk, search: SearchPath, spelling: str, beside: Iterable[str] = (), after: int | None = None
+    disk: Disk, search: IncludePath, spelling: str, beside: Iterable[str] = (), after: int | None = None
 ) -> FoundHeader | None:
     """`beside` are the folders of the includer and, for MSVC, of its includers."""
     name = spelling[1:-1]

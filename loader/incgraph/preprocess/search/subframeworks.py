@@ -6,7 +6,7 @@ umbrellas of its includers with it. Only frameworks that have subframeworks coun
 reach one file few.
 """
 
-from incgraph.build.compiler.system_folders import FRAMEWORKS
+from incgraph.build.compiler import FRAMEWORKS
 from incgraph.build.include_paths import find
 from incgraph.files.disk import Disk
 

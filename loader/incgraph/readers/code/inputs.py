@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from incgraph.build.path_map import PathMap
-from incgraph.build.records.kinds import times_under
+from incgraph.build.records import times_under
 from incgraph.errors import FileError
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.files.disk import Disk, child, parent

@@ -1,13 +1,10 @@
 """Ties a deps log to its ninja files. With `builddir`, the two lie in different folders."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 from incgraph.build.path_map import PathMap
-from incgraph.build.system.manifest import Manifest, read_manifest
-from incgraph.build.system.ninja import manifests_in
-from incgraph.errors import FileError
+from incgraph.build.system import Manifest, read_manifests
 from incgraph.files.disk import Disk, ancestry, child, parent
 from incgraph.readers.kinds import DEPS_LOG
 
@@ -16,7 +13,7 @@ def log_of_build(disk: Disk, folder: str) -> str | None:
     """The deps log of the build whose ninja files lie in `folder`."""
     if DEPS_LOG in disk.listing(folder).files:
         return child(folder, DEPS_LOG)
-    homes = (_state_folder(disk, folder, each, PathMap()) for each in _manifests(disk, folder))
+    homes = (_state_folder(disk, folder, each, PathMap()) for each in read_manifests(disk, folder))
     return next((child(home, DEPS_LOG) for home in homes if DEPS_LOG in disk.listing(home).files), None)
 
 
@@ -27,19 +24,13 @@ def build_of_log(
     for folder in dict.fromkeys([*ancestry(parent(log)), *likely]):
         own = [
             each
-            for each in _manifests(disk, folder)
+            for each in read_manifests(disk, folder)
             if _state_folder(disk, folder, each, path_map) == parent(log)
         ]
         if own:
             outputs = (name for manifest in own for edge in manifest.edges for name in edge.outputs)
             return folder, {os.path.normpath(name.replace("\\", "/")) for name in outputs}
     return parent(log), None
-
-
-def _manifests(disk: Disk, folder: str) -> Iterator[Manifest]:
-    for name in manifests_in(disk, folder):
-        with suppress(FileError):
-            yield read_manifest(folder, name)
 
 
 def _state_folder(disk: Disk, folder: str, manifest: Manifest, path_map: PathMap) -> str:

@@ -3,8 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Generator, Iterator, Mapping, Sequence
 
-from incgraph.build.compiler.runner import CANNOT_RUN
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.compiler import CANNOT_RUN
+from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.facts import Compilation, Fact, Include, Known, Note, Opened, Probe, Reach, Skipped, Taken
@@ -24,7 +24,7 @@ Pairs = defaultdict[tuple[str, str], UnitBits]
 
 def exact_facts(
     units: Sequence[TranslationUnit],
-    paths: SearchPaths,
+    paths: IncludePaths,
     edges: IncludeCollector,
     workers: Workers,
     options: ReadOptions,

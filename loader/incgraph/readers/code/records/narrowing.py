@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 from operator import or_
 
-from incgraph.build.compiler.system_folders import FRAMEWORKS
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.compiler import FRAMEWORKS
+from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.facts import Compilation, Fact, Include, Known, Opened, tidy_path
 from incgraph.files.disk import ancestry, parent
@@ -58,7 +58,7 @@ class Narrowing:
         self,
         units: Sequence[TranslationUnit],
         records: dict[int, Record],
-        paths: SearchPaths,
+        paths: IncludePaths,
         edges: IncludeCollector,
     ) -> None:
         """`records` are fresh, and by the number of their unit."""

@@ -7,8 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from incgraph.build.path_map import PathMap, is_windows, rooted
-from incgraph.build.records.depfiles import parse_depfile
-from incgraph.build.records.deps_log import read_deps_log
+from incgraph.build.records import parse_depfile, read_deps_log
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import FileError, InputError, cause_of
 from incgraph.facts import Skipped, looks_like_source

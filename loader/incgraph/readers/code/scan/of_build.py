@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-from incgraph.build.include_paths import SearchPath, SearchPaths, find
+from incgraph.build.include_paths import IncludePath, IncludePaths, find
 from incgraph.build.units import TranslationUnit
 from incgraph.facts import Effect, Include, Problem
 from incgraph.files.known_names import C_LIBRARY
@@ -25,7 +25,7 @@ class BuildScan:
     ) -> None:
         self._edges = edges
         project = edges.project
-        search_paths = SearchPaths(project, given, options.system and not options.exact)
+        search_paths = IncludePaths(project, given, options.system and not options.exact)
         self._advice = Advice(options)
         self._walker = BuildWalker(project, units, search_paths)
 
@@ -61,7 +61,7 @@ class BuildScan:
                         yield Problem("shadows-system-header", key, detail, fix, Effect.HIDES)
 
 
-def _angled_users(paths: Mapping[SearchPath, UnitBits]) -> dict[str, UnitBits]:
+def _angled_users(paths: Mapping[IncludePath, UnitBits]) -> dict[str, UnitBits]:
     users: defaultdict[str, UnitBits] = defaultdict(int)
     for path, units in paths.items():
         for folder in path.folders[path.angled_from :]:

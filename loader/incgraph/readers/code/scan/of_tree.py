@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Generator, Sequence
 
-from incgraph.build.compiler.system_folders import own_folders
+from incgraph.build.compiler import own_folders
 from incgraph.facts import ByEnding, Fact
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix

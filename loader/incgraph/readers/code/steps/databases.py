@@ -9,6 +9,7 @@ from incgraph.errors import FileError, InputError
 from incgraph.facts import Fact
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
+from incgraph.preprocess.syntax import SourceText, has_tokens, scan
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
@@ -36,7 +37,7 @@ def read_databases(inputs: Inputs, disk: Disk, options: ReadOptions) -> Database
     found = Databases([], {}, [])
     for path in dict.fromkeys(inputs.databases):
         first = len(found.units)
-        for item in read_database(path, disk, options.path_map):
+        for item in read_database(path, disk, leading_include, options.path_map):
             if isinstance(item, TranslationUnit):
                 found.units.append(item._replace(number=len(found.units)))
             else:
@@ -72,3 +73,16 @@ def check_trust(units: list[TranslationUnit], project: Project, options: ReadOpt
             f"{cause}, so a settings file alone may not run it\n"
             "If you trust this project, allow it with --exact on the command line.",
         )
+
+
+def leading_include(content: bytes, path: str) -> str | None:
+    """The first include of a source, as it is spelled, if no code comes before it.
+
+    That is the only include for which GCC takes a precompiled header.
+    """
+    includes = scan(content, path).includes
+    if not includes:
+        return None
+    line, spelling, _, _ = includes[0]
+    text_before = b"\n".join(content.splitlines()[: line - 1])
+    return None if has_tokens(SourceText(text_before).text) else spelling

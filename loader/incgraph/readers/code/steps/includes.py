@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 
-from incgraph.build.compiler.system_folders import FRAMEWORKS
-from incgraph.build.include_paths import SearchPaths
+from incgraph.build.compiler import FRAMEWORKS
+from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit, compiled
 from incgraph.facts import Compilation, Fact, Include, Note, Skipped
 from incgraph.files.disk import ancestry, child, parent
@@ -28,7 +28,7 @@ from incgraph.workers import Workers
 @dataclass(frozen=True)
 class FollowedBuild:
     listed: list[TranslationUnit]  # All that the databases list, wanted or not.
-    paths: SearchPaths
+    paths: IncludePaths
     searched: set[str]  # The folders on any unit's search path.
     scanned: list[TranslationUnit] = field(default_factory=list)  # The units whose includes a scan gave.
     scan: Scanned | None = None
@@ -50,7 +50,7 @@ def follow_build(
     options: ReadOptions,
 ) -> Generator[Fact, None, FollowedBuild]:
     given = _given_folders(options)
-    paths = SearchPaths(edges.project, given, system=False)
+    paths = IncludePaths(edges.project, given, system=False)
     if not listed:
         return FollowedBuild(listed, paths, set(given))
     yield from _unit_facts(units, edges, options)

@@ -1,13 +1,13 @@
 """Chooses the folder that a load's paths are relative to."""
 
 import os
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
 from incgraph.build.folders import BUILD_FILES, declared_sources
 from incgraph.build.path_map import PathMap
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, ancestry, is_within, parent
-from incgraph.files.project import choose_root
 from incgraph.readers.code.inputs import Inputs
 from incgraph.readers.code.records.records import Records
 from incgraph.readers.code.steps.origins import Origin
@@ -40,6 +40,22 @@ def find_root(
     if options.root:
         return choose_root(options, folders)
     return _without_generated(folders, databases or origins, disk, options)
+
+
+def choose_root(options: ReadOptions, folders: Collection[str]) -> str:
+    """`--root`, else the git top level of most of `folders`, else the folder common to them."""
+    if options.root:
+        options.check_root()
+        return os.path.realpath(options.root)
+    common = os.path.commonpath(list(folders))
+    if top := git_top_level(common):
+        return top
+    # A build outside the checkout generates a few sources there, which must not drag the root upwards.
+    tops: Counter[str | None] = Counter()
+    for folder, count in Counter(folders).items():
+        tops[git_top_level(folder)] += count
+    top, count = tops.most_common(1)[0]
+    return top if top and 2 * count > len(folders) else common
 
 
 def _without_generated(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from incgraph.build.system.model import Built, CompiledObject
+from incgraph.build.system import CompiledObject, RecordedObject
 from incgraph.facts import Fact
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.inputs import Inputs
@@ -21,6 +21,6 @@ def add_targets(
     options: ReadOptions,
 ) -> Iterator[Fact]:
     """`edges` must know all the graph's files. A load of only some sources asks about includes alone."""
-    built = units or [Built(each.output, each.source, each.directory) for each in recorded.values()]
+    built = units or [RecordedObject(each.output, each.source, each.directory) for each in recorded.values()]
     if built and options.sources is None:
         yield from build_facts(built, inputs.times, edges, options, workers)

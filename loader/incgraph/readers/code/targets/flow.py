@@ -4,11 +4,11 @@ import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
-from incgraph.build.system.model import Binary, BuildPlan, CompiledObject, TestCommand
-from incgraph.build.system.paths import GraphFiles
+from incgraph.build.system import Binary, BuildPlan, CompiledObject, TestCommand
 from incgraph.facts import storable
 from incgraph.facts.targets import Feeds, Input, Part, Target, TargetFact, Test
 from incgraph.files.project import Project
+from incgraph.readers.code.targets.graph_files import GraphFiles
 from incgraph.readers.code.targets.templates import made_from
 
 Thing = tuple[Part, str]

@@ -5,12 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from incgraph.build.records.kinds import LOG
-from incgraph.build.system import file_api, ninja
-from incgraph.build.system.ctest import CTest
-from incgraph.build.system.meson import Meson
-from incgraph.build.system.model import BuildPlan, CompiledObject, TestCommand
-from incgraph.build.system.paths import GraphFiles, Locator
+from incgraph.build.path_map import PathMap
+from incgraph.build.records import LOG
+from incgraph.build.system import CompiledObject, Locator, read_build_folder
 from incgraph.errors import FileError
 from incgraph.facts import Fact, Note, Problem, storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE, Target, Test
@@ -19,6 +16,7 @@ from incgraph.files.disk import ancestry, child
 from incgraph.prose import counted
 from incgraph.readers.code.collect.edges import IncludeCollector
 from incgraph.readers.code.targets.flow import Flow
+from incgraph.readers.code.targets.graph_files import GraphFiles
 from incgraph.readers.code.targets.times import CompileTimes
 from incgraph.readers.options import ReadOptions
 from incgraph.workers import Workers
@@ -34,7 +32,7 @@ def build_facts(
     workers: Workers,
 ) -> Iterator[Fact]:
     """`given` are the logs and traces that the user named. `edges` must know all the graph's files."""
-    project, locate, files = edges.project, Locator(options), GraphFiles(edges)
+    project, locate, files = edges.project, Locator(PathMap(options.path_map)), GraphFiles(edges)
     by_folder: defaultdict[str, dict[str, CompiledObject]] = defaultdict(dict)
     tops = {folder: _top(folder) for folder in {unit.directory for unit in units}}
     for unit in units:
@@ -76,26 +74,13 @@ class _BuildFolderReader:
         self._project, self._locate, self._files, self._times = edges.project, locate, files, times
 
     def facts(self, folder: str, units: Mapping[str, CompiledObject]) -> Iterator[Fact]:
-        disk, locate = self._project.disk, self._locate
-        plan, meson = BuildPlan(), Meson(folder, locate)
-        tests: list[TestCommand] = []
-        with self._optional():
-            meson.read_targets()
-        with self._optional():
-            if manifests := ninja.manifests_in(disk, folder):
-                plan = ninja.read_plan(folder, manifests, locate, units, meson.binaries)
-        with self._optional():
-            if not plan.steps:
-                plan = file_api.read_plan(disk, folder, locate, units)
-        ctest = CTest(locate, {step.outputs[0]: step.binary.name for step in plan.steps if step.binary})
-        with self._optional():
-            tests = [*meson.tests(), *ctest.tests(folder)]
+        plan, tests, gaps, unread = read_build_folder(folder, self._project.disk, self._locate, units)
+        self.unread += unread
         with self._optional():
             input_tracker.file(log := plan.log or child(folder, LOG))
             if os.path.isfile(log):
                 self._times.add_log(log, [folder])
         yield from Flow(plan, units, self._project, self._files).facts(folder, tests)
-        gaps = [*dict.fromkeys(ctest.gaps)]
         for path, cause, remedy in gaps:
             yield Problem(UNLISTED_TESTS, self._project.show(path), storable(cause), storable(remedy))
         for gap in gaps[:_UNREAD_SHOWN]:

@@ -6,11 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 
-from incgraph.build.records.kinds import is_trace
-from incgraph.build.records.time_log import read_log
-from incgraph.build.records.time_trace import TimeTrace, read_traces
-from incgraph.build.system.model import CompiledObject
-from incgraph.build.system.paths import GraphFiles, Locator
+from incgraph.build.records import TimeTrace, is_trace, read_log, read_traces
+from incgraph.build.system import CompiledObject, Locator
 from incgraph.errors import FileError
 from incgraph.facts import Note, Timing
 from incgraph.files import input_tracker
@@ -18,6 +15,7 @@ from incgraph.files.disk import parent
 from incgraph.files.project import Project
 from incgraph.progress import Progress
 from incgraph.prose import counted
+from incgraph.readers.code.targets.graph_files import GraphFiles
 from incgraph.workers import Workers
 
 _FLAG = "-ftime-trace"

@@ -6,9 +6,9 @@ from functools import cache, lru_cache
 from operator import length_hint
 from typing import NamedTuple
 
-from incgraph.build.commands.dialects.dialect import Dialect, Option
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.wrapped import JOINED, SEPARATE, unwrapped
+from incgraph.build.flags.dialects.dialect import Dialect, Option
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.pass_through import JOINED, SEPARATE, unwrapped
 
 LANGUAGES = ("c", "c++", "objective-c", "objective-c++")
 FOLDERS = frozenset({

@@ -1,6 +1,6 @@
 """IAR's compilers and assemblers: `iccarm`, `iccrx`, `iasmarm` and so on, one for each processor."""
 
-from incgraph.build.commands.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.dialect import Dialect
 
 IAR = Dialect(
     "iar",

@@ -1,26 +1,30 @@
 """Finds the precompiled header that a unit uses, and puts the header that it was made from in its place."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from incgraph.build.commands import flags
-from incgraph.build.commands.dialects import DIALECTS, is_clang
-from incgraph.build.commands.problems import Doubts
-from incgraph.build.commands.wrapped import unwrapped, wrapped
+from incgraph.build.database.problems import Doubts
+from incgraph.build.flags import parser
+from incgraph.build.flags.dialects import DIALECTS, is_clang
+from incgraph.build.flags.pass_through import unwrapped, wrapped
 from incgraph.build.include_paths import language
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, parent
 from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.preprocess.syntax import SourceText, has_tokens, scan
+
+LeadingInclude = Callable[[bytes, str], str | None]
 
 _ENDINGS = (".gch", ".pch")
 
 
 class Precompiled:
-    def __init__(self, units: list[TranslationUnit], disk: Disk, doubts: Doubts) -> None:
+    def __init__(
+        self, units: list[TranslationUnit], disk: Disk, doubts: Doubts, leading_include: LeadingInclude
+    ) -> None:
+        self._leading_include = leading_include
         self._disk = disk
         self._doubts = doubts
         self._makers: dict[
@@ -52,7 +56,7 @@ class Precompiled:
         return self._included(unit)
 
     def _forced(self, unit: TranslationUnit) -> TranslationUnit:
-        _, arguments = flags.parse(unit.arguments, DIALECTS[unit.dialect])
+        _, arguments = parser.parse(unit.arguments, DIALECTS[unit.dialect])
         names = {name: self._replacement(unit, name) for name in unit.flags.forced}
         # Only the first forced header can be precompiled. GCC counts those of `-imacros`, and Clang does not.
         forced = unit.flags.forced
@@ -112,14 +116,10 @@ class Precompiled:
         if unit.flags.forced or is_clang(unit.arguments[0], unit.directory):
             return None
         try:
-            data = self._disk.read(unit.source)
-            includes = scan(data, unit.source).includes
+            spelling = self._leading_include(self._disk.read(unit.source), unit.source)
         except InputError:  # The load names the file when it follows the unit's includes.
             return None
-        if not includes:
-            return None
-        line, spelling, _, _ = includes[0]
-        if has_tokens(SourceText(b"\n".join(data.splitlines()[: line - 1])).text):
+        if not spelling:
             return None
         beside = [parent(unit.path)] if spelling.startswith('"') else []
         return self._usable(unit, spelling[1:-1], beside + _searched(unit)[1:])

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from incgraph.build.commands.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.dialect import Dialect
 
 MSVC = Dialect(
     "msvc",

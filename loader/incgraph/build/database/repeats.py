@@ -7,7 +7,7 @@ import os
 import re
 from typing import NamedTuple
 
-from incgraph.build.commands.entries import DatabaseEntry
+from incgraph.build.database.entries import DatabaseEntry
 from incgraph.build.units import TranslationUnit
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.files.disk import Disk

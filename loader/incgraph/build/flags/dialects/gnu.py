@@ -2,7 +2,7 @@
 
 import re
 
-from incgraph.build.commands.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.dialect import Dialect
 
 _CLANGS = r"(?:[\w.+-]*clang(?:\+\+)?(?:_r|_pp)?|icp?x|dpcpp|em(?:cc|\+\+)|hipcc)"
 # A name that merely ends in `-cc` may be anything, so `cc` counts only after a target such as `arm-linux-`.

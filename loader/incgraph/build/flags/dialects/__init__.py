@@ -5,13 +5,13 @@ import re
 import shutil
 from functools import lru_cache
 
-from incgraph.build.commands.dialects.armcc import ARMCC
-from incgraph.build.commands.dialects.dialect import Dialect
-from incgraph.build.commands.dialects.gnu import CLANG, GNU
-from incgraph.build.commands.dialects.iar import IAR
-from incgraph.build.commands.dialects.msvc import CLANG_CL, MSVC
-from incgraph.build.commands.dialects.nvcc import NVCC
-from incgraph.build.commands.dialects.ti import TI
+from incgraph.build.flags.dialects.armcc import ARMCC
+from incgraph.build.flags.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.gnu import CLANG, GNU
+from incgraph.build.flags.dialects.iar import IAR
+from incgraph.build.flags.dialects.msvc import CLANG_CL, MSVC
+from incgraph.build.flags.dialects.nvcc import NVCC
+from incgraph.build.flags.dialects.ti import TI
 
 DIALECTS = {dialect.name: dialect for dialect in (GNU, MSVC, CLANG_CL, NVCC, IAR, TI, ARMCC)}
 

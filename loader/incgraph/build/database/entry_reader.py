@@ -5,16 +5,16 @@ import re
 from functools import partial
 from typing import TypeVar, cast
 
-from incgraph.build.commands import arguments, launchers, shell
-from incgraph.build.commands.dialects import dialect_of
-from incgraph.build.commands.dialects.gnu import GNU
-from incgraph.build.commands.entries import DatabaseEntry
-from incgraph.build.commands.flags import Argument, IncludeFlags
+from incgraph.build.commands import launchers, shell, splitting
 from incgraph.build.commands.full_call import Parsed, parse_call, without
 from incgraph.build.commands.launchers import Call
 from incgraph.build.commands.option_files import OptionFiles
-from incgraph.build.commands.problems import Doubts
-from incgraph.build.commands.repeats import Repeats, shape_of
+from incgraph.build.database.entries import DatabaseEntry
+from incgraph.build.database.problems import Doubts
+from incgraph.build.database.repeats import Repeats, shape_of
+from incgraph.build.flags.dialects import dialect_of
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.parser import Argument, IncludeFlags
 from incgraph.build.path_map import PathMap, is_windows, rooted
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import Disk, parent
@@ -197,7 +197,7 @@ def _is_for_windows(entry: DatabaseEntry) -> bool:
     """Windows' rules keep backslashes, so they serve to learn whose rules apply."""
     if is_windows(entry.directory) or "--driver-mode=cl" in entry.command:
         return True
-    for word in arguments.windows_words(entry.command) if isinstance(entry.command, str) else entry.command:
+    for word in splitting.windows_words(entry.command) if isinstance(entry.command, str) else entry.command:
         if is_windows(word) or word[-4:].lower() == ".exe":
             return True
         if dialect := dialect_of(word):

@@ -2,11 +2,11 @@
 
 import os
 
-from incgraph.build.commands import flags
-from incgraph.build.commands.dialects import DIALECTS
+from incgraph.build.flags import parser
+from incgraph.build.flags.dialects import DIALECTS
 from incgraph.build.units import TranslationUnit
 
-_PATHS = (flags.FOLDERS - {"prefixed", "prefixed-before"}) | {"input", "prefix", "sysroot", "header-sysroot"}
+_PATHS = (parser.FOLDERS - {"prefixed", "prefixed-before"}) | {"input", "prefix", "sysroot", "header-sysroot"}
 _SEARCHED_FOR = ("forced", "forced-macros", "specs")
 
 
@@ -22,7 +22,7 @@ def from_the_top(unit: TranslationUnit) -> TranslationUnit:
         return absolute(name) if os.path.isfile(absolute(name)) else name
 
     dialect, words = DIALECTS[unit.dialect], [*unit.arguments]
-    for meaning, value, _, end in flags.located(unit.arguments, dialect, unit.path):
+    for meaning, value, _, end in parser.located(unit.arguments, dialect, unit.path):
         if value and (meaning in _PATHS or meaning in _SEARCHED_FOR):
             before, found, after = words[end - 1].rpartition(value)
             if found and (meaning != "input" or os.path.exists(absolute(value))):

@@ -1,7 +1,7 @@
 """NVIDIA's `nvcc`. It has the host's compiler preprocess, so folders are searched as that does."""
 
-from incgraph.build.commands.dialects.dialect import Dialect
-from incgraph.build.commands.dialects.gnu import GNU
+from incgraph.build.flags.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.gnu import GNU
 
 NVCC = Dialect(
     "nvcc",

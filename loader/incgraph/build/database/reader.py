@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from incgraph.build.commands.entries import entry_of, raw_entries
-from incgraph.build.commands.entry_reader import OTHER_LANGUAGES, EntryReader
-from incgraph.build.commands.lost_folder import from_the_top
-from incgraph.build.commands.precompiled import Precompiled
+from incgraph.build.database.entries import entry_of, raw_entries
+from incgraph.build.database.entry_reader import OTHER_LANGUAGES, EntryReader
+from incgraph.build.database.lost_folder import from_the_top
+from incgraph.build.database.precompiled import LeadingInclude, Precompiled
 from incgraph.build.path_map import PathMap
 from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
@@ -17,7 +17,7 @@ from incgraph.prose import counted
 
 
 def read_database(
-    path: str, disk: Disk, path_map: Iterable[tuple[str, str]] = ()
+    path: str, disk: Disk, leading_include: LeadingInclude, path_map: Iterable[tuple[str, str]] = ()
 ) -> Iterator[TranslationUnit | Skipped | Problem | Note]:
     reader = EntryReader(path, disk, PathMap(path_map))
     units: list[TranslationUnit] = []
@@ -55,7 +55,7 @@ def read_database(
     listed = {unit.source for unit in units}
     kept += [unit for source, own in unlisted.items() if source not in listed for unit in own]
     gone = {folder for folder in {unit.directory for unit in kept} if not os.path.isdir(folder)}
-    for unit in map(Precompiled(kept, disk, reader.doubts).replaced, kept):
+    for unit in map(Precompiled(kept, disk, reader.doubts, leading_include).replaced, kept):
         lost = unit.directory in gone and unit.can_be_asked and disk.is_file(unit.source)
         yield from_the_top(unit) if lost else unit
     yield from (Skipped(path, cause) for cause in causes)

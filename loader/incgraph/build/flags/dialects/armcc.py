@@ -1,6 +1,6 @@
 """Arm Compiler 5 and earlier. `armclang`, which followed it, is a Clang."""
 
-from incgraph.build.commands.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.dialect import Dialect
 
 ARMCC = Dialect(
     "armcc",

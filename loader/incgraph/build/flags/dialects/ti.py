@@ -1,6 +1,6 @@
 """Texas Instruments' own compilers. `tiarmclang` is a Clang."""
 
-from incgraph.build.commands.dialects.dialect import Dialect
+from incgraph.build.flags.dialects.dialect import Dialect
 
 TI = Dialect(
     "ti",
