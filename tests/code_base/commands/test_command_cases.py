@@ -1,25 +1,16 @@
-"""The shared corpus of forms that build tools write into a compile database."""
-
-import json
-import shutil
-from pathlib import Path
+"""The corpus of forms that build tools write into a compile database."""
 
 import pytest
 
+from code_base.corpus import cases, copy_case
 from code_base.workshop import load
 
-CORPUS = Path(__file__).parents[4] / "shared/corpora/command-cases"
-CASES = sorted(path.parent.name for path in CORPUS.glob("*/expected.tsv"))
-
-pytestmark = pytest.mark.skipif(not CASES, reason="needs ../shared")
+CASES = cases("command-cases")
 
 
 def loaded_and_expected(case, tmp_path, **options):
-    root = shutil.copytree(CORPUS / case, tmp_path / case, copy_function=shutil.copyfile)
-    database = root / "compile_commands.json"
-    database.write_text(database.read_text().replace("@ROOT@", json.dumps(str(root))[1:-1]))
-    rows = (root / "expected.tsv").read_text().splitlines()[1:]
-    return load(database, root=root, **options), {row.replace("\t", " -> ") for row in rows}
+    root, expected = copy_case("command-cases", case, tmp_path)
+    return load(root / "compile_commands.json", root=root, **options), expected
 
 
 @pytest.mark.parametrize("case", CASES)
