@@ -7,3 +7,6 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_executable(weather ${sources})
 target_include_directories(weather PRIVATE include)
+
+enable_testing()
+add_test(NAME smoke COMMAND weather)
