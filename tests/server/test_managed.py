@@ -8,7 +8,7 @@ import stat
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,6 +23,15 @@ from incgraph.server import ManagedServer
 from incgraph.server.home import Home
 
 START = "from incgraph.server import endpoint; print(endpoint())"
+# Records each child's command line as it starts. Polling the process table could miss a short-lived one.
+LOG_CHILDREN = """
+import os, sys
+def log_child(event, details):
+    if event == "subprocess.Popen":
+        with open(os.environ["CHILDREN_LOG"], "a", encoding="utf-8") as log:
+            print(details[1], file=log)
+sys.addaudithook(log_child)
+"""
 
 
 def command(home, code=START, **variables):
@@ -57,18 +66,13 @@ def home(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def first_start(home):
+def first_start(home, tmp_path_factory):
     """Two commands start the new home at once. Gives their output and their children's command lines."""
-    starters = [command(home), command(home)]
-    command_lines = set()
-    while running := [starter for starter in starters if starter.poll() is None]:
-        with suppress(psutil.Error):
-            for starter in running:
-                command_lines |= {" ".join(p.cmdline()) for p in psutil.Process(starter.pid).children(True)}
-        time.sleep(0.1)
+    log = tmp_path_factory.mktemp("children") / "command-lines"
+    starters = [command(home, LOG_CHILDREN + START, CHILDREN_LOG=str(log)) for _ in range(2)]
     outputs = [starter.communicate()[0] for starter in starters]
     assert [starter.returncode for starter in starters] == [0, 0], outputs
-    return outputs, command_lines
+    return outputs, log.read_text("utf-8").splitlines()
 
 
 @pytest.fixture
