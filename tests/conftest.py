@@ -9,6 +9,7 @@ import pytest
 import incgraph
 from incgraph.server import ManagedServer
 from scenario import CHECKOUT, Project
+from time_limit import pytest_runtest_call  # noqa: F401 (pytest finds the hook here)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -125,10 +125,12 @@ def test_depfiles(data):
     assert isinstance(result, set) or "m.d: " in result
 
 
-# Longer than any recursion survives. `bench/growth.py` checks that the time is linear.
-REPEATS = 5_000
+# Longer than any recursion survives, and so long that quadratic work overruns the limit many times over.
+REPEATS = 100_000
+in_linear_time = pytest.mark.time_limit(cpu=5)
 
 
+@in_linear_time
 @pytest.mark.parametrize("lead", ["", "\n#if ", "\n#include ", 'R"()"'])
 @pytest.mark.parametrize(
     "piece", ["/* ", ' R"(', "'\\", "\\ ", " #if", "<", "(", "!", "0||", "/**/", "\n#/*", " ", "\n"]
@@ -138,6 +140,7 @@ def test_runs_in_source_text(lead, piece):
     assert found.includes[0][:2] == (1, "<a>")
 
 
+@in_linear_time
 @pytest.mark.parametrize("piece", ['"', "\\", "'a' ", "-I", "-Wp,", " "])
 def test_runs_in_a_command(piece):
     for windows in (False, True):
@@ -147,6 +150,7 @@ def test_runs_in_a_command(piece):
         assert parsed.folders[0] == ("include", "a")
 
 
+@in_linear_time
 @pytest.mark.parametrize("piece", ["\\", "\\\n", "$", "a:", " ", "\n", "#"])
 def test_runs_in_a_depfile(tmp_path, piece):
     assert parse_depfile("m.o: m.c " + piece * REPEATS)["m.o"][0] == "m.c"

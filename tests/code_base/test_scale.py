@@ -14,6 +14,7 @@ from incgraph.preprocess.syntax import directives
 from incgraph.preprocess.syntax import scan_cache as scans
 
 
+@pytest.mark.time_limit(cpu=30, wall=300)
 def test_a_chain_far_deeper_than_pythons_stack(tmp_path):
     size = 10 * sys.getrecursionlimit()
     assert len(chain(tmp_path, size)().edges) == size + 1
@@ -75,6 +76,7 @@ def lines_run(work):
         sys.settrace(before)
 
 
+@pytest.mark.time_limit(cpu=30)
 @pytest.mark.parametrize(
     ("shape", "edges_each"),
     [

@@ -75,6 +75,7 @@ def test_any_bytes(tmp_path_factory, name, data):
 
 
 # At this size a scan that starts over at each repeat would run for hours.
+@pytest.mark.time_limit(cpu=15)
 @pytest.mark.parametrize(
     ("name", "after", "piece"),
     [
@@ -97,6 +98,7 @@ def test_a_megabyte_of_one_repeat(tmp_path, name, after, piece):
     check(write(tmp_path, {name: text}) / name)
 
 
+@pytest.mark.time_limit(cpu=15)
 def test_a_map_of_a_very_long_chain(tmp_path):
     chain = node_map("m.c", *((number, f"h{number}_8h", number) for number in range(2, 20_002)))
     loaded = load(write(tmp_path, {"m_8c__incl.map": chain}))

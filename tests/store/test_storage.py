@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import pytest
+
 from incgraph.facts import File, Include, external_key
 from scenario import pick
 
@@ -64,6 +66,7 @@ def test_other_peoples_nodes_outlive_load_and_drop(project):
     assert project.cypher("MATCH (n) WHERE $graph IN [n.graph, n.name] AND n.owner IS NULL RETURN n") == []
 
 
+@pytest.mark.time_limit(cpu=90, wall=600)
 def test_a_chain_of_50_000_includes(project):
     paths = ["main.c", *(f"h{number}.h" for number in range(50_000))]
     project.load(*(Include(*pair) for pair in pairwise(paths)))
@@ -76,6 +79,7 @@ def test_a_chain_of_50_000_includes(project):
     assert pick(project.graph.cuts(limit=2).rows, "to saved_bytes") == [("h0.h", 50_000), ("h1.h", 49_999)]
 
 
+@pytest.mark.time_limit(cpu=90, wall=600)
 def test_a_cycle_of_10_000_files(project):
     paths = [f"h{number:04}.h" for number in range(10_000)]
     project.load("main.c -> h0000.h", *(Include(*pair) for pair in pairwise([*paths, paths[0]])))
@@ -84,6 +88,7 @@ def test_a_cycle_of_10_000_files(project):
     assert pick(project.graph.hotspots(by="cost", limit=2).rows, "cost") == [10_000, 9_999]
 
 
+@pytest.mark.time_limit(cpu=90, wall=600)
 def test_a_header_with_100_000_includers(project):
     project.load(*(Include(f"s{number}.c", "hub.h") for number in range(100_000)))
     assert pick(project.graph.hotspots(by="cost").rows, "dependents sources direct cost") == [(100_000,) * 4]

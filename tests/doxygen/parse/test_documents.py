@@ -59,6 +59,7 @@ def test_xml_in_another_encoding(tmp_path, encoding):
     assert loaded.includes == {("größe.c", "<external>/x.h")}
 
 
+@pytest.mark.time_limit(cpu=15)
 def test_xml_is_streamed_across_chunks_without_loss(tmp_path):
     names = [f"r&amp;d{number}&.h" for number in range(12_000)]
     listing = "<programlisting>" + '<codeline><location file="no"/></codeline>' * 30_000 + "</programlisting>"
