@@ -47,7 +47,7 @@ def write(
         shown = others.result()
     # Not among the others, where it would fight the includes for the lock on every source.
     sources = [ids[unit.source] for unit in graph.units.all]
-    write_edges(lease, "COMPILES", shown["GraphUnit"], sources, "Writing units", progress)
+    write_edges(lease, "COMPILES", shown["Unit"], sources, "Writing units", progress)
     for file, node_id in zip(graph.files, ids, strict=True):
         shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
             node_id
@@ -81,7 +81,7 @@ def _write_others(lease: Lease, graph: IncludeGraph, ids: list[int]) -> defaultd
     }
     problems["effect"] = [problem.effect.value for problem in graph.problems]
     shown = defaultdict(
-        list, GraphUnit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress)
+        list, Unit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress)
     )
     if graph.targets:
         by_key = {key: ids[file] for key, file in graph.number.items()}
