@@ -13,7 +13,8 @@ from bench.timing import Command, Result, Usage, in_turn, measure
 
 import incgraph
 from incgraph.facts import File, Include
-from incgraph.graph import IncludeGraph, build
+from incgraph.graph.builder import build
+from incgraph.graph.model import IncludeGraph
 from incgraph.progress import silent
 from incgraph.server import ManagedServer
 from incgraph.store import writer

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, Any
 from incgraph import readers
 from incgraph.facts import Effect, Fact, storable
 from incgraph.files import input_tracker
-from incgraph.graph import IncludeGraph, build, costs
-from incgraph.graph.builder import SKIPPED
+from incgraph.graph import costs
+from incgraph.graph.builder import SKIPPED, build
+from incgraph.graph.model import IncludeGraph
 from incgraph.progress import Progress
 from incgraph.workspace.load_options import LoadOptions
 from incgraph.workspace.staleness import comparison, fingerprinting

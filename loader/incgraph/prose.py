@@ -3,3 +3,9 @@
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: list[str], most: int = 5) -> str:
+    """The first few of `names`, and how many are left out: "a, b, c, d, e and 2 more"."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown

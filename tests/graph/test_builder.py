@@ -5,7 +5,8 @@ import pytest
 import oracle
 from incgraph.errors import InputError
 from incgraph.facts import Effect, File, Include, Problem, Reach, Skipped, external_key
-from incgraph.graph import build, topology
+from incgraph.graph import topology
+from incgraph.graph.builder import build
 
 
 def named(graph, edges):

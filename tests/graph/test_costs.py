@@ -2,7 +2,8 @@ import pytest
 
 import oracle
 from incgraph.facts import File, Include
-from incgraph.graph import build, costs, forest
+from incgraph.graph import costs, forest
+from incgraph.graph.builder import build
 from incgraph.graph.sized import SizedGraph
 
 

@@ -7,7 +7,8 @@ import pytest
 
 import precompiled_oracle
 from incgraph.facts import Compilation, File, Include, UsesPrecompiled
-from incgraph.graph import build, costs, forest
+from incgraph.graph import costs, forest
+from incgraph.graph.builder import build
 from incgraph.graph.savings import savings
 from incgraph.graph.sized import SizedGraph, expanded_size
 

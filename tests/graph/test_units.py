@@ -7,7 +7,8 @@ import pytest
 
 import unit_oracle
 from incgraph.facts import Compilation, Effect, File, Include, Known, Opened, Problem, Reach, Taken
-from incgraph.graph import build, costs, forest, topology
+from incgraph.graph import costs, forest, topology
+from incgraph.graph.builder import build
 from incgraph.graph.savings import savings
 from incgraph.graph.sized import SizedGraph
 

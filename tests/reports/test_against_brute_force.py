@@ -11,7 +11,7 @@ import pytest
 import oracle
 from incgraph.facts import Include, Reach
 from incgraph.graph import costs
-from incgraph.reports import impact
+from incgraph.reports.impact import touched
 from scenario import pick
 
 SEEDS = range(10)
@@ -60,7 +60,7 @@ def test_impact(case):
 @pytest.mark.parametrize("sources", [False, True])
 def test_a_limited_impact_is_the_start_of_the_whole_with_the_same_totals(case, sources, monkeypatch):
     sample, graph = case
-    monkeypatch.setattr(impact, "_WORTH_DEEPENING", 0)
+    monkeypatch.setattr(touched, "_WORTH_DEEPENING", 0)
     for path in sample.headers[-4:]:
         whole, limited = graph.impact(path, sources=sources), graph.impact(path, sources=sources, limit=3)
         assert (limited.rows, limited.totals) == (whole.rows[:3], whole.totals)

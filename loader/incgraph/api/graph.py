@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from incgraph import catalogue
 from incgraph.api.warnings import caution, cautioned, log, marked
-from incgraph.reports import cypher, hotspots, impact, pch, routes, sizes, survey
+from incgraph.reports import cypher, impact, routes, sizes, survey
 from incgraph.reports.report import Report, ReportContext
 from incgraph.store import snapshot
 from incgraph.store.schema import GraphInfo
@@ -48,13 +48,13 @@ class Graph:
         self._timeout = timeout
 
     impact = _consistent(impact.impact)
-    hotspots = _consistent(hotspots.hotspots)
+    hotspots = _consistent(sizes.hotspots)
     deps = _consistent(routes.deps)
     why = _consistent(routes.why)
     cycles = _consistent(routes.cycles)
     cuts = _consistent(sizes.cuts)
     whatif = _consistent(sizes.whatif)
-    pch = _consistent(pch.pch)
+    pch = _consistent(sizes.pch)
     unused = _consistent(survey.unused)
     folders = _consistent(survey.folders)
     doctor = _consistent(survey.doctor)

@@ -10,11 +10,9 @@ import typer
 
 from incgraph.cli.common import ParamOption, parse_params, report_command
 from incgraph.errors import InputError
-from incgraph.reports.hotspots import HotspotOrder
 from incgraph.reports.impact import Grouping
-from incgraph.reports.pch import MIN_SHARE, PchOrder
 from incgraph.reports.report import Report
-from incgraph.reports.sizes import Measure
+from incgraph.reports.sizes import MIN_SHARE, HotspotOrder, Measure, PchOrder
 
 if TYPE_CHECKING:
     from incgraph.api import Graph

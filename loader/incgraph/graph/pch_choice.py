@@ -17,7 +17,7 @@ _LEAST_SAVING = 0.001
 _FAIR_SHARE = 0.5
 
 
-class Scales:
+class PchCostModel:
     """By file, what all units together spend on it, and what each candidate brings in."""
 
     def __init__(self, shape: SizedGraph, candidates: Sequence[str], exact: bool) -> None:

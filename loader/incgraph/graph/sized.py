@@ -152,7 +152,11 @@ class SizedGraph:
                 yield unit, files, times[files]
             else:
                 sizes = self.weights[files]
-                yield unit, files, np.rint(sizes * logged([unit]) / max(sizes.sum(), 1)).astype(np.int64)
+                yield (
+                    unit,
+                    files,
+                    np.rint(sizes * untraced_microseconds([unit]) / max(sizes.sum(), 1)).astype(np.int64),
+                )
 
     def read_by(self, view: View, seeds: Numbers) -> dict[int | None, dict[int, int]]:
         """By precompiled header and then by file, the roots that read the file in the view's variant.
@@ -220,6 +224,6 @@ def _reading(unit: GraphUnit) -> Reading:
     return Reading(unit.source, unit.variant, unit.precompiled)
 
 
-def logged(units: Sequence[GraphUnit]) -> float:
+def untraced_microseconds(units: Sequence[GraphUnit]) -> float:
     """The microseconds of those that have no trace. They are shared among their files by size."""
     return 1e6 * sum(unit.seconds or 0 for unit in units if unit.trace is None)

@@ -1,1 +1,14 @@
-"""The answers. Each report is a function from a `Subject` to a `Report`."""
+"""Answers questions about a stored graph. Each report is a function from a `ReportContext` to a `Report`.
+
+Other rooms may import these:
+
+- `report` has those two classes, and `files` finds the file that a FILE argument means.
+- `impact` says what a change touches, compiles, links and tests.
+- `routes` has `deps`, `why` and `cycles`.
+- `sizes` has the reports on bytes and seconds: `hotspots`, `cuts`, `whatif` and `pch`.
+- `check` holds a graph to the project's rules.
+- `survey` has `unused`, `folders`, `diff` and `doctor`, and `cypher` runs a user's own query.
+
+The command line imports most of these for its `--help`. So they import numpy, the database driver and git
+only inside the functions that need them.
+"""

@@ -13,7 +13,7 @@ from incgraph.progress import Progress
 from incgraph.store import batches
 from incgraph.store.connection import Row
 from incgraph.store.elements import Columns, or_null, where
-from incgraph.store.read_back import read_shape
+from incgraph.store.read_back import read_sized_graph
 from incgraph.store.snapshot import Snapshot
 
 _FILES_PER_BATCH = 5_000
@@ -59,7 +59,7 @@ def include_columns(found: Costs, rows: slice | Numbers, removable: Flags | bool
 def add_costs(snapshot: Snapshot, progress: Progress) -> None:
     """Computes and stores them. The graph is marked last, so a run that is cut short is simply repeated."""
     progress("Reading the graph", 0, None)
-    shape = read_shape(snapshot)
+    shape = read_sized_graph(snapshot)
     found = costs.compute(shape, progress)
     useful = np.flatnonzero((found.saved + (found.times.saved if found.times else 0))[: shape.includes])
     of_file, of_include = file_columns(found), include_columns(found, useful)

@@ -11,7 +11,7 @@ from incgraph.store.connection import Row
 from incgraph.store.snapshot import Snapshot
 
 
-def read_shape(snapshot: Snapshot) -> SizedGraph:
+def read_sized_graph(snapshot: Snapshot) -> SizedGraph:
     """Raises if a load cuts in, and then the caller starts again."""
     # Traces name files by their place in Python's order of paths, which is not quite Neo4j's.
     rows = sorted(snapshot.ask("shape"), key=lambda row: row["path"])

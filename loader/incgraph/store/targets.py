@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from itertools import product
 
 from incgraph.facts.targets import Feeds, Input, Part, Target, Test
-from incgraph.graph import IncludeGraph
+from incgraph.graph.model import IncludeGraph
 from incgraph.progress import Progress
 from incgraph.store.elements import Columns, write_edges, write_nodes
 from incgraph.store.lease import Lease

@@ -12,9 +12,8 @@ from typing import Any
 import numpy as np
 
 from incgraph.facts import Effect, Role, storable
-from incgraph.graph import IncludeGraph
 from incgraph.graph.costs import Costs
-from incgraph.graph.model import GraphUnit, Mark, Node, Units
+from incgraph.graph.model import GraphUnit, IncludeGraph, Mark, Node, Units
 from incgraph.progress import Progress, silent
 from incgraph.store import schema, targets
 from incgraph.store.captions import captions

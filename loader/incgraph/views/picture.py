@@ -7,8 +7,8 @@ from typing import NamedTuple
 from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import resolve
-from incgraph.reports.region import Above, Below
 from incgraph.reports.report import ReportContext, Row
+from incgraph.reports.routes import IncludersRegion, IncludesRegion
 
 DEFAULT_DEPTH = 1
 
@@ -126,8 +126,8 @@ def _around(context: ReportContext, focus: str, depth: int, direction: Direction
         )
         hops |= {row["path"]: row["hops"] for row in near}
     else:
-        above = Above(snapshot, [focus], depth).hops() if includers else {}
-        below = Below(snapshot, [focus], depth).hops() if includes else {}
+        above = IncludersRegion(snapshot, [focus], depth).hops() if includers else {}
+        below = IncludesRegion(snapshot, [focus], depth).hops() if includes else {}
         hops |= above | below
         hops |= {path: min(above[path], below[path]) for path in above.keys() & below.keys()}
     return sorted(snapshot.ask("details", paths=[*hops]), key=lambda row: hops[row["path"]])

@@ -9,9 +9,8 @@ from incgraph.changes.review.reading import RangeReader, incomparable
 from incgraph.changes.review.versions import versions
 from incgraph.changes.review.violations import Rules
 from incgraph.errors import InputError
-from incgraph.reports.changed import sort_changed
-from incgraph.reports.check import Place, chosen, placing
-from incgraph.reports.rebuild import follow
+from incgraph.reports.check import OptionalPath, choose_rule_files, root_in_repository
+from incgraph.reports.impact import classify_changed, find_rebuild
 from incgraph.reports.report import Report, ReportContext, Row, limited, warned
 from incgraph.vcs.changes import RangeChanges, changed_files
 
@@ -24,15 +23,15 @@ def review(
     revisions: str,
     *,
     max_growth: str | float | None = None,
-    rules: Place = None,
-    baseline: Place = None,
+    rules: OptionalPath = None,
+    baseline: OptionalPath = None,
     limit: int = 0,
 ) -> Report:
     """The include lines that `revisions` adds and removes. `max_growth` is in percent, as 2 or "2%"."""
     if limit < 0:
         raise InputError("the limit is a number of rows, or 0 for all")
     bound = None if max_growth is None else _fraction(max_growth)
-    rules, baseline = chosen(rules, baseline)
+    rules, baseline = choose_rule_files(rules, baseline)
     rulebook = Rules(rules, baseline) if rules else None
     reader = RangeReader(context)
     changes = changed_files(context, revisions)
@@ -60,7 +59,7 @@ def review(
         "renamed": renamed,
         "violations": len(broken),
         "new_violations": broken,
-        **placing(context),
+        **root_in_repository(context),
     }
     info = context.snapshot.info
     notes = [summary.headline(totals), *summary.rebuilds(totals, info)]
@@ -76,8 +75,8 @@ def review(
 
 def _rebuilt(context: ReportContext, changes: RangeChanges) -> Row:
     """By the stored graph. Whichever end it holds, each include that differs stands in a changed file."""
-    changed = sort_changed(context, on_disk=changes.paths)
-    made = follow(context, changed)
+    changed = classify_changed(context, on_disk=changes.paths)
+    made = find_rebuild(context, changed)
     sources = made.sources
     if not context.snapshot.info.units:
         reaching = context.snapshot.ask("impact", paths=sorted(changed.files), sources_only=True)

@@ -4,20 +4,13 @@ import posixpath
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-import numpy as np
-
 from incgraph.changes.review.reading import RangeEnd, RangeGraphs
 from incgraph.changes.review.versions import content
-from incgraph.graph import IncludeGraph, costs
-from incgraph.graph.model import Mark
-from incgraph.graph.savings import savings
-from incgraph.graph.sized import SizedGraph
+from incgraph.graph.model import IncludeGraph, Mark
+from incgraph.graph.savings import saved_one_by_one
 from incgraph.preprocess.syntax import scan
 from incgraph.reports.report import Row
-from incgraph.reports.seconds import basis
-
-# From this many lines on, dominator trees for the whole graph cost less than a search for each line.
-_MANY = 30
+from incgraph.reports.sizes import basis
 
 
 def changed_lines(reading: RangeGraphs, changed: Mapping[str, Path], renamed: Mapping[str, str]) -> list[Row]:
@@ -105,19 +98,9 @@ def _spellings(side: RangeEnd, path: Path) -> dict[int, str]:
 
 def _prices(graph: IncludeGraph, edges: Sequence[int]) -> Iterator[Row]:
     """What all sources would lose without each edge alone."""
-    if not edges:
-        return
-    found, shape = costs.at_load(graph, len(edges) >= _MANY), SizedGraph.of(graph)
-    for edge in edges:
-        if found is None:
-            lost = [each.sum() for each in savings(shape, np.arange(len(shape.edges)) == edge)]
-        elif found.times:
-            lost = [found.saved[edge], found.times.saved[edge], found.times.saved_estimated[edge]]
-        else:
-            lost = [found.saved[edge], 0, 0]
-        size, whole, estimated = map(int, lost)
+    for saving in saved_one_by_one(graph, edges):
         yield {
-            "bytes": size,
-            "seconds": whole / 1e6 if shape.timed else None,
-            "basis": basis(whole, estimated),
+            "bytes": saving.bytes,
+            "seconds": None if saving.microseconds is None else saving.microseconds / 1e6,
+            "basis": basis(saving.microseconds or 0, saving.estimated),
         }

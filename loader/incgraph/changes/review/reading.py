@@ -12,10 +12,10 @@ from incgraph.changes.review.stored import StoredEnd
 from incgraph.changes.review.versions import Overlay, Versions, content
 from incgraph.errors import InputError
 from incgraph.facts import Effect, File, Known, looks_like_source, storable
-from incgraph.graph import IncludeGraph, build
-from incgraph.graph.model import Mark
+from incgraph.graph.builder import build
+from incgraph.graph.model import IncludeGraph, Mark
 from incgraph.graph.sized import expanded_size
-from incgraph.reports.rebuild import some
+from incgraph.prose import some
 from incgraph.reports.report import ReportContext
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 

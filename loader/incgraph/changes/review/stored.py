@@ -24,7 +24,7 @@ from incgraph.facts import (
     storable,
 )
 from incgraph.reports.report import Row
-from incgraph.store.read_back import read_shape
+from incgraph.store.read_back import read_sized_graph
 from incgraph.store.schema import COUNTING
 from incgraph.store.snapshot import Snapshot
 from incgraph.workspace.staleness import comparison
@@ -67,7 +67,7 @@ class StoredEnd:
 
     def size(self) -> int:
         if self._info.unity_files or self._info.precompiled:
-            return self._info.expanded or int(read_shape(self._snapshot).expanded().sum())
+            return self._info.expanded or int(read_sized_graph(self._snapshot).expanded().sum())
         return int(self._ask("expanded")[0]["expanded"])
 
     @cached_property

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from incgraph.changes.review.reading import RangeGraphs
 from incgraph.facts import Effect
-from incgraph.prose import counted
-from incgraph.reports.rebuild import some
+from incgraph.prose import counted, some
 from incgraph.reports.report import Row
 from incgraph.store.schema import GraphInfo
 

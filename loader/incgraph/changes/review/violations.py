@@ -8,12 +8,12 @@ import numpy as np
 
 from incgraph.changes.review.reading import RangeEnd, RangeGraphs
 from incgraph.graph import costs
-from incgraph.reports import rules as rule_files
+from incgraph.graph.transitive import variant_bits
+from incgraph.reports.check import rules as rule_files
 from incgraph.reports.check.checker import Checker
+from incgraph.reports.check.rules import Baseline, ViolationKey
 from incgraph.reports.check.web import Hop, Web
 from incgraph.reports.report import Row
-from incgraph.reports.rules import Baseline, ViolationKey
-from incgraph.reports.search import bits
 
 
 class Rules:
@@ -59,7 +59,7 @@ class _InMemory:
         self._probes = {(paths[tail], paths[head]) for tail, head in side.probes}
         lines = graph.includes.first_line.tolist() + [0] * len(graph.reaches)
         self._hops = [
-            Hop(paths[tail], paths[head], line or None, bits(graph.units.skipped_by.get(edge, ())))
+            Hop(paths[tail], paths[head], line or None, variant_bits(graph.units.skipped_by.get(edge, ())))
             for edge, ((tail, head), line) in enumerate(zip(graph.topology.edges.pairs(), lines, strict=True))
         ]
 

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from incgraph.errors import InputError
 from incgraph.files.disk import parent
 from incgraph.files.text import read_bytes
+from incgraph.graph.transitive import closure
 from incgraph.preprocess.syntax import scan
 
 
@@ -36,8 +37,4 @@ class IncludesByName(dict[str, list[str]]):
         return found
 
     def below(self, path: str) -> set[str]:
-        seen, queue = {path}, [path]
-        for file in queue:
-            queue += (new := set(self[file]) - seen)
-            seen |= new
-        return seen
+        return closure([path], self.__getitem__)

@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import pairwise
 from typing import Any, NamedTuple
 
-import rustworkx
-
+from incgraph.graph.dominators import saved_by_each
 from incgraph.optimise.fix.build import PatchedTree
 from incgraph.preprocess.tracer import UnitIncludes
 
@@ -49,28 +47,19 @@ def _savings(patched: PatchedTree, source: str, traces: list[UnitIncludes]) -> d
 
 
 def _dominated(patched: PatchedTree, source: str, steps: Iterable[tuple[Any, ...]]) -> dict[Cut, int]:
-    """Each line of the project becomes a node between its two files, and saves what it dominates."""
-    numbers: dict[str | Cut, int] = {source: 0}
+    """What the source would stop reading without each of the project's lines among `steps`."""
+    number = {source: 0}
     edges: list[tuple[int, int]] = []
+    cuts: dict[Cut, int] = {}  # The index of each one's edge.
     for includer, line, spelling, included in steps:
-        if isinstance(includer, str) and isinstance(included, str):
-            route: list[str | Cut] = [includer, included]
-            if (
-                line
-                and patched.build.project.holds(includer)
-                and (old := patched.original_line(includer, line))
-            ):
-                route.insert(1, Cut(includer, old, included, spelling))
-            nodes = [numbers.setdefault(node, len(numbers)) for node in route]
-            edges += pairwise(nodes)
-    if not edges:
+        if not (isinstance(includer, str) and isinstance(included, str)):
+            continue
+        if line and patched.build.project.holds(includer):
+            original_line = patched.original_line(includer, line)
+            if original_line:
+                cuts[Cut(includer, original_line, included, spelling)] = len(edges)
+        edges.append((number.setdefault(includer, len(number)), number.setdefault(included, len(number))))
+    if not cuts:
         return {}
-    graph = rustworkx.PyDiGraph()
-    graph.extend_from_edge_list(edges)
-    above = rustworkx.immediate_dominators(graph, 0)
-    below = [0 if isinstance(node, Cut) else len(patched.content(node)) for node in numbers]
-    # A breadth-first search meets a node after its dominator.
-    for layer in reversed(rustworkx.bfs_layers(graph, [0])[1:]):
-        for node in layer:
-            below[above[node]] += below[node]
-    return {node: below[at] for node, at in numbers.items() if isinstance(node, Cut) and below[at]}
+    saved = saved_by_each(edges, [len(patched.content(path)) for path in number])
+    return {cut: saved[edge] for cut, edge in cuts.items() if saved[edge]}

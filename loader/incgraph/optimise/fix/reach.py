@@ -1,9 +1,10 @@
 """Which file includes which, in some traces together."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 
+from incgraph.graph.transitive import closure
 from incgraph.preprocess.tracer import UnitIncludes
 
 
@@ -24,24 +25,12 @@ class TracedIncludes:
         return dict(reverse)
 
     def below(self, *paths: str) -> set[str]:
-        return closure(self.includes, paths)
+        return closure(paths, lambda path: self.includes.get(path, ()))
 
     def above(self, *paths: str) -> set[str]:
-        return closure(self.included_by, paths)
+        return closure(paths, lambda path: self.included_by.get(path, ()))
 
     def through(self, path: str, header: str) -> int:
         """The first line of `path` that leads to `header`, or 0."""
         routes = self.above(header)
         return min((line for file, line in self.includes.get(path, {}).items() if file in routes), default=0)
-
-
-def closure(edges: Mapping[str, Iterable[str]], starts: Iterable[str]) -> set[str]:
-    """`starts` and all that they lead to."""
-    queue = list(starts)
-    seen = set(queue)
-    for path in queue:
-        for other in edges.get(path, ()):
-            if other not in seen:
-                seen.add(other)
-                queue.append(other)
-    return seen

@@ -9,9 +9,9 @@ from functools import cache, cached_property
 from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.project import TEMPLATE_SUFFIXES, suffix
+from incgraph.graph.transitive import closure
 from incgraph.optimise.fix.build import Build
 from incgraph.optimise.fix.edits.move import is_own_header
-from incgraph.optimise.fix.reach import closure
 
 _BANNER = re.compile(
     rb"(?i)do not (?:edit|modify)|@generated|auto-?generated|generated (?:automatically|by |from )"
@@ -122,7 +122,8 @@ class EditScope:
 
     def outsiders(self, paths: Iterable[str]) -> list[str]:
         """The files that no unit opens, and that include any of `paths`, directly or not."""
-        reached = closure(self._included_from_outside, self._build.base.reach.above(*paths))
+        includers = self._included_from_outside
+        reached = closure(self._build.base.reach.above(*paths), lambda path: includers.get(path, ()))
         return sorted(reached - self._build.files - set(paths))
 
     @cached_property

@@ -5,31 +5,31 @@ from pathlib import Path
 
 from incgraph.errors import InputError
 from incgraph.prose import counted
-from incgraph.reports import rules as rule_files
+from incgraph.reports.check import rules as rule_files
 from incgraph.reports.check.checker import Checker
+from incgraph.reports.check.rules import Baseline, Budget
 from incgraph.reports.check.stored import Stored
 from incgraph.reports.report import Report, ReportContext, Row, warned
-from incgraph.reports.rules import Baseline, Budget
-from incgraph.reports.sizes import size_notes
+from incgraph.reports.sizes.removals import size_notes
 from incgraph.vcs.top_level import git_top_level
 from incgraph.workspace import settings
 from incgraph.workspace.staleness import comparison
 
-Place = str | PathLike[str] | None
+OptionalPath = str | PathLike[str] | None
 
 
 def check(
     context: ReportContext,
-    rules: Place,
+    rules: OptionalPath,
     *,
-    baseline: Place = None,
+    baseline: OptionalPath = None,
     update_baseline: bool = False,
     ratchet: bool = False,
     strict: bool = False,
     limit: int = 0,
 ) -> Report:
     """With `ratchet`, an update records budgets' figures. With `strict`, a stale graph updates nothing."""
-    rules, baseline = chosen(rules, baseline, may_be_new=update_baseline)
+    rules, baseline = choose_rule_files(rules, baseline, may_be_new=update_baseline)
     if rules is None:
         raise InputError(
             f"there are no rules to check\nAdd [[rule]] tables to {settings.NAME}, or give --rules FILE."
@@ -59,7 +59,7 @@ def check(
     budgets = [(figure, known[key]) for key, figure in today.items() if figure is not None and key in known]
     if shrunk := sum(held is not None and figure < held for figure, held in budgets):
         notes.append(f"Smaller than in the baseline: {shrunk:,}. --update-baseline holds them to that.")
-    totals = {"violations": len(rows), **placing(context)}
+    totals = {"violations": len(rows), **root_in_repository(context)}
     report = context.report(("rule", "detail", "chain"), rows, limit, notes, **totals)
     if ratchet and any(held is None for _, held in budgets):
         advice = "Record them with --ratchet --update-baseline."
@@ -67,7 +67,9 @@ def check(
     return report
 
 
-def chosen(rules: Place, baseline: Place, *, may_be_new: bool = False) -> tuple[Path | None, Path | None]:
+def choose_rule_files(
+    rules: OptionalPath, baseline: OptionalPath, *, may_be_new: bool = False
+) -> tuple[Path | None, Path | None]:
     """The files given, else the project's. Its baseline goes only with its own rules."""
     own_rules, own_baseline = (None, None) if rules and baseline else settings.rule_files()
     rules = own_rules if rules is None else Path(rules)
@@ -77,7 +79,7 @@ def chosen(rules: Place, baseline: Place, *, may_be_new: bool = False) -> tuple[
     return rules, own_baseline if theirs and own_baseline and (may_be_new or own_baseline.exists()) else None
 
 
-def placing(context: ReportContext) -> Row:
+def root_in_repository(context: ReportContext) -> Row:
     """The root's path in its repository, unless it is the top. An annotation names a file from there."""
     root = context.snapshot.info.root
     top = git_top_level(Path(root)) if root else None

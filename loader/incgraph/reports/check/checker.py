@@ -9,9 +9,9 @@ from typing import Protocol
 
 from incgraph import globs
 from incgraph.errors import InputError
+from incgraph.reports.check.rules import Baseline, Budget, Forbidden, Layers, NoCycles, Rule, ViolationKey
 from incgraph.reports.check.web import Hop, Web
 from incgraph.reports.report import Row
-from incgraph.reports.rules import Baseline, Budget, Forbidden, Layers, NoCycles, Rule, ViolationKey
 
 
 class Checked(Protocol):

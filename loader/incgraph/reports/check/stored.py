@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 
+from incgraph.graph.transitive import variant_bits
 from incgraph.reports.check.web import Hop, Web
-from incgraph.reports.region import Below
 from incgraph.reports.report import ReportContext, Row
-from incgraph.reports.search import bits
-from incgraph.reports.sizes import need_costs
+from incgraph.reports.routes.region import IncludesRegion
+from incgraph.reports.sizes.removals import need_costs
 
 
 class Stored:
@@ -20,7 +20,7 @@ class Stored:
         """The server's own shortest chains differ from load to load, so it only finds the files concerned."""
         files = self._ask("check-web", starts=starts, ends=ends, avoid=avoid)
         hops = (
-            Hop(file["path"], included, line, bits(skipped_by))
+            Hop(file["path"], included, line, variant_bits(skipped_by))
             for file in files
             for included, line, skipped_by in file["hops"]
         )
@@ -38,5 +38,5 @@ class Stored:
         snapshot, weigh = self._context.snapshot, "deps" in wanted or "expanded" in wanted
         if not weigh or snapshot.info.variants == 1:
             return self._ask("check-budgets", paths=paths, weigh=weigh)
-        weights = Below(snapshot, paths).weights()
+        weights = IncludesRegion(snapshot, paths).weights()
         return [row | weights[row["path"]] for row in self._ask("check-budgets", paths=paths, weigh=False)]

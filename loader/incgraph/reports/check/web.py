@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from incgraph.reports import search
+from incgraph.graph import transitive
 from incgraph.reports.report import Row
 
 
@@ -20,17 +20,17 @@ class Web:
     """A route counts if one of its first file's variants takes all of it, and so one unit does."""
 
     def __init__(self, hops: Iterable[Hop], variants: Mapping[str, Sequence[int] | None]) -> None:
-        self._of = cache(lambda path: search.own_variants(variants.get(path)))
+        self._of = cache(lambda path: transitive.own_variants(variants.get(path)))
         self._from: defaultdict[str, list[Hop]] = defaultdict(list)
         for hop in sorted(hops, key=lambda hop: hop.included):
             self._from[hop.includer].append(hop)
 
     @cached_property
-    def _links(self) -> search.Links[str]:
+    def _links(self) -> transitive.Links[str]:
         return {path: [(hop.included, hop.skipped_by) for hop in hops] for path, hops in self._from.items()}
 
     def reached(self, start: str) -> set[str]:
-        return search.reached(self._links, {start: self._of(start)}).keys() - {start}
+        return transitive.reached(self._links, {start: self._of(start)}).keys() - {start}
 
     def routes(self, starts: Collection[str], ends: Collection[str], avoid: Collection[str]) -> list[Row]:
         """For each pair, the shortest chain whose paths sort first. None passes through a file of `avoid`."""
@@ -42,7 +42,7 @@ class Web:
             links[end] = into[end]
             done = {end}
             levels: list[Mapping[str, int]] = []
-            for level in search.levels(links, {end: search.EVERY_VARIANT}):
+            for level in transitive.levels(links, {end: transitive.EVERY_VARIANT}):
                 levels.append(level)
                 for start in (level.keys() & starts) - done:
                     if variants := level[start] & self._of(start):

@@ -2,7 +2,7 @@
 
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.prose import counted
-from incgraph.reports.changed import Changed
+from incgraph.reports.impact import ChangedFiles
 from incgraph.reports.report import ReportContext, Row
 from incgraph.views.page.columns import Columns
 from incgraph.views.text import printable
@@ -77,7 +77,9 @@ def gaps(context: ReportContext) -> list[str]:
     [outline] = context.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])
     notes = []
     if outline["gaps"]:
-        what = "Times, binaries or tests" if Changed(outline).tests_may_be_missing else "Times or binaries"
+        what = (
+            "Times, binaries or tests" if ChangedFiles(outline).tests_may_be_missing else "Times or binaries"
+        )
         notes.append(f"{what} may be missing. `incgraph doctor` says why.")
     if loose := outline["loose_tests"]:
         notes.append(f"Perhaps affected too: {counted(loose, 'test')} whose program is not known.")

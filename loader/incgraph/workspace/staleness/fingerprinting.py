@@ -13,7 +13,7 @@ from typing import Any
 from incgraph.caches import cache_home
 from incgraph.files.disk import Listing, child, parent
 from incgraph.files.input_tracker import Consulted
-from incgraph.graph import IncludeGraph
+from incgraph.graph.model import IncludeGraph
 from incgraph.readers.kinds import DATABASE, kind_of_file
 from incgraph.readers.options import InputKind
 from incgraph.vcs.top_level import enclosing_checkouts

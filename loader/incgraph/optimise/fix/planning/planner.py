@@ -6,6 +6,7 @@ That spares most failing compiles, and it covers the branches that this build do
 from functools import cache
 
 from incgraph.files.project import suffix
+from incgraph.graph.transitive import closure
 from incgraph.optimise.fix.build import Build, PatchedTree
 from incgraph.optimise.fix.edits import Declaration, Inclusion, Removal
 from incgraph.optimise.fix.edits.move import InsertionPoint
@@ -14,7 +15,7 @@ from incgraph.optimise.fix.planning import needs
 from incgraph.optimise.fix.planning.needs import Need
 from incgraph.optimise.fix.planning.plan import MOST_FILES, CutPlan
 from incgraph.optimise.fix.ranking import Cut
-from incgraph.optimise.fix.reach import TracedIncludes, closure
+from incgraph.optimise.fix.reach import TracedIncludes
 from incgraph.optimise.fix.scope import EditScope
 
 
@@ -53,7 +54,7 @@ class Planner:
         self, patched: PatchedTree, plan: CutPlan, path: str, at_risk: set[str], edges: dict[str, set[str]]
     ) -> Need | None:
         """The need whose header brings most, as that may serve others as well."""
-        kept = closure(edges, [path])
+        kept = closure([path], lambda file: edges.get(file, ()))
         lost, in_header = at_risk - kept, not self.scope.is_source(path)
         if not lost:
             return None

@@ -32,7 +32,7 @@ _NO_BUILD: Row = {
 
 
 @dataclass
-class Changed:
+class ChangedFiles:
     build: Row  # What the graph knows of the build.
     files: dict[str, Row] = field(default_factory=dict)  # By path in the graph.
     inputs: dict[str, Row] = field(default_factory=dict)
@@ -59,16 +59,16 @@ def _hides_tests(gap: Row, build: Row) -> bool:
     return not _TIMES.search(gap["path"])
 
 
-def sort_changed(
+def classify_changed(
     context: ReportContext,
     named: Sequence[str] = (),
     listed: Sequence[str] = (),
     on_disk: Mapping[str, Path] | None = None,
-) -> Changed:
+) -> ChangedFiles:
     """Each of `named` must be known. `on_disk` gives a path of this machine for each name."""
     info, on_disk = context.snapshot.info, on_disk or {}
     problems = [UNREAD_BUILD_FILE, UNLISTED_TESTS]
-    changed = Changed(
+    changed = ChangedFiles(
         context.snapshot.ask("build-outline", problems=problems)[0] if info.units else _NO_BUILD
     )
     names = [*named, *listed, *map(str, on_disk.values())]

@@ -7,6 +7,7 @@ from operator import or_
 import numpy as np
 
 from incgraph.graph.topology import Edges, Flags, Topology, chunks
+from incgraph.graph.transitive import walk
 
 
 def necessary(size: int, includes: Edges, reaches: Edges) -> Edges:
@@ -55,18 +56,7 @@ def _closing(whole: Topology, includes: Edges, reaches: Edges) -> Edges:
     kept = []
     for row, (includer, included) in enumerate(reaches.pairs()):
         onward[includer].remove(included)
-        if not _has_route(onward, includer, included):
+        if included not in walk([includer], onward.__getitem__):
             onward[includer].add(included)
             kept.append(row)
     return reaches[np.array(kept, np.int64)]
-
-
-def _has_route(onward: defaultdict[int, set[int]], start: int, end: int) -> bool:
-    seen, pending = {start}, [start]
-    while pending:
-        further = onward[pending.pop()]
-        if end in further:
-            return True
-        pending.extend(further - seen)
-        seen |= further
-    return False

@@ -4,8 +4,8 @@ from enum import StrEnum
 
 from incgraph.errors import InputError
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, ranked, warned
-from incgraph.reports.seconds import need_times, time_notes, time_totals, with_times
-from incgraph.reports.sizes import need_costs, size_notes
+from incgraph.reports.sizes.removals import need_costs, size_notes
+from incgraph.reports.sizes.times import need_times, time_notes, time_totals, with_times
 
 _COUNTS = ("dependents", "sources", "direct")
 

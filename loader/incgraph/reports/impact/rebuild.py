@@ -1,15 +1,13 @@
 """What the build compiles, links and tests again after a change, and how long the compiling took."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from math import fsum
-from pathlib import Path
 
 from incgraph.prose import counted
-from incgraph.reports.changed import Changed, sort_changed
+from incgraph.reports.impact.changed import ChangedFiles
 from incgraph.reports.report import ReportContext, Row
 
-_NAMES_SHOWN = 5
 _UNIT_COLUMNS = ("id", "source", "object", "seconds")
 
 
@@ -36,17 +34,9 @@ class Rebuild:
         return self.members.get(source, [source])
 
 
-def consequences(context: ReportContext, paths: Mapping[str, Path]) -> Rebuild:
-    """What follows from a change to these files of this machine, each under its name for the user."""
-    return follow(context, sort_changed(context, on_disk=paths))
-
-
-def rebuild(context: ReportContext, paths: Iterable[str]) -> Rebuild:
-    """What follows from a change to these paths of the graph."""
-    return follow(context, sort_changed(context, listed=[*paths]))
-
-
-def follow(context: ReportContext, changed: Changed, counts: Callable[[str], bool] = bool) -> Rebuild:
+def find_rebuild(
+    context: ReportContext, changed: ChangedFiles, counts: Callable[[str], bool] = bool
+) -> Rebuild:
     """Only the units of the sources that `counts` accepts are followed."""
     ask, info = context.snapshot.ask, context.snapshot.info
     has_members = info.unity_files or info.precompiled
@@ -121,8 +111,3 @@ def time_note(made: Rebuild) -> str:
     lacking = f", without {counted(made.untimed, 'object')} with no record" if made.untimed else ""
     what = "The whole build" if made.anything else "That"
     return f"{what} took {made.seconds:,.2f} s to compile, as the build measured it{lacking}."
-
-
-def some(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more

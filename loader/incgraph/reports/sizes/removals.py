@@ -6,7 +6,7 @@ from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import FileIndex, resolve
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
-from incgraph.reports.seconds import basis, need_times, time_notes, time_totals, with_times
+from incgraph.reports.sizes.times import basis, need_times, time_notes, time_totals, with_times
 
 _HONESTY = "The includer may need the line, and files that relied on it may need includes of their own."
 _HANGS = "hangs on a conditional"
@@ -81,9 +81,9 @@ def _losers(context: ReportContext, includes: list[tuple[str, str]]) -> list[Row
     import numpy as np
 
     from incgraph.graph.savings import savings
-    from incgraph.store.read_back import read_shape
+    from incgraph.store.read_back import read_sized_graph
 
-    shape = read_shape(context.snapshot)
+    shape = read_sized_graph(context.snapshot)
     direct, removed = shape.edges[: shape.includes], np.zeros(len(shape.edges), np.bool_)
     for includer, included in includes:
         rows = (direct.includer == shape.paths.index(includer)) & (

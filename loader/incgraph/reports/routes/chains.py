@@ -2,9 +2,8 @@
 
 from incgraph.prose import counted
 from incgraph.reports.files import resolve
-from incgraph.reports.impact import within
-from incgraph.reports.region import Below, Step
 from incgraph.reports.report import Report, ReportContext, Row
+from incgraph.reports.routes.region import IncludesRegion, Step, within
 
 _MARKS = {
     "by_ending": "is a match by ending: no search folder leads to its file, which is the only one whose "
@@ -19,7 +18,7 @@ def deps(context: ReportContext, /, file: str, *, depth: int | None = None, limi
     if context.snapshot.info.variants == 1:
         rows = context.select("deps", limit, max_hops=depth, path=path)
     else:
-        rows = Below(context.snapshot, [path], depth).nearest_first("path", "external", "bytes")
+        rows = IncludesRegion(context.snapshot, [path], depth).nearest_first("path", "external", "bytes")
         rows = [row for row in rows if context.keeps(row["path"])]
     sizes = ("bytes",) if context.snapshot.info.sized else ()
     return context.report(("path", "distance", *sizes), within(rows, depth), limit)
@@ -49,7 +48,7 @@ def _hops(context: ReportContext, start: str, end: str, every: bool) -> list[Row
     snapshot = context.snapshot
     if snapshot.info.variants == 1:
         return snapshot.ask("why-all" if every else "why", start=start, end=end)
-    below = Below(snapshot, [start])
+    below = IncludesRegion(snapshot, [start])
     steps = below.every_step(start, end) if every else below.shortest_chain(start, end)
     rows = snapshot.ask("hops", pairs=[[step.includer, step.included] for step in steps])
     by_step = {Step(row["from"], row["to"], row.pop("type")): row for row in rows}

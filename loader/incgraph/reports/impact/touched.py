@@ -7,12 +7,12 @@ from enum import StrEnum
 
 from incgraph.errors import InputError
 from incgraph.facts.targets import UNREAD_BUILD_FILE
-from incgraph.prose import counted
-from incgraph.reports.changed import Changed, sort_changed
-from incgraph.reports.rebuild import Rebuild, follow, some, time_note
-from incgraph.reports.rebuilt_targets import RebuiltTargets
-from incgraph.reports.region import Above, by_distance
+from incgraph.prose import counted, some
+from incgraph.reports.impact.changed import ChangedFiles, classify_changed
+from incgraph.reports.impact.rebuild import Rebuild, find_rebuild, time_note
+from incgraph.reports.impact.rebuilt_targets import RebuiltTargets
 from incgraph.reports.report import Report, ReportContext, Row, ranked, share, warned
+from incgraph.reports.routes.region import IncludersRegion, by_distance, within
 
 _COLUMNS = ("path", "kind", "distance")
 _NO_TARGET = "(no target)"
@@ -52,7 +52,7 @@ def impact(
         from incgraph.vcs.changes import changed_files
 
         in_git = changed_files(context, git)
-    change = sort_changed(context, files, changed, in_git.paths if in_git else None)
+    change = classify_changed(context, files, changed, in_git.paths if in_git else None)
     if grouping in (Grouping.BINARY, Grouping.TEST) and not change.build["targets"]:
         causes = [f"\n{gap['path']}: {gap['detail']}" for gap in change.build["gaps"][:1]]
         raise InputError(f"the graph knows no binaries or tests{''.join(causes)}\n{_HOW_TO_GET_TARGETS}")
@@ -93,21 +93,14 @@ def includers(
     """The rows of the query `impact` that pass the filters: all, or at least one more than `limit`."""
     if context.snapshot.info.variants == 1:
         return context.select("impact", limit, max_hops=depth, paths=paths, sources_only=sources)
-    rows = Above(context.snapshot, paths, depth).nearest_first(
+    rows = IncludersRegion(context.snapshot, paths, depth).nearest_first(
         "path", "kind", "targets", "objects", "external"
     )
     return [row for row in rows if (row["kind"] == "source" or not sources) and context.keeps(row["path"])]
 
 
-def within(rows: list[Row], depth: int | None) -> list[Row]:
-    """A file whose route is unknown cannot be said to lie within a depth."""
-    if depth is None:
-        return rows
-    return [row for row in rows if row["distance"] is not None and row["distance"] <= depth]
-
-
 def _touched(
-    context: ReportContext, change: Changed, sources: bool, depth: int | None, limit: int
+    context: ReportContext, change: ChangedFiles, sources: bool, depth: int | None, limit: int
 ) -> tuple[list[Row], Rebuild, Row]:
     """Enough rows for `limit`, what the build does, and the totals."""
     info, generated = context.snapshot.info, change.generated
@@ -120,7 +113,7 @@ def _touched(
         totals = {"files": first["sources" if sources else "dependents"], "sources": first["sources"]}
         # With nothing to say of times or links, the units are not worth a whole search.
         wanted = info.timed or info.unity_files or change.build["targets"] or change.inputs
-        made, objects = follow(context, change if wanted else Changed(change.build)), 0
+        made, objects = find_rebuild(context, change if wanted else ChangedFiles(change.build)), 0
     else:
         rows = includers(context, paths, sources, depth)
         rows = within(_with_generated(context, rows, change, sources) if generated else rows, depth)
@@ -129,7 +122,7 @@ def _touched(
             "sources": sum(row["kind"] == "source" for row in rows),
         }
         near = own | {row["path"] for row in rows}
-        made = follow(context, change, near.__contains__ if depth else context.keeps)
+        made = find_rebuild(context, change, near.__contains__ if depth else context.keeps)
         objects = sum(len(row["objects"] or ()) for row in rows)
     if info.unity_files:
         compiled = {source for unit in made.units for source in made.own_sources(unit["source"])}
@@ -155,7 +148,9 @@ def _touched(
     return rows, made, totals | ({"anything": True} if made.anything else {})
 
 
-def _with_generated(context: ReportContext, rows: list[Row], change: Changed, sources: bool) -> list[Row]:
+def _with_generated(
+    context: ReportContext, rows: list[Row], change: ChangedFiles, sources: bool
+) -> list[Row]:
     """A generated file is one step from its input."""
     generated = change.generated
     more = [
@@ -180,7 +175,7 @@ def _nearest(context: ReportContext, paths: list[str], sources: bool, limit: int
     return rows
 
 
-def _notes(context: ReportContext, change: Changed, made: Rebuild, totals: Row) -> list[str]:
+def _notes(context: ReportContext, change: ChangedFiles, made: Rebuild, totals: Row) -> list[str]:
     notes = [] if made.anything else [_summary(context, change, totals)]
     if made.anything and totals["files"]:
         notes.append(f"The changed code alone touches {counted(totals['files'], 'file')}.")
@@ -204,7 +199,7 @@ def _notes(context: ReportContext, change: Changed, made: Rebuild, totals: Row) 
     return notes
 
 
-def _summary(context: ReportContext, change: Changed, totals: Row) -> str:
+def _summary(context: ReportContext, change: ChangedFiles, totals: Row) -> str:
     """Unlike the rows, it counts every source that is compiled again, a changed one too."""
     info, sources = context.snapshot.info, totals["rebuilt_sources"]
     own = sum(file["kind"] == "source" and context.keeps(path) for path, file in change.files.items())
@@ -222,7 +217,7 @@ def _summary(context: ReportContext, change: Changed, totals: Row) -> str:
     return text + (f". That counts {counted(own, 'changed source')}, which no row shows." if own else ".")
 
 
-def _test_notes(change: Changed, made: Rebuild) -> list[str]:
+def _test_notes(change: ChangedFiles, made: Rebuild) -> list[str]:
     build = change.build
     notes = [
         f"Tests are missing: {gap['detail']}." for gap in build["gaps"] if gap["problem"] != UNREAD_BUILD_FILE
@@ -237,7 +232,9 @@ def _test_notes(change: Changed, made: Rebuild) -> list[str]:
     return notes
 
 
-def _grouped(context: ReportContext, rows: list[Row], key: str, change: Changed, made: Rebuild) -> list[Row]:
+def _grouped(
+    context: ReportContext, rows: list[Row], key: str, change: ChangedFiles, made: Rebuild
+) -> list[Row]:
     """A unity file counts as one file, and as all its members among the sources."""
     targets = RebuiltTargets(context, made)
     files: Counter[str] = Counter()

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from incgraph.errors import InputError, readable
 from incgraph.facts import EXTERNAL
-from incgraph.prose import counted
-from incgraph.reports.rebuild import some
+from incgraph.prose import counted, some
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
-from incgraph.reports.seconds import basis, need_times, time_notes, with_times
+from incgraph.reports.sizes.times import basis, need_times, time_notes, with_times
 
 MIN_SHARE = 0.25
 _BANNER = "// Written by `incgraph pch`."
@@ -35,15 +34,17 @@ def pch(
 
     `write` names a header to make of the latter, whatever the `limit`.
     """
-    from incgraph.graph.pch_choice import Scales
-    from incgraph.store.read_back import read_shape
+    from incgraph.graph.pch_choice import PchCostModel
+    from incgraph.store.read_back import read_sized_graph
 
     if by not in [*PchOrder]:
         raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(PchOrder)}')
     if by == PchOrder.SECONDS:
         need_times(context)
     info, rows = context.snapshot.info, context.select("pch", 0, min_share=min_share)
-    scales = Scales(read_shape(context.snapshot), [row["path"] for row in rows], info.scanned == 0)
+    scales = PchCostModel(
+        read_sized_graph(context.snapshot), [row["path"] for row in rows], info.scanned == 0
+    )
     rates, notes = (
         _change_rates(context) if info.sized and not all(row["external"] for row in rows) else ({}, [])
     )

@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from incgraph.reports.rebuild import Rebuild
+from incgraph.reports.impact.rebuild import Rebuild
 from incgraph.reports.report import ReportContext, Row
 
 

@@ -11,9 +11,9 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from incgraph.reports import search
+from incgraph.graph import transitive
+from incgraph.graph.transitive import EVERY_VARIANT, Links, own_variants, variant_bits
 from incgraph.reports.report import Row
-from incgraph.reports.search import EVERY_VARIANT, Links, bits, own_variants
 
 if TYPE_CHECKING:
     from incgraph.store.snapshot import Snapshot
@@ -45,7 +45,7 @@ class _Region(ABC):
         links = defaultdict(list)
         for group in self._edges:
             if group["type"] in types:
-                skipped_by = bits(group["skipped_by"])
+                skipped_by = variant_bits(group["skipped_by"])
                 for near, far in zip(group["near"], group["far"], strict=True):
                     links[near].append((far, skipped_by))
         return links
@@ -63,7 +63,7 @@ class _Region(ABC):
         """Each file's least distance at which `counts` accepts the variants that get there."""
         found: dict[int, int] = {}
         end = None if self._depth is None else self._depth + 1
-        for distance, level in enumerate(islice(search.levels(self._links(types), first), end)):
+        for distance, level in enumerate(islice(transitive.levels(self._links(types), first), end)):
             for file, variants in level.items():
                 if file not in found and file not in self._origins and counts(file, variants):
                     found[file] = distance
@@ -85,7 +85,7 @@ class _Region(ABC):
         return {self._files[file]["path"]: distance for file, distance in self._distances(_ANY).items()}
 
 
-class Above(_Region):
+class IncludersRegion(_Region):
     """The files that lead to some of `paths`, within `depth` hops."""
 
     def __init__(self, snapshot: "Snapshot", paths: Sequence[str], depth: int | None = None) -> None:
@@ -100,7 +100,7 @@ class Above(_Region):
         return self._search(types, dict.fromkeys(self._origins, EVERY_VARIANT), is_own)
 
 
-class Below(_Region):
+class IncludesRegion(_Region):
     """The files that `paths` lead to, within `depth` hops."""
 
     def __init__(self, snapshot: "Snapshot", paths: Sequence[str], depth: int | None = None) -> None:
@@ -116,7 +116,7 @@ class Below(_Region):
         sizes = {file: row["bytes"] or 0 for file, row in self._files.items()}
         weights = {}
         for file in self._origins:
-            pulled = search.reached(links, {file: self._variants(file)})
+            pulled = transitive.reached(links, {file: self._variants(file)})
             expanded = sum(map(sizes.__getitem__, pulled))
             weights[self._files[file]["path"]] = {"deps": len(pulled) - 1, "expanded": expanded}
         return weights
@@ -128,7 +128,7 @@ class Below(_Region):
         first, last = self._ids[start], self._ids[end]
         for types in _DIRECT, _ANY:
             nearer: list[Mapping[int, int]] = []
-            for level in search.levels(_reversed(self._links(types)), {last: EVERY_VARIANT}):
+            for level in transitive.levels(_reversed(self._links(types)), {last: EVERY_VARIANT}):
                 if variants := level.get(first, 0) & self._variants(first):
                     return self._descend(first, variants, nearer[::-1], types)
                 nearer.append(level)
@@ -164,14 +164,21 @@ class Below(_Region):
             return []
         first, last = self._ids[start], self._ids[end]
         links: Links[int] = self._links(_ANY) | {last: []}
-        leading = search.reached(_reversed(links) | {first: []}, {last: EVERY_VARIANT}) | {first: 0}
+        leading = transitive.reached(_reversed(links) | {first: []}, {last: EVERY_VARIANT}) | {first: 0}
         distances: dict[Step, int] = {}
-        for distance, level in enumerate(search.levels(links, {first: self._variants(first)})):
+        for distance, level in enumerate(transitive.levels(links, {first: self._variants(first)})):
             for file in level.keys() - {last}:
                 for step, onward, skipped_by in self._steps(file, _ANY):
                     if level[file] & leading.get(onward, 0) & ~skipped_by:
                         distances.setdefault(step, distance)
         return sorted(distances, key=lambda step: (distances[step], step))
+
+
+def within(rows: list[Row], depth: int | None) -> list[Row]:
+    """A file whose route is unknown cannot be said to lie within a depth."""
+    if depth is None:
+        return rows
+    return [row for row in rows if row["distance"] is not None and row["distance"] <= depth]
 
 
 def by_distance(row: Row) -> tuple[bool, int | None, str]:

@@ -9,9 +9,10 @@ import numpy as np
 
 from incgraph.bitsets import members
 from incgraph.facts import Compilation, Known, Timing
-from incgraph.graph import openings, variants
+from incgraph.graph import variants
+from incgraph.graph.builder import openings
+from incgraph.graph.builder.openings import Openings
 from incgraph.graph.model import FileTimes, GraphUnit, Units, UnitSet
-from incgraph.graph.openings import Openings
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology
 
 # Units are sorted by which of this many files they open, which bounds the sort's table.

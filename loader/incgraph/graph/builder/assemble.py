@@ -33,11 +33,11 @@ from incgraph.facts import (
     tidy_path,
 )
 from incgraph.facts.targets import TargetFact
-from incgraph.graph import reaches, units
+from incgraph.graph.builder import reaches, units
+from incgraph.graph.builder.precompiled import with_precompiled
+from incgraph.graph.builder.unity import adopt_members
 from incgraph.graph.model import IncludeGraph, Includes, Mark, Node, unknown_sources
-from incgraph.graph.precompiled import with_precompiled
 from incgraph.graph.topology import Edges, Numbers, Topology
-from incgraph.graph.unity import adopt_members
 from incgraph.graph.variants import Variants
 from incgraph.progress import Progress, silent
 
