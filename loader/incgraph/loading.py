@@ -1,24 +1,19 @@
 """A load, from facts to a stored graph."""
 
-import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from incgraph import readers
-from incgraph.facts import Effect, Fact, storable
-from incgraph.files import input_tracker
+from incgraph.facts import Effect, Fact
 from incgraph.graph import costs
 from incgraph.graph.builder import SKIPPED, build
 from incgraph.graph.model import IncludeGraph
 from incgraph.progress import Progress
+from incgraph.workspace import staleness
 from incgraph.workspace.load_options import LoadOptions
-from incgraph.workspace.staleness import comparison, fingerprinting
-from incgraph.workspace.staleness.fingerprint import Fingerprint
-from incgraph.workspace.staleness.stat_cache import StatCache
 
 if TYPE_CHECKING:  # The driver is imported while the input is being read.
     from incgraph.store.connection import Connection
@@ -59,43 +54,31 @@ class Load:
 
     def of_recipe(self, recipe: LoadOptions, paths: list[Path], *, force: bool) -> LoadSummary:
         """`paths` are the recipe's, as the user wrote them."""
-        inputs = [*map(storable, recipe.paths)]
-        memo = StatCache(self.name, inputs)
-        # The memo shows that this machine has made this load before. A first one need not wait to ask.
-        repeated = not force and memo.exists() and all(path.exists() for path in paths)
-        if repeated and (summary := self._unchanged(recipe)):
+        recording = staleness.record(self.name, recipe)
+        # A first load does not ask the database, which may have to be started, before it reads its input.
+        may_be_unchanged = not force and recording.is_repeat() and all(path.exists() for path in paths)
+        if may_be_unchanged and (summary := self._unchanged(recording)):
             return summary
-        started = time.time_ns()
-        with input_tracker.listening() as consulted:
+        with recording.reading():
             facts = readers.read(paths, recipe.options(self.progress))
             graph = build(facts, strict=self.strict, progress=self.progress)
+        with recording.fingerprinting(graph, _remarks(graph)) as fingerprint:
+            return self._store(graph, recipe.stored_inputs(), recipe.text(), fingerprint)
 
-        def stamped() -> tuple[str, list[int]]:
-            stamp, signatures = fingerprinting.take(graph, recipe, consulted, started, _remarks(graph))
-            return stamp.text(), signatures
-
-        with ThreadPoolExecutor(1) as pool:  # The write mostly waits for the server.
-            stamp = pool.submit(stamped)
-            summary = self._store(graph, inputs, recipe.text(), lambda: stamp.result()[0])
-        memo.write(*stamp.result())
-        memo.forget_the_old()
-        return summary
-
-    def _unchanged(self, recipe: LoadOptions) -> LoadSummary | None:
+    def _unchanged(self, recording: "staleness.Recording") -> LoadSummary | None:
         from incgraph.store import lease, snapshot
 
         connection = self.connect()
         self.progress("Looking for changes", 0, None)
         info = snapshot.consistently(connection, self.name, lambda info: info)
-        if not (info and (stamp := Fingerprint.of(info.stamp))):
+        if info is None or (self.with_costs and not info.costs):
             return None
-        if (self.with_costs and not info.costs) or (self.strict and stamp.summary["warnings"]):
+        remarks = recording.summary_if_unchanged(info)
+        if remarks is None or (self.strict and remarks["warnings"]):
             return None
-        if not comparison.is_current(info, fingerprinting.setting(recipe)) or lease.has_remains(
-            connection, self.name
-        ):
+        if lease.has_remains(connection, self.name):
             return None
-        return replace(_summary(info, stamp.summary), unchanged=True)
+        return replace(_summary(info, remarks), unchanged=True)
 
     def _store(
         self,

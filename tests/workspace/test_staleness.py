@@ -10,6 +10,7 @@ import pytest
 
 from files import write
 from incgraph import loading
+from incgraph.workspace import staleness
 from incgraph.workspace.staleness import comparison
 from workspace import shop
 
@@ -19,7 +20,7 @@ def info(project):
 
 
 def changed(project):
-    return comparison.changed(info(project))
+    return staleness.check(info(project)).changed
 
 
 @pytest.fixture

@@ -135,19 +135,19 @@ class Database:
 
     def drop(self, name: str) -> None:
         from incgraph.store import lease, snapshot
-        from incgraph.workspace.staleness.stat_cache import StatCache
+        from incgraph.workspace import staleness
 
         connection = self.connection()
         stored = {row["name"]: row["inputs"] for row in snapshot.list_graphs(connection)}
         if graph_name(name) not in stored and not lease.has_remains(connection, name):
             raise snapshot.unknown_graph(connection, name)
         lease.drop(connection, name, self.progress)
-        StatCache(name, stored.get(name) or ()).forget()
+        staleness.forget(name, stored.get(name) or ())
 
     def _last_recipe(self, name: str) -> LoadOptions:
         from incgraph.api.warnings import log
         from incgraph.store import snapshot
-        from incgraph.workspace import cautions
+        from incgraph.workspace import foreign
 
         info = snapshot.consistently(self.connection(), name, lambda info: info)
         if info is None:
@@ -158,8 +158,8 @@ class Database:
         if not (recipe := LoadOptions.of(info)):
             hint = f" Its inputs were: {', '.join(info.inputs)}" if info.inputs else ""
             raise InputError(f'graph "{name}" does not record how it was loaded\nGive the PATH again.{hint}')
-        if foreign := cautions.foreignness(info):
-            log.warning("%s", foreign)
+        if warning := foreign.warning(info):
+            log.warning("%s", warning)
         return recipe
 
     @contextmanager

@@ -5,8 +5,7 @@ import math
 from dataclasses import replace
 
 from incgraph.reports.report import Report, ReportContext, warned
-from incgraph.workspace import cautions
-from incgraph.workspace.staleness import comparison
+from incgraph.workspace import foreign, staleness
 
 # Enough for a `stat` on each of some 300,000 files. What was read in that time is not read again.
 _COMPARING_SECONDS = 1.0
@@ -20,12 +19,12 @@ def caution(context: ReportContext, *, logs: bool = False, patient: bool = False
     """Adds to the subject's warnings, and returns whether its graph is stale."""
     info = context.snapshot.info
     seconds = math.inf if patient else _COMPARING_SECONDS
-    changes = comparison.look(info, logs=logs, most=_CHANGES_COUNTED, seconds=seconds)
-    if foreign := cautions.foreignness(info):
-        context.warnings[:] = [foreign]  # It covers what was said of single files.
-    if stale := cautions.staleness(info, changes):
+    found = staleness.check(info, build_logs=logs, max_changes=_CHANGES_COUNTED, seconds=seconds)
+    if elsewhere := foreign.warning(info):
+        context.warnings[:] = [elsewhere]  # It covers what was said of single files.
+    if stale := found.warning():
         context.warnings.insert(0, stale)
-    return bool(changes.paths)
+    return bool(found.changed)
 
 
 def cautioned(report: Report, context: ReportContext, *, patient: bool = False) -> Report:

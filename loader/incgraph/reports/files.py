@@ -9,8 +9,7 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.reports.report import ReportContext, Row
-from incgraph.workspace import cautions
-from incgraph.workspace.staleness import comparison
+from incgraph.workspace import foreign, staleness
 
 _CANDIDATES_SHOWN = 20
 
@@ -35,10 +34,9 @@ class FileIndex:
         if file := self.lookup(name):
             return file
         info = self._context.snapshot.info
-        changes = comparison.look(info, most=1, seconds=1)
         causes = [
-            cautions.foreignness(info) or "".join(self._context.warnings),
-            cautions.staleness(info, changes),
+            foreign.warning(info) or "".join(self._context.warnings),
+            staleness.check(info, max_changes=1, seconds=1).warning(),
         ]
         advice = "".join(f"\n{cause}" for cause in causes if cause)
         raise InputError(f'no file of graph "{info.name}" matches "{name}"{self._near(name)}{advice}')
@@ -99,7 +97,7 @@ class FileIndex:
             return
         info = self._context.snapshot.info
         if real.parent not in self._checkouts:
-            self._checkouts[real.parent] = cautions.other_checkout(info, real.parent)
+            self._checkouts[real.parent] = foreign.other_checkout(info, real.parent)
         if self._checkouts[real.parent] or (file and not real.is_relative_to(self.root)):
             self._warned = True
             self._context.warnings.append(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from incgraph.errors import FileError, InputError, cause_of
+from incgraph.facts import storable
 from incgraph.progress import Progress, silent
 from incgraph.readers.options import InputKind, ReadOptions
 from incgraph.workspace.settings import DATABASE, Settings
@@ -82,6 +83,10 @@ class LoadOptions:
             "trusted": True if flags.exact or flags.ask_compiler else None,
         }
         return replace(self, **{key: value for key, value in changes.items() if value is not None})
+
+    def stored_inputs(self) -> list[str]:
+        """The input paths as the `:Graph` node holds them, with bytes that are not UTF-8 escaped."""
+        return [storable(path) for path in self.paths]
 
     def text(self) -> str:
         return json.dumps(asdict(self))

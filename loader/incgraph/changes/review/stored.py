@@ -27,8 +27,7 @@ from incgraph.reports.report import Row
 from incgraph.store.read_back import read_sized_graph
 from incgraph.store.schema import COUNTING
 from incgraph.store.snapshot import Snapshot
-from incgraph.workspace.staleness import comparison
-from incgraph.workspace.staleness.fingerprint import Fingerprint, identity
+from incgraph.workspace import staleness
 
 
 class StoredEnd:
@@ -43,11 +42,7 @@ class StoredEnd:
         """Whether reading the files on disk would give this graph again."""
         if self._info.counting != COUNTING:
             return False
-        stamp = Fingerprint.of(self._info.stamp)
-        same_compilers = stamp is not None and all(
-            identity(path) == was for path, was in stamp.programs.items()
-        )
-        return same_compilers and not comparison.changed(self._info)
+        return staleness.check(self._info).is_current()
 
     def touched(self, overlay: Overlay) -> list[str] | None:
         """The graph's files that `overlay` changes. None if more may change, as when a file comes or goes."""

@@ -15,8 +15,8 @@ from incgraph.readers.builds import OpenBuild
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext
 from incgraph.store.schema import GraphInfo
 from incgraph.workers import cores
+from incgraph.workspace import staleness
 from incgraph.workspace.load_options import LoadOptions
-from incgraph.workspace.staleness import comparison
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 _HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
@@ -79,7 +79,7 @@ def _open(info: GraphInfo) -> OpenBuild:
     lacking = InputError(f'the graph "{info.name}" has no compile commands, which `fix` runs\n{_HOW_TO_LOAD}')
     if not recipe or not info.root:
         raise lacking
-    if changed := comparison.changed(info):
+    if changed := staleness.check(info).changed:
         more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
         raise InputError(
             f'the graph "{info.name}" is stale: {changed[0]}{more} changed since the load\n'

@@ -12,8 +12,7 @@ from incgraph.reports.check.stored import Stored
 from incgraph.reports.report import Report, ReportContext, Row, warned
 from incgraph.reports.sizes.removals import size_notes
 from incgraph.vcs.top_level import git_top_level
-from incgraph.workspace import settings
-from incgraph.workspace.staleness import comparison
+from incgraph.workspace import settings, staleness
 
 OptionalPath = str | PathLike[str] | None
 
@@ -38,7 +37,7 @@ def check(
         raise InputError(
             f"--update-baseline needs --baseline FILE to write to, or `baseline` in {settings.NAME}"
         )
-    if update_baseline and strict and comparison.changed(context.snapshot.info):
+    if update_baseline and strict and staleness.check(context.snapshot.info).changed:
         raise InputError("the graph is stale, so --strict records no baseline from it\nLoad it again.")
     known = rule_files.read_baseline(baseline) if baseline and not update_baseline else {}
     all_rules = rule_files.read_rules(rules)

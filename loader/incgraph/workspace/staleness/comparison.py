@@ -8,9 +8,10 @@ import os
 import time
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from incgraph.workspace.staleness.fingerprint import Fingerprint, digest_of, identity, status_of
+from incgraph.workspace.staleness.fingerprint import Fingerprint, digest_of, status_of
+from incgraph.workspace.staleness.result import Staleness
 from incgraph.workspace.staleness.stat_cache import UNKNOWN, StatCache, settled, signature
 
 if TYPE_CHECKING:
@@ -18,46 +19,25 @@ if TYPE_CHECKING:
     from incgraph.workspace.staleness.watched import WatchedEntries
 
 
-class ChangedInputs(NamedTuple):
-    paths: list[str]  # Relative to the root, if they lie under it.
-    whole: bool  # If not, there may be others.
-
-
-def changed(info: "GraphInfo") -> list[str]:
-    """The paths that changed since the load. Empty if none did, or if that cannot be known."""
-    return look(info).paths
-
-
-def look(
-    info: "GraphInfo", *, logs: bool = False, most: int | None = None, seconds: float = math.inf
-) -> ChangedInputs:
-    """Stops at `most` changes, or after `seconds`. A build's logs and traces count only with `logs`."""
-    stamp = Fingerprint.of(info.stamp)
-    if stamp is None or not _is_here(stamp):
-        return ChangedInputs([], True)
-    comparison = _Comparison(info, stamp, logs, time.monotonic() + seconds)
+def compare(
+    info: "GraphInfo", build_logs: bool, max_changes: int | None, seconds: float = math.inf
+) -> Staleness:
+    """Does the work of `staleness.check`, which describes the arguments."""
+    fingerprint = Fingerprint.of(info.stamp)
+    if fingerprint is None or not _is_here(fingerprint):
+        return Staleness(info, fingerprint=None, changed=[], finished=True)
+    comparison = _Comparison(info, fingerprint, build_logs, time.monotonic() + seconds)
     found: list[str] = []
     try:
-        for path in islice(comparison.differences(), most):
+        for path in islice(comparison.differences(), max_changes):
             found.append(path)
-        whole = len(found) != most
+        finished = len(found) != max_changes
     except TimeoutError:
-        whole = False
+        finished = False
     comparison.remember()
-    prefix = os.path.join(info.root or "", "")
-    return ChangedInputs(sorted({path.removeprefix(prefix) for path in found}), whole)
-
-
-def is_current(info: "GraphInfo", setting: str) -> bool:
-    """Whether a load with this `setting` would give the stored graph again."""
-    stamp = Fingerprint.of(info.stamp)
-    return (
-        stamp is not None
-        and stamp.setting == setting
-        and all(identity(path) == was for path, was in stamp.programs.items())
-        and _is_here(stamp)
-        and not look(info, logs=True, most=1).paths
-    )
+    root_prefix = os.path.join(info.root or "", "")
+    changed = sorted({path.removeprefix(root_prefix) for path in found})
+    return Staleness(info, fingerprint, changed, finished)
 
 
 def _is_here(stamp: Fingerprint) -> bool:

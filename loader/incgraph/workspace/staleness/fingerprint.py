@@ -31,6 +31,10 @@ class Fingerprint:
     setting: str  # A digest of all else that the load depended on.
     summary: dict[str, Any]  # What the load told the user, for a reload that has nothing to do.
 
+    def has_same_compilers(self) -> bool:
+        """Whether each compiler that the load used is still installed in the same version."""
+        return all(identity(path) == was for path, was in self.programs.items())
+
     def text(self) -> str:
         return _FORMAT + base64.b64encode(zlib.compress(json.dumps(vars(self)).encode(), 3)).decode()
 

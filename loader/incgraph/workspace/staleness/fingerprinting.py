@@ -38,7 +38,7 @@ _VARIABLES = (
 )
 
 
-def take(
+def take_fingerprint(
     graph: IncludeGraph,
     recipe: LoadOptions,
     consulted: Consulted,
@@ -79,7 +79,7 @@ def take(
     programs = {path: identity(path) for path in sorted(consulted.programs)}
     binding = len(files) - len(logs)
     stamp = Fingerprint(
-        files, sizes, digests, binding, folders, asdict(scope), programs, setting(recipe), summary
+        files, sizes, digests, binding, folders, asdict(scope), programs, environment_digest(recipe), summary
     )
     return stamp, signatures
 
@@ -98,7 +98,7 @@ def _of_file(path: str, started: int, was_read: bool) -> tuple[int, str, int]:
     return status.st_size if status and digest != ABSENT else -1, digest, stat_cache.settled(status, now)
 
 
-def setting(recipe: LoadOptions) -> str:
+def environment_digest(recipe: LoadOptions) -> str:
     """A digest of what a load depends on beside its files: its options, the environment, and incgraph."""
     places = [*recipe.paths, *recipe.include_dirs, *filter(None, [recipe.root])]
     options = asdict(replace(recipe, paths=[*map(os.path.normpath, recipe.paths)]))

@@ -66,11 +66,11 @@ class StatCache:
                 draft.write(_head(stamp) + array("q", signatures).tobytes())
             Path(draft.name).replace(self.path)
 
-    def forget(self) -> None:
+    def delete(self) -> None:
         with suppress(OSError):
             self.path.unlink()
 
-    def forget_the_old(self) -> None:
+    def delete_unused_caches(self) -> None:
         with suppress(OSError):
             for path in self.path.parent.iterdir():
                 if path.stat().st_mtime < time.time() - _KEPT_SECONDS:
