@@ -32,6 +32,10 @@ def cause_of(error: InputError) -> str:
     return error.cause if isinstance(error, FileError) else str(error)
 
 
+class MachineError(IncgraphError):
+    """The machine let the work down, as with a full disk or a killed process. The input may well be sound."""
+
+
 class DatabaseError(IncgraphError):
     """Neo4j cannot be started, reached or logged in to."""
 

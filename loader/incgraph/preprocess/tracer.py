@@ -39,6 +39,7 @@ class Tracer:
         self._session = Session()
 
     def __enter__(self) -> Self:
+        self._workers.__enter__()
         return self
 
     def __exit__(self, *exception: object) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from incgraph.build.compiler.runner import runs_clang
+from incgraph.build.compiler.programs import runs_clang
 from incgraph.build.flags.dialects.gnu import GNU
 from incgraph.build.flags.parser import located
 from incgraph.build.flags.pass_through import unwrapped, wrapped

@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from incgraph.build.compiler import system_folders
+from incgraph.build.compiler.runner import environment
 from incgraph.build.flags.pass_through import unwrapped, wrapped
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import ancestry, child, parent
@@ -99,7 +99,7 @@ class OverlayTree:
 
     def environment(self, unit: TranslationUnit) -> dict[str, str]:
         """The whole environment for the compiler of `unit`, with its include paths in the mirror."""
-        variables = system_folders.environment(unit.environment)
+        variables = environment(unit.environment)
         for name in _PATH_VARIABLES & variables.keys():
             variables[name] = re.sub(r"(?<![^:])(?=/)", lambda _: self.top, variables[name])
         return variables

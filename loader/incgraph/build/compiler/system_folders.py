@@ -1,63 +1,66 @@
-"""The folders that a compiler searches without being told, for `--system`.
+"""Learns the include path from a compiler: from what `-v` printed, or by asking the machine's own.
 
-Only `--exact` may run a program that the input names. So this asks the machine's own `cc` or `clang`, with
-arguments of our choosing.
+`--system` needs the folders that a compiler searches without being told. Only `--exact` may run a program
+that the input names, so `own_folders` asks the `cc`, `gcc` or `clang` on the PATH, with fixed arguments.
 """
 
 import os
 import shutil
-import subprocess
-from collections.abc import Iterable
 from functools import cache
 
+from incgraph.build.compiler.failures import CompilerAbortedError
+from incgraph.build.compiler.runner import run_compiler
 from incgraph.errors import InputError
 from incgraph.files import input_tracker
 
 MACHINES_COMPILERS = ("cc", "gcc", "clang")
 FRAMEWORKS = "-F"
-"""Put before a folder of a search path that holds Apple frameworks."""
+"""The prefix that marks a folder of an include path as one that holds Apple frameworks."""
+
+_QUOTED_START = '#include "..." search starts here:'
+_ANGLED_START = "#include <...> search starts here:"
+_END = "End of search list."
+_FRAMEWORK_NOTE = " (framework directory)"
+_TIMEOUT_SECONDS = 60
 
 
 def listed_folders(report: str, directory: str) -> tuple[list[str], list[str]]:
-    """The folders for quotes alone, and those for both forms, in what `-v` printed."""
-    listing = report.partition('#include "..." search starts here:')[2].partition("End of search list.")[0]
-    quoted, _, both = listing.partition("#include <...> search starts here:")
+    """The include path in what `-v` printed: the folders for quoted includes only, and those for all.
 
-    def folder(line: str) -> str:
-        name = line[1:].removesuffix(" (framework directory)")
-        return FRAMEWORKS * (name != line[1:]) + os.path.realpath(os.path.join(directory, name))
+    `directory` is where the compiler ran. The results are real paths.
+    """
+    listing = report.partition(_QUOTED_START)[2].partition(_END)[0]
+    quoted, _, angled = listing.partition(_ANGLED_START)
+    return _folders_in(quoted, directory), _folders_in(angled, directory)
 
-    return (
-        [folder(line) for line in quoted.split("\n") if line.startswith(" ")],
-        [folder(line) for line in both.split("\n") if line.startswith(" ")],
-    )
+
+def _folders_in(listing: str, directory: str) -> list[str]:
+    folders = []
+    for line in listing.split("\n"):
+        if line.startswith(" "):
+            name = line[1:].removesuffix(_FRAMEWORK_NOTE)
+            folder = os.path.realpath(os.path.join(directory, name))
+            folders.append(FRAMEWORKS + folder if line.endswith(_FRAMEWORK_NOTE) else folder)
+    return folders
 
 
 @cache
 def own_folders(cpp: bool, clang: bool = False, options: tuple[str, ...] = ()) -> list[str]:
-    names = sorted(MACHINES_COMPILERS, key=lambda name: clang and name != "clang")
+    """The built-in include path of the machine's compiler, for C++ if `cpp` and otherwise for C.
+
+    With `clang`, Clang is asked first. `options` are those that change the answer, such as `--sysroot`.
+    """
+    names = dict.fromkeys(["clang", *MACHINES_COMPILERS] if clang else MACHINES_COMPILERS)
     for program in filter(None, map(shutil.which, names)):
         input_tracker.program(program)
         command = [program, *options, "-E", "-v", "-x", "c++" if cpp else "c", "-"]
         try:
-            done = subprocess.run(
-                command, input=b"", capture_output=True, cwd="/", env=environment(), timeout=60
-            )
-        except (OSError, subprocess.TimeoutExpired):
+            report = os.fsdecode(run_compiler(command, "/", timeout=_TIMEOUT_SECONDS).stderr)
+        except (InputError, CompilerAbortedError):
             continue
-        if b"End of search list." in done.stderr:
-            return listed_folders(os.fsdecode(done.stderr), "/")[1]
+        if _END in report:
+            return listed_folders(report, "/")[1]
     raise InputError(
         "--system asks cc, gcc or clang for its folders, and none on the PATH answered\n"
         "Install one, or give the folders with -I."
     )
-
-
-def environment(own: Iterable[tuple[str, str]] = ()) -> dict[str, str]:
-    """English messages, and none of the variables that make a compiler or its cache write files.
-
-    `own` is a unit's environment.
-    """
-    writing = ("DEPENDENCIES_OUTPUT", "SUNPRO_DEPENDENCIES", "CC_PRINT_", "CC_LOG_", "CCC_OVERRIDE")
-    kept = {name: value for name, value in (os.environ | dict(own)).items() if not name.startswith(writing)}
-    return kept | {"LC_ALL": "C", "CCACHE_DISABLE": "1"}

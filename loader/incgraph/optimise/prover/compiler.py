@@ -2,23 +2,22 @@
 
 import hashlib
 import os
-import shutil
-import signal
-import subprocess
 import tempfile
 import threading
 from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack
 from enum import Enum
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from incgraph.build.compiler import OverlayTree, identity, program_of, runs_clang
+from incgraph.build.compiler import OverlayTree, identity, program_of, run_compiler, runs_clang
 from incgraph.build.units import TranslationUnit
+from incgraph.errors import InputError
 from incgraph.files.disk import parent
 from incgraph.files.project import Project, suffix
+from incgraph.files.scratch import scratch_folder
 from incgraph.optimise.fix.source.originals import Originals
 from incgraph.optimise.prover import command, modules, output
 from incgraph.optimise.prover.assembly import Assembly
@@ -26,7 +25,9 @@ from incgraph.optimise.prover.output import Diagnostic
 from incgraph.optimise.prover.results import Result, Results, failed, packed
 
 # Raise it with any change to what a `Result` means.
-_METHOD = 3
+_METHOD = 4
+# Generating code for one large unit can take far longer than preprocessing it.
+_TIMEOUT_SECONDS = 3600
 
 
 class Depth(Enum):
@@ -53,25 +54,23 @@ class CompileQueue:
         self._project = project
         self._originals = originals
         self._results = Results()
-        self._scratch = os.path.realpath(tempfile.mkdtemp(prefix="incgraph-"))
+        self._resources = ExitStack()
+        self._scratch = self._resources.enter_context(scratch_folder())
         self._pool = ThreadPoolExecutor(jobs)
         self._futures: dict[str, Future[Result]] = {}
         self._thread = threading.local()
         self._lock = threading.Lock()
-        self._running: set[int] = set()
-        self._closed = False
+        self._cancel = threading.Event()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        with self._lock:
-            self._closed = True
-            for group in self._running:
-                with suppress(ProcessLookupError):
-                    os.killpg(group, signal.SIGKILL)
-        self._pool.shutdown(cancel_futures=True)
-        shutil.rmtree(self._scratch, ignore_errors=True)
+    def __exit__(self, *exception: Any) -> None:
+        try:
+            self._cancel.set()
+            self._pool.shutdown(cancel_futures=True)
+        finally:
+            self._resources.__exit__(*exception)
 
     def start(self, task: Task) -> Future[Result]:
         unit = task.unit
@@ -182,30 +181,21 @@ class CompileQueue:
         """The output, or None after a failure; the complaints; and the CPU time."""
         target = Path(mirror.top).with_name("output")
         target.write_bytes(b"")
-        with tempfile.TemporaryFile(dir=target.parent) as report:
-            with self._lock:
-                if self._closed:
-                    raise _Unfinished("stopped")
-                try:
-                    process = subprocess.Popen(
-                        [*words, "-o", target],
-                        cwd=mirror.top + task.unit.directory,
-                        env=mirror.environment(task.unit) | {"TMPDIR": str(target.parent)},
-                        stdin=subprocess.DEVNULL,
-                        stdout=report,
-                        stderr=report,
-                        process_group=0,  # So that the driver's children can be ended with it.
-                    )
-                except OSError as error:
-                    raise _Unfinished(f"cannot run {words[0]}: {error.strerror}") from error
-                self._running.add(process.pid)
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
-            seconds = usage.ru_utime + usage.ru_stime
-            with self._lock:
-                self._running.remove(process.pid)
-                self.seconds += seconds
-            if process.returncode < 0:
-                raise _Unfinished(f"{words[0]} was ended by signal {-process.returncode}")
-            report.seek(0)
-            return None if status else target.read_bytes(), os.fsdecode(report.read()), seconds
+        variables = mirror.environment(task.unit) | {"TMPDIR": str(target.parent)}
+        try:
+            run = run_compiler(
+                [*words, "-o", str(target)],
+                mirror.top + task.unit.directory,
+                variables.items(),
+                timeout=_TIMEOUT_SECONDS,
+                cancel=self._cancel,
+            )
+        except InputError as error:
+            raise _Unfinished(str(error)) from error
+        with self._lock:
+            self.seconds += run.cpu_seconds
+        return (
+            None if run.returncode else target.read_bytes(),
+            os.fsdecode(run.stdout + run.stderr),
+            run.cpu_seconds,
+        )

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from incgraph.build.compiler import (
+    CompilerAbortedError,
     Overlay,
     first_diagnostic,
     listed_folders,
@@ -18,6 +18,7 @@ from incgraph.build.compiler import (
 )
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, is_within
+from incgraph.files.scratch import scratch_folder
 from incgraph.limits import MAX_NESTING
 from incgraph.preprocess.fallback.depfile import unentered_steps
 from incgraph.preprocess.fallback.output import Output
@@ -38,24 +39,19 @@ class CompilerResults(NamedTuple):
 
 def run_jobs(jobs: list[Job], overlay: Overlay) -> CompilerResults:
     disk, result = Disk(overlay), CompilerResults(defaultdict(int), {}, set())
-    with _scratch_folder() as scratch:
+    with scratch_folder() as scratch:
         overlaid = Overlaid(overlay, scratch) if overlay else None
         for job in jobs:
             by_includer: defaultdict[str, dict[TakenInclude, None]] = defaultdict(dict)
             try:
                 for step in _steps(job, disk, overlaid, result.folders):
                     by_includer[step.includer][step] = None
-            except InputError as error:
+            except (InputError, CompilerAbortedError) as error:
                 result.failures[job.unit.number] = str(error)
                 continue
             for steps in by_includer.values():
                 result.taken[tuple(steps)] |= 1 << job.unit.number - jobs[0].unit.number
     return result
-
-
-def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
-    home = os.path.realpath(tempfile.gettempdir())
-    return tempfile.TemporaryDirectory(prefix="incgraph-", dir=home, ignore_cleanup_errors=True)
 
 
 def _preprocess(job: Job, overlaid: Overlaid | None, scratch: str) -> tuple[bytes, str]:
@@ -99,7 +95,7 @@ def _make_stand_in(name: str, scratch: str) -> bool:
 
 def _steps(job: Job, disk: Disk, overlaid: Overlaid | None, searched: set[str]) -> Iterator[TakenInclude]:
     unit = job.unit
-    with _scratch_folder() as scratch:
+    with scratch_folder() as scratch:
         text, report = _preprocess(job, overlaid, scratch)
         quoted, angled = listed_folders(report, unit.directory)
         search = job.named._replace(folders=(*quoted, *angled), angled_from=len(quoted))

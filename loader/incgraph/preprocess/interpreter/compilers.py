@@ -6,13 +6,13 @@ answers while the compiler's own file stays the same, and asking takes some 20 m
 
 import os
 import re
-import tempfile
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from incgraph.build.compiler import first_diagnostic, listed_folders, run_compiler
+from incgraph.build.compiler import CompilerAbortedError, first_diagnostic, listed_folders, run_compiler
 from incgraph.errors import InputError
+from incgraph.files.scratch import scratch_folder
 from incgraph.preprocess.fallback.depfile import listed_in, named_by_flags
 from incgraph.preprocess.interpreter.arithmetic import Language
 from incgraph.preprocess.interpreter.undecidable import UndecidableError
@@ -76,7 +76,7 @@ class CompilerProfile:
         self._predefined: dict[tuple[bytes, ...], dict[bytes, bytes | None]] = {}
         self.implicit: list[str] = []  # The files that it reads before any source, such as stdc-predef.h.
         self.refused: set[bytes] = set()  # The questions that are errors to it.
-        with tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
+        with scratch_folder() as scratch:
             # Folders that show where in its list each option puts a unit's own.
             marks = {os.path.realpath(f"{scratch}/{option}"): option for option in FOLDER_OPTIONS}
             for folder in marks:
@@ -99,12 +99,12 @@ class CompilerProfile:
 
     def _run(self, text: str, *flags: str) -> tuple[bytes, str]:
         words, suffix, directory, environment = self._invocation
-        with tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
+        with scratch_folder() as scratch:
             source = Path(scratch, "incgraph-probe" + suffix)
             source.write_bytes(os.fsencode(text))
             try:
                 done = run_compiler([*words, "-E", "-w", *flags, str(source)], directory, environment)
-            except InputError as error:
+            except (InputError, CompilerAbortedError) as error:
                 raise UndecidableError(str(error)) from error
         if done.returncode:
             raise UndecidableError(first_diagnostic(done))
