@@ -1,43 +1,53 @@
-"""Runs git, in the repository that the user means."""
+"""Runs git in a repository, and finds the repositories of its submodules."""
 
 import os
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from incgraph.errors import InputError
-from incgraph.vcs.top_level import git_top_level
-from incgraph.workspace.checkout import CODE_ENDINGS
+from incgraph.vcs.top_level import is_top_level
 
-SUBMODULE = "160000"  # The mode of its entry in a tree.
+# The modes by which git tells the entries of a tree apart.
+FILE_MODE = "100644"
+LINK_MODE = "120000"
+SUBMODULE_MODE = "160000"
+ABSENT_MODE = "000000"  # In a diff, for the side that lacks the entry.
 
-_SAMPLE = 200
-# A hook's environment names its own repository, and would make git ignore the folder that it is run in.
-_PLACING = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# A git hook runs with these set to its own repository. They make git ignore the folder that it is run in.
+_LOCATION_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 
 
 @dataclass(frozen=True)
 class Repository:
+    """A git repository with a working tree. A git command that fails is raised as an `InputError`."""
+
     top: Path
-    users: bool = False  # The user stands in it, so git's variables in the environment are about it.
+    # The user's current folder lies in it, so git's variables in the environment are meant for it.
+    is_current: bool = False
 
     @classmethod
-    def around(cls, folder: Path, *, users: bool = False) -> Self:
-        return cls(Path(cls(folder, users).text("rev-parse", "--show-toplevel")), users)
+    def around(cls, folder: Path, *, is_current: bool = False) -> Self:
+        """The repository that git uses when it is run in `folder`."""
+        top = cls(folder, is_current).text("rev-parse", "--show-toplevel")
+        return cls(Path(top), is_current)
 
     @classmethod
     def at(cls, folder: Path) -> Self | None:
-        """None unless `folder` is the top of one, as a submodule's is once it is checked out."""
-        return cls(folder) if (folder / ".git").exists() else None
+        """The repository whose top is `folder`. None if there is none, as in a submodule not checked out."""
+        return cls(folder) if is_top_level(folder) else None
 
-    def output(self, *arguments: str, given: bytes = b"") -> bytes:
-        environment = {
-            name: value for name, value in os.environ.items() if self.users or name not in _PLACING
-        }
+    def output(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Runs git with these arguments, and returns what it printed."""
+        environment = dict(os.environ)
+        if not self.is_current:
+            for name in _LOCATION_VARIABLES:
+                environment.pop(name, None)
+        # The repository's settings could otherwise name a program for git to run as its file monitor.
         command = ["git", "-c", "core.fsmonitor=false", *arguments]
         try:
-            done = subprocess.run(command, cwd=self.top, env=environment, capture_output=True, input=given)
+            done = subprocess.run(command, cwd=self.top, env=environment, capture_output=True, input=stdin)
         except (OSError, ValueError) as error:
             raise InputError(f"cannot run git: {getattr(error, 'strerror', error)}") from error
         if done.returncode:
@@ -46,9 +56,11 @@ class Repository:
         return done.stdout
 
     def text(self, *arguments: str) -> str:
+        """The output of a git command as text, without its last line break."""
         return os.fsdecode(self.output(*arguments)).removesuffix("\n")
 
     def fields(self, command: str, *arguments: str) -> list[str]:
+        """The fields that a git command prints with `-z`, the only form in which any file name is safe."""
         return [field for field in self.text(command, "-z", *arguments).split("\0") if field]
 
     def succeeds(self, *arguments: str) -> bool:
@@ -58,78 +70,42 @@ class Repository:
             return False
         return True
 
-    @property
-    def shallow(self) -> bool:
+    def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
+
+    def empty_tree(self) -> str:
+        """The id of the version that has no files. It depends on the repository's hash function."""
+        return self.text("hash-object", "-t", "tree", "--stdin")
+
+    def common_folder(self) -> Path:
+        """The `.git` folder that holds the objects. All worktrees of one repository share it."""
+        return (self.top / self.text("rev-parse", "--git-common-dir")).resolve()
+
+    def tracked_names(self) -> list[str]:
+        """The files in the index, by their paths from the top."""
+        return self.fields("ls-files")
+
+    def tracks(self, path: Path) -> bool:
+        """Whether the index has an entry at or below `path`. A submodule is one entry."""
+        return self.succeeds("ls-files", "--error-unmatch", "--", f":(literal){path}")
 
 
 @dataclass(frozen=True)
 class Checkout:
-    """Where git runs, and where the same files lie for the graph."""
+    """A repository to ask, and the folder in which the caller wants its files placed.
+
+    Mostly `home` is the repository's own top. They differ when the user works in a second worktree or clone:
+    git is asked in that one, but its `src/a.h` is reported as `home/src/a.h`, the file that was analysed.
+    """
 
     repository: Repository
-    home: Path  # What the repository's top is to the graph. It differs in another checkout of the project.
-    notes: list[str] = field(default_factory=list)
+    home: Path
 
-    @classmethod
-    def of(cls, root: str | None) -> Self:
-        """The repository that the user stands in or, if that is not the graph's project, the graph's own."""
-        folder = Path(root) if root and Path(root).is_dir() else None
-        try:
-            here = Repository.around(Path.cwd(), users=True)
-        except InputError:
-            if folder is None or git_top_level(Path.cwd()):  # It is there, but git refuses it.
-                raise
-            own = Repository.around(folder)
-            return cls(own, own.top)
-        if folder is None or git_top_level(folder) == here.top:
-            return cls(here, here.top)
-        if home := _counterpart(here, folder):
-            return cls(here, home, [f"Git ran in {here.top}; the graph is of another checkout, {home}."])
-        if here.top.is_relative_to(folder) or _is_submodule(here, git_top_level(folder) or folder):
-            return cls(here, here.top, [f"Git ran in {here.top}; the graph's root is {folder}."])
-        own = Repository.around(folder)
-        return cls(own, own.top, [f"Git ran in {own.top}, since {here.top} is not the graph's project."])
-
-    def submodules(self, name: str) -> list[Repository]:
-        """The copies of a submodule. A linked worktree seldom has one of its own."""
-        folders = dict.fromkeys([self.repository.top / name, self.home / name])
-        return [*filter(None, map(Repository.at, folders))]
-
-    def inside(self, name: str, *commits: str) -> Self | None:
-        """The submodule of that name, if a copy of it has these commits."""
-        for copy in self.submodules(name):
-            if all(copy.succeeds("cat-file", "-e", f"{commit}^{{tree}}") for commit in commits):
+    def submodule(self, name: str, *commits: str) -> Self | None:
+        """The submodule at the path `name`. None unless a checked-out copy of it has all these commits."""
+        # A linked worktree seldom has its submodules checked out, so the copy in `home` may have to serve.
+        for folder in dict.fromkeys([self.repository.top / name, self.home / name]):
+            copy = Repository.at(folder)
+            if copy and all(copy.succeeds("cat-file", "-e", f"{commit}^{{tree}}") for commit in commits):
                 return type(self)(copy, self.home / name)
         return None
-
-
-def _is_submodule(outer: Repository, folder: Path) -> bool:
-    return outer.succeeds("ls-files", "--error-unmatch", "--", f":(literal){folder}")
-
-
-def _counterpart(here: Repository, root: Path) -> Path | None:
-    """The folder at or above `root` that is another checkout of `here`: a worktree, a clone or a copy."""
-    top = git_top_level(root) or root
-    own = Repository.at(top)
-    if own and _objects(own) == _objects(here):
-        return top
-    if own and _mostly_in(here.top, _code(own)):
-        return top
-    names = _code(here)
-    return next(
-        (above for above in [root, *root.parents] if above != here.top and _mostly_in(above, names)), None
-    )
-
-
-def _objects(repository: Repository) -> Path:
-    return (repository.top / repository.text("rev-parse", "--git-common-dir")).resolve()
-
-
-def _code(repository: Repository) -> list[str]:
-    names = [name for name in repository.fields("ls-files") if name.lower().endswith(CODE_ENDINGS)]
-    return names[:: 1 + len(names) // _SAMPLE]
-
-
-def _mostly_in(folder: Path, names: list[str]) -> bool:
-    return 2 * sum(os.path.lexists(folder / name) for name in names) > len(names)

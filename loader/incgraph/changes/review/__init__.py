@@ -6,13 +6,14 @@ from fractions import Fraction
 from incgraph.changes.review import summary
 from incgraph.changes.review.lines import changed_lines
 from incgraph.changes.review.reading import RangeReader, incomparable
-from incgraph.changes.review.versions import versions
+from incgraph.changes.review.versions import range_overlays
 from incgraph.changes.review.violations import Rules
 from incgraph.errors import InputError
 from incgraph.reports.check import OptionalPath, choose_rule_files, root_in_repository
+from incgraph.reports.git_range import changed_in_range
 from incgraph.reports.impact import classify_changed, find_rebuild
 from incgraph.reports.report import Report, ReportContext, Row, limited, warned
-from incgraph.vcs.changes import RangeChanges, changed_files
+from incgraph.vcs.diff import RangeChanges
 
 _COLUMNS = ("change", "from", "line", "to", "bytes", "seconds", "basis", "marks")
 _PERCENT = re.compile(r"\s*(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})\s*%?\s*")
@@ -34,8 +35,8 @@ def review(
     rules, baseline = choose_rule_files(rules, baseline)
     rulebook = Rules(rules, baseline) if rules else None
     reader = RangeReader(context)
-    changes = changed_files(context, revisions)
-    ends = versions(changes)
+    changes, git_notes = changed_in_range(context, revisions)
+    ends = range_overlays(changes)
     reading = reader.read(
         ends, {str(old): str(new) for old, new in changes.renamed.items()}, whole=bool(rules)
     )
@@ -64,12 +65,14 @@ def review(
     info = context.snapshot.info
     notes = [summary.headline(totals), *summary.rebuilds(totals, info)]
     notes += summary.violations(broken, idle) if rulebook else []
-    notes += [*summary.caveats(reading, rows, renamed), *changes.notes]
+    notes += [*summary.caveats(reading, rows, renamed), *git_notes]
     complete = info.complete and reading.base.graph.complete and reading.head.graph.complete
-    complete = complete and not ends.unread and not reading.left_out
+    complete = complete and not ends.not_overlaid and not reading.left_out
     report = Report(info.name, complete, _COLUMNS, rows, notes, totals)
     return warned(
-        limited(report, limit), *context.scan_warnings(), *summary.warnings(reading, rows, ends.unread, info)
+        limited(report, limit),
+        *context.scan_warnings(),
+        *summary.warnings(reading, rows, ends.not_overlaid, info),
     )
 
 

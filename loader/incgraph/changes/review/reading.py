@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from incgraph.changes.review.stored import StoredEnd
-from incgraph.changes.review.versions import Overlay, Versions, content
+from incgraph.changes.review.versions import Overlay, RangeOverlays, content
 from incgraph.errors import InputError
 from incgraph.facts import Effect, File, Known, looks_like_source, storable
 from incgraph.graph.builder import build
@@ -83,7 +83,7 @@ class RangeReader:
     def key(self, path: str | Path) -> str:
         return storable(os.path.relpath(path, self.root))
 
-    def read(self, versions: Versions, renamed: Mapping[str, str], *, whole: bool) -> RangeGraphs:
+    def read(self, versions: RangeOverlays, renamed: Mapping[str, str], *, whole: bool) -> RangeGraphs:
         """Unless `whole`, only the units that the range can affect, if the stored graph tells which."""
         base, head = versions.base, versions.head
         earlier = {new: old for old, new in renamed.items()}

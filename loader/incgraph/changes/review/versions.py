@@ -1,144 +1,126 @@
-"""The two ends of a range, each as the files in which it differs from the graph's folder on disk."""
+"""Turns each end of a git range into an overlay, so that it can be read without being checked out.
+
+The graph's folder may hold either end of the range, or neither. The overlay of an end therefore has every
+file in which that end differs from the folder as it is on disk, and not only the files that the range
+changes. Comparing object ids finds the candidates, and only those are read.
+"""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from incgraph.errors import InputError, readable
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.readers.kinds import DATABASE
-from incgraph.vcs.changes import RangeChanges
+from incgraph.vcs.diff import RangeChanges
 from incgraph.vcs.ranges import Uncommitted
-from incgraph.vcs.repository import SUBMODULE, Checkout, Repository
+from incgraph.vcs.repository import LINK_MODE, SUBMODULE_MODE, Checkout, Repository
+from incgraph.vcs.trees import Tree, TreeEntry, list_tree, read_entries, read_if_present
 
 Overlay = dict[str, bytes | None]
 
-_LINK = "120000"
-# A larger file that is not named like code is data, and is left as it is on disk.
-_LARGEST_UNKNOWN = 16_000_000
-
-
-class _TreeEntry(NamedTuple):
-    repository: Repository
-    name: str
-    mode: str
-    blob: str | None  # None if only the repository's working tree has this content.
-
-
-_Listing = dict[str, _TreeEntry]  # By where the file lies for the graph.
+# A larger file that is not named like code is taken for data, and is left as it is on disk.
+_LARGEST_UNKNOWN_FILE = 16_000_000
 
 
 @dataclass(frozen=True)
-class Versions:
+class RangeOverlays:
+    """The overlays that make the graph's folder look like the base and like the head."""
+
     base: Overlay
     head: Overlay
-    unread: list[str]  # Links and submodules that differ, and are read as they are on disk.
+    # The links and unfetched submodules that differ. No overlay can hold them, so the disk's are read.
+    not_overlaid: list[str]
 
 
-def versions(changes: RangeChanges) -> Versions:
-    checkout, span = changes.checkout, changes.span
-    home = checkout.home
-    own = checkout.repository if checkout.repository.top == home else Repository.at(home)
-    on_disk = dict(_entries(Checkout(own, home), Uncommitted.WORKTREE)) if own else {}
-    base, head = (dict(_entries(checkout, version)) for version in (span.base, span.head))
-    changed = {*map(str, changes.paths.values())}
-    if span.paths:  # Outside them the range changes nothing.
-        base = {path: head[path] for path in head.keys() - changed} | {
-            path: base[path] for path in base.keys() & changed
-        }
-    unread: set[str] = set()
-    base_files, head_files = (_overlay(listing, on_disk, changed, unread) for listing in (base, head))
-    return Versions(base_files, head_files, sorted(os.path.relpath(path, home) for path in unread))
+def range_overlays(changes: RangeChanges) -> RangeOverlays:
+    checkout, home = changes.checkout, changes.checkout.home
+    on_disk = _tree_on_disk(checkout)
+    base = list_tree(checkout, changes.range.base, _is_code)
+    head = list_tree(checkout, changes.range.head, _is_code)
+    changed = {str(path) for path in changes.paths.values()}
+    if changes.range.paths:
+        # The range is limited to some paths, so everywhere else the base must look like the head.
+        unchanged_part = {path: entry for path, entry in head.items() if path not in changed}
+        base = unchanged_part | {path: entry for path, entry in base.items() if path in changed}
+    base_overlay, not_in_base = _overlay_of(base, on_disk, changed)
+    head_overlay, not_in_head = _overlay_of(head, on_disk, changed)
+    not_overlaid = sorted(os.path.relpath(path, home) for path in not_in_base | not_in_head)
+    return RangeOverlays(base_overlay, head_overlay, not_overlaid)
 
 
 def content(overlay: Overlay, path: str) -> bytes | None:
-    """What a version holds at `path`."""
-    return overlay[path] if path in overlay else _from_disk(Path(path))
+    """What the version that `overlay` stands for holds at `path`. None if it has no such file."""
+    return overlay[path] if path in overlay else read_if_present(Path(path))
 
 
-def _entries(checkout: Checkout, version: str) -> Iterator[tuple[str, _TreeEntry]]:
-    """A submodule gives its files, or one entry for itself if its commit is absent."""
-    repository, live = checkout.repository, version is Uncommitted.WORKTREE
-    staged = isinstance(version, Uncommitted)
-    edited = set(repository.fields("diff-files", "--name-only", "--ignore-submodules") if live else ())
-    for line in repository.fields(*(("ls-files", "--stage") if staged else ("ls-tree", "-r", version))):
-        words, _, name = line.partition("\t")
-        mode, blob = words.split()[0], words.split()[1 if staged else 2]
-        if mode == SUBMODULE and (inner := checkout.inside(name, "HEAD" if live else blob)):
-            yield from _entries(inner, version if live else blob)
-        else:
-            yield (
-                f"{checkout.home}/{name}",
-                _TreeEntry(repository, name, mode, None if name in edited else blob),
-            )
-    if live and repository.top != checkout.home:
-        for name in repository.fields("ls-files", "--others", "--exclude-standard"):
-            if suffix(name) in CODE_SUFFIXES:
-                yield f"{checkout.home}/{name}", _TreeEntry(repository, name, "100644", None)
+def _tree_on_disk(checkout: Checkout) -> Tree:
+    """What git knows of the graph's folder. That is nothing if the folder is a plain copy."""
+    home = checkout.home
+    repository = checkout.repository if checkout.repository.top == home else Repository.at(home)
+    if repository is None:
+        return {}
+    return list_tree(Checkout(repository, home), Uncommitted.WORKTREE, _is_code)
 
 
-def _overlay(version: _Listing, on_disk: _Listing, changed: set[str], unread: set[str]) -> Overlay:
-    closed = tuple(path + "/" for path, entry in version.items() if entry.mode == SUBMODULE)
-    wanted: dict[str, _TreeEntry | None] = {}
+def _overlay_of(version: Tree, on_disk: Tree, changed: set[str]) -> tuple[Overlay, set[str]]:
+    """The overlay that turns the disk into `version`, and the paths that differ but cannot be overlaid."""
+    unfetched_submodules = tuple(f"{path}/" for path in version if version[path].mode == SUBMODULE_MODE)
+    candidates: list[str] = []
+    not_overlaid: set[str] = set()
     for path in sorted(version.keys() | on_disk.keys() | changed):
-        entry, present = version.get(path), on_disk.get(path)
-        same = entry and present and entry.blob == present.blob and (entry.blob or entry == present)
-        if (same and path not in changed) or path.startswith(closed) or path.endswith("/" + DATABASE):
+        wanted, present = version.get(path), on_disk.get(path)
+        is_same = _has_same_content(wanted, present)
+        if is_same and path not in changed:
             continue
-        if any(each and each.mode in (_LINK, SUBMODULE) for each in (entry, present)):
-            unread.update(() if same else [path])
-        else:
-            wanted[path] = entry
-    indexed = {path: entry for path in wanted if (entry := on_disk.get(path)) and entry.blob}
-    blobs = _blobs({path: entry for path, entry in wanted.items() if entry}), _blobs(indexed)
+        # Both ends are read with today's compile commands, even if the project commits its database.
+        if path.startswith(unfetched_submodules) or path.endswith("/" + DATABASE):
+            continue
+        if _is_plain_or_absent(wanted) and _is_plain_or_absent(present):
+            candidates.append(path)
+        elif not is_same:
+            not_overlaid.add(path)
+    return _read_differing(candidates, version, on_disk), not_overlaid
+
+
+def _read_differing(paths: list[str], version: Tree, on_disk: Tree) -> Overlay:
+    """The content in `version` of those `paths` that really differ from the disk."""
+    in_version = read_entries({path: version[path] for path in paths if path in version}, _may_be_included)
+    unedited = {path: on_disk[path] for path in paths if path in on_disk and on_disk[path].object_id}
+    in_index = read_entries(unedited, _may_be_included)
     overlay: Overlay = {}
-    for path, entry in wanted.items():
-        if entry and path not in blobs[0]:
+    for path in paths:
+        if path in version and path not in in_version:  # It is too large.
             continue
-        data, now = blobs[0].get(path), _from_disk(Path(path))
-        # Where a checkout turns LF into CRLF, a file has the size that it would have on disk.
-        if data and now and now != blobs[1].get(path) == now.replace(b"\r\n", b"\n"):
-            data = data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
-        if data != now:
-            overlay[path] = data
+        wanted, present = in_version.get(path), read_if_present(Path(path))
+        if wanted and _was_checked_out_with_crlf(present, in_index.get(path)):
+            # The file gets the size that it would have on disk, or every line would seem to change by a byte.
+            wanted = wanted.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+        if wanted != present:
+            overlay[path] = wanted
     return overlay
 
 
-def _blobs(entries: Mapping[str, _TreeEntry]) -> dict[str, bytes | None]:
-    found: dict[str, bytes | None] = {}
-    stored: defaultdict[Repository, dict[str, str]] = defaultdict(dict)
-    for path, entry in entries.items():
-        if entry.blob:
-            stored[entry.repository][path] = entry.blob
-        else:
-            found[path] = _from_disk(entry.repository.top / entry.name)
-    for repository, ids in stored.items():
-        sizes = {}
-        headings = repository.output("cat-file", "--batch-check", given=_lines(ids)).splitlines()
-        for path, heading in zip(ids, headings, strict=True):
-            if heading.endswith(b" missing"):
-                raise InputError(
-                    f"{path}: {repository.top} lacks the object {ids[path]}\nFetch it, or run `git fsck`."
-                )
-            if (size := int(heading.split()[2])) <= _LARGEST_UNKNOWN or suffix(path) in CODE_SUFFIXES:
-                sizes[path] = size
-        output = repository.output("cat-file", "--batch", given=_lines({path: ids[path] for path in sizes}))
-        at = 0
-        for path, size in sizes.items():
-            at = output.index(b"\n", at) + 1
-            found[path] = output[at : at + size]
-            at += size + 1
-    return found
+def _has_same_content(one: TreeEntry | None, other: TreeEntry | None) -> bool:
+    """Whether two entries are known to be equal without reading them."""
+    if one is None or other is None:
+        return False
+    if one.object_id:
+        return one.object_id == other.object_id
+    return one == other  # Both are the same edited file of one working tree.
 
 
-def _lines(ids: Mapping[str, str]) -> bytes:
-    return "".join(blob + "\n" for blob in ids.values()).encode()
+def _is_plain_or_absent(entry: TreeEntry | None) -> bool:
+    return entry is None or entry.mode not in (LINK_MODE, SUBMODULE_MODE)
 
 
-def _from_disk(path: Path) -> bytes | None:
-    with readable(path):
-        return path.read_bytes() if path.is_file() else None
+def _was_checked_out_with_crlf(on_disk: bytes | None, in_index: bytes | None) -> bool:
+    return on_disk is not None and on_disk != in_index and on_disk.replace(b"\r\n", b"\n") == in_index
+
+
+def _is_code(path: str) -> bool:
+    return suffix(path) in CODE_SUFFIXES
+
+
+def _may_be_included(path: str, size: int) -> bool:
+    return size <= _LARGEST_UNKNOWN_FILE or _is_code(path)

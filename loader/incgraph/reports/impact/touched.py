@@ -47,17 +47,19 @@ def impact(
     Each of `files` must be in the graph. Those of `changed`, and those that the range `git` changes, are
     named in the notes if they are not.
     """
-    grouping, in_git = None if by is None else Grouping(by), None
+    grouping = None if by is None else Grouping(by)
+    in_git = None
+    git_notes: list[str] = []
     if git is not None:
-        from incgraph.vcs.changes import changed_files
+        from incgraph.reports.git_range import changed_in_range
 
-        in_git = changed_files(context, git)
+        in_git, git_notes = changed_in_range(context, git)
     change = classify_changed(context, files, changed, in_git.paths if in_git else None)
     if grouping in (Grouping.BINARY, Grouping.TEST) and not change.build["targets"]:
         causes = [f"\n{gap['path']}: {gap['detail']}" for gap in change.build["gaps"][:1]]
         raise InputError(f"the graph knows no binaries or tests{''.join(causes)}\n{_HOW_TO_GET_TARGETS}")
     rows, made, totals = _touched(context, change, sources, depth, 0 if grouping else limit)
-    notes = [*_notes(context, change, made, totals), *(in_git.notes if in_git else ())]
+    notes = [*_notes(context, change, made, totals), *git_notes]
     if grouping in (Grouping.BINARY, Grouping.TEST) and context.snapshot.info.scanned:
         notes.append(
             "A scan follows every #if branch, so this may be more than the build does. Load with --exact."

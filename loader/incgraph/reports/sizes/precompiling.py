@@ -81,13 +81,12 @@ def pch(
 def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
     """The share of recent commits that change each file, and what to say of that."""
     from incgraph.reports.churn import commits_by_file
-    from incgraph.vcs.repository import Checkout
+    from incgraph.vcs.log import recent_commit_dates
+    from incgraph.workspace.graph_repository import choose_checkout
 
     try:
-        repository = Checkout.of(context.snapshot.info.root).repository
-        dates = repository.text(
-            "log", "--no-merges", "--no-show-signature", f"-{_RECENT_COMMITS}", "--format=%cI"
-        ).split()
+        repository = choose_checkout(context.snapshot.info.root).checkout.repository
+        dates = recent_commit_dates(repository, _RECENT_COMMITS)
         history = commits_by_file(context, dates[-1] if len(dates) == _RECENT_COMMITS else None)
     except InputError:
         return {}, [

@@ -1,0 +1,114 @@
+"""Reads git's log, to count how many commits have changed each file."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from incgraph.vcs.diff import take_names
+from incgraph.vcs.ranges import Uncommitted
+from incgraph.vcs.repository import SUBMODULE_MODE, Checkout, Repository
+from incgraph.vcs.trees import tracked_entries
+
+# `--topo-order` puts every commit before its parents, which following renames needs. The options after it
+# overrule settings that would change the output.
+_LOG_OPTIONS = "--format=%H --name-status -M --topo-order --root --no-relative --no-show-signature"
+# A field of this length or more is a commit's hash, and a shorter one is a status such as `M` or `R100`.
+_HASH_LENGTH = 40
+
+
+@dataclass
+class CommitCounts:
+    """How many commits changed each file, by its present path in the checkout's `home`."""
+
+    by_path: Counter[Path] = field(default_factory=Counter)
+    warnings: list[str] = field(default_factory=list)  # A sentence for each part of the history not here.
+
+
+class _LoggedChange(NamedTuple):
+    status: str  # Git's letter.
+    old_name: str
+    new_name: str
+
+
+def count_commits(checkout: Checkout, since: str | None) -> CommitCounts:
+    """Counts the commits since a date, or all. A submodule's files get the submodule's own commits."""
+    counts = CommitCounts()
+    _count_in_repository(checkout, since, counts)
+    for name, mode, _ in tracked_entries(checkout.repository, Uncommitted.INDEX):
+        if mode != SUBMODULE_MODE:
+            continue
+        folder = checkout.home / name
+        if submodule := checkout.submodule(name, "HEAD"):
+            inner = count_commits(submodule, since)
+            counts.by_path |= inner.by_path
+            counts.warnings += inner.warnings
+        elif folder.is_dir() and any(folder.iterdir()):
+            counts.warnings.append(
+                f"The history of the submodule {name} is not here, so its files have no commits."
+            )
+    counts.warnings = list(dict.fromkeys(counts.warnings))
+    return counts
+
+
+def parse_date(repository: Repository, text: str) -> datetime:
+    """The moment that git understands by `--since=text`. It takes what it cannot read as now."""
+    option = repository.text("rev-parse", f"--since={text}")  # Git answers `--max-age=SECONDS`.
+    return datetime.fromtimestamp(int(option.partition("=")[2]))
+
+
+def recent_commit_dates(repository: Repository, limit: int) -> list[str]:
+    """The ISO dates of the last `limit` commits that are not merges, newest first."""
+    return repository.text("log", "--no-merges", "--no-show-signature", f"-{limit}", "--format=%cI").split()
+
+
+def _count_in_repository(checkout: Checkout, since: str | None, counts: CommitCounts) -> None:
+    """Walks from the newest commit back, and follows renames so that each counts for today's name."""
+    repository = checkout.repository
+    boundary = _shallow_boundary(repository)
+    reached_boundary = False
+    by_name: Counter[str] = Counter()
+    todays_name: dict[str, str] = {}  # By a name that the file had at the commit being read.
+    for commit, changes in _log(repository, since):
+        renames: dict[str, str] = {}
+        for change in changes:
+            name = todays_name.get(change.new_name, change.new_name)
+            if change.status == "R":
+                renames[change.old_name] = name
+            # A commit at which a shallow clone is cut off seems to add every file.
+            if commit not in boundary:
+                by_name[name] += 1
+        # Not until the commit is done, since it may swap two names.
+        todays_name |= renames
+        reached_boundary |= commit in boundary
+    counts.by_path.update({checkout.home / name: commits for name, commits in by_name.items()})
+    if reached_boundary:
+        counts.warnings.append(
+            f"{repository.top} is a shallow clone, so older commits are not counted. "
+            "`git fetch --unshallow` gets them."
+        )
+
+
+def _log(repository: Repository, since: str | None) -> Iterator[tuple[str, list[_LoggedChange]]]:
+    """The hash of each commit, with the files that it changes."""
+    period = [f"--since={since}"] if since else []
+    fields = iter(repository.fields("log", *_LOG_OPTIONS.split(), *period))
+    commit: str | None = None
+    changes: list[_LoggedChange] = []
+    for word in map(str.strip, fields):
+        if len(word) < _HASH_LENGTH:
+            changes.append(_LoggedChange(word[0], *take_names(word, fields)))
+            continue
+        if commit:
+            yield commit, changes
+        commit, changes = word, []
+    if commit:
+        yield commit, changes
+
+
+def _shallow_boundary(repository: Repository) -> set[str]:
+    """The commits whose parents a shallow clone lacks."""
+    listing = repository.top / repository.text("rev-parse", "--git-path", "shallow")
+    return set(listing.read_text("ascii").split()) if listing.exists() else set()
