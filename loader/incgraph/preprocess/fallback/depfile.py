@@ -1,7 +1,8 @@
-"""The files that only the compiler's depfile names, since it does not enter them.
+"""Accounts for the files that a unit depends on, but that the preprocessor never enters.
 
-They are what `#embed` read; and for Clang what `__has_include` and `__has_embed` found, and the files that
-flags name, such as a sanitiser's ignore list.
+They leave no line marker in the output, so only the compiler's depfile names them. They are the files that
+`#embed` read and, for Clang, those that `__has_include` and `__has_embed` found and those that a flag names,
+such as a sanitiser's ignore list. The depfile does not say who asked for a file, so that is worked out here.
 """
 
 import os
@@ -9,6 +10,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from typing import NamedTuple
 
 from incgraph.build.records import parse_depfile
 from incgraph.build.units import TranslationUnit
@@ -20,11 +22,21 @@ from incgraph.preprocess.includes import FoundIn, TakenInclude
 from incgraph.preprocess.syntax import SourceText
 from incgraph.preprocess.syntax.lexer import directives
 
-_OPERAND = re.compile(rb'\(\s*+(<[^<>\s]++>|"[^"]++")')
+# A header name in brackets, as in `__has_include(<a.h>)` or in a macro that wraps it.
+_PROBE_OPERAND = re.compile(rb'\(\s*+(<[^<>\s]++>|"[^"]++")')
+
+
+class _NamingLine(NamedTuple):
+    """An `#embed`, or a condition that seems to probe for a file."""
+
+    file: str
+    line: int
+    spelling: str  # Empty if a macro gives the name.
+    probes: bool
 
 
 def listed_in(depfile: str) -> list[str]:
-    """The prerequisites of its first rule. There are none with clang-cl, which writes no depfile."""
+    """The prerequisites of the depfile's first rule. Empty with clang-cl, which writes no depfile."""
     with suppress(InputError):
         return next(iter(parse_depfile(read_text(depfile)).values()), [])
     return []
@@ -36,44 +48,59 @@ def named_by_flags(names: list[str], report: str) -> list[str]:
 
 
 def flag_step(unit: TranslationUnit, path: str) -> TakenInclude:
-    """The dependency of a unit on a file that a flag names. A sanitiser also has a list of the compiler's."""
+    """The dependency of a unit on a file that a flag names, as a forced include that is not read."""
     name = os.path.basename(path)
-    is_users = any(word.endswith((f"={name}", f"/{name}")) for word in unit.arguments)
-    return TakenInclude(
-        unit.source, None, f'"{name}"', path, FoundIn.NAMED if is_users else FoundIn.OWN, probes=True
-    )
+    # The driver adds such flags too, as for the ignore list that comes with a sanitiser.
+    is_in_command = any(argument.endswith((f"={name}", f"/{name}")) for argument in unit.arguments)
+    origin = FoundIn.NAMED if is_in_command else FoundIn.OWN
+    return TakenInclude(unit.source, None, f'"{name}"', path, origin, probes=True)
 
 
-def unentered_steps(
-    depfile: str, report: str, unit: TranslationUnit, opened: set[str], disk: Disk
+def unentered_includes(
+    depfile: str, report: str, unit: TranslationUnit, entered: set[str], disk: Disk
 ) -> Iterator[TakenInclude]:
-    """Each file that was listed and not entered goes to the flag or the lines that can have named it."""
+    """An include for each file that `depfile` lists and that is not among the real paths in `entered`.
+
+    It is credited to the flag that names it, or else to the lines of the entered files that can have.
+    """
     names = listed_in(depfile)
     flag_files = {disk.locate(unit.directory, name) for name in named_by_flags(names, report)}
-    yield from (flag_step(unit, path) for path in sorted(flag_files))
-    unexplained = sorted({disk.locate(unit.directory, name) for name in names} - opened - flag_files)
-    lines = [step for path in sorted(opened) for step in _naming_lines(path, disk)] if unexplained else []
-    for file in unexplained:
-        named = [step for step in lines if step.spelling]
-        beside = [step for step in named if disk.locate(parent(step.includer), step.spelling[1:-1]) == file]
-        ending = [step for step in named if file.endswith("/" + tidy_path(step.spelling[1:-1]))]
-        for step in beside or ending or [step for step in lines if not step.spelling]:
-            origin = FoundIn.OWN if step.probes and not beside else FoundIn.BESIDE
-            yield step._replace(
-                spelling=step.spelling or f'"{os.path.basename(file)}"', included=file, origin=origin
-            )
+    for path in sorted(flag_files):
+        yield flag_step(unit, path)
+    unexplained = {disk.locate(unit.directory, name) for name in names} - entered - flag_files
+    if not unexplained:
+        return
+    lines = [line for path in sorted(entered) for line in _naming_lines(path, disk)]
+    for path in sorted(unexplained):
+        yield from _includes_of(path, lines, disk)
+
+
+def _includes_of(path: str, lines: list[_NamingLine], disk: Disk) -> Iterator[TakenInclude]:
+    """Credits `path` to the lines that fit it best.
+
+    Best are those whose name leads to it from their own folder, then those whose name its path ends with, and
+    last those whose name comes from a macro.
+    """
+    spelled = [line for line in lines if line.spelling]
+    beside = [line for line in spelled if disk.locate(parent(line.file), line.spelling[1:-1]) == path]
+    by_ending = [line for line in spelled if path.endswith("/" + tidy_path(line.spelling[1:-1]))]
+    computed = [line for line in lines if not line.spelling]
+    for line in beside or by_ending or computed:
+        spelling = line.spelling or f'"{os.path.basename(path)}"'
+        origin = FoundIn.OWN if line.probes and not beside else FoundIn.BESIDE
+        yield TakenInclude(line.file, line.line, spelling, path, origin, line.probes)
 
 
 @lru_cache(maxsize=4096)
-def _naming_lines(path: str, disk: Disk) -> list[TakenInclude]:
-    source, steps = SourceText(disk.read(path)), []
+def _naming_lines(path: str, disk: Disk) -> list[_NamingLine]:
+    """The lines of one file that can name a file without entering it, whether or not they were reached."""
+    source = SourceText(disk.read(path))
+    lines = []
     for found in directives(source.text, every=True):
-        word, name, rest = found.groups()
-        if word == b"embed":
-            steps.append(TakenInclude(path, source.line_of(found), os.fsdecode(name), ""))
-        elif word.endswith(b"if"):
-            steps += [
-                TakenInclude(path, source.line_of(found), os.fsdecode(each), "", probes=True)
-                for each in _OPERAND.findall(rest)
-            ]
-    return steps
+        keyword, header_name, rest = found.groups()
+        if keyword == b"embed":
+            lines.append(_NamingLine(path, source.line_of(found), os.fsdecode(header_name), probes=False))
+        elif keyword.endswith(b"if"):  # `#if` and `#elif`.
+            for operand in _PROBE_OPERAND.findall(rest):
+                lines.append(_NamingLine(path, source.line_of(found), os.fsdecode(operand), probes=True))
+    return lines
