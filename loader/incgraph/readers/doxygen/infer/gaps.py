@@ -1,152 +1,196 @@
-"""Says what the documentation lacks, and which Doxyfile lines would mend it."""
+"""Says what the documentation lacks, and which Doxyfile settings would mend that.
+
+The result is rows for `doctor`, and notes for the load's summary. A row with `Effect.HIDES` marks the graph
+as incomplete, so every way in which Doxygen's output can hide an include must lead to one here.
+"""
 
 import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from incgraph.facts import EXTERNAL, Effect, Note, Problem, tidy_path
 from incgraph.files.known_names import STANDARD
 from incgraph.prose import counted
 from incgraph.readers.doxygen.infer.evidence import NAMELESS, Evidence
-from incgraph.readers.doxygen.infer.names import Naming
 from incgraph.readers.doxygen.model.pagenames import ends_with
 
-_XML = "Set GENERATE_XML = YES in the Doxyfile and load the xml folder."
-_LARGER = "DOT_GRAPH_MAX_NODES = 10000 and MAX_DOT_GRAPH_DEPTH = 0"
+_USE_XML = "Set GENERATE_XML = YES in the Doxyfile and load the xml folder."
+_LARGER_GRAPHS = "DOT_GRAPH_MAX_NODES = 10000 and MAX_DOT_GRAPH_DEPTH = 0"
 _WHOLE_FOLDER = "Load the whole html or xml folder."
 
 Keys = Sequence[str | None]
 
 
 def problems(evidence: Evidence, keys: Keys, nodes: set[str], included: set[str | None]) -> Iterator[Problem]:
-    """`nodes` are the graph's files, and `included` those that something is stated to include."""
+    """The rows for `doctor`.
+
+    `keys` has the key of each handle. `nodes` are the keys of the graph's files, and `included` those of the
+    files that some document states to be included.
+    """
     project = {key for key in nodes if not key.startswith(EXTERNAL)}
-    yield from _missing_lists(evidence, keys, project, included)
-    yield from _unresolved(evidence, keys, project)
-    yield from _slips(evidence, keys, project)
+    gaps = _find_gaps(evidence, keys, project, included)
+    yield from _explained_gaps(evidence, keys, gaps)
+    yield from _unexplained_gaps(evidence, gaps)
+    yield from _unresolved_includes(evidence, keys, project)
+    yield from _doubtful_includes(evidence, keys, project)
+    yield from _names_merged_by_case(evidence, keys, project)
 
 
-def _missing_lists(
+class _FilesWithGaps(NamedTuple):
+    """The keys of the project's files whose includes or includers may not all be known."""
+
+    no_list: set[str]  # No XML or page lists their includes.
+    includes_unknown: set[str]  # Nor does any graph show them all.
+    includers_unknown: set[str]
+    # Those of the above for which the cause is known.
+    no_xml: set[str]
+    no_page: set[str]
+    truncated: set[str]
+
+
+def _find_gaps(
     evidence: Evidence, keys: Keys, project: set[str], included: set[str | None]
-) -> Iterator[Problem]:
-    def files(*groups: set[int]) -> set[str]:
-        return {
-            key for group in groups for file in group if file != NAMELESS and (key := keys[file]) in project
-        }
+) -> _FilesWithGaps:
+    def project_files(handles: set[int]) -> set[str]:
+        return project.intersection(keys[handle] for handle in handles if handle != NAMELESS)
 
-    def hides(problem: str, path: str, detail: str, fix: str) -> Problem:
-        return Problem(problem, path, detail, fix, Effect.HIDES)
+    no_list = project - project_files(evidence.has_list)
+    includes_unknown = no_list - project_files(evidence.outward.complete)
+    includers_unknown = project - project_files(evidence.indexed | evidence.inward.complete)
+    if evidence.inward.complete:
+        # Included-by graphs were drawn. A file that nothing includes has none, and lacks nothing.
+        includers_unknown &= included
 
-    listed = files(evidence.listed)
-    open_outward = project - listed - files(evidence.outward.whole)
-    open_inward = project - files(evidence.indexed, evidence.inward.whole)
-    if evidence.inward.whole:  # Included-by graphs were drawn, and a file that nothing includes has none.
-        open_inward &= included
+    no_xml = project_files(evidence.no_xml) & no_list
+    no_page = (project_files(evidence.no_page) & no_list) - no_xml
+    truncated = project_files(evidence.outward.truncated) & includes_unknown
+    truncated |= project_files(evidence.inward.truncated) & includers_unknown
+    return _FilesWithGaps(no_list, includes_unknown, includers_unknown, no_xml, no_page, truncated)
 
-    no_xml = files(evidence.no_xml) - listed
-    for path in sorted(no_xml):
-        yield hides("no-xml", path, "Its XML file is missing, so its includes may be too.", _WHOLE_FOLDER)
-    no_page = files(evidence.no_page) - listed - no_xml
-    for path in sorted(no_page):
+
+def _hides(problem: str, path: str, detail: str, fix: str) -> Problem:
+    return Problem(problem, path, detail, fix, Effect.HIDES)
+
+
+def _explained_gaps(evidence: Evidence, keys: Keys, gaps: _FilesWithGaps) -> Iterator[Problem]:
+    """A row for each file or input of which it is known why includes may be missing."""
+    for path in sorted(gaps.no_xml):
+        yield _hides("no-xml", path, "Its XML file is missing, so its includes may be too.", _WHOLE_FOLDER)
+    for path in sorted(gaps.no_page):
         fix = f"{_WHOLE_FOLDER} If Doxygen wrote no page, set EXTRACT_ALL = YES or GENERATE_XML = YES."
-        yield hides("no-page", path, "It has no page that lists its includes.", fix)
-    cut = (files(evidence.outward.cut) & open_outward) | (files(evidence.inward.cut) & open_inward)
-    for path in sorted(cut):
-        yield hides("truncated-graph", path, "A graph is cut at this file.", f"{_XML} Or set {_LARGER}.")
+        yield _hides("no-page", path, "It has no page that lists its includes.", fix)
+    for path in sorted(gaps.truncated):
+        fix = f"{_USE_XML} Or set {_LARGER_GRAPHS}."
+        yield _hides("truncated-graph", path, "A graph is cut at this file.", fix)
     for path in dict.fromkeys(evidence.documented_only):
         detail = "Doxygen left out the files that have no @file comment."
-        yield hides("undocumented-files", path, detail, f"{_XML} Or set EXTRACT_ALL = YES.")
-
-    source = evidence.inputs[0]
-    # Graphs leave undocumented files out without a sign, so only a file's own list is proof.
-    unknown = len(((project - listed) | open_inward) - no_xml - no_page - cut)
-    unnamed = keys.count(None)
-    if unnamed:
+        yield _hides("undocumented-files", path, detail, f"{_USE_XML} Or set EXTRACT_ALL = YES.")
+    if unnamed := keys.count(None):
         detail = f"{counted(unnamed, 'linked file')} cannot be named: the page names are short or hashed."
-        yield hides("unnamed-files", source, detail, f"{_WHOLE_FOLDER} Or set SHORT_NAMES = NO.")
-    if not unknown:
+        fix = f"{_WHOLE_FOLDER} Or set SHORT_NAMES = NO."
+        yield _hides("unnamed-files", evidence.inputs[0], detail, fix)
+
+
+def _unexplained_gaps(evidence: Evidence, gaps: _FilesWithGaps) -> Iterator[Problem]:
+    """If other files may lack edges too, rows about the input as a whole, with the likeliest cause."""
+    explained = gaps.no_xml | gaps.no_page | gaps.truncated
+    # Graphs leave out undocumented files without a sign, so only a file's own list proves completeness.
+    uncertain = (gaps.no_list | gaps.includers_unknown) - explained
+    if not uncertain:
         return
     for path in dict.fromkeys(evidence.hidden_lists):
-        yield hides(
-            "no-include-lists", path, "No page lists an include.", f"{_XML} Or set SHOW_INCLUDE_FILES = YES."
-        )
+        fix = f"{_USE_XML} Or set SHOW_INCLUDE_FILES = YES."
+        yield _hides("no-include-lists", path, "No page lists an include.", fix)
+
+    keep_dot_files = f"{_USE_XML} Or set DOT_CLEANUP = NO and {_LARGER_GRAPHS}."
+    graphs_show_everything = (gaps.includes_unknown | gaps.includers_unknown) <= explained
     if evidence.node_maps:
+        problem, fix = "node-only-maps", keep_dot_files
         detail = (
             f"{counted(len(evidence.node_maps), 'map')} of nodes without edges: only the includes that the "
             "layout proves are known, and no outside header is named. An include cycle that the maps do not "
             "reveal can mislead that proof."
         )
-        yield hides("node-only-maps", source, detail, f"{_XML} Or set DOT_CLEANUP = NO and {_LARGER}.")
-    elif evidence.unmarked_maps and open_outward:
+    elif evidence.unmarked_maps and gaps.includes_unknown:
+        problem, fix = "maps-may-be-cut", keep_dot_files
         detail = "Maps do not name outside headers, and do not show where a size limit cut them."
-        yield hides("maps-may-be-cut", source, detail, f"{_XML} Or set DOT_CLEANUP = NO and {_LARGER}.")
-    elif not (open_outward | open_inward) - no_xml - no_page - cut:
+    elif graphs_show_everything:
+        problem, fix = "graphs-only", f"{_USE_XML} Or load the HTML pages too."
         detail = "Graphs leave out undocumented files, and those that neither include nor are included."
-        yield hides("graphs-only", source, detail, f"{_XML} Or load the HTML pages too.")
     else:
-        detail = f"For {counted(unknown, 'file')}, the input may not show every include or every includer."
-        yield hides(
-            "partial-documentation", source, detail, f"{_WHOLE_FOLDER} If graphs are missing, set {_LARGER}."
-        )
+        problem = "partial-documentation"
+        fix = f"{_WHOLE_FOLDER} If graphs are missing, set {_LARGER_GRAPHS}."
+        files = counted(len(uncertain), "file")
+        detail = f"For {files}, the input may not show every include or every includer."
+    yield _hides(problem, evidence.inputs[0], detail, fix)
 
 
-def _unresolved(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Problem]:
+def _unresolved_includes(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Problem]:
     """Includes that Doxygen left unresolved although the project seems to hold the file."""
-    by_name: dict[str, list[str]] = defaultdict(list)
+    by_base_name: dict[str, list[str]] = defaultdict(list)
     for path in sorted(project):
-        by_name[posixpath.basename(path).lower()].append(path)
-    for includer, _, name, quoted in sorted(evidence.unlinked):
-        spelling = tidy_path(name).lower()
-        top, slash, _rest = spelling.partition("/")
-        if (key := keys[includer]) not in project or not (quoted or slash):
+        by_base_name[posixpath.basename(path).lower()].append(path)
+    for line in sorted(evidence.unlinked):
+        includer = keys[line.includer]
+        spelling = tidy_path(line.name).lower()
+        looks_like_system_header = not line.quoted and "/" not in spelling
+        if includer not in project or looks_like_system_header:
             continue
+        top_folder = spelling.partition("/")[0] + "/"
         candidates = [
             path
-            for path in by_name.get(posixpath.basename(spelling), ())
-            if path != key and (ends_with(path.lower(), spelling) or path.lower().startswith(top + "/"))
+            for path in by_base_name.get(posixpath.basename(spelling), ())
+            if path != includer and (ends_with(path.lower(), spelling) or path.lower().startswith(top_folder))
         ]
         if candidates:
-            detail = f"{name} has no link, so it counts as external. It may be {' or '.join(candidates[:3])}."
+            examples = " or ".join(candidates[:3])
+            detail = f"{line.name} has no link, so it counts as external. It may be {examples}."
             fix = "Add the compiler's -I folders to INCLUDE_PATH, and set CASE_SENSE_NAMES = YES."
-            yield Problem("unresolved-include", key, detail, fix, Effect.HIDES)
+            yield _hides("unresolved-include", includer, detail, fix)
 
 
-def _slips(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Problem]:
-    for includer, included, name in sorted(evidence.bare_angled):
-        if name in STANDARD and (key := keys[includer]) in project:
-            detail = f"Doxygen takes <{name}> for {keys[included]}, but it may be the system's header."
-            yield Problem("doubtful-include", key, detail, "Load the source tree or compile_commands.json.")
-    for key, entry in zip(keys, evidence.names.entries, strict=True):
-        if key in project and entry.decoded:
-            # A folder in the id shows that Doxygen met the base name twice.
-            spellings = entry.labels if "/" in entry.decoded else ()
-            names = {posixpath.basename(name) for name in (key, entry.decoded, *entry.roots, *spellings)}
-            if len(names) > 1 and len({name.lower() for name in names}) == 1 and all(map(str.isascii, names)):
-                detail = (
-                    f"Doxygen merged {' and '.join(sorted(names))} into one page, and mixed their includes."
-                )
-                yield Problem(
-                    "names-differ-in-case", key, detail, "Set CASE_SENSE_NAMES = YES.", Effect.HIDES
-                )
+def _doubtful_includes(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Problem]:
+    """Includes of a standard header, such as <time.h>, that Doxygen took for a file of the project."""
+    for match in sorted(evidence.angled_matches):
+        includer, included = keys[match.includer], keys[match.included]
+        if match.name in STANDARD and includer in project:
+            detail = f"Doxygen takes <{match.name}> for {included}, but it may be the system's header."
+            fix = "Load the source tree or compile_commands.json."
+            yield Problem("doubtful-include", includer, detail, fix)
 
 
-def notes(evidence: Evidence, naming: Naming, nodes: set[str], contradicted: int) -> Iterator[Note]:
-    yield Note(
-        f"Read from Doxygen: {', '.join(counted(count, kind) for kind, count in evidence.used.items())}."
-    )
+def _names_merged_by_case(evidence: Evidence, keys: Keys, project: set[str]) -> Iterator[Problem]:
+    """Files such as `Config.h` and `config.h`, which get one page with `CASE_SENSE_NAMES = NO`."""
+    for key, clues in zip(keys, evidence.handles.clues, strict=True):
+        if key not in project or not clues.decoded:
+            continue
+        paths = {key, clues.decoded, *clues.root_names}
+        # An include may just be spelled in the wrong case. It counts only if the page id has a folder,
+        # which shows that Doxygen met the base name twice.
+        if "/" in clues.decoded:
+            paths |= clues.labels
+        names = {posixpath.basename(path) for path in paths}
+        differ_only_in_case = len(names) > 1 and len({name.lower() for name in names}) == 1
+        if differ_only_in_case and all(name.isascii() for name in names):
+            detail = f"Doxygen merged {' and '.join(sorted(names))} into one page, and mixed their includes."
+            yield _hides("names-differ-in-case", key, detail, "Set CASE_SENSE_NAMES = YES.")
+
+
+def notes(evidence: Evidence, partial_paths: int, contradicted_maps: int) -> Iterator[Note]:
+    """The sentences for the load's summary: what was read, and what stayed unknown."""
+    documents = ", ".join(counted(count, kind) for kind, count in evidence.used.items())
+    yield Note(f"Read from Doxygen: {documents}.")
     if evidence.irrelevant:
-        first = evidence.irrelevant[0].path
-        yield Note(
-            f"Ignored, as not about includes: {counted(len(evidence.irrelevant), 'file')}, such as {first}."
-        )
+        files = counted(len(evidence.irrelevant), "file")
+        yield Note(f"Ignored, as not about includes: {files}, such as {evidence.irrelevant[0].path}.")
     if evidence.nameless_boxes:
         yield Note(
             f"Not named: {evidence.nameless_boxes:,} of the maps' boxes. "
             "They have no link, as system and missing headers do not."
         )
-    if partial := len(naming.partial & nodes):
-        yield Note(f"For {counted(partial, 'file')}, the input may give only the end of the path.")
-    if contradicted:
-        yield Note(
-            f"Other maps contradict the layout of {counted(contradicted, 'map')}; less is derived there."
-        )
+    if partial_paths:
+        yield Note(f"For {counted(partial_paths, 'file')}, the input may give only the end of the path.")
+    if contradicted_maps:
+        maps = counted(contradicted_maps, "map")
+        yield Note(f"Other maps contradict the layout of {maps}; less is derived there.")

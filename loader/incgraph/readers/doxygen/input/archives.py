@@ -39,7 +39,7 @@ _EXTENDED = (
 
 
 class _BoundedTarHeader(tarfile.TarInfo):
-    """tarfile reads an extended header into memory whole, so its size is checked first."""
+    """A tar header that refuses a huge extended header, which tarfile would read into memory whole."""
 
     @classmethod
     def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
@@ -50,9 +50,10 @@ class _BoundedTarHeader(tarfile.TarInfo):
 
 
 class Unpacker:
-    """Counts what it unpacks over an archive and those within it, to hold all of them to the limits."""
+    """Unpacks one archive and those within it, and holds all of them together to the limits on size."""
 
     def __init__(self, archive: Path, scratch: Path, wanted: Callable[[str], bool]) -> None:
+        """Only the members whose names are `wanted` are written, each to a new file in `scratch`."""
         self._archive = archive
         self._scratch = scratch
         self._wanted = wanted
@@ -62,32 +63,36 @@ class Unpacker:
         self._most_bytes = min(limits.MAX_UNPACKED_BYTES, plausible)
 
     def unpack(self, name: str, location: str, depth: int) -> list[tuple[str, str]]:
-        """The wanted members' names, under `name`, and their places on disk."""
+        """Unpack the archive at `location`, which the user knows as `name` and which is nested `depth` deep.
+
+        Returns, for each wanted member, its name as `name/member` and its location on disk.
+        """
         if depth > limits.MAX_ARCHIVE_NESTING:
             raise FileError(name, f"archives are nested over the limit of {limits.MAX_ARCHIVE_NESTING} deep")
         with Path(location).open("rb") as stream:
-            members = self._zip if stream.read(2) == b"PK" else self._tar
+            is_zip = stream.read(2) == b"PK"
         try:
-            return [(f"{name}/{tidy_path(member)}", place) for member, place in members(location)]
+            members = self._unzip(location) if is_zip else self._untar(location)
+            return [(f"{name}/{tidy_path(member)}", saved) for member, saved in members]
         except (*_BROKEN, OSError) as error:
             cause = str(error).partition("\n")[0].rstrip(":")
             raise FileError(name, f"cannot be unpacked as a zip or tar archive: {cause}") from error
 
-    def _zip(self, location: str) -> Iterator[tuple[str, str]]:
+    def _unzip(self, location: str) -> Iterator[tuple[str, str]]:
         with zipfile.ZipFile(location) as archive:
             # zipfile stops reading at the declared size, so the sizes can be checked first.
             for member in archive.infolist():
-                self._count(member.filename, member.file_size)
+                self._check_limits(member.filename, member.file_size)
             for member in archive.infolist():
                 name = member.filename.replace("\\", "/")
                 if not name.endswith("/") and self._wanted(name):
                     yield name, self._save(archive.open(member))
 
-    def _tar(self, location: str) -> Iterator[tuple[str, str]]:
+    def _untar(self, location: str) -> Iterator[tuple[str, str]]:
         saved: dict[str, str] = {}
         with tarfile.open(location, tarinfo=_BoundedTarHeader) as archive:
             for member in archive:
-                self._count(member.name, member.size)
+                self._check_limits(member.name, member.size)
                 if not self._wanted(member.name):
                     continue
                 if member.islnk() and member.linkname in saved:
@@ -100,7 +105,7 @@ class Unpacker:
             if archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise EOFError("it is cut short or damaged")
 
-    def _count(self, name: str, size: int) -> None:
+    def _check_limits(self, name: str, size: int) -> None:
         self._members += 1
         self._bytes += size
         if self._members > limits.MAX_ARCHIVE_MEMBERS:

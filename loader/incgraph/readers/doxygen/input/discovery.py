@@ -26,7 +26,7 @@ _EXTENSIONS = {
     "svg": DoxygenFormat.SVG,
     **dict.fromkeys(("map", "cmapx"), DoxygenFormat.MAP),
 }
-_NEVER = {"png", "gif", "jpg", "pdf", "eps", "md5", "js", "css", "tex", "rtf", "o", "d"} | {
+_NEVER_DOCUMENTS = {"png", "gif", "jpg", "pdf", "eps", "md5", "js", "css", "tex", "rtf", "o", "d"} | {
     suffix[1:] for suffix in CODE_OR_FRAGMENT
 }
 # Pages under another HTML_FILE_EXTENSION, and maps saved as text, are told by their content.
@@ -39,7 +39,7 @@ _OUTPUT_FOLDERS = {"html", "xml", "latex"}
 
 @dataclass
 class Site:
-    """The output of one run, as far as folders tell. A page id means one file only within its site."""
+    """The output of one Doxygen run, as far as folders tell. A page id holds only within its site."""
 
     inputs: list[str] = field(default_factory=list)  # The given paths that led to it.
     documents: list[Document] = field(default_factory=list)
@@ -57,38 +57,45 @@ def address_of(document: Document) -> str:
 def find_sites(
     paths: Sequence[Path], scratch: Path, options: ReadOptions, skipped: list[Skipped]
 ) -> list[Site]:
+    """The documents in `paths`, grouped into sites. Archives are unpacked into `scratch`.
+
+    A path that holds no document is an error. Only a single file among several inputs is added to `skipped`
+    instead, as is a subfolder that cannot be read.
+    """
     sites: dict[str, Site] = defaultdict(Site)
     seen: set[str] = set()
     input_tracker.documents()
     for path in paths:
         with readable(path):
-            documents = _documents(path, scratch, options, skipped)
+            documents = _documents_in(path, scratch, options, skipped)
         if not documents and len(paths) > 1 and path.is_file():
             skipped.append(Skipped(str(path), _why_nothing(path)))
         elif not documents:
             raise FileError(path, f"{_why_nothing(path)}\n{WHAT_LOADS}")
-        base = Path.cwd().as_posix()
+        working_folder = Path.cwd().as_posix()
         for document in documents:
-            absolute = posixpath.normpath(posixpath.join(base, document.name))
+            absolute = posixpath.normpath(posixpath.join(working_folder, document.name))
             site = sites[_site_folder(absolute.removesuffix(address_of(document)))]
-            if site.inputs[-1:] != [str(path)]:
+            if str(path) not in site.inputs[-1:]:
                 site.inputs.append(str(path))
             if absolute not in seen:
                 seen.add(absolute)
                 site.documents.append(document)
-    return [sites[key] for key in sorted(sites)]
+    return [sites[folder] for folder in sorted(sites)]
 
 
 def _site_folder(folder: str) -> str:
+    """The folder that identifies a site. `docs/html` and `docs/xml` are of one run, so both give `docs`."""
     parent, _, name = folder.rstrip("/").rpartition("/")
     return parent if name in _OUTPUT_FOLDERS else folder.rstrip("/")
 
 
-def _documents(path: Path, scratch: Path, options: ReadOptions, skipped: list[Skipped]) -> list[Document]:
+def _documents_in(path: Path, scratch: Path, options: ReadOptions, skipped: list[Skipped]) -> list[Document]:
+    """The documents in one input, which is a folder, an archive or a document itself."""
     if path.is_dir():
-        files = [*filter(may_be_document, _walk(path, options, skipped))]
-        real, given = path.resolve(), len(str(path).rstrip("/"))
-        input_tracker.files(f"{real}{file[given:]}" for file in files)
+        files = [file for file in _walk(path, options, skipped) if may_be_document(file)]
+        real_folder, prefix_length = path.resolve(), len(str(path).rstrip("/"))
+        input_tracker.files(f"{real_folder}{file[prefix_length:]}" for file in files)
         return [document for file in files if (document := _recognise(file, file))]
     if not path.is_file():
         raise FileError(path, "not a regular file or a folder")
@@ -96,7 +103,7 @@ def _documents(path: Path, scratch: Path, options: ReadOptions, skipped: list[Sk
     if found is DoxygenFormat.ARCHIVE:
         return _unpack(path, scratch, options)
     if found is None and "__incl" in path.name:
-        found = DoxygenFormat.MAP
+        found = DoxygenFormat.MAP  # Its name says that it is a graph, so it is reported as unreadable.
     return [Document(path.as_posix(), str(path), found, given=True)] if found else []
 
 
@@ -124,32 +131,44 @@ def _walk(top: Path, options: ReadOptions, skipped: list[Skipped]) -> Iterator[s
             if entry.name.startswith(".") or (entry.is_symlink() and not Path(entry.path).exists()):
                 continue
             if entry.is_dir():
-                (linked if entry.is_symlink() else folders).append(entry.path)
+                queue = linked if entry.is_symlink() else folders
+                queue.append(entry.path)
             elif entry.is_file():
                 yield entry.path
 
 
 def may_be_document(name: str) -> bool:
+    """Whether a file of this name, found in a folder or an archive, is worth a look."""
     file_name = name.rpartition("/")[2]
     extension = file_name.rpartition(".")[2].lower()
     if file_name.startswith("."):  # macOS adds a `._NAME` for each file that it packs.
         return False
-    return extension in _EXTENSIONS or (extension not in _NEVER and bool(_MAY_BE_OUTPUT.search(file_name)))
+    return extension in _EXTENSIONS or (
+        extension not in _NEVER_DOCUMENTS and bool(_MAY_BE_OUTPUT.search(file_name))
+    )
 
 
 def _recognise(name: str, location: str) -> Document | None:
+    """The document for a file in a folder or an archive, or None. A known extension is believed."""
     if not may_be_document(name):
         return None
     found = _EXTENSIONS.get(name.rpartition(".")[2].lower())
-    if found is None or (found in (DoxygenFormat.PAGE, DoxygenFormat.XML) and "__incl." in name[-20:]):
+    # A map that was saved from a browser may be called `a_8h__incl.map.html`.
+    may_be_saved_graph = found in (DoxygenFormat.PAGE, DoxygenFormat.XML) and "__incl." in name[-20:]
+    if found is None or may_be_saved_graph:
         found = sniff(location) if os.access(location, os.R_OK) else None
     if found is None and "__incl" in name.rpartition("/")[2]:
-        found = DoxygenFormat.MAP  # To be reported as unreadable.
-    return Document(name, location, found) if found and found is not DoxygenFormat.ARCHIVE else None
+        found = DoxygenFormat.MAP  # Its name says that it is a graph, so it is reported as unreadable.
+    if found is None or found is DoxygenFormat.ARCHIVE:
+        return None
+    return Document(name, location, found)
 
 
 def _unpack(path: Path, scratch: Path, options: ReadOptions) -> list[Document]:
-    """Archives within the archive are opened only if it holds no document itself, as with CI artefacts."""
+    """The documents in an archive.
+
+    Archives within it are opened only if it holds no document itself, as when a CI service zips a tarball.
+    """
     from incgraph.readers.doxygen.input.archives import Unpacker
 
     options.progress("Unpacking", 0, None)

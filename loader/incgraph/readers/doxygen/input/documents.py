@@ -1,4 +1,4 @@
-"""An input file, and the safe ways to parse one."""
+"""One input file, and the ways to parse it that never expand an entity or reach the network."""
 
 import re
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from lxml import etree
 
 from incgraph import limits
-from incgraph.facts import storable
+from incgraph.facts import Skipped, storable
 from incgraph.readers.doxygen.input.formats import DoxygenFormat, to_text
 
 Element = etree._Element
@@ -19,15 +19,17 @@ _XML = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=
 _MENDED_XML = etree.XMLParser(encoding="utf-8", resolve_entities=False, no_network=True, remove_comments=True)
 
 
-class Unreadable(Exception):
+class UnreadableDocumentError(Exception):
     """One document cannot be used. The message is the cause, without the file's name."""
 
 
-class Irrelevant(Unreadable):
+class IrrelevantDocumentError(UnreadableDocumentError):
     """The document is sound, but about something other than includes."""
 
 
 class Document(NamedTuple):
+    """A file that may be part of Doxygen's output."""
+
     name: str  # As the user knows it: `docs.zip/html/a_8h.html` for a member of an archive.
     location: str  # On disk.
     format: DoxygenFormat
@@ -41,12 +43,21 @@ class Document(NamedTuple):
     def stem(self) -> str:
         return self.file_name.partition(".")[0]
 
+    def skipped_for(self, error: Exception) -> Skipped:
+        """The fact that says that this document was not used, because of `error`."""
+        if isinstance(error, OSError) and error.strerror:
+            return Skipped(self.name, error.strerror)
+        return Skipped(self.name, str(error))
+
     def check_size(self, limit: int) -> None:
+        """Refuse a file that is empty, or larger than `limit` bytes."""
         size = Path(self.location).stat().st_size
         if size > limit:
-            raise Unreadable(f"{size // limits.MIB:,} MiB is over the limit of {limit // limits.MIB:,} MiB")
+            raise UnreadableDocumentError(
+                f"{size // limits.MIB:,} MiB is over the limit of {limit // limits.MIB:,} MiB"
+            )
         if size == 0:
-            raise Unreadable("the file is empty")
+            raise UnreadableDocumentError("the file is empty")
 
     def read(self) -> bytes:
         self.check_size(limits.MAX_DOCUMENT_BYTES)
@@ -60,9 +71,9 @@ def parse_html(text: str) -> Element:
     try:
         root: Element | None = etree.fromstring(text.encode(errors="replace"), _HTML)
     except etree.XMLSyntaxError as error:
-        raise Unreadable(f"not HTML: {error.msg}") from error
+        raise UnreadableDocumentError(f"not HTML: {error.msg}") from error
     if root is None:
-        raise Unreadable("the file holds no markup")
+        raise UnreadableDocumentError("the file holds no markup")
     return root
 
 
@@ -72,22 +83,25 @@ def mend(text: str) -> bytes:
 
 
 def parse_xml(data: bytes) -> Element:
+    """The root element of `data`. Doxygen can write ill-formed XML, so a failure is retried after `mend`."""
     try:
         root = etree.fromstring(data, _XML)
     except etree.XMLSyntaxError:
         try:
             root = etree.fromstring(mend(to_text(data).lstrip()), _MENDED_XML)
         except etree.XMLSyntaxError as error:
-            raise Unreadable(f"ill-formed XML: {error.msg}") from error
+            raise UnreadableDocumentError(f"ill-formed XML: {error.msg}") from error
     refuse_entities(root)
     return root
 
 
 def refuse_entities(element: Element) -> None:
-    """Entities are never expanded, so a name that used one would be misread."""
+    """Refuse a document that declares entities. They are never expanded, so a name that used one would be
+    misread.
+    """
     dtd = element.getroottree().docinfo.internalDTD
     if dtd is not None and dtd.entities():  # type: ignore[attr-defined]
-        raise Unreadable("it declares XML entities, which Doxygen never does")
+        raise UnreadableDocumentError("it declares XML entities, which Doxygen never does")
 
 
 def text_of(element: Element) -> str:

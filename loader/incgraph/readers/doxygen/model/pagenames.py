@@ -1,4 +1,12 @@
-"""Doxygen's page ids: `net_2util_8h` stands for a path that ends in `net/util.h`."""
+"""Reads and writes Doxygen's page ids, and the links that hold them.
+
+A file's page is named after the file, with each special character escaped, and with as many folders as it
+takes to tell it from other files of that name. So `net_2util_8h` stands for a path that *ends* in
+`net/util.h`. With `CASE_SENSE_NAMES = NO`, a capital is written as `_` and the small letter.
+
+Two kinds of id cannot be decoded: the *short* ones of `SHORT_NAMES`, such as `a00062`, and the *hashed* ones,
+in which the end of an over-long id is replaced by an MD5.
+"""
 
 import hashlib
 import re
@@ -16,19 +24,21 @@ _CHARACTERS = {
 }
 _CODES = {character: code for code, character in _CHARACTERS.items()}
 
-# `_x` and two digits is a byte only above ASCII, and `_x86` only within a UTF-8 sequence. Elsewhere
-# it is a capital X, as in `_x86_8h` for `X86.h`.
-_MORE = "(?:_x[89AB][0-9A-F])"
+# `_x` and two hex digits is one byte of a character beyond ASCII. But `_x` is also a capital X, as in
+# `_x86_8h` for `X86.h`. So `_x80` to `_x99` with decimal digits count as bytes only within a UTF-8 sequence.
+_CONTINUATION = "(?:_x[89AB][0-9A-F])"
 _ESCAPE = re.compile(
-    rf"(?P<bytes>_x[CD][0-9A-F]{_MORE}|_xE[0-9A-F]{_MORE}{{2}}|_xF[0-9A-F]{_MORE}{{3}}"
+    rf"(?P<bytes>_x[CD][0-9A-F]{_CONTINUATION}|_xE[0-9A-F]{_CONTINUATION}{{2}}|_xF[0-9A-F]{_CONTINUATION}{{3}}"
     r"|_x[A-F][0-9A-F]|_x[89][A-F])|_0[0-9a-l]|_[1-9_a-z]"
 )
-_STRAY = re.compile(rb"\\x([89a-f][0-9a-f])")
+# A byte that is not valid UTF-8 is decoded as `\xNN`.
+_STRAY_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
 _STRAY_START = re.compile(r"\A(?:\\x[89ab][0-9a-f])+")
 _SHORT = re.compile(r"a(\d{5,9})")
 _HASHED = re.compile(r".{96}[0-9a-f]{32}")
-_LONGEST = 128
+_HASHED_FROM_LENGTH = 128
 _LISTING = "_source"
+# A link within the site. The two folders, as in `d9/d49/`, come from `CREATE_SUBDIRS`.
 _OWN_ADDRESS = re.compile(r"(?:\./|\.\./\.\./)?((?:d[0-9a-f]/d[0-9a-f]{2}/)?[^/:]+)")
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z+]{0,7}\d{0,2}\Z")
 _NOT_A_FILE = re.compile(r"class|struct|union|interface|namespace|concept|group__|dir_|md_")
@@ -59,33 +69,42 @@ def _unescape(match: re.Match[str]) -> str:
 
 
 def known_end(page: str) -> str | None:
-    """`decode`, without the rest of a character that the id begins in."""
+    """Like `decode`, but if the id begins in the middle of a UTF-8 character, without the rest of that."""
     decoded = decode(page)
-    return decoded and (_STRAY_START.sub("", decoded) if "/" in decoded else decoded)
+    if decoded and "/" in decoded:
+        return _STRAY_START.sub("", decoded)
+    return decoded
 
 
 def stands_for(page: str, path: str) -> bool:
-    """Whether `page` can be the id of a file whose path ends in `path`, in any case.
-
-    An id's first folder may be only the end of that folder's name: see `infer.siblings`.
-    """
-    if not (end := known_end(page)):
+    """Whether `page` can be the id of the file at `path`, ignoring case."""
+    end = known_end(page)
+    if not end:
         return False
-    if ends_with(path.lower(), end.lower()) or ("/" in end and path.lower().endswith(end.lower())):
+    if ends_with(path.lower(), end.lower()):
         return True
-    return not (page.isascii() and "\\x" not in page) and _has_holes(decode(page) or "", path)
+    # The id's first folder may be only the end of that folder's name: see `naming.siblings`.
+    if "/" in end and path.lower().endswith(end.lower()):
+        return True
+    has_raw_bytes = not page.isascii() or "\\x" in page
+    return has_raw_bytes and _fits_with_dropped_bytes(decode(page) or "", path)
 
 
-def _has_holes(decoded: str, path: str) -> bool:
-    """With `ALLOW_UNICODE_NAMES`, Doxygen 1.9.4 drops the byte after each character beyond ASCII."""
-    kept = _STRAY.sub(lambda byte: bytes.fromhex(byte[1].decode()), decoded.encode(errors="replace")).lower()
-    holes = sum(byte > 0x7F for byte in kept)
-    left = iter(path.encode(errors="replace").lower()[-len(kept) - holes :])
-    return all(byte in left for byte in kept)
+def _fits_with_dropped_bytes(decoded: str, path: str) -> bool:
+    """Whether `decoded` is the end of `path` with some bytes left out.
+
+    With `ALLOW_UNICODE_NAMES`, Doxygen 1.9.4 drops the byte after each character beyond ASCII.
+    """
+    escaped = decoded.encode(errors="replace")
+    kept = _STRAY_BYTE.sub(lambda byte: bytes.fromhex(byte[1].decode()), escaped).lower()
+    most_dropped = sum(byte > 0x7F for byte in kept)
+    end_of_path = iter(path.encode(errors="replace").lower()[-len(kept) - most_dropped :])
+    # `in` consumes the iterator, so this asks whether the bytes occur in the same order.
+    return all(byte in end_of_path for byte in kept)
 
 
 def encode(name: str, *, case_sense: bool) -> str:
-    """The id for `name`, before `shorten`."""
+    """The id for the file name `name`, before `shorten`. `case_sense` is the value of `CASE_SENSE_NAMES`."""
     pieces = []
     for character in name:
         if not character.isascii():
@@ -99,9 +118,9 @@ def encode(name: str, *, case_sense: bool) -> str:
 
 def shorten(name: str) -> str:
     """`name` as Doxygen writes it to disk: an over-long one ends in its own MD5."""
-    if len(name) < _LONGEST:
+    if len(name) < _HASHED_FROM_LENGTH:
         return name
-    return name[: _LONGEST - 32] + hashlib.md5(name.encode(), usedforsecurity=False).hexdigest()
+    return name[: _HASHED_FROM_LENGTH - 32] + hashlib.md5(name.encode(), usedforsecurity=False).hexdigest()
 
 
 def is_hashed(page: str) -> bool:
@@ -127,21 +146,24 @@ def is_other_id(page: str) -> bool:
 def split_listing(stem: str) -> tuple[str, bool]:
     """The page id in a file name without its extension, and whether that file is the source listing."""
     page = stem.removesuffix(_LISTING)
-    # `a__source` is the page of a file named `a_source`.
-    if page == stem or (len(page) - len(page.rstrip("_"))) % 2:
+    # `__` is an escaped underscore, so `a__source` is the page of a file named `a_source`.
+    splits_an_escape = (len(page) - len(page.rstrip("_"))) % 2 == 1
+    if page == stem or splits_an_escape:
         return stem, False
     return page, True
 
 
 @lru_cache(maxsize=1 << 16)
 def parse_link(href: str) -> Link:
-    """Read `$page.html` and `tagfile$page.html` from maps and dot files, and any ordinary address."""
+    """Where `href` leads. It is an ordinary address, or in maps and dot files `$page.html` or
+    `tagfile$page.html`.
+    """
     tag_file, _, target = href.strip().rpartition("$")
     address, anchor, _ = target.partition("#")
     name = unquote(address.rpartition("/")[2])
     page, listing = split_listing(name.partition(".")[0])
     own = None if tag_file else _OWN_ADDRESS.fullmatch(address)
-    return Link(page, own[1] if own else address, bool(own), listing, bool(anchor))
+    return Link(page, own[1] if own else address, own=bool(own), listing=listing, member=bool(anchor))
 
 
 def ends_with(path: str, suffix: str) -> bool:

@@ -8,16 +8,18 @@ from incgraph.readers.doxygen.model.pagenames import Link
 
 
 class Mention(NamedTuple):
-    """An `#include` line, or a file that has one."""
+    """A neighbour that a file's record names: a file that it includes, or one that includes it."""
 
-    name: str
-    link: Link | None
-    quoted: bool = True
+    name: str  # For an included file, as written in the `#include`.
+    link: Link | None  # None if Doxygen did not find the file, or gave it no page.
+    quoted: bool = True  # False for angle brackets.
 
 
 @dataclass
 class FileRecord:
-    page: str | None
+    """One file's path and direct neighbours. Only the XML gives `included_by` and `drawings`."""
+
+    page: str | None  # Its page id, or None if the document was renamed.
     path: str
     includes: list[Mention] = field(default_factory=list)
     included_by: list[Mention] = field(default_factory=list)

@@ -1,4 +1,8 @@
-"""Streams Doxygen's XML. Only the part of the tree that is being parsed is held in memory."""
+"""Reads Doxygen's XML: the *compound* that describes each file, and `index.xml`, which lists them all.
+
+One file can be hundreds of megabytes, mostly members and source listing. So it is streamed, and only the part
+of the tree that is being parsed is held in memory.
+"""
 
 import codecs
 import os
@@ -14,7 +18,7 @@ from incgraph import limits
 from incgraph.readers.doxygen.input.documents import (
     Document,
     Element,
-    Unreadable,
+    UnreadableDocumentError,
     mend,
     refuse_entities,
     text_of,
@@ -31,36 +35,46 @@ _MIDDLE = re.compile(rb"\n    <(?:incdepgraph|invincdepgraph|inner\w{1,9}|sectio
 _GRAPHS = ("incdepgraph", "invincdepgraph")
 
 
-class Contents(NamedTuple):
+class XmlContents(NamedTuple):
+    """What one XML document says about files. It says nothing if it describes a class or the like."""
+
     records: list[FileRecord]
     file_list: dict[str, str] | None  # The name of each file by its page id, if this is `index.xml`.
 
 
-def read_xml(document: Document, *, graphs: bool = False) -> Contents:
-    """With `graphs`, also the include graphs, which repeat what the other files' compounds state."""
+def read_xml(document: Document, *, graphs: bool = False) -> XmlContents:
+    """Read one document. If it is ill-formed, as with a `&` in a file's name, it is mended and read again.
+
+    With `graphs`, the records also get their include graphs, which repeat what other files' compounds state.
+    """
     document.check_size(limits.MAX_FILE_BYTES)
-    ends = None if graphs else _ends(document)
+    abridged = None if graphs else _without_middle(document)
     try:
-        return _read(ends or _chunks(document), None, document.stem, graphs)
+        return _read(abridged or _chunks(document), None, document.stem, graphs)
     except etree.XMLSyntaxError:
         try:
-            return _read(_mended(ends or _chunks(document)), "utf-8", document.stem, graphs)
+            return _read(_mended(abridged or _chunks(document)), "utf-8", document.stem, graphs)
         except etree.XMLSyntaxError as error:
-            raise Unreadable(f"ill-formed XML: {error.msg}") from error
+            raise UnreadableDocumentError(f"ill-formed XML: {error.msg}") from error
 
 
-def _ends(document: Document) -> list[bytes] | None:
-    """A file's compound without its members and listing, if it is laid out as Doxygen left it.
+def _without_middle(document: Document) -> list[bytes] | None:
+    """A file's compound without its members and listing, as one chunk for the parser.
 
-    The includes come first and the path last. Parsing what lies between took three quarters of the time.
+    The includes come first and the path last, and parsing what lies between took three quarters of the time.
+    Returns None unless the document is a single file's compound, indented as Doxygen left it.
     """
     with Path(document.location).open("rb") as stream:
         head = stream.read(_END_BYTES)
-        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _END_BYTES))
+        size = stream.seek(0, os.SEEK_END)
+        stream.seek(max(0, size - _END_BYTES))
         tail = stream.read()
-    middle, location = _MIDDLE.search(head), tail.rfind(b"\n    <location ")
-    is_alone = os.fsencode(f'{document.stem}" kind="file"') in head[:_FIRST_BYTES]
-    return [head[: middle.start()] + tail[location:]] if is_alone and middle and location >= 0 else None
+    is_single_file = os.fsencode(f'{document.stem}" kind="file"') in head[:_FIRST_BYTES]
+    middle = _MIDDLE.search(head)
+    location = tail.rfind(b"\n    <location ")
+    if not is_single_file or middle is None or location < 0:
+        return None
+    return [head[: middle.start()] + tail[location:]]
 
 
 def _chunks(document: Document) -> Iterator[bytes]:
@@ -70,17 +84,22 @@ def _chunks(document: Document) -> Iterator[bytes]:
 
 
 def _mended(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    held, started = "", False
-    for text in codecs.iterdecode(chunks, "utf-8-sig", errors="backslashreplace"):
-        text = held + text if started else text.lstrip()
+    """`chunks` as well-formed UTF-8, without the white space before the first tag."""
+    held = ""  # The end of the last chunk, if an entity may begin there and go on in the next.
+    started = False
+    for chunk in codecs.iterdecode(chunks, "utf-8-sig", errors="backslashreplace"):
+        text = held + chunk if started else chunk.lstrip()
         started = started or bool(text)
-        cut = text.rfind("&", -12)  # An entity may go on in the next piece.
-        text, held = (text, "") if cut < 0 else (text[:cut], text[cut:])
-        yield mend(text)
+        cut = text.rfind("&", -12)
+        if cut < 0:
+            cut = len(text)
+        held = text[cut:]
+        yield mend(text[:cut])
     yield mend(held)
 
 
-def _read(chunks: Iterable[bytes], encoding: str | None, stem: str, graphs: bool) -> Contents:
+def _read(chunks: Iterable[bytes], encoding: str | None, stem: str, graphs: bool) -> XmlContents:
+    """Parse `chunks`, and stop as soon as the document, named `stem`, proves to be about no file."""
     parser = etree.XMLPullParser(
         events=("start",),
         tag=("doxygen", "doxygenindex"),
@@ -90,7 +109,7 @@ def _read(chunks: Iterable[bytes], encoding: str | None, stem: str, graphs: bool
         remove_comments=True,
         remove_pis=True,
     )
-    harvest = _Harvest(graphs)
+    collector = _RecordCollector(graphs)
     root: Element | None = None
     fed = 0
     for chunk in chunks:
@@ -105,18 +124,22 @@ def _read(chunks: Iterable[bytes], encoding: str | None, stem: str, graphs: bool
                 break
             continue
         first = root.find("compounddef")
-        if first is not None and first.get("kind") != "file" and _page(first.get("id", "")) == stem:
-            return Contents([], None)
-        harvest.take(root, finished=False)
+        if first is not None and first.get("kind") != "file" and _page_id(first.get("id", "")) == stem:
+            return XmlContents([], None)
+        collector.take(root, finished=False)
     if root is None:
-        raise Unreadable("this is not Doxygen's XML")
+        raise UnreadableDocumentError("this is not Doxygen's XML")
     parser.close()
-    harvest.take(root, finished=True)
-    return Contents(harvest.records, harvest.index if root.tag == "doxygenindex" else None)
+    collector.take(root, finished=True)
+    return XmlContents(collector.records, collector.index if root.tag == "doxygenindex" else None)
 
 
-class _Harvest:
-    """Takes what matters from the finished parts of a growing tree, and deletes them."""
+class _RecordCollector:
+    """Takes the records from the finished parts of a tree that is still being parsed, and deletes those
+    parts.
+
+    An element is finished once it has a next sibling, or the document has ended.
+    """
 
     def __init__(self, graphs: bool) -> None:
         self.records: list[FileRecord] = []
@@ -126,35 +149,37 @@ class _Harvest:
 
     def take(self, root: Element, *, finished: bool) -> None:
         for compound in list(root):
-            whole = finished or compound.getnext() is not None
+            is_complete = finished or compound.getnext() is not None
             is_file = compound.get("kind") == "file"
             if is_file and compound.tag == "compounddef":
-                self._take_parts(compound, whole)
+                self._take_parts(compound, is_complete)
             elif is_file and (name := compound.find("name")) is not None:
-                self.index[_page(compound.get("refid", ""))] = text_of(name).strip()
-            if whole:
+                self.index[_page_id(compound.get("refid", ""))] = text_of(name).strip()
+            if is_complete:
                 root.remove(compound)
             else:
                 self._prune(compound)
 
-    def _take_parts(self, compound: Element, whole: bool) -> None:
+    def _take_parts(self, compound: Element, is_complete: bool) -> None:
+        """Add the finished children of a file's compound to its record, and close that at the end."""
         record = self._record
         for part in compound.iterchildren(*self._wanted):
-            if not whole and part.getnext() is None:
+            if not is_complete and part.getnext() is None:
                 break
             if part.tag == "compoundname":
                 record.path = record.path or text_of(part).strip()
             elif part.tag == "location":
                 record.path = part.get("file", "").strip() or record.path
             elif part.tag in _GRAPHS:
-                record.drawings.append(_drawing(part, _page(compound.get("id", ""))))
+                record.drawings.append(_drawing(part, _page_id(compound.get("id", ""))))
             else:
                 mention = Mention(text_of(part).strip(), _link(part), part.get("local") != "no")
-                (record.includes if part.tag == "includes" else record.included_by).append(mention)
-        if whole:
-            record.page = _page(compound.get("id", "")) or None
+                mentions = record.includes if part.tag == "includes" else record.included_by
+                mentions.append(mention)
+        if is_complete:
+            record.page = _page_id(compound.get("id", "")) or None
             if not record.path:
-                raise Unreadable("a file compound has no name")
+                raise UnreadableDocumentError("a file compound has no name")
             self.records.append(record)
             self._record = FileRecord(None, "")
 
@@ -167,17 +192,19 @@ class _Harvest:
                 break
 
 
-def _page(refid: str) -> str:
+def _page_id(refid: str) -> str:
+    """The page id in `refid`, without the folders of `CREATE_SUBDIRS`."""
     return refid.strip().rpartition("/")[2]
 
 
 def _link(element: Element | None) -> Link | None:
     if element is None or not (refid := element.get("refid", "").strip()):
         return None
-    return Link(_page(refid).partition(".")[0], f"{refid}.html", own=element.get("external") is None)
+    return Link(_page_id(refid).partition(".")[0], f"{refid}.html", own=element.get("external") is None)
 
 
 def _drawing(graph: Element, page: str) -> Drawing:
+    """The drawing for an `incdepgraph` or `invincdepgraph`. Its root is the node that links to `page`."""
     numbers: dict[str | None, int] = {}
     drawing = Drawing("", -1, {}, [], included_by=graph.tag == "invincdepgraph")
     edges = []

@@ -1,10 +1,14 @@
-"""Reads the graphs that Graphviz drew as SVG, plain or interactive."""
+"""Reads the graphs that Graphviz drew as SVG, plain or interactive.
+
+Each node and edge is a group whose `<title>` is `Node2` or `Node1->Node2`. No attribute gives the graph's
+direction, so that is read from where an arrowhead is drawn.
+"""
 
 import math
 import re
 
-from incgraph.readers.doxygen.input.documents import Element, Unreadable, parse_xml
-from incgraph.readers.doxygen.model.drawing import CUT_COLOURS, Box, Drawing
+from incgraph.readers.doxygen.input.documents import Element, UnreadableDocumentError, parse_xml
+from incgraph.readers.doxygen.model.drawing import TRUNCATED_COLOURS, Box, Drawing
 from incgraph.readers.doxygen.model.pagenames import parse_link
 
 _NODE = re.compile(r"Node(\d{1,9})")
@@ -14,6 +18,7 @@ _HREF = "{http://www.w3.org/1999/xlink}href"
 
 
 def read_svg(data: bytes) -> Drawing:
+    """The drawing in an SVG file. Its first node is the root."""
     name = ""
     boxes: dict[int, Box] = {}
     edges: list[tuple[int, int]] = []
@@ -32,15 +37,16 @@ def read_svg(data: bytes) -> Drawing:
         elif group.get("class") == "graph":
             name = text
     if any(end not in boxes for edge_ends in edges for end in edge_ends):
-        raise Unreadable("an edge ends at a node that the graph lacks")
+        raise UnreadableDocumentError("an edge ends at a node that the graph lacks")
     root = next(iter(boxes), 0)
-    return Drawing(
-        (boxes[root].label or "") if boxes and name in ("", "G") else name, root, boxes, edges, included_by
-    )
+    if boxes and name in ("", "G"):  # Old versions call every graph "G".
+        name = boxes[root].label or ""
+    return Drawing(name, root, boxes, edges, included_by)
 
 
 def _box(group: Element) -> Box:
-    link, label, cut = None, "", False
+    """The box for a node's group. A long label is wrapped into several `<text>` elements."""
+    link, label, truncated = None, "", False
     for element in group.iter("{*}a", "{*}text", "{*}polygon", "{*}polyline"):
         if element.tag.endswith("text"):
             label += element.text or ""
@@ -49,8 +55,8 @@ def _box(group: Element) -> Box:
             if element.get("target") in ("_parent", "_blank"):  # The project's own links have `_top`.
                 link = link._replace(own=False, address=href)
         else:
-            cut = cut or element.get("stroke") in CUT_COLOURS
-    return Box(link, label.replace("\xa0", " "), cut)
+            truncated = truncated or element.get("stroke") in TRUNCATED_COLOURS
+    return Box(link, label.replace("\xa0", " "), truncated)
 
 
 def _points_back(edge: Element) -> bool | None:

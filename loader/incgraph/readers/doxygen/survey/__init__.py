@@ -1,4 +1,8 @@
-"""Reads the documents into evidence: all sites in turn, and of each only as much as it takes."""
+"""Reads the documents into evidence, one site after another.
+
+A *site* is the output of one Doxygen run. `site` chooses which of its XML files and pages to read, `graphs`
+does the same for its include graphs, and `recorder` writes what they say into the evidence.
+"""
 
 import tempfile
 from collections.abc import Sequence
@@ -7,12 +11,16 @@ from pathlib import Path
 from incgraph.errors import FileError
 from incgraph.facts import Skipped
 from incgraph.readers.doxygen.infer.evidence import Evidence
-from incgraph.readers.doxygen.input.discovery import WHAT_LOADS, find_sites
+from incgraph.readers.doxygen.input.discovery import WHAT_LOADS, Site, find_sites
 from incgraph.readers.doxygen.survey.graphs import GraphReader
+from incgraph.readers.doxygen.survey.recorder import SiteRecorder
 from incgraph.readers.doxygen.survey.site import SiteReader
 from incgraph.readers.options import InputKind, ReadOptions
 
-_DIRECTIONS: dict[InputKind | None, bool] = {InputKind.INCLUDE_MAP: False, InputKind.INCLUDED_BY_MAP: True}
+_IS_INCLUDED_BY: dict[InputKind | None, bool] = {
+    InputKind.INCLUDE_MAP: False,
+    InputKind.INCLUDED_BY_MAP: True,
+}
 _NO_INCLUDES = "found no include graph, and no page or XML about a file"
 _HOW_TO_GET_THEM = (
     "Doxygen writes them with GENERATE_XML = YES, or with EXTRACT_ALL = YES and SHOW_FILES = YES."
@@ -21,36 +29,45 @@ _STEP = "Reading Doxygen output"
 
 
 def gather(paths: Sequence[Path], options: ReadOptions) -> Evidence:
+    """The evidence in all of `paths`. Raises `FileError` if no document at all could be used."""
     evidence = Evidence(inputs=[str(path) for path in paths])
     with tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
         sites = find_sites(paths, Path(scratch), options, evidence.skipped)
-        total = sum(len(site.documents) for site in sites)
-        done = 0
-
-        def tick() -> None:
-            nonlocal done
-            done += 1
-            options.progress(_STEP, min(done, total), total)
-
-        finished = 0
-        fruitful = set()
-        for number, site in enumerate(sites):
-            graphs = GraphReader(evidence, number, _DIRECTIONS.get(options.kind), overrides=total == 1)
-            before = evidence.used.total() + len(evidence.skipped)
-            SiteReader(evidence, number, site, graphs, tick).read()
-            if evidence.used.total() + len(evidence.skipped) > before:
-                fruitful.update(site.inputs)
-            done = finished = finished + len(site.documents)
-        options.progress(_STEP, total, total)
-
+        accounted_for = _read_sites(sites, evidence, options)
     if not evidence.used:
         raise _nothing_loaded(evidence)
-    barren = (path for path in paths if str(path) not in fruitful and path.is_dir())
-    evidence.skipped += [Skipped(str(path), _NO_INCLUDES) for path in barren]
+    for path in paths:
+        if str(path) not in accounted_for and path.is_dir():
+            evidence.skipped.append(Skipped(str(path), _NO_INCLUDES))
     return evidence
 
 
+def _read_sites(sites: list[Site], evidence: Evidence, options: ReadOptions) -> set[str]:
+    """Read `sites` into `evidence`. Returns the inputs of which a document was used or reported as broken."""
+    total = sum(len(site.documents) for site in sites)
+    done = 0
+
+    def count_document() -> None:
+        nonlocal done
+        done += 1
+        options.progress(_STEP, min(done, total), total)
+
+    accounted_for = set()
+    for number, site in enumerate(sites):
+        done_before = done
+        outcomes_before = evidence.used.total() + len(evidence.skipped)
+        recorder = SiteRecorder(evidence, number)
+        graphs = GraphReader(recorder, _IS_INCLUDED_BY.get(options.kind), user_overrides_name=total == 1)
+        SiteReader(site, recorder, graphs, count_document).read()
+        if evidence.used.total() + len(evidence.skipped) > outcomes_before:
+            accounted_for.update(site.inputs)
+        done = done_before + len(site.documents)  # Those that were not needed are done as well.
+    options.progress(_STEP, total, total)
+    return accounted_for
+
+
 def _nothing_loaded(evidence: Evidence) -> FileError:
+    """The error for a load that could use no document. It names the first one that failed, if any did."""
     failures = evidence.skipped + evidence.irrelevant
     if not failures:
         return FileError(evidence.inputs[0], f"{_NO_INCLUDES}\n{_HOW_TO_GET_THEM}\n{WHAT_LOADS}")
