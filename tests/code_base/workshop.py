@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from files import write
-from incgraph import graph
 from incgraph.facts import (
     EXTERNAL,
     ByEnding,
@@ -20,6 +19,7 @@ from incgraph.facts import (
     Root,
     Skipped,
 )
+from incgraph.graph import builder
 from incgraph.readers import code
 from incgraph.readers.options import ReadOptions
 
@@ -57,7 +57,7 @@ class Loaded:
 
     def opened(self, external: bool = False) -> dict[str, set[str]]:
         """What each source reaches in the graph: of the project's files, or of the others."""
-        built = graph.build(self.facts)
+        built = builder.build(self.facts)
         files, units = built.files, built.units
         onward = [[] for _ in files]
         for includer, included in built.topology.edges.pairs():
