@@ -169,10 +169,9 @@ def test_a_route_and_a_budget_count_only_what_one_unit_takes(project):
     )
     assert check(project, LAYERS).status == 0
     assert "deps is 2, over 1" in check(project, budget("deps", 1)).out
-    routes = project.graph.query(
-        "check-routes", {"starts": ["db/a.c", "ui/b.c"], "ends": ["ui/w.h"], "avoid": []}
-    )
-    assert [route["files"] for route in routes.rows] == [["ui/b.c", "core.h", "ui/w.h"]]
+    rule = '[[rule]]\nname = "r"\ntype = "forbidden"\nfrom = ["db/a.c", "ui/b.c"]\nto = "ui/w.h"\n'
+    rows = project.graph.check(project.write({"routes.toml": rule}) / "routes.toml").rows
+    assert [row["chain"] for row in rows] == [["ui/b.c", "core.h", "ui/w.h"]]
 
 
 def test_rules_and_baseline_come_from_the_projects_settings(project, monkeypatch):

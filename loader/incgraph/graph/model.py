@@ -9,10 +9,13 @@ from numpy.typing import NDArray
 
 from incgraph.facts import Effect, Known, Problem, Role
 from incgraph.facts.targets import TargetFact
+from incgraph.graph.routes import RouteEdge, RouteGraph
 from incgraph.graph.topology import Edges, Numbers, ReachCounts, Topology
+from incgraph.graph.transitive import variant_bits
 from incgraph.graph.variants import Variants
 
 UnitSet = NDArray[np.int32]  # Ranges of ids, as first, last, first, last and so on.
+NO_UNITS: UnitSet = np.empty(0, np.int32)
 
 
 class Mark(IntFlag):
@@ -128,6 +131,19 @@ class IncludeGraph:
 
     def has(self, effect: Effect) -> bool:
         return any(problem.effect is effect for problem in self.problems)
+
+    def route_graph(self) -> RouteGraph:
+        """All the edges by path, in the form in which chains are searched."""
+        paths = [file.path for file in self.files]
+        lines = self.includes.first_line.tolist()
+        is_probe = (self.includes.marks & Mark.PROBE != 0).tolist()
+        edges = []
+        for row, (includer, included) in enumerate(self.topology.edges.pairs()):
+            is_direct = row < len(lines)
+            skipped_by = variant_bits(self.units.skipped_by.get(row))
+            details = (lines[row] or None, is_probe[row]) if is_direct else (None, False)
+            edges.append(RouteEdge(paths[includer], paths[included], is_direct, skipped_by, *details))
+        return RouteGraph(edges, dict(zip(paths, self.units.variants, strict=False)))
 
 
 def unknown_sources(files: list[Node], units: Units) -> set[int]:

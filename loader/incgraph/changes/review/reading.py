@@ -156,7 +156,7 @@ class RangeReader:
         stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}
         # A scan is read sooner than it is fetched.
         if as_stored and part is None and self._build.options.exact and not stand_ins:
-            return RangeEnd(build(self._stored.facts()), overlay, {})
+            return RangeEnd(self._stored.graph(), overlay, {})
         lines = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
         wanted = frozenset(sources - absent | stand_ins.keys())
         keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}

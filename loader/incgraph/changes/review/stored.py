@@ -2,29 +2,13 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
 from incgraph.changes.review.versions import Overlay
-from incgraph.facts import (
-    EXTERNAL,
-    Compilation,
-    Fact,
-    File,
-    Include,
-    Known,
-    Opened,
-    Probe,
-    Reach,
-    Role,
-    Taken,
-    Timing,
-    UsesPrecompiled,
-    storable,
-)
-from incgraph.reports.report import Row
-from incgraph.store.read_back import read_sized_graph
+from incgraph.facts import Timing, storable
+from incgraph.graph.model import IncludeGraph
+from incgraph.store.read_back import read_graph, read_sized_graph
 from incgraph.store.schema import COUNTING
 from incgraph.store.snapshot import Snapshot
 from incgraph.workspace import staleness
@@ -69,41 +53,10 @@ class StoredEnd:
     def logged(self) -> list[Timing]:
         """Whole objects' times. A trace says nothing of a header that only another version reads."""
         units = self._ask("unit-list", traces=False) if self._info.timed else []
-        return [*_timings(units, [])]
+        # A stored unit holds only its share of the time, if several units make one object.
+        makers = Counter(unit["object"] for unit in units)
+        shares = {unit["object"]: unit["seconds"] for unit in units if unit["seconds"] is not None}
+        return [Timing(name, seconds * makers[name]) for name, seconds in shares.items()]
 
-    def facts(self) -> Iterator[Fact]:
-        # Traces name files by their place in Python's order of paths.
-        files = sorted(self._ask("facts"), key=lambda file: file["path"])
-        keys = {
-            file["path"]: EXTERNAL * file["external"] + file["path"].removeprefix(EXTERNAL) for file in files
-        }
-        for file in files:
-            key, units = keys[file["path"]], _bits(file["units"] or [])
-            role = Role(file["role"]) if file["role"] else None
-            yield File(key, file["kind"] == "source", file["bytes"], spelling=file["spelling"], role=role)
-            yield Opened(key, units)
-            for path, is_include, line, conditional, probe, taken in file["hops"]:
-                yield Include(key, keys[path], line, conditional) if is_include else Reach(key, keys[path])
-                if probe:
-                    yield Probe(key, keys[path])
-                yield Taken(key, keys[path], units if taken is None else _bits(taken))
-        unit_list = self._ask("unit-list", traces=True)
-        for unit in unit_list:
-            yield Compilation(unit["id"], keys[unit["source"]], unit["object"], Known[unit["known"].upper()])
-            if unit["precompiled"]:
-                yield UsesPrecompiled(unit["id"], keys[unit["precompiled"]])
-        yield from _timings(unit_list, [*keys.values()])
-
-
-def _timings(units: list[Row], keys_in_order: list[str]) -> Iterator[Timing]:
-    """Each object's whole time. A stored unit holds only its share, if several units make one object."""
-    makers = Counter(unit["object"] for unit in units)
-    for name, unit in {unit["object"]: unit for unit in units if unit["seconds"] is not None}.items():
-        trace = unit["trace"] and {
-            keys_in_order[at]: own * makers[name] / 1e6 for at, own in zip(*unit["trace"], strict=True)
-        }
-        yield Timing(name, unit["seconds"] * makers[name], trace)
-
-
-def _bits(ranges: list[int]) -> int:
-    return sum((2 << last) - (1 << first) for first, last in zip(ranges[::2], ranges[1::2], strict=True))
+    def graph(self) -> IncludeGraph:
+        return read_graph(self._snapshot)

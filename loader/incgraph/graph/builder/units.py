@@ -12,12 +12,11 @@ from incgraph.facts import Compilation, Known, Timing
 from incgraph.graph import variants
 from incgraph.graph.builder import openings
 from incgraph.graph.builder.openings import Openings
-from incgraph.graph.model import FileTimes, GraphUnit, Units, UnitSet
+from incgraph.graph.model import NO_UNITS, FileTimes, GraphUnit, Units, UnitSet
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology
 
 # Units are sorted by which of this many files they open, which bounds the sort's table.
 _SORTING_FILES = 1024
-_NO_UNITS = np.empty(0, np.int32)
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def _similar_first(by_name: list[int], opened: list[int]) -> list[int]:
 
 def _ranges(place: Numbers, units: int) -> UnitSet:
     if not units:
-        return _NO_UNITS
+        return NO_UNITS
     ids = np.sort(place[members(units)])
     [gaps] = (ids[1:] - ids[:-1] > 1).nonzero()
     ranges = np.empty(2 * len(gaps) + 2, np.int32)

@@ -1,10 +1,12 @@
-"""How files lead to each other: what one pulls in, by which chain, and in which cycles."""
+"""The reports `deps`, `why` and `cycles`."""
 
+from incgraph.graph.routes import RouteEdge
 from incgraph.prose import counted
 from incgraph.reports.files import resolve
 from incgraph.reports.report import Report, ReportContext, Row
-from incgraph.reports.routes.region import IncludesRegion, Step, within
+from incgraph.reports.routes.region import IncludesRegion, within
 
+# What the notes of `why` say of a hop that has one of these properties.
 _MARKS = {
     "by_ending": "is a match by ending: no search folder leads to its file, which is the only one whose "
     "path ends in the name as written. `load -I DIR` names the real folder.",
@@ -13,7 +15,7 @@ _MARKS = {
 
 
 def deps(context: ReportContext, /, file: str, *, depth: int | None = None, limit: int = 0) -> Report:
-    """What `file` pulls in, nearest first."""
+    """The transitive includes of `file`, nearest first."""
     [path] = resolve(context, file)
     if context.snapshot.info.variants == 1:
         rows = context.select("deps", limit, max_hops=depth, path=path)
@@ -43,16 +45,27 @@ def why(
     return context.report(("from", "to", "line", "evidence", "conditional", *marks), rows, limit, notes)
 
 
-def _hops(context: ReportContext, start: str, end: str, every: bool) -> list[Row]:
-    """The rows of the query `why`, or of `why-all`."""
+def _hops(context: ReportContext, start: str, end: str, all_routes: bool) -> list[Row]:
+    """The rows of the query `why` or `why-all`. With several variants, Python finds them sooner."""
     snapshot = context.snapshot
     if snapshot.info.variants == 1:
-        return snapshot.ask("why-all" if every else "why", start=start, end=end)
-    below = IncludesRegion(snapshot, [start])
-    steps = below.every_step(start, end) if every else below.shortest_chain(start, end)
-    rows = snapshot.ask("hops", pairs=[[step.includer, step.included] for step in steps])
-    by_step = {Step(row["from"], row["to"], row.pop("type")): row for row in rows}
-    return [by_step[step] for step in steps]
+        return snapshot.ask("why-all" if all_routes else "why", start=start, end=end)
+    region = IncludesRegion(snapshot, [start])
+    if all_routes:
+        edges = region.route_graph(direct_only=False).edges_on_routes(start, end)
+    else:
+        edges = _shortest_chain(region, start, end)
+    rows = snapshot.ask("hops", pairs=[[edge.includer, edge.included] for edge in edges])
+    row_of = {(row["from"], row["to"], row.pop("type") == "INCLUDES"): row for row in rows}
+    return [row_of[edge.includer, edge.included, edge.is_direct] for edge in edges]
+
+
+def _shortest_chain(region: IncludesRegion, start: str, end: str) -> list[RouteEdge]:
+    """A chain of direct includes is preferred, even if it is longer than one with an unknown part."""
+    for direct_only in (True, False):
+        if chains := region.route_graph(direct_only).shortest_chains([start], [end]):
+            return chains[0]
+    return []
 
 
 def cycles(context: ReportContext, /, *, limit: int = 0) -> Report:

@@ -1,79 +1,49 @@
-"""Routes in a graph of several variants: the server finds the files concerned, and one search here the rest.
+"""Transitive includers and includes in a graph of several variants.
 
-Cypher has no operations on bits, so a search that carries a set of variants is many times quicker in Python.
-A graph of one variant needs no such search, and the canned queries answer for it.
+There a route counts only if one variant of the build takes all of it. Cypher has no operations on bits, so a
+search that carries a set of variants is many times quicker in Python. The database therefore only cuts out
+the *region* that any route could touch, ignoring variants, and `graph.transitive` searches that.
+
+A graph of one variant needs none of this, and the canned queries answer for it.
 """
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from incgraph.graph import transitive
-from incgraph.graph.transitive import EVERY_VARIANT, Links, own_variants, variant_bits
+from incgraph.graph.routes import RouteEdge, RouteGraph
+from incgraph.graph.transitive import EVERY_VARIANT, own_variants, variant_bits
 from incgraph.reports.report import Row
 
 if TYPE_CHECKING:
     from incgraph.store.snapshot import Snapshot
 
-_DIRECT = ("INCLUDES",)
-_ANY = ("INCLUDES", "REACHES")
-
-
-class Step(NamedTuple):
-    """An edge of a route."""
-
-    includer: str
-    included: str
-    type: str  # INCLUDES, which sorts first, or REACHES.
-
 
 class _Region(ABC):
-    """The answer of the query `above` or `below`. A file is known by the server's id for it."""
+    """The files around some *origins*, as the query `above` or `below` gives them.
+
+    A file is known by the server's id for it. An edge leads from its `near` end, which is towards the
+    origins, to its `far` end.
+    """
 
     def __init__(self, snapshot: "Snapshot", query: str, paths: Sequence[str], depth: int | None) -> None:
         self._depth = depth
         [answer] = snapshot.ask(query, max_hops=depth, paths=paths)
         self._files: dict[int, Row] = {row["id"]: row for row in answer["files"]}
-        self._edges: list[Row] = answer["edges"]
-        self._ids = {row["path"]: file for file, row in self._files.items()}
-        self._origins = {self._ids[path] for path in paths if path in self._ids}
-
-    def _links(self, types: Sequence[str]) -> dict[int, list[tuple[int, int]]]:
-        links = defaultdict(list)
-        for group in self._edges:
-            if group["type"] in types:
-                skipped_by = variant_bits(group["skipped_by"])
-                for near, far in zip(group["near"], group["far"], strict=True):
-                    links[near].append((far, skipped_by))
-        return links
-
-    def _variants(self, file: int) -> int:
-        return own_variants(self._files[file]["variants"])
-
-    @abstractmethod
-    def _distances(self, types: Sequence[str]) -> dict[int, int]:
-        """The distance of each file that a real route of these types of edge joins to the origins."""
-
-    def _search(
-        self, types: Sequence[str], first: Mapping[int, int], counts: Callable[[int, int], bool]
-    ) -> dict[int, int]:
-        """Each file's least distance at which `counts` accepts the variants that get there."""
-        found: dict[int, int] = {}
-        end = None if self._depth is None else self._depth + 1
-        for distance, level in enumerate(islice(transitive.levels(self._links(types), first), end)):
-            for file, variants in level.items():
-                if file not in found and file not in self._origins and counts(file, variants):
-                    found[file] = distance
-        return found
+        self._edge_groups: list[Row] = answer["edges"]  # The edges of a group agree in type and `skipped_by`.
+        wanted = set(paths)
+        self._origins = {file for file, row in self._files.items() if row["path"] in wanted}
+        self._variants_of = cache(lambda file: own_variants(self._files[file]["variants"]))
 
     def nearest_first(self, *columns: str) -> list[Row]:
         """A row for each file on a real route. Its distance is None if direct includes do not lead there."""
-        direct = self._distances(_DIRECT)
-        has_reaches = any(group["type"] not in _DIRECT for group in self._edges)
-        found = self._distances(_ANY) if has_reaches else direct
+        direct = self._distances(direct_only=True)
+        has_reaches = any(group["type"] != "INCLUDES" for group in self._edge_groups)
+        found = self._distances(direct_only=False) if has_reaches else direct
         rows = [
             {column: self._files[file][column] for column in columns} | {"distance": direct.get(file)}
             for file in found
@@ -81,101 +51,79 @@ class _Region(ABC):
         return sorted(rows, key=by_distance)
 
     def hops(self) -> dict[str, int]:
-        """Each file's distance, where a route that the input does not show counts as one hop."""
-        return {self._files[file]["path"]: distance for file, distance in self._distances(_ANY).items()}
+        """Each file's distance by path, where a route that the input does not show counts as one hop."""
+        distances = self._distances(direct_only=False)
+        return {self._files[file]["path"]: distance for file, distance in distances.items()}
+
+    @abstractmethod
+    def _setting_out(self) -> Mapping[int, int]:
+        """The origins, each with the variants that the search starts with."""
+
+    @abstractmethod
+    def _is_real_route(self, file: int, variants: int) -> bool:
+        """Whether a route between the origins and `file` counts, if these variants take all of it."""
+
+    def _distances(self, direct_only: bool) -> dict[int, int]:
+        """The length of the shortest real route to each file but the origins."""
+        links = defaultdict(list)
+        for group in self._groups(direct_only):
+            skipped_by = variant_bits(group["skipped_by"])
+            for near, far in zip(group["near"], group["far"], strict=True):
+                links[near].append((far, skipped_by))
+        level_count = None if self._depth is None else self._depth + 1
+        found: dict[int, int] = {}
+        for distance, level in enumerate(islice(transitive.levels(links, self._setting_out()), level_count)):
+            for file, variants in level.items():
+                if file not in found and file not in self._origins and self._is_real_route(file, variants):
+                    found[file] = distance
+        return found
+
+    def _groups(self, direct_only: bool) -> Iterator[Row]:
+        return (group for group in self._edge_groups if group["type"] == "INCLUDES" or not direct_only)
 
 
 class IncludersRegion(_Region):
-    """The files that lead to some of `paths`, within `depth` hops."""
+    """The files that include some of `paths` transitively, within `depth` hops.
+
+    A route belongs to the file that it starts at, which this search meets last. So it sets out with every
+    variant, and asks at each includer whether one of that file's own is left.
+    """
 
     def __init__(self, snapshot: "Snapshot", paths: Sequence[str], depth: int | None = None) -> None:
         super().__init__(snapshot, "above", paths, depth)
 
-    def _distances(self, types: Sequence[str]) -> dict[int, int]:
-        variants_of = cache(self._variants)
+    def _setting_out(self) -> Mapping[int, int]:
+        return dict.fromkeys(self._origins, EVERY_VARIANT)
 
-        def is_own(file: int, variants: int) -> bool:
-            return variants == EVERY_VARIANT or bool(variants & variants_of(file))
-
-        return self._search(types, dict.fromkeys(self._origins, EVERY_VARIANT), is_own)
+    def _is_real_route(self, file: int, variants: int) -> bool:
+        return variants == EVERY_VARIANT or bool(variants & self._variants_of(file))
 
 
 class IncludesRegion(_Region):
-    """The files that `paths` lead to, within `depth` hops."""
+    """The files that `paths` include transitively, within `depth` hops."""
 
     def __init__(self, snapshot: "Snapshot", paths: Sequence[str], depth: int | None = None) -> None:
         super().__init__(snapshot, "below", paths, depth)
 
-    def _distances(self, types: Sequence[str]) -> dict[int, int]:
-        first = {file: self._variants(file) for file in self._origins}
-        return self._search(types, first, lambda file, variants: True)
+    def _setting_out(self) -> Mapping[int, int]:
+        return {file: self._variants_of(file) for file in self._origins}
 
-    def weights(self) -> dict[str, Row]:
-        """For each of `paths`: how many files it pulls in, and their bytes with its own."""
-        links = self._links(_ANY)
-        sizes = {file: row["bytes"] or 0 for file, row in self._files.items()}
-        weights = {}
-        for file in self._origins:
-            pulled = transitive.reached(links, {file: self._variants(file)})
-            expanded = sum(map(sizes.__getitem__, pulled))
-            weights[self._files[file]["path"]] = {"deps": len(pulled) - 1, "expanded": expanded}
-        return weights
+    def _is_real_route(self, file: int, variants: int) -> bool:
+        return True  # The search carries only the origins' own variants.
 
-    def shortest_chain(self, start: str, end: str) -> list[Step]:
-        """The first in order of paths. A chain of direct includes is preferred, even if it is longer."""
-        if end not in self._ids:
-            return []
-        first, last = self._ids[start], self._ids[end]
-        for types in _DIRECT, _ANY:
-            nearer: list[Mapping[int, int]] = []
-            for level in transitive.levels(_reversed(self._links(types)), {last: EVERY_VARIANT}):
-                if variants := level.get(first, 0) & self._variants(first):
-                    return self._descend(first, variants, nearer[::-1], types)
-                nearer.append(level)
-        return []
-
-    @cached_property
-    def _links_by_type(self) -> dict[str, Links[int]]:
-        return {type: self._links([type]) for type in _ANY}
-
-    def _steps(self, file: int, types: Sequence[str]) -> Iterator[tuple[Step, int, int]]:
-        """Each edge from `file`, with the file that it leads to and the variants that skip it."""
-        for type in types:
-            for onward, skipped_by in self._links_by_type[type].get(file, ()):
-                yield Step(self._files[file]["path"], self._files[onward]["path"], type), onward, skipped_by
-
-    def _descend(
-        self, file: int, variants: int, levels: list[Mapping[int, int]], types: Sequence[str]
-    ) -> list[Step]:
-        """Takes a step into each level, and keeps the variants that take all the steps so far."""
-        chain = []
-        for level in levels:
-            step, file, variants = min(
-                (step, onward, taking)
-                for step, onward, skipped_by in self._steps(file, types)
-                if (taking := variants & level.get(onward, 0) & ~skipped_by)
-            )
-            chain.append(step)
-        return chain
-
-    def every_step(self, start: str, end: str) -> list[Step]:
-        """The edges of all routes that leave `start` once and stop at `end`, nearest to `start` first."""
-        if end not in self._ids or start == end:
-            return []
-        first, last = self._ids[start], self._ids[end]
-        links: Links[int] = self._links(_ANY) | {last: []}
-        leading = transitive.reached(_reversed(links) | {first: []}, {last: EVERY_VARIANT}) | {first: 0}
-        distances: dict[Step, int] = {}
-        for distance, level in enumerate(transitive.levels(links, {first: self._variants(first)})):
-            for file in level.keys() - {last}:
-                for step, onward, skipped_by in self._steps(file, _ANY):
-                    if level[file] & leading.get(onward, 0) & ~skipped_by:
-                        distances.setdefault(step, distance)
-        return sorted(distances, key=lambda step: (distances[step], step))
+    def route_graph(self, direct_only: bool) -> RouteGraph:
+        """The region in the form in which chains are searched. It must have been fetched with no depth."""
+        path_of = {file: row["path"] for file, row in self._files.items()}
+        edges = []
+        for group in self._groups(direct_only):
+            is_direct, skipped_by = group["type"] == "INCLUDES", variant_bits(group["skipped_by"])
+            for near, far in zip(group["near"], group["far"], strict=True):
+                edges.append(RouteEdge(path_of[near], path_of[far], is_direct, skipped_by))
+        return RouteGraph(edges, {path_of[file]: self._files[file]["variants"] for file in self._origins})
 
 
 def within(rows: list[Row], depth: int | None) -> list[Row]:
-    """A file whose route is unknown cannot be said to lie within a depth."""
+    """The rows at no more than that distance. A file whose route is unknown is within no depth."""
     if depth is None:
         return rows
     return [row for row in rows if row["distance"] is not None and row["distance"] <= depth]
@@ -184,11 +132,3 @@ def within(rows: list[Row], depth: int | None) -> list[Row]:
 def by_distance(row: Row) -> tuple[bool, int | None, str]:
     """Sorts rows nearest first, and those whose route is unknown last."""
     return row["distance"] is None, row["distance"], row["path"]
-
-
-def _reversed(links: Links[int]) -> dict[int, list[tuple[int, int]]]:
-    back = defaultdict(list)
-    for file, steps in links.items():
-        for onward, skipped_by in steps:
-            back[onward].append((file, skipped_by))
-    return back
