@@ -1,6 +1,8 @@
 """A small project with a compile database, which can be fixed, built and run."""
 
 import json
+import os
+import select
 import shlex
 import subprocess
 
@@ -8,7 +10,7 @@ import pytest
 
 from files import write
 from incgraph.optimise.fix.planning.plan import CutPlan
-from incgraph.optimise.fix.planning.planner import Planner
+from incgraph.optimise.fix.planning.planner import CutPlanner
 
 COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 
@@ -68,6 +70,45 @@ class Checkout:
         subprocess.run(["git", "apply", self.patch], cwd=self.root, check=True)
 
 
+class FaultyGcc:
+    """A script that runs GCC, but can be told to misbehave. Its own file never changes, so that the results
+    which were cached for it stay valid."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        self.path = str(folder / "gcc")
+        self._fault, self._blocked, self._gate = folder / "fault", folder / "blocked", folder / "gate"
+        self.mend()
+        (folder / "gcc").write_text(f'#!/bin/sh\n. {self._fault}\nexec gcc "$@"\n')
+        (folder / "gcc").chmod(0o755)
+        os.mkfifo(self._blocked)
+        os.mkfifo(self._gate)
+        self.announcements = os.open(self._blocked, os.O_RDWR)
+
+    def fail(self, pattern, action):
+        """Runs the shell command `action` first, if the arguments match the shell pattern."""
+        self._fault.write_text(f'case "$*" in {pattern}) {action};; esac\n')
+
+    def block(self, pattern):
+        """Makes the matching compiles wait for a pipe to which nobody writes."""
+        self.fail(pattern, f"echo $$ > {self._blocked}; read line < {self._gate}")
+
+    def wait_until_blocked(self):
+        """Returns the id of a blocked process."""
+        assert select.select([self.announcements], [], [], 600)[0], "no compile was blocked"
+        return int(os.read(self.announcements, 1024).split()[0])
+
+    def mend(self):
+        self._fault.write_text("")
+
+
+@pytest.fixture
+def faulty_gcc(tmp_path):
+    compiler = FaultyGcc(tmp_path / "faulty")
+    yield compiler
+    os.close(compiler.announcements)
+
+
 @pytest.fixture
 def own_cache(endpoint, tmp_path, monkeypatch):
     monkeypatch.setenv("INCGRAPH_CACHE", str(tmp_path / "cache"))
@@ -86,4 +127,4 @@ def checkout(project, own_cache):
 @pytest.fixture
 def unplanned(monkeypatch):
     """Every cut starts as a plain removal, so that only the proof stands between it and the patch."""
-    monkeypatch.setattr(Planner, "plan", lambda self, draft, cut: CutPlan(cut))
+    monkeypatch.setattr(CutPlanner, "plan", lambda self, tree, cut: CutPlan(cut))

@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from incgraph.optimise.prover.assembly import Assembly
+from incgraph.optimise.prover.assembly.digests import Assembly
 
 pytestmark = pytest.mark.tools
 

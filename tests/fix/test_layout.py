@@ -2,20 +2,20 @@
 
 import pytest
 
-from incgraph.optimise.fix.edits import Declaration, Inclusion, Removal, written
-from incgraph.optimise.fix.source.edited_file import Original
+from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, RemovedInclude, apply_edits
+from incgraph.optimise.fix.source.edited_file import OriginalFile
 from incgraph.optimise.fix.source.outline import Outline
 
 
 def edited(case, *declarations):
     lines = [line.strip() for line in case.strip().split("\n")]
     old = [line for line in lines if not line.startswith("+")]
-    edits = [Removal("/p/a.cc", number) for number, line in enumerate(old, 1) if line.startswith("-#")]
-    edits += [Inclusion("/p/a.cc", "", line.split()[1], 1) for line in lines if line.startswith("+#")]
-    edits += [Declaration("/p/a.cc", *each) for each in declarations]
-    original = Original("/p/a.cc", "".join(line.removeprefix("-") + "\n" for line in old).encode())
+    edits = [RemovedInclude("/p/a.cc", number) for number, line in enumerate(old, 1) if line.startswith("-#")]
+    edits += [AddedInclude("/p/a.cc", "", line.split()[1], 1) for line in lines if line.startswith("+#")]
+    edits += [ForwardDeclaration("/p/a.cc", *each) for each in declarations]
+    original = OriginalFile("/p/a.cc", "".join(line.removeprefix("-") + "\n" for line in old).encode())
     expected = "".join(line.removeprefix("+") + "\n" for line in lines if not line.startswith("-"))
-    return written(original, edits), expected
+    return apply_edits(original, edits), expected
 
 
 @pytest.mark.parametrize(
@@ -68,8 +68,8 @@ def edited(case, *declarations):
     ],
 )
 def test_includes(case):
-    page, expected = edited(case)
-    assert page.content.decode() == expected
+    file, expected = edited(case)
+    assert file.content.decode() == expected
 
 
 @pytest.mark.parametrize(
@@ -100,13 +100,13 @@ def test_includes(case):
     ],
 )
 def test_declarations(case):
-    page, expected = edited(case, (("lib",), "B", "class B;"))
-    assert page.content.decode() == expected
+    file, expected = edited(case, (("lib",), "B", "class B;"))
+    assert file.content.decode() == expected
 
 
 def test_the_proof_reads_the_same_lines_under_their_old_numbers():
-    page, _ = edited("-#include <map>\n+#include <set>\n+#include <vector>\nint x;")
-    assert page.held_still == b"#include <set>\n#include <vector>\n#line 2\nint x;\n"
+    file, _ = edited("-#include <map>\n+#include <set>\n+#include <vector>\nint x;")
+    assert file.content_with_old_line_numbers == b"#include <set>\n#include <vector>\n#line 2\nint x;\n"
 
 
 @pytest.mark.parametrize(

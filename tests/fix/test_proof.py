@@ -74,9 +74,10 @@ def assert_changes_without_the_line(checkout):
 
 @pytest.mark.parametrize("case", SILENT)
 def test_a_cut_that_compiles_and_changes_the_program_is_rejected(either, unplanned, case):
+    """With one job, the compiles run in a fixed order and in one overlay, however busy the machine is."""
     either.load(program(*SILENT[case]), "-w")
-    row = either.fix("--limit", 1, "--exclude", "main.cc")[CUT]
-    assert row["verdict"] == "rejected" and "changes" in row["reason"]
+    row = either.fix("--limit", 1, "--exclude", "main.cc", "--jobs", 1)[CUT]
+    assert row["verdict"] == "rejected" and "changes" in row["reason"], row
     assert_changes_without_the_line(either)
 
 

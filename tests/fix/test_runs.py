@@ -1,15 +1,17 @@
 """What `fix` leaves alone, refuses and says, and how a run ends."""
 
+import math
 import os
 import signal
 import subprocess
 import sys
-import time
+from types import SimpleNamespace
 
 import pytest
 
 import incgraph
 from incgraph.errors import FileError
+from incgraph.optimise.prover import comparing
 
 pytestmark = pytest.mark.tools
 
@@ -151,32 +153,44 @@ def test_apply_refuses_a_file_that_changed_meanwhile(checkout, project):
     assert checkout.text("include/a.h") == mine
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "budget"])
-def test_an_early_end_leaves_a_patch_of_what_is_proved(checkout, tmp_path, ending):
-    """The compiler hangs on the second unit."""
-    compiler, hung = tmp_path / "gcc", tmp_path / "hung"
-    compiler.write_text(
-        f'#!/bin/sh\ncase "$*" in *slow.c*-S*) echo $$ > {hung}; sleep 600;; esac\nexec gcc "$@"\n'
-    )
-    compiler.chmod(0o755)
-    checkout.c = str(compiler)
-    checkout.load(FILES | {"include/b.h": "/* light */\n", "slow.c": '#include "b.h"\nint slow;\n'})
-    if ending == "budget":
-        checkout.fix("--limit", 1)  # So that the first cut takes no time.
-        rows = checkout.fix("--budget", 3, "--patch", checkout.patch)
-        assert rows["slow.c", "include/b.h"]["verdict"] == "untried"
-    else:
-        with subprocess.Popen(
-            [sys.executable, "-m", "incgraph", "fix", "--apply", "--patch", checkout.patch],
-            stdout=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
-        ) as process:
-            while not (hung.exists() and hung.read_text()) and process.poll() is None:
-                time.sleep(0.05)
+# The first batch cuts heavy.h, and the second needs slow.c.
+TWO_BATCHES = FILES | {"include/b.h": "/* light */\n", "slow.c": '#include "b.h"\nint slow;\n'}
+
+
+def test_the_end_of_the_budget_leaves_a_patch_of_what_is_proved(checkout, project, monkeypatch):
+    """The prover's clock stands still until one cut is proved, and then jumps past the deadline."""
+    clock = SimpleNamespace(monotonic=lambda: 0.0)
+    monkeypatch.setattr(comparing, "time", clock)
+
+    def watch(step, done, total):
+        if step.startswith("1 proved"):
+            clock.monotonic = lambda: math.inf
+
+    checkout.load(TWO_BATCHES)
+    with incgraph.connect(progress=watch) as database:
+        report = database.graph(project.name).fix(budget=3600, patch=checkout.patch)
+    [row] = [row for row in report.rows if row["from"] == "slow.c"]
+    assert (row["verdict"], row["reason"]) == ("untried", "the budget ended")
+    checkout.git_apply()
+    assert checkout.text("include/a.h") == "#pragma once\nenum { A };\n"
+
+
+def test_ctrl_c_leaves_a_patch_of_what_is_proved_and_no_compiler(checkout, faulty_gcc):
+    faulty_gcc.block("*slow.c*-S*")
+    checkout.c = faulty_gcc.path
+    checkout.load(TWO_BATCHES)
+    with subprocess.Popen(
+        [sys.executable, "-m", "incgraph", "fix", "--apply", "--patch", checkout.patch],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as process:
+        try:
+            compiler = faulty_gcc.wait_until_blocked()
+        finally:
             process.send_signal(signal.SIGINT)
-            assert b"Proved 1 cut" in process.communicate()[0] and process.returncode == 130
-        with pytest.raises(ProcessLookupError):
-            os.kill(int(hung.read_text()), 0)
+        assert b"Proved 1 cut" in process.communicate()[0] and process.returncode == 130
+    with pytest.raises(ProcessLookupError):
+        os.kill(compiler, 0)
     checkout.git_apply()
     assert checkout.text("include/a.h") == "#pragma once\nenum { A };\n"
 

@@ -1,4 +1,14 @@
-"""`fix`: a patch that makes the build read less, proved by the build's own compiler."""
+"""The `fix` command: a patch that makes the build read less, proved by the build's own compiler.
+
+A *cut* is the removal of one include line. Its *repairs* are the includes and forward declarations that other
+files then need. The function `fix` is the package's whole interface, and these are its parts:
+
+- `build` holds the files and what each unit includes, before and after edits; `edits` and `source` read and
+  change the text of one file.
+- `ranking` says what each cut could save, and `scope` which cuts and edits are allowed.
+- `planning` chooses the repairs, and `checks` asks the prover whether they leave the program the same.
+- `search` drives all that, `patch` writes the result, and `summary` reports it.
+"""
 
 import time
 from pathlib import Path
@@ -6,11 +16,10 @@ from pathlib import Path
 from incgraph.errors import InputError, readable
 from incgraph.optimise.fix import patch as patches
 from incgraph.optimise.fix import summary
-from incgraph.optimise.fix.build import Build, PatchedTree
+from incgraph.optimise.fix.build import PatchedTree, TracedBuild
 from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutSearch
-from incgraph.optimise.prover.compiler import CompileQueue
-from incgraph.optimise.prover.prover import OutOfTime, Prover
+from incgraph.optimise.prover import OutOfTime, Prover
 from incgraph.readers.builds import OpenBuild
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext
 from incgraph.store.schema import GraphInfo
@@ -20,6 +29,7 @@ from incgraph.workspace.load_options import LoadOptions
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 _HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
+_LONGEST_BUDGET = 1e9  # A thread cannot be told to wait for an infinite time.
 
 
 def fix(
@@ -31,64 +41,79 @@ def fix(
     jobs: int | None = None,
     limit: int | None = None,
 ) -> Report:
-    """Ctrl-C ends the search as the budget does, but sets `totals["interrupted"]` and applies nothing."""
+    """Tries up to `limit` cuts within `budget` seconds, and reports a verdict on each.
+
+    The proved edits are written to the file `patch` after each batch, and with `apply` into the project's
+    files at the end. Ctrl-C ends the search as the budget does, but sets `totals["interrupted"]` and applies
+    nothing.
+    """
     if limit is None:
         limit = 0 if budget is not None else RANKING_ROWS
-    if limit < 0 or (jobs is not None and jobs < 1) or (budget is not None and not budget >= 0):
+    is_bad_budget = budget is not None and not budget >= 0  # This catches NaN too.
+    if limit < 0 or is_bad_budget or (jobs is not None and jobs < 1):
         raise InputError("the limit and the budget cannot be negative, and there must be at least one job")
-    deadline = None if budget is None else time.monotonic() + min(budget, 1e9)
-    info, target = context.snapshot.info, None if patch is None else Path(patch)
-    opened = _open(info)
-    if target:
-        with readable(target):  # Not after an hour's work.
-            target.open("ab").close()
+    deadline = None if budget is None else time.monotonic() + min(budget, _LONGEST_BUDGET)
+    info = context.snapshot.info
+    opened = _open_fresh_build(info)
+    patch_file = None if patch is None else Path(patch)
+    if patch_file:
+        with readable(patch_file):  # A bad path is to show now, and not after an hour's work.
+            patch_file.open("ab").close()
 
-    def checkpoint(patched: PatchedTree) -> None:
-        if target:
-            patches.save(patched, target)
+    def save_patch(tree: PatchedTree) -> None:
+        if patch_file:
+            patches.save(tree, patch_file)
 
     context.progress("Reading the build", 0, None)
+    stop_reason = ""
+    interrupted = False
     with opened.tracer() as tracer:
-        build = Build(opened.project, opened.units, tracer)
+        build = TracedBuild(opened.project, opened.units, tracer)
         scope = EditScope(build, context.keeps)
-        stopped, interrupted = "", False
-        with CompileQueue(opened.project, build.originals, jobs or cores()) as compiler:
-            prover = Prover(build, scope, compiler, deadline)
+        with Prover(build.project, build.originals, jobs=jobs or cores(), deadline=deadline) as prover:
             search = CutSearch(build, scope, prover, limit, context.progress)
             try:
-                search.run(checkpoint)
+                search.run(checkpoint=save_patch)
             except OutOfTime:
-                stopped = "the budget ended"
+                stop_reason = "the budget ended"
             except KeyboardInterrupt:
-                stopped, interrupted = "interrupted", True
-    checkpoint(search.proved)
-    if stopped:
-        search.stop(stopped)
-    if applied := apply and not interrupted:
+                stop_reason = "interrupted"
+                interrupted = True
+    save_patch(search.proved)
+
+    notes = []
+    if stop_reason:
+        search.stop(stop_reason)
+        notes.append(f"Stopped early: {stop_reason}. Another run goes on from here.")
+    applied = apply and not interrupted
+    if applied:
         patches.apply(search.proved)
-    totals = summary.totals(build, search, compiler) | {"interrupted": interrupted}
-    notes = [f"Stopped early: {stopped}. Another run goes on from here."] * bool(stopped)
-    notes += summary.notes(build, search, totals, target, applied)
+    totals = summary.totals(build, search, prover.counts) | {"interrupted": interrupted}
+    notes += summary.notes(build, search, totals, patch_file, applied)
     rows = [summary.row(build, scope, outcome) for outcome in search.outcomes.values()]
-    columns = [key for key in summary.COLUMNS if key != "reason" or any(row[key] for row in rows)]
-    return Report(info.name, info.complete, columns, rows, notes, totals, truncated=search.has_more())
+    return Report(
+        info.name, info.complete, summary.columns(rows), rows, notes, totals, truncated=search.has_more()
+    )
 
 
-def _open(info: GraphInfo) -> OpenBuild:
-    recipe = LoadOptions.of(info)
-    lacking = InputError(f'the graph "{info.name}" has no compile commands, which `fix` runs\n{_HOW_TO_LOAD}')
-    if not recipe or not info.root:
-        raise lacking
+def _open_fresh_build(info: GraphInfo) -> OpenBuild:
+    """Opens the build from which a graph was loaded. A graph that is stale or has no commands is refused."""
+    load_options = LoadOptions.of(info)
+    no_commands = InputError(
+        f'the graph "{info.name}" has no compile commands, which `fix` runs\n{_HOW_TO_LOAD}'
+    )
+    if not load_options or not info.root:
+        raise no_commands
     if changed := staleness.check(info).changed:
-        more = f" and {len(changed) - 1:,} more" * (len(changed) > 1)
+        more = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
         raise InputError(
             f'the graph "{info.name}" is stale: {changed[0]}{more} changed since the load\n'
-            f"Load it again: incgraph load {' '.join(recipe.paths)}"
+            f"Load it again: incgraph load {' '.join(load_options.paths)}"
         )
     try:
         opened = open_stored_build(info, exact=True)
     except NoCodeError as error:
-        raise lacking from error
+        raise no_commands from error
     if not opened.units:
-        raise lacking
+        raise no_commands
     return opened

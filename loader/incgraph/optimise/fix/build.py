@@ -1,148 +1,189 @@
-"""The build as it is, and as it would be after some edits. Nothing here runs a compile or writes a file."""
+"""The build as it is, and as it would be after some edits.
+
+Edits live in memory, and units are followed through them as an overlay. Nothing here writes a file. A unit
+goes by its *number*, which is its index in `TracedBuild.units`.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
+from typing import NamedTuple
 
 from incgraph.build.units import TranslationUnit
 from incgraph.files.project import Project
 from incgraph.optimise.fix.by_name import IncludesByName
-from incgraph.optimise.fix.edits import Edit, written
-from incgraph.optimise.fix.reach import TracedIncludes
-from incgraph.optimise.fix.source.edited_file import EditedFile, Original
-from incgraph.optimise.fix.source.originals import Originals
+from incgraph.optimise.fix.edits import Edit, apply_edits
+from incgraph.optimise.fix.include_graph import TracedIncludes, taken_lines
+from incgraph.optimise.fix.source.edited_file import EditedFile, OriginalFile
 from incgraph.optimise.fix.source.outline import Outline
+from incgraph.optimise.prover import OriginalContents
 from incgraph.preprocess.syntax import scan
 from incgraph.preprocess.tracer import Tracer, UnitIncludes
 
 
-class Build:
+class UntracedUnit(NamedTuple):
+    """A unit whose includes could not be followed: it has an error, or its compiler crashed or timed out."""
+
+    number: int
+    cause: str
+
+
+class TracedBuild:
+    """A build's translation units, with what each includes before any edit, and the files that they read."""
+
     def __init__(self, project: Project, units: list[TranslationUnit], tracer: Tracer) -> None:
         self.project = project
         self.units = units
         self.tracer = tracer
-        self.originals = Originals()
-        self.sources: defaultdict[str, list[int]] = defaultdict(list)  # With their places in `units`.
+        self.units_of_source: dict[str, list[int]] = {}
         for number, unit in enumerate(units):
-            self.sources[unit.source].append(number)
-        self.original = cache(lambda path: Original(path, self.originals.read(path)))
-        self.outline = cache(Outline)
-        self.listed = set(project.files(project.root))  # Those that git does not ignore.
+            self.units_of_source.setdefault(unit.source, []).append(number)
+        self.originals = OriginalContents(command="fix")
+        self.original = cache(lambda path: OriginalFile(path, self.originals.read(path)))
+        self.outline_of_content = cache(Outline)
+        self.project_files = set(project.files(project.root))  # Those that git does not ignore.
+
         traces = tracer.trace(units, {})
-        opened = {path for trace in traces for path in trace.files if project.holds(path)}
-        self.by_name = IncludesByName(self.listed | opened)
+        opened_in_project = {path for trace in traces for path in trace.files if project.holds(path)}
+        self.by_name = IncludesByName(self.project_files | opened_in_project)
         for unit, trace in zip(units, traces, strict=True):
-            if trace.failure:
-                trace.files.update(self.by_name.below(unit.source))  # It must still block its cuts.
-        self.base = PatchedTree(self, {}, {}, traces)
-        self.files = {path for trace in self.base.traces for path in trace.files}
-        for path in self.files:  # Now, so that a later change on disk is noticed.
+            if trace.failure:  # It could not be followed, and must still block the cuts that may affect it.
+                trace.files.update(self.by_name.transitive_includes(unit.source))
+        self.unpatched = PatchedTree(self, {}, {}, traces)
+        self.opened_files = {path for trace in traces for path in trace.files}
+        for path in self.opened_files:  # They are read now, so that a later change on disk is noticed.
             self.originals.read(path)
 
     @cached_property
     def spellings(self) -> dict[str, list[tuple[str, str]]]:
-        """For each file, the project's files that include it under no condition, and how they spell it."""
+        """For each file, the project's files that include it unconditionally, and how each spells it."""
 
         @cache
-        def certain(path: str) -> set[tuple[int, str]]:
+        def unconditional_includes(path: str) -> set[tuple[int, str]]:
             includes = scan(self.originals.read(path), path).includes
-            return {(line, spelling) for line, spelling, doubted, _ in includes if not doubted}
+            return {(line, spelling) for line, spelling, conditional, _ in includes if not conditional}
 
-        found: defaultdict[str, list[tuple[str, str]]] = defaultdict(list)
-        for includer, line, spelling, included in {
-            step[:4] for each in self.base.traces for step in each.steps
-        }:
-            if isinstance(includer, str) and isinstance(included, str) and self.project.holds(includer):
-                found[included] += [(includer, spelling)] * ((line, spelling) in certain(includer))
-        return {path: sorted(uses) for path, uses in found.items() if uses}
+        spellings = defaultdict(list)
+        for includer, line, spelling, included in taken_lines(self.unpatched.traces):
+            if self.project.holds(includer) and (line, spelling) in unconditional_includes(includer):
+                spellings[included].append((includer, spelling))
+        return {path: sorted(uses) for path, uses in spellings.items()}
 
     @cached_property
-    def angled(self) -> dict[str, set[str]]:
-        """The files outside the project that each `<name>` leads to."""
-        found = defaultdict(set)
-        for step in {step for trace in self.base.traces for step in trace.steps}:
+    def system_headers(self) -> dict[str, set[str]]:
+        """For each included name, such as `vector`, the files outside the project that it leads to."""
+        headers = defaultdict(set)
+        for step in {step for trace in self.unpatched.traces for step in trace.steps}:
             if isinstance(step.included, str) and not self.project.holds(step.included):
-                found[step.spelling[1:-1]].add(step.included)
-        return dict(found)
+                headers[step.spelling[1:-1]].add(step.included)
+        return dict(headers)
 
 
 class PatchedTree:
+    """The project's files after some edits, and what each unit then includes. It never changes once made."""
+
     def __init__(
         self,
-        build: Build,
+        build: TracedBuild,
         edits: Mapping[str, tuple[Edit, ...]],
-        pages: Mapping[str, EditedFile],
+        edited_files: Mapping[str, EditedFile],
         traces: list[UnitIncludes],
     ) -> None:
         self.build = build
-        self.edits = edits
-        self.pages = pages
-        self.traces = traces
-        self.contents = {path: page.content for path, page in pages.items()}
+        self.edits = edits  # By path, as are `edited_files` and `contents`.
+        self.edited_files = edited_files
+        self.contents = {path: file.content for path, file in edited_files.items()}
+        self.traces = traces  # By the unit's number.
 
-    def after(self, edits: Iterable[Edit]) -> "PatchedTree":
-        build, changed = self.build, dict[str, tuple[Edit, ...]]()
+    def with_edits(self, edits: Iterable[Edit]) -> "PatchedTree":
+        """Returns this tree with further edits. Only the units that read an edited file are traced again."""
+        build = self.build
+        changed: dict[str, tuple[Edit, ...]] = {}  # All the edits, old and new, of each file that gets one.
         for edit in edits:
-            changed[edit.path] = (*changed.get(edit.path, self.edits.get(edit.path, ())), edit)
-        pages = {path: written(build.original(path), each) for path, each in changed.items()}
-        patched = PatchedTree(build, {**self.edits, **changed}, {**self.pages, **pages}, self.traces.copy())
-        numbers = self.reading(changed)
-        traces = build.tracer.trace([build.units[number] for number in numbers], patched.contents)
-        for number, trace in zip(numbers, traces, strict=True):
-            # A unit that only its compiler can follow is counted as it was, and compiled all the same.
-            failure = trace.failure or self.traces[number].failure
-            patched.traces[number] = (
-                UnitIncludes([], self.traces[number].files, failure) if failure else trace
-            )
-        return patched
+            earlier = changed.get(edit.path, self.edits.get(edit.path, ()))
+            changed[edit.path] = (*earlier, edit)
+        files = {path: apply_edits(build.original(path), changed[path]) for path in changed}
+        tree = PatchedTree(
+            build, {**self.edits, **changed}, {**self.edited_files, **files}, self.traces.copy()
+        )
 
-    def reading(self, paths: Iterable[str]) -> list[int]:
-        """The units that open any of `paths`, or did."""
+        numbers = self.units_reading(changed)
+        traces = build.tracer.trace([build.units[number] for number in numbers], tree.contents)
+        for number, trace in zip(numbers, traces, strict=True):
+            if failure := trace.failure or self.traces[number].failure:
+                # A unit that cannot be followed is counted as it was. It is compiled all the same.
+                tree.traces[number] = UnitIncludes([], self.traces[number].files, failure)
+            else:
+                tree.traces[number] = trace
+        return tree
+
+    def units_reading(self, paths: Iterable[str]) -> list[int]:
+        """Returns the units that open any of `paths`, in this tree or before any edit."""
         wanted = set(paths)
         return [
             number
-            for number, (now, before) in enumerate(zip(self.traces, self.build.base.traces, strict=True))
+            for number, (now, before) in enumerate(zip(self.traces, self.build.unpatched.traces, strict=True))
             if not (wanted.isdisjoint(now.files) and wanted.isdisjoint(before.files))
         ]
 
     @cached_property
-    def reach(self) -> TracedIncludes:
+    def graph(self) -> TracedIncludes:
         return TracedIncludes(self.traces)
 
     def content(self, path: str) -> bytes:
         return self.contents[path] if path in self.contents else self.build.originals.read(path)
 
     def outline(self, path: str) -> Outline:
-        return self.build.outline(self.content(path))
+        return self.build.outline_of_content(self.content(path))
 
     def original_line(self, path: str, line: int) -> int | None:
-        """None if an edit wrote it."""
-        return self.pages[path].lines[line - 1].number if path in self.pages else line
+        """Returns the number that a line had before the edits, or None if an edit added it."""
+        if path not in self.edited_files:
+            return line
+        return self.edited_files[path].lines[line - 1].number
 
-    def files_of(self, source: str) -> set[str]:
-        """The files that its units read. They do not read those of a precompiled header."""
-        read = (self.traces[number].files - self.precompiled(number) for number in self.build.sources[source])
-        return {source}.union(*read)
+    def expanded_size(self) -> int:
+        """Returns the bytes that all sources read, system headers included."""
+        return sum(self._size_of(self._files_read_by(source)) for source in self.build.units_of_source)
 
-    def precompiled(self, number: int) -> set[str]:
-        """The files that a unit gets from its precompiled header, as long as its source includes that."""
+    def saving_over(self, before: "PatchedTree") -> int:
+        """Returns how much smaller the expanded size is than in `before`.
+
+        It is 0 unless the sources shed headers: that they are each one line shorter is no gain.
+        """
+        saved = 0
+        shed = 0  # The same by the files' original sizes, which leaves out the edited lines themselves.
+        for source, numbers in self.build.units_of_source.items():
+            if all(self.traces[number] is before.traces[number] for number in numbers):
+                continue
+            old, new = before._files_read_by(source), self._files_read_by(source)
+            saved += before._size_of(old) - self._size_of(new)
+            shed += self.build.unpatched._size_of(old - new) - self.build.unpatched._size_of(new - old)
+        return max(saved, 0) if shed > 0 else 0
+
+    def newly_untraced(self, before: "PatchedTree") -> UntracedUnit | None:
+        """Returns a unit that could be followed in `before` and cannot here, so its saving is unknown."""
+        for number, (now, earlier) in enumerate(zip(self.traces, before.traces, strict=True)):
+            if now.failure and not earlier.failure:
+                return UntracedUnit(number, now.failure)
+        return None
+
+    def _size_of(self, files: Iterable[str]) -> int:
+        return sum(len(self.content(path)) for path in files)
+
+    def _files_read_by(self, source: str) -> set[str]:
+        """Returns the files that the source's units read. They do not read those of a precompiled header."""
+        files = {source}
+        for number in self.build.units_of_source[source]:
+            files |= self.traces[number].files - self._precompiled_files(number)
+        return files
+
+    def _precompiled_files(self, number: int) -> set[str]:
+        """Returns the files that a unit gets from its precompiled header, while its source includes that."""
         unit = self.build.units[number]
         if unit.precompiled is None:
             return set()
-        reach = TracedIncludes([self.traces[number]])
-        return reach.below(unit.precompiled) if unit.precompiled in reach.includes[unit.source] else set()
-
-    def size(self) -> int:
-        """The expanded size of all sources."""
-        return sum(len(self.content(path)) for source in self.build.sources for path in self.files_of(source))
-
-    def saving(self, before: "PatchedTree") -> int:
-        """0 unless the sources read fewer headers: a line less in each of them is no gain."""
-        saved = in_headers = 0
-        for source, numbers in self.build.sources.items():
-            if any(self.traces[number] is not before.traces[number] for number in numbers):
-                for sign, patched in ((1, before), (-1, self)):
-                    files = patched.files_of(source)
-                    saved += sign * sum(len(patched.content(path)) for path in files)
-                    in_headers += sign * sum(len(self.build.originals.read(path)) for path in files)
-        return max(saved, 0) if in_headers > 0 else 0
+        graph = TracedIncludes([self.traces[number]])
+        if unit.precompiled not in graph.includes[unit.source]:
+            return set()
+        return graph.transitive_includes(unit.precompiled)

@@ -1,12 +1,13 @@
-"""The includes of files that no trace shows, in every branch.
+"""Guesses the includes of a file that no unit could be followed into, such as a source for another platform.
 
-With no search path to go by, a name stands for every file whose path ends in it. That can only add to the
-files that are checked or named.
+There is no include path to go by, so `#include "net/log.h"` stands for every file whose path ends in
+`/net/log.h`, and every `#if` branch counts. A wrong guess only adds to the files that are checked or named.
 """
 
 import os
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 
 from incgraph.errors import InputError
 from incgraph.files.disk import parent
@@ -15,26 +16,31 @@ from incgraph.graph.transitive import closure
 from incgraph.preprocess.syntax import scan
 
 
-class IncludesByName(dict[str, list[str]]):
-    """Reads each file when it is first looked up."""
+class IncludesByName:
+    """Matches includes against the given files. It reads each includer when it is first asked about."""
 
     def __init__(self, files: Iterable[str]) -> None:
-        self._by_name = defaultdict(list)
+        self._files_named = defaultdict(list)
         for path in files:
-            self._by_name[os.path.basename(path)].append(path)
+            self._files_named[os.path.basename(path)].append(path)
+        self.includes = cache(self._includes)
 
-    def __missing__(self, path: str) -> list[str]:
-        found = self[path] = []
+    def _includes(self, path: str) -> list[str]:
         try:
             includes = scan(read_bytes(path), path).includes
         except InputError:
-            return found
-        for name in (spelling[1:-1] for _, spelling, _, _ in includes):
-            alike = self._by_name.get(os.path.basename(name), [])
-            beside = os.path.normpath(os.path.join(parent(path), name))
-            ending = "/" + name.rpartition("../")[2]
-            found += [beside] if beside in alike else [other for other in alike if other.endswith(ending)]
-        return found
+            return []
+        return [match for _, spelling, _, _ in includes for match in self._matches(path, spelling[1:-1])]
 
-    def below(self, path: str) -> set[str]:
-        return closure([path], self.__getitem__)
+    def _matches(self, includer: str, name: str) -> list[str]:
+        """A file at that path from the includer's own folder is the only match."""
+        namesakes = self._files_named.get(os.path.basename(name), [])
+        beside_includer = os.path.normpath(os.path.join(parent(includer), name))
+        if beside_includer in namesakes:
+            return [beside_includer]
+        ending = "/" + name.rpartition("../")[2]
+        return [path for path in namesakes if path.endswith(ending)]
+
+    def transitive_includes(self, path: str) -> set[str]:
+        """Returns `path` and all that it may include, directly or not."""
+        return closure([path], self.includes)

@@ -1,4 +1,4 @@
-"""Writes a draft out: as a patch for `git apply`, or into the files themselves."""
+"""Writes a patched tree out: as a patch for `git apply`, or into the files themselves."""
 
 import difflib
 import os
@@ -11,19 +11,29 @@ from incgraph.optimise.fix.build import PatchedTree
 from incgraph.optimise.fix.source.edited_file import split_lines
 from incgraph.vcs.top_level import git_top_level
 
+# Git writes these bytes of a path as octal escapes: control characters, the quote and the backslash.
+_ESCAPED_BYTES = frozenset([*range(32), 127, *b'"\\'])
+
 
 def base_folder(root: str) -> str:
-    """What a patch's paths start from. Within a repository, git takes them from its top."""
+    """Returns the folder at which a patch's paths start. In a repository, git takes them from its top."""
     return git_top_level(root) or root
 
 
-def as_patch(patched: PatchedTree) -> bytes:
-    base, lines = base_folder(patched.build.project.root), []
-    for path, content in sorted(patched.contents.items()):
-        old, new = (_quoted(f"{side}/{os.path.relpath(path, base)}") for side in "ab")
-        before = split_lines(patched.build.originals.read(path))
-        hunks = list(difflib.diff_bytes(difflib.unified_diff, before, split_lines(content)))[2:]
-        if hunks:
+def save(tree: PatchedTree, patch_file: Path) -> None:
+    with readable(patch_file):
+        patch_file.write_bytes(_as_patch(tree))
+
+
+def _as_patch(tree: PatchedTree) -> bytes:
+    base = base_folder(tree.build.project.root)
+    lines = []
+    for path, content in sorted(tree.contents.items()):
+        before = split_lines(tree.build.originals.read(path))
+        diff = list(difflib.diff_bytes(difflib.unified_diff, before, split_lines(content)))
+        if hunks := diff[2:]:  # Without difflib's own two lines of file names.
+            relative = os.path.relpath(path, base)
+            old, new = _quoted(f"a/{relative}"), _quoted(f"b/{relative}")
             lines += [b"diff --git %b %b\n" % (old, new), b"--- %b\n" % old, b"+++ %b\n" % new, *hunks]
     return b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
@@ -31,28 +41,25 @@ def as_patch(patched: PatchedTree) -> bytes:
 
 
 def _quoted(path: str) -> bytes:
+    """Returns the path as git reads it in a patch."""
     name = os.fsencode(path)
-    escaped = b"".join(
-        b"%c" % byte if 32 <= byte != 127 and byte not in b'"\\' else b"\\%03o" % byte for byte in name
-    )
-    return name if escaped == name and b" " not in name else b'"%b"' % escaped
+    if _ESCAPED_BYTES.isdisjoint(name) and b" " not in name:
+        return name
+    return b'"%b"' % b"".join(b"\\%03o" % byte if byte in _ESCAPED_BYTES else b"%c" % byte for byte in name)
 
 
-def save(patched: PatchedTree, target: Path) -> None:
-    with readable(target):
-        target.write_bytes(as_patch(patched))
+def apply(tree: PatchedTree) -> None:
+    """Replaces the edited files, unless a file on which the proof rests has changed since.
 
-
-def apply(patched: PatchedTree) -> None:
-    """Every new text is on disk before the first file is replaced, so a full disk changes none."""
-    originals = patched.build.originals
-    originals.refuse_changed(
-        path for at in patched.reading(patched.contents) for path in patched.traces[at].files
-    )
+    Every new text is on disk before the first file is replaced, so a full disk changes none.
+    """
+    originals = tree.build.originals
+    for number in tree.units_reading(tree.contents):
+        originals.refuse_if_changed(tree.traces[number].files)
     staged = {}
     try:
-        for path, content in patched.contents.items():
-            originals.refuse_other_content(path)
+        for path, content in tree.contents.items():
+            originals.refuse_if_content_differs(path)
             with readable(path), tempfile.NamedTemporaryFile(dir=Path(path).parent, delete=False) as file:
                 staged[path] = Path(file.name)
                 file.write(content)

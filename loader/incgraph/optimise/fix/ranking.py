@@ -1,65 +1,88 @@
-"""What each include line of a draft would save if it went with no repair: the most that it can save."""
+"""Counts what each include line would save if it were removed with no repair.
+
+That gross saving is the size of the files that a source gets through this line alone, summed over all
+sources. It is an upper bound on the line's net gain, which is why the search takes cuts in this order.
+"""
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from incgraph.graph.dominators import saved_by_each
 from incgraph.optimise.fix.build import PatchedTree
+from incgraph.optimise.fix.include_graph import TakenLine, taken_lines
 from incgraph.preprocess.tracer import UnitIncludes
 
 
 class Cut(NamedTuple):
+    """An include line that might be removed."""
+
     includer: str
     line: int  # In the original file.
     included: str
-    spelling: str
+    spelling: str  # With its quotes or angle brackets.
+
+    @property
+    def location(self) -> tuple[str, int]:
+        return self.includer, self.line
+
+
+class _RankedSource(NamedTuple):
+    traces: list[UnitIncludes]
+    savings: dict[Cut, int]
 
 
 class CutRanking:
-    """Only the sources that an edit touched are ranked again."""
+    """Keeps the savings up to date from one tree to the next, by counting again only the affected sources."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[list[UnitIncludes], dict[Cut, int]]] = {}
+        self._sources: dict[str, _RankedSource] = {}
         self._total: Counter[Cut] = Counter()
 
-    def savings(self, patched: PatchedTree) -> dict[Cut, int]:
-        for source, numbers in patched.build.sources.items():
-            traces = [patched.traces[number] for number in numbers]
-            known, old = self._known.get(source, ([], {}))
-            if list(map(id, known)) != list(map(id, traces)):
-                self._known[source] = traces, (new := _savings(patched, source, traces))
-                self._total.subtract(old)
-                self._total.update(new)
-        return +self._total
+    def gross_savings(self, tree: PatchedTree) -> dict[Cut, int]:
+        """Returns the bytes for each of the project's lines that saves any."""
+        for source, numbers in tree.build.units_of_source.items():
+            traces = [tree.traces[number] for number in numbers]
+            earlier = self._sources.get(source)
+            if earlier:
+                # Trees share the trace of a unit that no edit between them affects.
+                if all(old is new for old, new in zip(earlier.traces, traces, strict=True)):
+                    continue
+                self._total.subtract(earlier.savings)
+            savings = _savings_of_source(tree, source, traces)
+            self._sources[source] = _RankedSource(traces, savings)
+            self._total.update(savings)
+        return {cut: saved for cut, saved in self._total.items() if saved > 0}
 
 
-def _savings(patched: PatchedTree, source: str, traces: list[UnitIncludes]) -> dict[Cut, int]:
-    """What the source loses with each line, less what its precompiled header loses, which it never read."""
-    steps = {step[:4] for trace in traces for step in trace.steps}
-    saved = _dominated(patched, source, steps)
-    headers = {patched.build.units[number].precompiled for number in patched.build.sources[source]}
-    if None not in headers:
-        held = [step for step in steps if step[0] != source or step[3] in headers]
-        for cut, size in _dominated(patched, source, held).items():
-            saved[cut] = saved.get(cut, 0) - size
-    return saved
+def _savings_of_source(tree: PatchedTree, source: str, traces: list[UnitIncludes]) -> dict[Cut, int]:
+    """Returns what the source loses with each line. It never read its precompiled header's files."""
+    includes = taken_lines(traces)
+    savings = _savings(tree, source, includes)
+    precompiled = {tree.build.units[number].precompiled for number in tree.build.units_of_source[source]}
+    if None not in precompiled:
+        of_precompiled = [
+            each for each in includes if each.includer != source or each.included in precompiled
+        ]
+        for cut, saved in _savings(tree, source, of_precompiled).items():
+            savings[cut] = savings.get(cut, 0) - saved
+    return savings
 
 
-def _dominated(patched: PatchedTree, source: str, steps: Iterable[tuple[Any, ...]]) -> dict[Cut, int]:
-    """What the source would stop reading without each of the project's lines among `steps`."""
-    number = {source: 0}
+def _savings(tree: PatchedTree, source: str, includes: Iterable[TakenLine]) -> dict[Cut, int]:
+    """Returns what the source would stop reading without each of the project's lines among `includes`."""
+    file_numbers = {source: 0}
     edges: list[tuple[int, int]] = []
-    cuts: dict[Cut, int] = {}  # The index of each one's edge.
-    for includer, line, spelling, included in steps:
-        if not (isinstance(includer, str) and isinstance(included, str)):
-            continue
-        if line and patched.build.project.holds(includer):
-            original_line = patched.original_line(includer, line)
-            if original_line:
-                cuts[Cut(includer, original_line, included, spelling)] = len(edges)
-        edges.append((number.setdefault(includer, len(number)), number.setdefault(included, len(number))))
-    if not cuts:
+    edge_of: dict[Cut, int] = {}
+    for includer, line, spelling, included in includes:
+        if line and tree.build.project.holds(includer):
+            original_line = tree.original_line(includer, line)
+            if original_line:  # A line that a repair added is never cut.
+                edge_of[Cut(includer, original_line, included, spelling)] = len(edges)
+        tail = file_numbers.setdefault(includer, len(file_numbers))
+        head = file_numbers.setdefault(included, len(file_numbers))
+        edges.append((tail, head))
+    if not edge_of:
         return {}
-    saved = saved_by_each(edges, [len(patched.content(path)) for path in number])
-    return {cut: saved[edge] for cut, edge in cuts.items() if saved[edge]}
+    saved = saved_by_each(edges, [len(tree.content(path)) for path in file_numbers])
+    return {cut: saved[edge] for cut, edge in edge_of.items() if saved[edge]}

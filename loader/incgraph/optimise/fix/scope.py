@@ -1,136 +1,174 @@
-"""Which files and lines `fix` may edit, and which files the build does not show it."""
+"""Says which files `fix` may edit and which include lines it may cut.
+
+The proof shows only that this build stays the same. The rules here protect what it cannot see: files that are
+generated or belong to others, and includes that a header has on purpose for its users.
+"""
 
 import os
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection
 from functools import cache, cached_property
 
 from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.project import TEMPLATE_SUFFIXES, suffix
 from incgraph.graph.transitive import closure
-from incgraph.optimise.fix.build import Build
-from incgraph.optimise.fix.edits.move import is_own_header
+from incgraph.optimise.fix.build import TracedBuild
+from incgraph.optimise.fix.edits.include import is_own_header
+from incgraph.optimise.fix.ranking import Cut
 
-_BANNER = re.compile(
+_GENERATED_BANNER = re.compile(
     rb"(?i)do not (?:edit|modify)|@generated|auto-?generated|generated (?:automatically|by |from )"
     rb"|(?:automatically|machine)[ -]generated|file (?:is|was) generated"
 )
 _BANNER_BYTES = 1500
+# With `#line`, a line marker or a lone carriage return, a compiler and a patch number lines differently.
 _RENUMBERED = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:line\b|\d+ \")|\r(?!\n)")
-_KEPT = re.compile(rb"IWYU pragma:\s*(?:keep|export|associated)")
+_KEPT_LINE = re.compile(rb"IWYU pragma:\s*(?:keep|export|associated)")
 _KEPT_RANGE = re.compile(rb"IWYU pragma:\s*(begin|end)_(?:exports|keep)")
-_BUILD_FILES = ("CMakeCache.txt", "build.ninja")
-# A header that this many sources of a folder, and most of them, include first sets up their configuration.
-_PREFIX_USERS = 8
-_UMBRELLA_INCLUDES = 4
+_KEPT_HEADER = b"IWYU pragma: always_keep"
+_BUILD_OUTPUTS = ("CMakeCache.txt", "build.ninja")
+_BUILD_SCRIPTS = ("CMakeLists.txt", "meson.build")
+_FEWEST_USERS_OF_A_PREFIX_HEADER = 8
+_FEWEST_INCLUDES_OF_AN_UMBRELLA = 4
 
 
 class EditScope:
-    def __init__(self, build: Build, keeps: Callable[[str], bool]) -> None:
+    """The bounds of one run. `is_selected` applies `--only` and `--exclude` to a path as reports show it."""
+
+    def __init__(self, build: TracedBuild, is_selected: Callable[[str], bool]) -> None:
         self._build = build
         self._project = build.project
-        self._keeps = keeps
+        self._is_selected = is_selected
         self.may_edit = cache(self._may_edit)
 
-    def _may_edit(self, path: str) -> bool:
-        if path not in self._build.listed or not self._keeps(self._project.show(path)):
+    def is_source(self, path: str) -> bool:
+        if suffix(path) in HEADER_SUFFIXES:
             return False
-        content = self._build.originals.read(path)
-        folders = [at for at in ancestry(parent(path)) if self._project.holds(at)]
-        return not (
-            any(at in self._build_folders or os.path.exists(child(at, ".git")) for at in folders)
-            or any(os.path.exists(path + ending) for ending in TEMPLATE_SUFFIXES)
-            or os.path.exists(os.path.splitext(path)[0] + ".in")
-            or _BANNER.search(content[:_BANNER_BYTES].partition(b"#include")[0])
-            or _RENUMBERED.search(content)
-        ) and bool(self._build.original(path).includes)
+        return path in self._build.units_of_source or suffix(path) in CODE_SUFFIXES
+
+    def _may_edit(self, path: str) -> bool:
+        if path not in self._build.project_files or not self._is_selected(self._project.show(path)):
+            return False
+        if self._is_in_submodule_or_build_folder(path) or self._is_generated(path):
+            return False
+        if _RENUMBERED.search(self._build.originals.read(path)):
+            return False
+        return bool(self._build.original(path).includes)  # New lines are placed by the existing includes.
+
+    def _is_in_submodule_or_build_folder(self, path: str) -> bool:
+        folders = filter(self._project.holds, ancestry(parent(path)))
+        return any(folder in self._build_folders or _contains_any(folder, [".git"]) for folder in folders)
+
+    def _is_generated(self, path: str) -> bool:
+        templates = [*(path + ending for ending in TEMPLATE_SUFFIXES), os.path.splitext(path)[0] + ".in"]
+        banner = self._build.originals.read(path)[:_BANNER_BYTES].partition(b"#include")[0]
+        return any(map(os.path.exists, templates)) or bool(_GENERATED_BANNER.search(banner))
 
     @cached_property
     def _build_folders(self) -> set[str]:
-        """In a build within the sources, the compiler's folder holds most of what it compiles."""
-        outside: Counter[str] = Counter()
+        """The folders that hold a build's output. A build within the sources has none.
+
+        A folder in or under which compilers run is one if most of their sources lie outside it, or if it has
+        a build system's output and not its script.
+        """
+        sources_inside: Counter[str] = Counter()
+        sources_outside: Counter[str] = Counter()
         for unit in self._build.units:
             for folder in ancestry(os.path.realpath(unit.directory)):
-                outside[folder] += -1 if is_within(unit.source, folder) else 1
-        marked = {at for at in outside if any(os.path.exists(child(at, name)) for name in _BUILD_FILES)}
-        return {folder for folder, count in outside.items() if count > 0} | {
-            at
-            for at in marked
-            if not any(os.path.exists(child(at, n)) for n in ("CMakeLists.txt", "meson.build"))
+                tally = sources_inside if is_within(unit.source, folder) else sources_outside
+                tally[folder] += 1
+        return {
+            folder
+            for folder in sources_inside.keys() | sources_outside.keys()
+            if sources_outside[folder] > sources_inside[folder]
+            or (_contains_any(folder, _BUILD_OUTPUTS) and not _contains_any(folder, _BUILD_SCRIPTS))
         }
 
-    def may_cut(self, path: str, line: int, included: str, spelling: str) -> bool:
-        if not self.may_edit(path) or (original := self._build.original(path)).includes.get(line) != spelling:
+    def may_cut(self, cut: Cut) -> bool:
+        if not self.may_edit(cut.includer):
             return False
-        ranges = _KEPT_RANGE.findall(b"".join(original.lines[:line]))
-        return not (
-            _KEPT.search(original.lines[line - 1])
-            or ranges[-1:] == [b"begin"]
-            or b"IWYU pragma: always_keep" in self._build.originals.read(included)
-            or self.is_source(included)
-            or suffix(included) in FRAGMENT_SUFFIXES
-            or self._is_interface(path, line)
-            or (self._project.holds(included) and is_own_header(path, included) and self.is_source(path))
-            or (line == min(original.includes) and (parent(path), included) in self._prefixes)
-        )
+        includes = self._build.original(cut.includer).includes
+        if includes.get(cut.line) != cut.spelling:
+            return False  # It is conditional, computed or within braces.
+        if self._is_kept_by_pragma(cut) or self._is_for_the_headers_users(cut):
+            return False
+        if self.is_source(cut.included) or suffix(cut.included) in FRAGMENT_SUFFIXES:
+            return False
+        from_source_to_project = self.is_source(cut.includer) and self._project.holds(cut.included)
+        if from_source_to_project and is_own_header(cut.includer, cut.included):
+            return False
+        is_first_include = cut.line == min(includes)
+        return not (is_first_include and self._prefix_headers.get(parent(cut.includer)) == cut.included)
 
-    def _is_interface(self, path: str, line: int) -> bool:
-        """Whether a header has the line for its users.
+    def _is_kept_by_pragma(self, cut: Cut) -> bool:
+        """Whether a pragma of include-what-you-use protects the line."""
+        lines = self._build.original(cut.includer).lines[: cut.line]
+        is_in_kept_range = _KEPT_RANGE.findall(b"".join(lines))[-1:] == [b"begin"]
+        if is_in_kept_range or _KEPT_LINE.search(lines[-1]):
+            return True
+        return _KEPT_HEADER in self._build.originals.read(cut.included)
 
-        So it is in a public umbrella, in a header that sets up the configuration, and for the definitions
-        with which a header ends.
+    def _is_for_the_headers_users(self, cut: Cut) -> bool:
+        """Whether a header has the line for the files that include it, and not for itself.
+
+        That holds for all lines of a prefix header, and of an umbrella header under `include/`. It also holds
+        for a line after a header's last code, which brings the definitions of its templates.
         """
+        path = cut.includer
         if self.is_source(path):
             return False
-        if any(path == header for _, header in self._prefixes):
+        if path in self._prefix_headers.values():
             return True
-        original = self._build.original(path)
-        if code := original.outline.code.rstrip():
-            return line > code.count("\n") + 1
-        own = sum(map(self._project.holds, self._build.base.reach.includes[path]))
-        return own >= _UMBRELLA_INCLUDES and "/include/" in path[len(self._project.root) :]
-
-    def is_source(self, path: str) -> bool:
-        return suffix(path) not in HEADER_SUFFIXES and (
-            path in self._build.sources or suffix(path) in CODE_SUFFIXES
-        )
+        if code := self._build.original(path).outline.code.rstrip():
+            last_code_line = code.count("\n") + 1
+            return cut.line > last_code_line
+        project_includes = sum(map(self._project.holds, self._build.unpatched.graph.includes[path]))
+        is_public = "/include/" in path[len(self._project.root) :]
+        return is_public and project_includes >= _FEWEST_INCLUDES_OF_AN_UMBRELLA
 
     @cached_property
-    def _prefixes(self) -> set[tuple[str, str]]:
-        includes = self._build.base.reach.includes
-        sources = Counter(map(parent, self._build.sources))
-        firsts = Counter(
-            (parent(source), min(written)[1])
-            for source in self._build.sources
-            if (written := [(line, path) for path, line in includes.get(source, {}).items() if line])
-        )
+    def _prefix_headers(self) -> dict[str, str]:
+        """By folder, the header that most of its sources include first to set up their configuration."""
+        includes = self._build.unpatched.graph.includes
+        sources_in = Counter(map(parent, self._build.units_of_source))
+        first_includes: Counter[tuple[str, str]] = Counter()
+        for source in self._build.units_of_source:
+            # A forced include has no line.
+            if written := [(line, header) for header, line in includes.get(source, {}).items() if line]:
+                _, first_header = min(written)
+                first_includes[parent(source), first_header] += 1
         return {
-            (folder, header)
-            for (folder, header), count in firsts.items()
-            if count >= _PREFIX_USERS and 2 * count > sources[folder] and self._configures(header)
+            folder: header
+            for (folder, header), users in first_includes.items()
+            if users >= _FEWEST_USERS_OF_A_PREFIX_HEADER
+            and 2 * users > sources_in[folder]
+            and self._brings_configuration(header)
         }
 
-    def _configures(self, header: str) -> bool:
+    def _brings_configuration(self, header: str) -> bool:
+        """A generated `config.h` may lie outside the project. The system's other `*config*` do not count."""
         return any(
-            "config" in os.path.basename(path) for path in self._own(self._build.base.reach.below(header))
+            path.endswith("/config.h") or (self._project.holds(path) and "config" in os.path.basename(path))
+            for path in self._build.unpatched.graph.transitive_includes(header)
         )
 
-    def _own(self, paths: Iterable[str]) -> list[str]:
-        return [path for path in paths if self._project.holds(path) or path.endswith("/config.h")]
-
-    def outsiders(self, paths: Iterable[str]) -> list[str]:
-        """The files that no unit opens, and that include any of `paths`, directly or not."""
-        includers = self._included_from_outside
-        reached = closure(self._build.base.reach.above(*paths), lambda path: includers.get(path, ()))
-        return sorted(reached - self._build.files - set(paths))
+    def uncompiled_includers(self, paths: Collection[str]) -> list[str]:
+        """Returns the project's files that no unit opens, and that include any of `paths` transitively."""
+        compiled_includers = self._build.unpatched.graph.transitive_includers(*paths)
+        includers = closure(compiled_includers, lambda path: self._uncompiled_includers_of.get(path, ()))
+        return sorted(includers.difference(self._build.opened_files, paths))
 
     @cached_property
-    def _included_from_outside(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._build.listed - self._build.files:
+    def _uncompiled_includers_of(self) -> dict[str, list[str]]:
+        includers = defaultdict(list)
+        for path in self._build.project_files - self._build.opened_files:
             if suffix(path) in CODE_SUFFIXES and not os.path.islink(path):
-                for header in self._build.by_name[path]:
-                    found[header].append(path)
-        return dict(found)
+                for header in self._build.by_name.includes(path):
+                    includers[header].append(path)
+        return dict(includers)
+
+
+def _contains_any(folder: str, names: Collection[str]) -> bool:
+    return any(os.path.exists(child(folder, name)) for name in names)

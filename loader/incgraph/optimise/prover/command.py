@@ -1,4 +1,8 @@
-"""Rewrites a compile command so that it reads a mirror, and gives code that can be compared."""
+"""Rewrites a compile command so that it reads an overlay, and gives assembly that can be compared.
+
+The flags that decide what code is generated stay as the build has them. Those go that write files or hide the
+code, and a few are added that keep incidental things, such as the date, out of the output.
+"""
 
 import re
 
@@ -9,61 +13,66 @@ from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.optimise.prover import modules
 
-_STRICTNESS = re.compile(r"-Werror|-pedantic-errors$")
+_WARNINGS_AS_ERRORS = re.compile(r"-Werror|-pedantic-errors$")
 # These put paths, line tables or an intermediate form where the code should be, or read a profile of it.
-_OBSCURING = re.compile(
+_OBSCURES_CODE = re.compile(
     r"-(?:g(?!cc-|en-)|flto|fthinlto|ffat-lto|fwhole-program-vtables|fvirtual-function-elimination"
     r"|fsanitize(?:=|-)cfi|fprofile-|fauto-profile|fcs-profile|fcoverage-|fcondition-coverage"
     r"|fembed-bitcode|frecord-(?:gcc-switches|command-line)|frandom-seed|fverbose-asm|Winvalid-pch"
     r"|f(?:function|data)-sections|fno-show-column|Wfatal-errors)"
 )
 _HEADER_LANGUAGE = re.compile(r"^((?:-x)?(?:objective-)?c(?:\+\+)?)-header$")
-_STILL = (
+_ADDED_FLAGS = (
     "-Wno-builtin-macro-redefined",
     '-D__DATE__="Jan  1 2000"',
     '-D__TIME__="00:00:00"',
     '-D__TIMESTAMP__="Sat Jan  1 00:00:00 2000"',
-    # Turns the object with which libstdc++'s <iostream> starts the streams into an unused pointer.
+    # libstdc++'s <iostream> initialises the streams with a static object in each unit. This turns the object
+    # into an unused pointer, so that losing it is no change of code. `comparing` has its own rule for that.
     "-D__ioinit=*__ioinit",
     "-fno-verbose-asm",
 )
-_CLANG = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
-# With -ftoplevel-reorder GCC drops unused static objects at -O0 too.
-_GCC = (
-    "-ftoplevel-reorder",
+IOSTREAM_INITIALISER = b"*__ioinit"  # How that object then reads in the preprocessed text.
+_CLANG_FLAGS = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
+_GCC_FLAGS = (
+    "-ftoplevel-reorder",  # With it GCC drops unused static objects at -O0 too.
     "-fno-section-anchors",
     "-frandom-seed=0",
     "-fno-diagnostics-show-caret",
 )
 
 
-def unsupported(unit: TranslationUnit) -> str | None:
-    """Why the code of `unit` cannot be compared."""
+def why_not_comparable(unit: TranslationUnit) -> str | None:
+    """Returns what in the unit's command keeps its code from being compared, or None if nothing does."""
     if unit.msvc or not unit.can_be_asked:
         return f"{unit.arguments[0]} does not take its flags as GCC and Clang do"
     if modules.may_replace_includes(unit):
-        return modules.IN_USE
+        return modules.USES_MODULES
     return None
 
 
-def arguments(unit: TranslationUnit) -> list[str]:
-    """The unit's own words that bear on the proof. Entries that differ only in their outputs agree here."""
-    words = [word for word in unit.arguments[1:] if word != "--"]
-    kept = [
-        part
-        for wrapper, word in unwrapped(without_outputs(words, False))
-        if not _OBSCURING.match(word)
-        for part in wrapped(wrapper, word)
-    ]
-    # The entry that precompiles a header is to give code as well.
-    kept = [_HEADER_LANGUAGE.sub(r"\1", word) for word in kept]
-    if suffix(unit.path) in HEADER_SUFFIXES and not any(word.startswith("-x") for word in kept):
-        kept.insert(0, "-xc" if suffix(unit.path) == ".h" and "++" not in unit.arguments[0] else "-xc++")
+def relevant_arguments(unit: TranslationUnit) -> list[str]:
+    """Returns the arguments that bear on the proof. Commands that differ only in outputs agree here."""
+    given = [argument for argument in unit.arguments[1:] if argument != "--"]
+    kept = []
+    for wrapper, argument in unwrapped(without_outputs(given, False)):
+        if not _OBSCURES_CODE.match(argument):
+            kept += wrapped(wrapper, argument)
+    # The command that precompiles a header is to give code as well, so the header is compiled as a source.
+    kept = [_HEADER_LANGUAGE.sub(r"\1", argument) for argument in kept]
+    if suffix(unit.path) in HEADER_SUFFIXES and not any(argument.startswith("-x") for argument in kept):
+        is_c = suffix(unit.path) == ".h" and "++" not in unit.arguments[0]
+        kept.insert(0, "-xc" if is_c else "-xc++")
     kept += modules_flag(unit)
-    # First, so that each -Wno-error still overrules them.
-    return [*filter(_STRICTNESS.match, words), *kept]
+    # `without_outputs` drops -Werror. It comes back first, so that each -Wno-error still overrules it.
+    return [*filter(_WARNINGS_AS_ERRORS.match, given), *kept]
 
 
-def in_mirror(unit: TranslationUnit, mirror: OverlayTree, clang: bool) -> list[str]:
-    moved = mirror.arguments(arguments(unit), clang=clang)
-    return [f"-fmacro-prefix-map={mirror.top}=", *moved, *_STILL, *(_CLANG if clang else _GCC)]
+def arguments_in_overlay(unit: TranslationUnit, overlay: OverlayTree, *, clang: bool) -> list[str]:
+    """Returns all the arguments for the compiler but the action, such as `-S`, and the output."""
+    return [
+        f"-fmacro-prefix-map={overlay.top}=",  # `__FILE__` is to give the real path.
+        *overlay.arguments(relevant_arguments(unit), clang=clang),
+        *_ADDED_FLAGS,
+        *(_CLANG_FLAGS if clang else _GCC_FLAGS),
+    ]

@@ -13,14 +13,17 @@ from incgraph.errors import InputError
 from incgraph.files.text import read_text
 from incgraph.preprocess.syntax import without_raw_strings
 
-IN_USE = "it uses modules, which hold compiled copies of the headers"
+USES_MODULES = "it uses modules, which hold compiled copies of the headers"
 
-_FLAG = re.compile(r"-f(?:modules(?:-ts)?$|cxx-modules|module-(?:file|mapper|output)|prebuilt-module)")
+_MODULES_FLAG = re.compile(
+    r"-f(?:modules(?:-ts)?$|cxx-modules|module-(?:file|mapper|output)|prebuilt-module)"
+)
 # Clang's header modules, and a compiled module that is given without a name, take the place of includes.
 _CLANG_REPLACES_INCLUDES = re.compile(r"-f(?:modules|cxx-modules|module-file=[^=]*)$")
 _MAPPER = "-fmodule-mapper="
 _MAPPER_FILE = re.compile(r"[\w./][^:?]*")  # The other forms name a program, a socket or a pipe.
 _HEADER_UNIT = re.compile(r"^\s*['\"]?\.?/", re.M)  # In a mapper's file, a header goes by its path.
+# A module or import declaration, as it stands in preprocessed text.
 _DIRECTIVE = re.compile(
     rb'\n[ \t]*+(?:export\s++)?(?:__preprocessed_)?(?:import|module)\b[ \t]*+(?:[\w<";]|:(?!:))'
 )
@@ -37,7 +40,7 @@ def may_replace_includes(unit: TranslationUnit) -> bool:
         return True
     if os.path.exists(os.path.join(unit.directory, "gcm.cache")):
         return True
-    mappers = [word.removeprefix(_MAPPER) for word in unit.arguments if word.startswith(_MAPPER)]
+    mappers = [flag.removeprefix(_MAPPER) for flag in unit.arguments if flag.startswith(_MAPPER)]
     return any(_may_name_headers(mapper, unit.directory) for mapper in mappers)
 
 
@@ -47,10 +50,11 @@ def are_used(unit: TranslationUnit, preprocessed: bytes) -> bool:
 
 
 def _are_allowed(unit: TranslationUnit) -> bool:
-    return any(map(_FLAG.match, unit.arguments))
+    return any(map(_MODULES_FLAG.match, unit.arguments))
 
 
 def _may_name_headers(mapper: str, directory: str) -> bool:
+    """Whether GCC's module mapper may map a header to a compiled header unit."""
     if not _MAPPER_FILE.fullmatch(mapper):
         return True
     path = os.path.join(directory, mapper)

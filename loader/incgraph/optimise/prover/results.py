@@ -1,4 +1,4 @@
-"""What a compile showed, kept on disk under a digest of everything that it read."""
+"""What one compile showed, and the cache on disk that keeps it for later runs."""
 
 import base64
 import json
@@ -10,52 +10,62 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from incgraph.caches import cache_home
-from incgraph.optimise.prover.output import Diagnostic
+from incgraph.optimise.prover.diagnostics import Diagnostic
 
+_CACHE_FOLDER = "fix"  # The manual names it, from the time when `fix` was the prover's only user.
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-class Result(NamedTuple):
-    error: Diagnostic | None
+class CompileResult(NamedTuple):
+    """All that a comparison needs of one compile. The cache stores the fields in this order."""
+
+    error: Diagnostic | None  # The first one. If there is one, only `seconds` has a meaning beside it.
     warnings: list[Diagnostic]
-    texts: dict[str, str]  # A digest of what each of the project's files became in the preprocessor.
-    code: str  # `Assembly.digests`, packed: a large unit has megabytes of names.
-    starts_streams: bool  # It has the initialiser of <iostream>.
-    starts_other_code: bool
+    text_digests: dict[str, str]  # For each of the project's files, a digest of its preprocessed text.
+    packed_code: str  # `Assembly.digests`, compressed, since a large unit has megabytes of names.
+    initialises_iostream: bool  # It has the static initialiser of libstdc++'s <iostream>.
+    initialisers_call_other_units: bool
     seconds: float  # The compiler's CPU time.
 
+    @classmethod
+    def failed(cls, error: Diagnostic, seconds: float = 0.0) -> "CompileResult":
+        return cls(error, [], {}, pack_code({}), False, False, seconds)
 
-def packed(digests: dict[str, str]) -> str:
+    def code_digests(self) -> dict[str, str]:
+        return dict(json.loads(zlib.decompress(base64.b64decode(self.packed_code))))
+
+
+def pack_code(digests: dict[str, str]) -> str:
+    """Equal digests give equal text, so that most results are compared without being unpacked."""
     return base64.b64encode(zlib.compress(json.dumps(digests, sort_keys=True).encode(), 1)).decode()
 
 
-def unpacked(code: str) -> dict[str, str]:
-    return dict(json.loads(zlib.decompress(base64.b64decode(code))))
+class CompileResultCache:
+    """Keeps each result for 30 days, in a file that is named by a digest of all that the compile read.
 
-
-def failed(error: Diagnostic, seconds: float = 0.0) -> Result:
-    return Result(error, [], {}, packed({}), False, False, seconds)
-
-
-class Results:
-    """A cache: whatever cannot be read or written there is compiled again."""
+    It never fails: whatever cannot be read or written here is compiled again.
+    """
 
     def __init__(self) -> None:
-        self._folder = cache_home() / "fix"
+        self._folder = cache_home() / _CACHE_FOLDER
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             for entry in os.scandir(self._folder):
                 if entry.stat().st_mtime < time.time() - _KEPT_SECONDS:
                     os.unlink(entry)
 
-    def get(self, key: str) -> Result | None:
+    def get(self, key: str) -> CompileResult | None:
         try:
-            error, warnings, *rest = json.loads((self._folder / key).read_bytes())
-            return Result(error and Diagnostic(*error), [Diagnostic(*each) for each in warnings], *rest)
+            error, warnings, *other_fields = json.loads((self._folder / key).read_bytes())
+            return CompileResult(
+                Diagnostic(*error) if error else None,
+                [Diagnostic(*warning) for warning in warnings],
+                *other_fields,
+            )
         except (OSError, ValueError, TypeError):
             return None
 
-    def put(self, key: str, result: Result) -> None:
+    def put(self, key: str, result: CompileResult) -> None:
         with suppress(OSError):
             with tempfile.NamedTemporaryFile(dir=self._folder, delete=False) as file:
                 file.write(json.dumps(result).encode())

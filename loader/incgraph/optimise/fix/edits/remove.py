@@ -1,18 +1,22 @@
-"""`remove`: the line goes."""
+"""Removes an `#include` line from a file."""
 
 from typing import NamedTuple
 
 from incgraph.optimise.fix.source.edited_file import EditedFile
 
 
-class Removal(NamedTuple):
+class RemovedInclude(NamedTuple):
+    """The edit that deletes an include line."""
+
     path: str
-    line: int
+    line: int  # In the original file.
 
 
-def write(page: EditedFile, removal: Removal) -> None:
-    at = page.index(removal.line)
-    del page.lines[at]
-    # If it was a group of its own, one of the blank lines around it goes too.
-    if at < len(page.lines) and page.lines[at].blank and (at == 0 or page.lines[at - 1].blank):
-        del page.lines[at]
+def remove_include(file: EditedFile, removal: RemovedInclude) -> None:
+    """If the line stood alone between blank lines, one of those goes too."""
+    index = file.index_of(removal.line)
+    del file.lines[index]
+    blank_before = index == 0 or file.lines[index - 1].is_blank
+    blank_after = index < len(file.lines) and file.lines[index].is_blank
+    if blank_before and blank_after:
+        del file.lines[index]

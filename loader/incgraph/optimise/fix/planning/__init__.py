@@ -1,1 +1,5 @@
-"""Chooses the edits for a cut: first from the names that files use, then from what the compiler says."""
+"""Chooses the repairs for a cut: the includes and forward declarations that make up for the removed line.
+
+`planner` makes a first plan from the names that files use, with the help of `needs` and `headers`. If the
+proof then fails, `repair` amends the plan from what the compiler said.
+"""

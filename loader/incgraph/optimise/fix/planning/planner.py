@@ -1,49 +1,60 @@
 """Plans a cut so that each file still includes or declares every name that it uses.
 
-That spares most failing compiles, and it covers the branches that this build does not take.
+The planner removes the edge from a copy of the include graph, and visits the files that reach the cut line,
+from the bottom up. For each name that a file has lost it adds a forward declaration or an include, and puts
+that include into the copy, so that the files further up get the name through it.
+
+That spares most failing compiles, and it covers the `#if` branches that this build does not take.
 """
 
 from functools import cache
 
 from incgraph.files.project import suffix
 from incgraph.graph.transitive import closure
-from incgraph.optimise.fix.build import Build, PatchedTree
-from incgraph.optimise.fix.edits import Declaration, Inclusion, Removal
-from incgraph.optimise.fix.edits.move import InsertionPoint
-from incgraph.optimise.fix.edits.narrow import Headers
-from incgraph.optimise.fix.planning import needs
-from incgraph.optimise.fix.planning.needs import Need
+from incgraph.optimise.fix.build import PatchedTree, TracedBuild
+from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, InsertionPoint, RemovedInclude
+from incgraph.optimise.fix.include_graph import TracedIncludes
+from incgraph.optimise.fix.planning.headers import HeaderChooser
+from incgraph.optimise.fix.planning.needs import LostIncludes, NeededName, name_that_requires
 from incgraph.optimise.fix.planning.plan import MOST_FILES, CutPlan
 from incgraph.optimise.fix.ranking import Cut
-from incgraph.optimise.fix.reach import TracedIncludes
 from incgraph.optimise.fix.scope import EditScope
 
+_Edges = dict[str, set[str]]  # What each file includes, with the plan so far carried out.
 
-class Planner:
-    def __init__(self, build: Build, scope: EditScope) -> None:
+
+class CutPlanner:
+    """Makes the first plan for a cut, without running a compiler."""
+
+    def __init__(self, build: TracedBuild, scope: EditScope) -> None:
         self.build = build
         self.scope = scope
-        self.headers = Headers(build.project, build.spellings, build.angled, build.originals.read)
-        self._is_cxx = cache(
-            lambda path: all(suffix(build.units[at].path) != ".c" for at in build.base.reading([path]))
-        )
+        self.headers = HeaderChooser(build)
+        self._is_cxx = cache(self._is_read_only_as_cxx)
 
-    def plan(self, patched: PatchedTree, cut: Cut) -> CutPlan:
-        plan, reach = CutPlan(cut), patched.reach
-        edges = {includer: set(files) for includer, files in reach.includes.items()}
+    def _is_read_only_as_cxx(self, path: str) -> bool:
+        readers = self.build.unpatched.units_reading([path])
+        return all(suffix(self.build.units[number].path) != ".c" for number in readers)
+
+    def plan(self, tree: PatchedTree, cut: Cut) -> CutPlan:
+        """Returns the plan for making `cut` in `tree`. If it cannot work, its `obstacle` says why."""
+        project, graph = self.build.project, tree.graph
+        if name := name_that_requires(tree.outline(cut.includer), cut.spelling):
+            obstacle = f"{project.show(cut.includer)} uses {name}"
+            return CutPlan(cut, obstacle=obstacle, needed_by=cut.includer, needed_name=name)
+
+        plan = CutPlan(cut)
+        edges = {includer: set(files) for includer, files in graph.includes.items()}
         edges[cut.includer].discard(cut.included)
-        at_risk = reach.below(cut.included)
-        if name := needs.of_header(patched.outline(cut.includer), cut.spelling):
-            return CutPlan(
-                cut, [], f"{self.build.project.show(cut.includer)} uses {name}", cut.includer, name
-            )
-        users = [path for path in reach.above(cut.includer) if self.build.project.holds(path)]
-        # From the bottom up, since a repair serves all the files above it too.
-        users.sort(key=lambda path: (path != cut.includer, len(reach.below(path)), path))
+        at_risk = graph.transitive_includes(cut.included)
+        users = [path for path in graph.transitive_includers(cut.includer) if project.holds(path)]
+        # Bottom up: a file reaches more files than any that it includes, unless the two are in a cycle.
+        users.sort(key=lambda path: (path != cut.includer, len(graph.transitive_includes(path)), path))
         for path in users:
-            while not plan.obstacle and (need := self._next_need(patched, plan, path, at_risk, edges)):
-                plan.needer, plan.need = plan.needer or path, plan.need or need.name
-                self._serve(patched, plan, path, need, edges)
+            while not plan.obstacle and (need := self._next_need(tree, plan, path, at_risk, edges)):
+                if not plan.needed_by:
+                    plan.needed_by, plan.needed_name = path, need.name
+                self._add_repair(tree, plan, path, need, edges)
             if len(plan.paths) > MOST_FILES:
                 plan.obstacle = f"more than {MOST_FILES} files need it"
             if plan.obstacle:
@@ -51,66 +62,72 @@ class Planner:
         return plan
 
     def _next_need(
-        self, patched: PatchedTree, plan: CutPlan, path: str, at_risk: set[str], edges: dict[str, set[str]]
-    ) -> Need | None:
-        """The need whose header brings most, as that may serve others as well."""
-        kept = closure([path], lambda file: edges.get(file, ()))
-        lost, in_header = at_risk - kept, not self.scope.is_source(path)
+        self, tree: PatchedTree, plan: CutPlan, path: str, at_risk: set[str], edges: _Edges
+    ) -> NeededName | None:
+        """Returns a name that `path` still lacks. The heaviest header goes first: it may bring the rest."""
+        reached = closure([path], lambda file: edges.get(file, ()))
+        lost = at_risk - reached
         if not lost:
             return None
-        declared = {edit.name for edit in plan.repairs if isinstance(edit, Declaration) and edit.path in kept}
+        losses = LostIncludes(tree, path, lost, reached - {path}, in_header=not self.scope.is_source(path))
         narrowing = path == plan.cut.includer and not self.build.project.holds(plan.cut.included)
-        others = kept - {path}
-        found = [
-            *needs.of_declarations(patched, path, lost, others, in_header=in_header),
-            *needs.of_library(
-                patched, self.headers, path, lost, others, in_header=in_header, narrowing=narrowing
-            ),
-        ]
-        return max(
-            (
-                need
-                for need in found
-                if not (need.forward and need.name in declared) and need.declarer not in edges.get(path, ())
-            ),
-            key=lambda need: (not need.forward, len(patched.reach.below(need.declarer))),
-            default=None,
-        )
+        needs = [*losses.declared_names(), *losses.standard_names(self.headers, narrowing=narrowing)]
+        declared = {
+            edit.name
+            for edit in plan.repairs
+            if isinstance(edit, ForwardDeclaration) and edit.path in reached
+        }
 
-    def _serve(
-        self, patched: PatchedTree, plan: CutPlan, path: str, need: Need, edges: dict[str, set[str]]
+        def is_unmet(need: NeededName) -> bool:
+            if need.declarable and need.name in declared:
+                return False
+            return need.declarer not in edges.get(path, ())
+
+        def weight(need: NeededName) -> tuple[bool, int]:
+            return not need.declarable, len(tree.graph.transitive_includes(need.declarer))
+
+        return max(filter(is_unmet, needs), key=weight, default=None)
+
+    def _add_repair(
+        self, tree: PatchedTree, plan: CutPlan, path: str, need: NeededName, edges: _Edges
     ) -> None:
-        show, cut = self.build.project.show, plan.cut
+        """Gives `path` the name back, or sets the plan's obstacle."""
+        problem = f"{self.build.project.show(path)} uses {need.name}"
         if not self.scope.may_edit(path):
-            plan.obstacle = f"{show(path)} uses {need.name}, and may not be edited"
-        elif need.forward and need.forward.forward:
-            plan.repairs.append(Declaration(path, need.forward.namespaces, need.name, need.forward.forward))
+            plan.obstacle = f"{problem}, and may not be edited"
+            return
+        declared = need.declarable
+        if declared and declared.forward:
+            plan.repairs.append(ForwardDeclaration(path, declared.namespaces, need.name, declared.forward))
+            return
+        header = need.declarer
+        if not need.name.startswith("std::"):
+            header = self.headers.public_header(header, path, plan.cut.included, tree.graph)
+        if include := self.added_include(tree, plan, path, header, self.build.unpatched.graph):
+            plan.repairs.append(include)
+            edges.setdefault(path, set()).update((header, need.declarer))
         else:
-            header = need.declarer
-            if not need.name.startswith("std::"):
-                header = self.headers.offering(header, path, cut.included, patched.reach)
-            if inclusion := self.inclusion(patched, plan, path, header, self.build.base.reach):
-                plan.repairs.append(inclusion)
-                edges.setdefault(path, set()).update((header, need.declarer))
-            else:
-                plan.obstacle = f"{show(path)} uses {need.name}"
+            plan.obstacle = problem
 
-    def inclusion(
+    def added_include(
         self,
-        patched: PatchedTree,
+        tree: PatchedTree,
         plan: CutPlan,
         path: str,
         header: str,
-        reach: TracedIncludes,
-        place: InsertionPoint = InsertionPoint.SORTED,
-    ) -> Inclusion | None:
-        """None if it would bring back a line that was cut. `reach` is of the files before any edit."""
-        spelling = self.headers.spelling(header, path, reach, cxx=self._is_cxx(path))
+        original_graph: TracedIncludes,
+        position: InsertionPoint = InsertionPoint.SORTED,
+    ) -> AddedInclude | None:
+        """Returns the edit that makes `path` include `header`, or None if that would undo a cut."""
+        spelling = self.headers.spelling(header, path, original_graph, is_cxx=self._is_cxx(path))
         original = self.build.original(path)
-        for edit in [*patched.edits.get(path, ()), *plan.edits]:
-            if isinstance(edit, Removal) and edit.path == path:
-                same = original.includes[edit.line] == spelling
-                if same or reach.includes[path].get(header) == edit.line:
+        for edit in [*tree.edits.get(path, ()), *plan.edits]:
+            if isinstance(edit, RemovedInclude) and edit.path == path:
+                same_spelling = original.includes[edit.line] == spelling
+                if same_spelling or original_graph.includes[path].get(header) == edit.line:
                     return None
-        through = plan.cut.line if path == plan.cut.includer else reach.through(path, plan.cut.includer)
-        return Inclusion(path, header, spelling, through or min(original.includes), place)
+        if path == plan.cut.includer:
+            via_line = plan.cut.line
+        else:
+            via_line = original_graph.line_leading_to(path, plan.cut.includer) or min(original.includes)
+        return AddedInclude(path, header, spelling, via_line, position)

@@ -1,1 +1,5 @@
-"""What a file says, and how to write lines that look like its own. The compiler judges every guess here."""
+"""Reads one C or C++ file as text: the names that it declares and uses, and the lines that can be edited.
+
+This is done from tokens, without a compiler, so the answers are guesses. A wrong one costs a failed compile
+or a missed cut, but never a wrong patch, since the prover checks every edit.
+"""

@@ -1,6 +1,10 @@
-"""Which standard header declares a name. The library's own files cannot say: they are its internals."""
+"""Says which standard header declares a name, for the most used names of namespace `std`.
 
-_NAMES = {
+This has to be a table. The library's own files declare `std::vector` in an internal header, such as
+<bits/stl_vector.h>, which a program must not include. A name that is missing here is found by the compiler.
+"""
+
+_NAMES_BY_HEADER = {
     "algorithm": """all_of any_of none_of for_each find find_if find_if_not find_first_of count count_if
         mismatch equal search copy copy_if copy_n copy_backward fill fill_n transform generate remove_if
         replace replace_if reverse rotate shuffle unique partition sort stable_sort partial_sort nth_element
@@ -76,20 +80,17 @@ _NAMES = {
     "vector": "vector",
 }
 
-HEADER_OF = {name: header for header, names in _NAMES.items() for name in names.split()}
+HEADER_OF = {name: header for header, names in _NAMES_BY_HEADER.items() for name in names.split()}
 HEADER_OF |= {f"basic_{name}": HEADER_OF[name] for name in HEADER_OF if name.endswith(("stream", "buf"))}
+
 # <iosfwd> declares these, which is enough for a reference.
-STREAMS = frozenset(
-    {
-        "ios",
-        "istream",
-        "ostream",
-        "iostream",
-        "streambuf",
-        *f"{_NAMES['fstream']} {_NAMES['sstream']}".split(),
-    }
+STREAM_TYPES = frozenset({"ios", "istream", "ostream", "iostream", "streambuf"}).union(
+    _NAMES_BY_HEADER["fstream"].split(), _NAMES_BY_HEADER["sstream"].split()
 )
-_OF_C = "assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stddef stdint stdio"
-# Each header of C, and its name in C++.
-IN_CXX = {f"{name}.h": f"c{name}" for name in f"{_OF_C} stdlib string time wchar wctype".split()}
-HEADERS = frozenset({*_NAMES, *IN_CXX, *IN_CXX.values(), "iosfwd", "stdbool.h"})
+STREAM_HEADERS = frozenset(HEADER_OF[name] for name in STREAM_TYPES)
+
+_C_HEADERS = """assert ctype errno fenv float inttypes limits locale math setjmp signal stdarg stddef stdint
+    stdio stdlib string time wchar wctype"""
+CXX_NAME_OF = {f"{name}.h": f"c{name}" for name in _C_HEADERS.split()}  # `stdio.h` is `cstdio` in C++.
+
+HEADERS = frozenset({*_NAMES_BY_HEADER, *CXX_NAME_OF, *CXX_NAME_OF.values(), "iosfwd", "stdbool.h"})

@@ -1,0 +1,205 @@
+"""The prover itself: the rules by which two versions of a translation unit count as the same."""
+
+import subprocess
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from enum import Enum
+from typing import Any, NamedTuple, Self
+
+from incgraph.build.compiler import CompilerAbortedError
+from incgraph.files.project import Project
+from incgraph.optimise.prover import modules
+from incgraph.optimise.prover.assembly.digests import first_difference
+from incgraph.optimise.prover.command import why_not_comparable
+from incgraph.optimise.prover.compiling import CompileMode, UnitVersion
+from incgraph.optimise.prover.diagnostics import Diagnostic
+from incgraph.optimise.prover.originals import OriginalContents
+from incgraph.optimise.prover.queue import CompileQueue
+from incgraph.optimise.prover.results import CompileResult
+
+
+class OutOfTime(Exception):
+    """The prover's deadline has passed."""
+
+
+class Conclusion(Enum):
+    """The answer to a comparison. Only DIFFERENT lays the blame on the replaced files."""
+
+    SAME = 1
+    DIFFERENT = 2  # That includes a new error or a new warning.
+    NOT_COMPARABLE = 3  # The first version does not compile, or the prover cannot read this unit's code.
+    UNDECIDED = 4  # The compiler crashed, timed out or did not start. Another try may succeed.
+
+
+class CodeComparison(NamedTuple):
+    """A conclusion, and what led to it."""
+
+    conclusion: Conclusion
+    reason: str = ""  # One line for the user, unless the conclusion is SAME.
+    diagnostic: Diagnostic | None = None  # The new error or warning, if that is the difference.
+    path: str = ""  # The file of that diagnostic, or the one whose preprocessed text changed.
+    # The CPU time of compiling each version. `Prover.compare` gives it with SAME.
+    seconds_before: float = 0.0
+    seconds_after: float = 0.0
+
+
+PendingComparison = Callable[[], CodeComparison]
+"""Waits for a comparison that has been started.
+
+It raises `OutOfTime` at the deadline. If the disk or the memory ran out, or the compiler was killed, it
+raises an exception that leaves the prover's `with` block as a `MachineError`. That is never cached.
+"""
+
+
+class Prover:
+    """Compares versions of translation units, with up to `jobs` compilers at once.
+
+    Use it in a `with` block, whose end kills the compilers that still run and removes the scratch files.
+    `deadline` is a value of `time.monotonic`. Only the files of `project` have their text compared.
+    """
+
+    def __init__(
+        self, project: Project, originals: OriginalContents, *, jobs: int, deadline: float | None = None
+    ) -> None:
+        self._show = project.show
+        self._deadline = deadline
+        self._queue = CompileQueue(project, originals, jobs)
+        self.counts = self._queue.counts
+
+    def __enter__(self) -> Self:
+        self._queue.__enter__()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._queue.__exit__(*exception)
+
+    def compare(self, before: UnitVersion, after: UnitVersion) -> PendingComparison:
+        """Starts the full proof, with the unit's own flags. The versions are the same if `after`
+
+        - compiles, with no warning that `before` lacks;
+        - preprocesses to the same text in each of the project's files that both read;
+        - generates the same code and data;
+        - keeps the initialiser of <iostream>, if a static initialiser might print before another unit's runs.
+        """
+        name = self._show(before.unit.source)
+        if cause := why_not_comparable(before.unit) or why_not_comparable(after.unit):
+            return lambda: _not_comparable(name, cause)
+        old, new = self._queue.start(before, CompileMode.CODE), self._queue.start(after, CompileMode.CODE)
+        return self._pending(name, lambda: self._compare_code(name, self._wait(old), self._wait(new)))
+
+    def still_compiles(self, before: UnitVersion, after: UnitVersion, name: str) -> PendingComparison:
+        """Starts a quick check of the syntax alone. `name` is what a reason calls the code.
+
+        It is SAME if `after` has no error. If it has one, `before` is compiled to see whether that is new.
+        """
+        if cause := why_not_comparable(after.unit):
+            return lambda: _not_comparable(name, cause)
+        new = self._queue.start(after, CompileMode.SYNTAX)
+
+        def conclude() -> CodeComparison:
+            new_result = self._wait(new)
+            if not new_result.error:
+                return CodeComparison(Conclusion.SAME)
+            old_result = self._wait(self._queue.start(before, CompileMode.SYNTAX))
+            return self._compare_errors(name, old_result, new_result)
+
+        return self._pending(name, conclude)
+
+    def compare_functions(self, before: UnitVersion, after: UnitVersion, name: str) -> PendingComparison:
+        """Starts a comparison of each function that both versions define, inline and uncalled ones too.
+
+        A function that only one version has is no difference. `name` is what a reason calls the code.
+        """
+        if cause := why_not_comparable(before.unit) or why_not_comparable(after.unit):
+            return lambda: _not_comparable(name, cause)
+        old = self._queue.start(before, CompileMode.ALL_FUNCTIONS)
+        new = self._queue.start(after, CompileMode.ALL_FUNCTIONS)
+
+        def conclude() -> CodeComparison:
+            old_result, new_result = self._wait(old), self._wait(new)
+            if old_result.error or new_result.error:
+                return self._compare_errors(name, old_result, new_result)
+            symbol = first_difference(old_result.code_digests(), new_result.code_digests(), only_common=True)
+            if symbol:
+                return _different(f"the code of {name} changes: {_demangled(symbol)}")
+            return CodeComparison(Conclusion.SAME)
+
+        return self._pending(name, conclude)
+
+    def cancel_queued(self) -> None:
+        """Drops the compiles that have not begun. Do not wait afterwards for what was started before."""
+        self._queue.cancel_queued()
+
+    def check_deadline(self) -> None:
+        """Raises `OutOfTime` if the deadline has passed. It is for callers that do slow work of their own."""
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise OutOfTime
+
+    def _wait(self, future: Future[CompileResult]) -> CompileResult:
+        seconds = None if self._deadline is None else max(0.0, self._deadline - time.monotonic())
+        if not wait([future], seconds).done:
+            raise OutOfTime
+        return future.result()
+
+    def _pending(self, name: str, conclude: PendingComparison) -> PendingComparison:
+        """Makes a crash or a timeout a conclusion, since other units may well compile."""
+
+        def conclude_or_give_up() -> CodeComparison:
+            try:
+                return conclude()
+            except CompilerAbortedError as error:
+                return CodeComparison(Conclusion.UNDECIDED, f"{name} could not be checked: {error}")
+
+        return conclude_or_give_up
+
+    def _compare_errors(self, name: str, before: CompileResult, after: CompileResult) -> CodeComparison:
+        """Concludes from two results of which at least one has an error."""
+        if before.error and before.error.message == modules.USES_MODULES:
+            return _not_comparable(name, modules.USES_MODULES)
+        if before.error:
+            reason = f"{name} does not compile before any edit: {self._formatted(before.error, 'error')}"
+            return CodeComparison(Conclusion.NOT_COMPARABLE, reason)
+        assert after.error
+        return _different(self._formatted(after.error, "error"), after.error)
+
+    def _compare_code(self, name: str, before: CompileResult, after: CompileResult) -> CodeComparison:
+        if before.error or after.error:
+            return self._compare_errors(name, before, after)
+        old_warnings = {(warning.path, warning.line, warning.message) for warning in before.warnings}
+        for warning in after.warnings:
+            if (warning.path, warning.line, warning.message) not in old_warnings:
+                return _different(f"a new warning: {self._formatted(warning, 'warning')}", warning)
+        for path in sorted(before.text_digests.keys() & after.text_digests.keys()):
+            if before.text_digests[path] != after.text_digests[path]:
+                reason = f"a macro is lost: the preprocessed code of {self._show(path)} changes in {name}"
+                return CodeComparison(Conclusion.DIFFERENT, reason, path=path)
+        if before.packed_code != after.packed_code:
+            symbol = first_difference(before.code_digests(), after.code_digests())
+            if symbol:
+                return _different(f"the generated code of {name} changes: {_demangled(symbol)}")
+        loses_iostream = before.initialises_iostream and not after.initialises_iostream
+        if loses_iostream and after.initialisers_call_other_units:
+            return _different(f"a static initialiser of {name} could run before the streams of <iostream>")
+        return CodeComparison(Conclusion.SAME, seconds_before=before.seconds, seconds_after=after.seconds)
+
+    def _formatted(self, diagnostic: Diagnostic, level: str) -> str:
+        location = f"{self._show(diagnostic.path)}:{diagnostic.line}: " if diagnostic.path else ""
+        return f"{location}{level}: {diagnostic.message}"
+
+
+def _different(reason: str, diagnostic: Diagnostic | None = None) -> CodeComparison:
+    return CodeComparison(Conclusion.DIFFERENT, reason, diagnostic, diagnostic.path if diagnostic else "")
+
+
+def _not_comparable(name: str, cause: str) -> CodeComparison:
+    return CodeComparison(Conclusion.NOT_COMPARABLE, f"{name} cannot be compared: {cause}")
+
+
+def _demangled(symbol: str) -> str:
+    """Returns the symbol as C++ writes it, or as it is if `c++filt` is not installed."""
+    try:
+        done = subprocess.run(["c++filt"], input=symbol, capture_output=True, text=True, errors="replace")
+    except OSError:
+        return symbol
+    return done.stdout.strip() or symbol

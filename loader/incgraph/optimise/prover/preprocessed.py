@@ -1,0 +1,43 @@
+"""Reads the output of `-E`, to tell what became of each file in the preprocessor.
+
+Generated code does not show a lost macro that flips an `#ifdef` in a template that this unit never uses.
+The preprocessed text of the file does.
+"""
+
+import hashlib
+import os
+import re
+from collections import defaultdict
+
+_LINE_MARKER = re.compile(rb'\n# \d+ "((?:[^"\\\n]|\\.)*)"[^\n]*')
+_PRECOMPILED_HEADER = re.compile(rb'\n#pragma GCC pch_preprocess "(.*)"')
+# These two match text from which all white space has been removed.
+_FORWARD_DECLARATION = re.compile(rb"(?:template<[^;{}]*>)?(?:class|struct|union)\w+;")
+_EMPTY_NAMESPACE = re.compile(rb"namespace[\w:]+\{\}")
+
+
+def text_by_file(preprocessed: bytes) -> dict[str, list[bytes]]:
+    """Returns the pieces of text that came from each file, by the path under which the compiler opened it."""
+    parts = _LINE_MARKER.split(b"\n" + preprocessed)
+    pieces: defaultdict[bytes, list[bytes]] = defaultdict(list)
+    for escaped_path, text in zip(parts[1::2], parts[2::2], strict=True):
+        pieces[escaped_path].append(text)
+    return {_unescaped(path): texts for path, texts in pieces.items()}
+
+
+def _unescaped(path: bytes) -> str:
+    return os.fsdecode(path.decode("unicode_escape").encode("latin-1"))
+
+
+def precompiled_headers(preprocessed: bytes) -> list[str]:
+    """Returns the `.gch` files that GCC took in place of a header. It names them under `-fpch-preprocess`."""
+    return [os.fsdecode(path) for path in _PRECOMPILED_HEADER.findall(preprocessed)]
+
+
+def text_digest(pieces: list[bytes]) -> str:
+    """Hashes preprocessed text. White space, forward declarations and empty namespaces do not count."""
+    text = _FORWARD_DECLARATION.sub(b"", b"".join(pieces).translate(None, b" \t\r\n\f\v"))
+    removed = 1
+    while removed:  # Removing an inner namespace may leave the outer one empty.
+        text, removed = _EMPTY_NAMESPACE.subn(b"", text)
+    return hashlib.sha256(text).hexdigest()[:24]
