@@ -1,79 +1,53 @@
-"""Reads both versions with today's compile commands, into graphs that are never stored."""
+"""Reads both ends of a range, with today's compile commands, into graphs that are never stored.
+
+Reading a large build twice is slow. But mostly the disk holds one end of the range, and the stored graph is
+that end's graph already. There are then two short cuts:
+
+- If the range can affect few sources, only those are read, at both ends. The stored graph gives the size of
+  the others.
+- Otherwise that end is fetched from the database, and only the other one is read.
+
+A file's *key* is its path in the graph, relative to the root. All other paths here are absolute and real.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from incgraph.build.compiler import Overlay
+from incgraph.changes.review.ends import RangeEnd, RangeGraphs
 from incgraph.changes.review.stored import StoredEnd
-from incgraph.changes.review.versions import Overlay, RangeOverlays, content
+from incgraph.changes.review.versions import RangeOverlays
 from incgraph.errors import InputError
-from incgraph.facts import Effect, File, Known, looks_like_source, storable
+from incgraph.facts import File, looks_like_source, storable
 from incgraph.graph.builder import build
-from incgraph.graph.model import IncludeGraph, Mark
-from incgraph.graph.sized import expanded_size
 from incgraph.prose import some
 from incgraph.reports.report import ReportContext
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
-# Up to this share of the sources, reading them twice costs less than reading all once.
-_FEW = 0.34
-_NO_CODE = "review reads the code, and {}\nLoad the build folder or the source tree first."
-
-
-@dataclass(frozen=True)
-class RangeEnd:
-    """One end of the range."""
-
-    graph: IncludeGraph
-    overlay: Overlay
-    stand_ins: dict[str, str]  # For each, the source that it includes. Both are paths of the graph.
-
-    @cached_property
-    def probes(self) -> set[tuple[int, int]]:
-        """The edges that stand for a `__has_include`, and for no include line."""
-        includes = self.graph.includes
-        return {*includes.edges[includes.marks & Mark.PROBE != 0].pairs()}
-
-    @cached_property
-    def scanned(self) -> set[tuple[str, str]]:
-        """The source and the object of each unit whose includes were not followed exactly."""
-        inexact = (unit for unit in self.graph.units.all if unit.known is not Known.INCLUDES)
-        return {(self.graph.files[unit.source].path, unit.object) for unit in inexact}
-
-    @cached_property
-    def size(self) -> int:
-        """The expanded size of its sources."""
-        return expanded_size(self.graph)
-
-
-@dataclass(frozen=True)
-class RangeGraphs:
-    base: RangeEnd
-    head: RangeEnd
-    elsewhere: int  # The expanded size of the sources that neither side had to read.
-    uncompiled: list[str]  # Sources that come or go, and that today's build has no command for.
-    left_out: dict[str, str]  # The sources that can be preprocessed at only one end, each with the cause.
+# Up to this share of the sources, reading them twice costs less than reading all of them once.
+_SMALL_SHARE = 0.34
 
 
 class RangeReader:
+    """Reads other versions of the code that a stored graph was loaded from."""
+
     def __init__(self, context: ReportContext) -> None:
+        self._info = context.snapshot.info
         try:
-            self._build = open_stored_build(context.snapshot.info, progress=context.progress)
+            self._build = open_stored_build(self._info, progress=context.progress)
         except NoCodeError as error:
-            raise InputError(_NO_CODE.format(error)) from error
+            raise InputError(
+                f"review reads the code, and {error}\nLoad the build folder or the source tree first."
+            ) from error
         options, units = self._build.options, self._build.units
         assert options.root
-        self._context, self.root = context, options.root
-        self._only_units = not self._build.has_source_inputs
-        # Whether the stored graph is all that reading gives. An excluded file is no node of it.
-        self._is_plain = self._only_units and not (self._build.has_ignored_inputs or options.exclude)
-        self._stored = StoredEnd(context.snapshot, self.root)
-        self._compiled = {unit.source for unit in units}
-        # The others, such as CUDA and plain assembly, are scanned in every version.
+        self._root = options.root
+        self._stored = StoredEnd(context.snapshot, self._root)
+        self._sources = {unit.source for unit in units}
+        # The sources that an exact load preprocesses, by key. CUDA and plain assembly are always scanned.
         self._preprocessed = {
             self.key(unit.source): unit.source
             for unit in units
@@ -81,100 +55,136 @@ class RangeReader:
         }
 
     def key(self, path: str | Path) -> str:
-        return storable(os.path.relpath(path, self.root))
+        return storable(os.path.relpath(path, self._root))
 
-    def read(self, versions: RangeOverlays, renamed: Mapping[str, str], *, whole: bool) -> RangeGraphs:
-        """Unless `whole`, only the units that the range can affect, if the stored graph tells which."""
-        base, head = versions.base, versions.head
-        earlier = {new: old for old, new in renamed.items()}
-        in_base, in_head = (self._stored.touched(end) if self._is_plain else None for end in (base, head))
-        part = None if whole else self._affected(in_base, in_head)
+    def read(self, overlays: RangeOverlays, renamed: Mapping[str, str], *, whole: bool) -> RangeGraphs:
+        """Reads both ends. `renamed` gives the head's path of a file by the base's.
 
-        def read_ends(part: set[str] | None) -> tuple[RangeEnd, RangeEnd]:
-            with _naming("base"):
-                before = self._side(base, part, earlier, as_stored=in_base == [])
-            with _naming("head"):
-                return before, self._side(head, part, renamed, as_stored=in_head == [])
+        Unless `whole` is set, the graphs may hold only the sources that the range can affect.
+        """
+        old_names = {new: old for old, new in renamed.items()}
+        base_edits = self._edits_to_stored(overlays.base)
+        head_edits = self._edits_to_stored(overlays.head)
+        base_is_stored, head_is_stored = base_edits == [], head_edits == []
 
-        before, after = read_ends(part)
-        elsewhere = 0 if part is None else self._stored.size() - (after if in_base else before).size
-        if left_out := self._scanned_at_one_end(before, after):
-            rest = (part or self._compiled) - {self._preprocessed[key] for key in left_out}
-            if not rest:
-                raise incomparable(left_out)
-            before, after = read_ends(rest)
-        moved = {path for pair in renamed.items() if self._compiled.intersection(pair) for path in pair}
-        uncompiled = [
-            self.key(path)
-            for path in sorted({*base, *head} - self._compiled - moved)
-            if self._only_units
-            and looks_like_source(path)
-            and (content(base, path) is None) != (content(head, path) is None)
-        ]
-        return RangeGraphs(before, after, elsewhere, uncompiled, left_out)
+        def read_ends(subset: set[str] | None) -> tuple[RangeEnd, RangeEnd]:
+            with _errors_naming("base"):
+                base = self._read_end(overlays.base, subset, old_names, is_stored=base_is_stored)
+            with _errors_naming("head"):
+                head = self._read_end(overlays.head, subset, renamed, is_stored=head_is_stored)
+            return base, head
+
+        affected = None if whole else self._few_affected_sources(base_edits, head_edits)
+        base, head = read_ends(affected)
+        unaffected_size = 0
+        if affected is not None:
+            stored_end = base if base_is_stored else head
+            unaffected_size = self._stored.size() - stored_end.size
+
+        left_out = self._scanned_at_one_end(base, head)
+        if left_out:
+            comparable = (affected or self._sources) - {self._preprocessed[key] for key in left_out}
+            if not comparable:
+                raise unknown_growth(left_out)
+            base, head = read_ends(comparable)
+        return RangeGraphs(base, head, unaffected_size, self._uncompiled(overlays, renamed), left_out)
+
+    def _edits_to_stored(self, overlay: Overlay) -> list[str] | None:
+        """The keys of the files in which an end differs from the stored graph, or None if that is unknown."""
+        opened = self._build
+        # The stored graph then is not just what the units read: it has more, or lacks the excluded files.
+        if opened.has_source_inputs or opened.has_ignored_inputs or opened.options.exclude:
+            return None
+        return self._stored.edited_files(overlay)
+
+    def _few_affected_sources(
+        self, base_edits: list[str] | None, head_edits: list[str] | None
+    ) -> set[str] | None:
+        """The sources that the range can affect. None unless the stored graph shows them to be few."""
+        if base_edits is None or head_edits is None:
+            return None
+        if base_edits and head_edits:  # Neither end is the stored graph.
+            return None
+        # In a scan, units share the edges that any of them finds, so no source can be read on its own.
+        if not self._info.complete or self._info.overstated:
+            return None
+        source_by_key = {self.key(source): source for source in self._sources}
+        keys = self._stored.sources_reading(base_edits + head_edits)
+        if not keys <= source_by_key.keys() or len(keys) > len(source_by_key) * _SMALL_SHARE:
+            return None
+        if not keys:  # The reader needs at least one source, and any will do.
+            return {min(self._sources)}
+        return {source_by_key[key] for key in keys}
+
+    def _read_end(
+        self, overlay: Overlay, subset: set[str] | None, names_at_end: Mapping[str, str], *, is_stored: bool
+    ) -> RangeEnd:
+        """Reads the sources in `subset`, or all, at one end. `names_at_end` gives renamed files' paths.
+
+        Today's build may compile a source under the name that it has at the other end. Its command is then
+        given a stand-in of that name, whose only line includes the real source.
+        """
+        sources = self._sources if subset is None else subset
+        absent = {source for source in sources if not _exists(overlay, source)}
+        stand_ins = {
+            source: names_at_end[source]
+            for source in absent
+            if source in names_at_end and names_at_end[source] not in self._sources
+        }
+        # A scanned build is read more quickly than it is fetched.
+        if is_stored and subset is None and self._build.options.exact and not stand_ins:
+            return RangeEnd(self._stored.graph(), overlay, {})
+        stand_in_files = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
+        facts = self._build.facts({**overlay, **stand_in_files}, (sources - absent) | stand_ins.keys())
+        stand_in_keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
+        weightless = (File(key, bytes=0) for key in stand_in_keys)
+        return RangeEnd(build(chain(facts, weightless, self._stored.timings)), overlay, stand_in_keys)
 
     def _scanned_at_one_end(self, base: RangeEnd, head: RangeEnd) -> dict[str, str]:
-        """The sources whose compiler fails in one version only, each with the cause.
+        """The keys of the sources whose compiler fails at one end only, each with a sentence that says why.
 
         A load scans such a source. A scan takes every branch, so its size can be thousands of times the
         exact one, and the two must not be compared.
         """
         found = {}
-        for end, side, other in (("base", base, head), ("head", head, base)):
-            causes = {each.path: each.detail for each in side.graph.problems if each.effect is Effect.HIDES}
-            for source, _ in sorted(side.scanned - other.scanned):
+        for name, end, other in (("base", base, head), ("head", head, base)):
+            causes = {gap.path: gap.detail for gap in end.gaps}
+            for source, _ in sorted(end.scanned_units - other.scanned_units):
                 if source in self._preprocessed:
                     cause = causes.get(source, "see `incgraph doctor`").partition("; scanned")[0]
-                    found[source] = f"{source} cannot be preprocessed in the {end}: {cause}"
+                    found[source] = f"{source} cannot be preprocessed in the {name}: {cause}"
         return found
 
-    def _affected(self, in_base: list[str] | None, in_head: list[str] | None) -> set[str] | None:
-        """The sources that the range can affect, if they are few and one end is the stored graph's."""
-        info = self._context.snapshot.info
-        if in_base is None or in_head is None or (in_base and in_head):
-            return None
-        # In a scan, units share the edges that any of them finds.
-        if not info.complete or info.overstated:
-            return None
-        by_key = {self.key(source): source for source in self._compiled}
-        keys = self._stored.sources(in_base + in_head)
-        if not keys <= by_key.keys() or len(keys) > len(by_key) * _FEW:
-            return None
-        return {by_key[key] for key in keys} or {min(self._compiled)}
-
-    def _side(
-        self, overlay: Overlay, part: set[str] | None, other_name: Mapping[str, str], *, as_stored: bool
-    ) -> RangeEnd:
-        """A source that has another name in this version is compiled through a line that includes it."""
-        sources = self._compiled if part is None else part
-        absent = {
-            source
-            for source in sources
-            if (overlay[source] is None if source in overlay else not Path(source).is_file())
-        }
-        stand_ins = {source: other_name[source] for source in absent & other_name.keys()}
-        stand_ins = {source: real for source, real in stand_ins.items() if real not in self._compiled}
-        # A scan is read sooner than it is fetched.
-        if as_stored and part is None and self._build.options.exact and not stand_ins:
-            return RangeEnd(self._stored.graph(), overlay, {})
-        lines = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
-        wanted = frozenset(sources - absent | stand_ins.keys())
-        keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
-        facts = self._build.facts(overlay | lines, wanted)
-        weightless = (File(key, bytes=0) for key in keys)
-        return RangeEnd(build(chain(facts, weightless, self._stored.logged)), overlay, keys)
+    def _uncompiled(self, overlays: RangeOverlays, renamed: Mapping[str, str]) -> list[str]:
+        """The keys of the sources that only one end has, and that no compile command covers."""
+        if self._build.has_source_inputs:  # A source tree is read without commands.
+            return []
+        covered = set(self._sources)
+        for old, new in renamed.items():
+            if old in self._sources or new in self._sources:
+                covered.update((old, new))
+        keys = []
+        for path in sorted((overlays.base.keys() | overlays.head.keys()) - covered):
+            if looks_like_source(path) and _exists(overlays.base, path) != _exists(overlays.head, path):
+                keys.append(self.key(path))
+        return keys
 
 
-def incomparable(left_out: Mapping[str, str]) -> InputError:
+def unknown_growth(left_out: Mapping[str, str]) -> InputError:
+    """The error for a range whose growth is needed, but cannot be told without the sources in `left_out`."""
     return InputError(
         f"the growth is unknown, since {some(list(left_out.values()))}\n"
         "Both ends must preprocess with today's compile commands. Mend the error, or load with --exclude."
     )
 
 
+def _exists(overlay: Overlay, path: str) -> bool:
+    return overlay[path] is not None if path in overlay else Path(path).is_file()
+
+
 @contextmanager
-def _naming(end: str) -> Iterator[None]:
-    """The reader speaks of files as if they were those on disk."""
+def _errors_naming(end: str) -> Iterator[None]:
+    """Names the end in an error, since the reader speaks of files as if they were those on disk."""
     try:
         yield
     except InputError as error:

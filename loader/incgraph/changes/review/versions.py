@@ -9,6 +9,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from incgraph.build.compiler import Overlay
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.readers.kinds import DATABASE
@@ -16,8 +17,6 @@ from incgraph.vcs.diff import RangeChanges
 from incgraph.vcs.ranges import Uncommitted
 from incgraph.vcs.repository import LINK_MODE, SUBMODULE_MODE, Checkout, Repository
 from incgraph.vcs.trees import Tree, TreeEntry, list_tree, read_entries, read_if_present
-
-Overlay = dict[str, bytes | None]
 
 # A larger file that is not named like code is taken for data, and is left as it is on disk.
 _LARGEST_UNKNOWN_FILE = 16_000_000
@@ -88,7 +87,7 @@ def _read_differing(paths: list[str], version: Tree, on_disk: Tree) -> Overlay:
     in_version = read_entries({path: version[path] for path in paths if path in version}, _may_be_included)
     unedited = {path: on_disk[path] for path in paths if path in on_disk and on_disk[path].object_id}
     in_index = read_entries(unedited, _may_be_included)
-    overlay: Overlay = {}
+    overlay: dict[str, bytes | None] = {}
     for path in paths:
         if path in version and path not in in_version:  # It is too large.
             continue

@@ -1,33 +1,51 @@
-"""The violations of the project's rules that the head has and the base lacks."""
+"""Finds the violations of the project's rules that the head of a range has and its base lacks.
+
+The base's violations are added to the project's baseline, and the head is checked against that. So a change
+is not blamed for what was broken before it.
+"""
 
 from collections.abc import Mapping
 from pathlib import Path
 
-from incgraph.changes.review.reading import RangeEnd, RangeGraphs
+from incgraph.changes.review.ends import RangeEnd, RangeGraphs
 from incgraph.reports.check import Baseline, CheckedGraph, Checker, ViolationKey, read_baseline, read_rules
 from incgraph.reports.report import Row
 
 
-class Rules:
-    """Read before the code is, so that a fault in the files shows at once."""
+class RuleComparison:
+    """Checks both ends by today's rules. It reads its files at once, so that a fault in them shows early."""
 
-    def __init__(self, source: Path, baseline: Path | None) -> None:
-        self._source = source
-        self._rules = read_rules(source)
-        self._baseline = read_baseline(baseline) if baseline else {}
+    def __init__(self, rule_file: Path, baseline_file: Path | None) -> None:
+        self._rule_file = rule_file
+        self._rules = read_rules(rule_file)
+        self._baseline = read_baseline(baseline_file) if baseline_file else {}
 
-    def newly_broken(self, reading: RangeGraphs, renamed: Mapping[str, str]) -> tuple[list[Row], list[str]]:
-        """The rows of `check`, and the rules with a glob that matches nothing in the head."""
-        before = Checker(self._checked(reading.base), self._source, (), lenient=True)
-        known: Baseline = dict(self._baseline)
-        for violation in (each for rule in self._rules for each in before.violations(rule)):
-            for rule, includer, included in violation.keys:
-                key = ViolationKey(rule, renamed.get(includer, includer), renamed.get(included, included))
-                held = known.get(key)
-                known[key] = None if held is None else max(held, violation.figure or 0)
-        after = Checker(self._checked(reading.head), self._source, known, lenient=True)
-        found = (each.beyond(known) for rule in self._rules for each in after.violations(rule))
-        return [*filter(None, found)], [*dict.fromkeys(after.idle)]
+    def new_violations(self, graphs: RangeGraphs, renamed: Mapping[str, str]) -> tuple[list[Row], list[str]]:
+        """The new violations as rows of `check`, and the rules with a glob that matches no file now."""
+        accepted = self._accepted(graphs.base, renamed)
+        checker = self._checker(graphs.head, accepted)
+        rows = []
+        for rule in self._rules:
+            for violation in checker.violations(rule):
+                if row := violation.beyond(accepted):
+                    rows.append(row)
+        return rows, list(dict.fromkeys(checker.idle))
 
-    def _checked(self, end: RangeEnd) -> CheckedGraph:
-        return CheckedGraph.in_memory(end.graph, self._rules, end.stand_ins)
+    def _accepted(self, base: RangeEnd, renamed: Mapping[str, str]) -> Baseline:
+        """The project's baseline together with the base's violations, under the head's file names."""
+        accepted = dict(self._baseline)
+        checker = self._checker(base, {})
+        for rule in self._rules:
+            for violation in checker.violations(rule):
+                for rule_name, includer, included in violation.keys:
+                    key = ViolationKey(
+                        rule_name, renamed.get(includer, includer), renamed.get(included, included)
+                    )
+                    # Where the baseline caps a figure, it may stay as large as it is in the base.
+                    cap = accepted.get(key)
+                    accepted[key] = None if cap is None else max(cap, violation.figure or 0)
+        return accepted
+
+    def _checker(self, end: RangeEnd, baseline: Baseline) -> Checker:
+        graph = CheckedGraph.in_memory(end.graph, self._rules, end.stand_ins)
+        return Checker(graph, self._rule_file, baseline, lenient=True)
