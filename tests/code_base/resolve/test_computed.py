@@ -20,6 +20,7 @@ TOOLS = "#define S_(x) #x\n#define S(x) S_(x)\n#define CAT_(a, b) a##b\n#define 
         '#define H_1() "d/v2.h"\n#define H CAT(H_, 1)\n#include H()',
         "#define d d\n#include S(d/CAT(, v2).h)",
         "#include S(d/v2.h)\n#define v2 late",
+        "#define IN(name) <d/##name.h>\n#include IN(v2)",
         '#if 0\n#define H "d/v1.h"\n#else\n#define H \\\n "d/v2.h"\n#endif\n#include H',
     ],
 )
@@ -40,6 +41,19 @@ def test_each_definition_that_may_hold_gives_a_conditional_edge(tmp_path):
     text = '#ifdef X\n#define H "a.h"\n#else\n#define H "gen.h"\n#endif\n#include H'
     loaded = load(write(tmp_path, {"m.c": text, "a.h": ""}))
     assert (loaded.edges, loaded.certain, loaded.externals) == ({"m.c -> a.h"}, set(), {"gen.h"})
+
+
+def test_a_macro_has_one_definition_throughout_a_line(tmp_path):
+    text = TOOLS + "#ifdef X\n#define THE_N a\n#else\n#define THE_N b\n#endif\n#include S(THE_N/THE_N.h)"
+    files = {f"{folder}/{name}.h": "" for folder in "ab" for name in "ab"}
+    assert load(write(tmp_path, files | {"m.c": text})).edges == {"m.c -> a/a.h", "m.c -> b/b.h"}
+
+
+def test_names_spelled_out_whole_are_found_however_costly_another_definition_is(tmp_path):
+    doubling = "".join(f"#define M{n} M{n + 1} M{n + 1}\n" for n in range(60))
+    files = {"m.c": '#include "defs.h"\n#include THE_H', "a.h": ""}
+    loaded = load(write(tmp_path, files | {"defs.h": doubling + '#define THE_H M0\n#define THE_H "a.h"'}))
+    assert (loaded.edges, loaded.complete) == ({"m.c -> defs.h", "m.c -> a.h"}, False)
 
 
 def test_a_unit_does_not_see_anothers_definitions(tmp_path):

@@ -25,12 +25,12 @@ def test_all_paths_at_once_agree_with_each_alone(tmp_path, seed):
         for _ in range(12)
     }
     paths = {path: 1 << number for number, path in enumerate(drawn)}
-    places = ScannedHeaders(disk.real)
-    resolver = BuildResolver(Project(str(tmp_path), disk), places, paths, unbuilt=False)
+    headers = ScannedHeaders(disk.real)
+    resolver = BuildResolver(Project(str(tmp_path), disk), headers, paths, unbuilt=False)
     for _ in range(40):
         folder, is_next = chance.choice(folders), chance.random() < 0.3
         spelling = chance.choice(['"{}"', "<{}>"]).format(chance.choice(names))
-        answer = resolver.resolve(places.at(f"{folder}/m.h", folder), spelling, is_next)
+        answer = resolver.resolve(headers.at(f"{folder}/m.h", folder), spelling, is_next)
         for path, bit in paths.items():
             after = path.folders.index(folder) if is_next and folder in path.folders else None
             beside = [] if is_next and spelling[1] != "/" else [folder]

@@ -106,6 +106,8 @@ def test_lines_are_the_same_however_the_file_was_saved(ending, encoding):
         ("0 || X", "false", {"a": True, "c": True}),
         ("0 /*\n*/ || X", "0x0L", {"a": True, "c": True}),
         ("0 && X ? 0 : 1", "0", {"a": True, "c": True}),
+        ("0 && F(1, (2)) && !defined G", "1 || __has_include(<a/b.h>)", {"b": False}),
+        ("0 && X or Y", "0 && (X ? 1 : 2)", {"a": True, "c": True}),
         ("0 == X", "!(0) + X", {"a": True, "b": True, "c": True}),
     ],
 )
@@ -125,6 +127,7 @@ def test_nothing_lives_inside_a_dead_branch():
         "/* licence */\n#pragma once\n#ifndef G // guard\n#define G 1",
         "#if !defined(G)\n#define G",
         "#if ! defined G\n#define G",
+        "#if (not defined(G))\n#define G",
         "#if X\n#pragma once\n#endif\n#ifndef LIB_X_H_\n#define LIB_X_H_",
     ],
 )

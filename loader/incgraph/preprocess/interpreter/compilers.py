@@ -14,9 +14,9 @@ from incgraph.build.compiler import CompilerAbortedError, first_diagnostic, list
 from incgraph.errors import InputError
 from incgraph.files.scratch import scratch_folder
 from incgraph.preprocess.fallback.depfile import listed_in, named_by_flags
-from incgraph.preprocess.interpreter.arithmetic import Language
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
+from incgraph.preprocess.syntax.arithmetic import Language
 from incgraph.preprocess.syntax.lexer import name_in
+from incgraph.preprocess.undecidable import UndecidableError
 
 # Names among the macros that no source can spell. With them, all that a directive depends on is a macro.
 TRAITS = b"\0traits"

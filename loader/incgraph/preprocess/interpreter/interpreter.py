@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from incgraph.preprocess.interpreter import pragmas
-from incgraph.preprocess.interpreter.arithmetic import holds
 from incgraph.preprocess.interpreter.headers import IncludeLine, Segment, SegmentEffect
 from incgraph.preprocess.interpreter.lexed import NAMING, PRAGMA_CALL, Lexed
-from incgraph.preprocess.interpreter.macros import Expander, lex
 from incgraph.preprocess.interpreter.operators import UNDEFINED, Operators, header_name
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
+from incgraph.preprocess.macros import Expander, lex
+from incgraph.preprocess.syntax.arithmetic import holds
 from incgraph.preprocess.syntax.lexer import NAME, name_in, without_comments
+from incgraph.preprocess.undecidable import UndecidableError
 
 _MODULE = b"\0module"  # Among the macros: the name of the module that the unit belongs to.
 _BRANCHES = frozenset({b"elif", b"elifdef", b"elifndef", b"else"})
@@ -123,7 +123,7 @@ class Interpreter(Operators):
         expander, tokens = Expander(lex(name + rest), self), []
         for token, _ in expander:
             tokens.append(self.defined(expander) if token == "defined" else token)
-        return holds(tuple(self.without_counter(tokens)), self.traits.language)
+        return bool(holds(tuple(self.without_counter(tokens)), self.traits.language))
 
     def _line(self, index: int, word: bytes, name: bytes, rest: bytes) -> IncludeLine | None:
         if word == b"import":

@@ -8,10 +8,10 @@ from functools import cached_property
 from incgraph.errors import FileError
 from incgraph.files.disk import Disk
 from incgraph.preprocess.interpreter.pragma_calls import find_pragma_uses
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
 from incgraph.preprocess.syntax import Scan, SourceText
 from incgraph.preprocess.syntax.directives import scan_of
 from incgraph.preprocess.syntax.lexer import directives, name_in, without_comments
+from incgraph.preprocess.undecidable import UndecidableError
 
 PRAGMA_CALL = b"_Pragma"  # The word of a line of code that stands among the directives.
 NAMING = frozenset(

@@ -5,11 +5,11 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from incgraph.preprocess.interpreter.arithmetic import holds
 from incgraph.preprocess.interpreter.compilers import ASKED, ASKED_CONSTANTS, QUESTION, TRAITS, Traits
 from incgraph.preprocess.interpreter.headers import PROBE, SEARCH, HeaderSearch, IncludeLine, ResolvedHeader
-from incgraph.preprocess.interpreter.macros import SPACED, Expander, Macro, Token, parse_macro, spelled
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
+from incgraph.preprocess.macros import SPACED, Expander, Macro, Token, parse_macro, spelled
+from incgraph.preprocess.syntax.arithmetic import holds
+from incgraph.preprocess.undecidable import UndecidableError
 
 UNDEFINED = b""  # The value of a name that the compiler no longer expands itself.
 _INCLUDE_PROBES = {
@@ -23,6 +23,8 @@ _COUNTER_TEST = re.compile(r"\(\0@\d+(?:\0\+\0\d{1,9})?\0[=!<>]=?\0@\d+(?:\0\+\0
 
 
 class Operators:
+    pastes_anything = False
+
     def __init__(
         self, place: ResolvedHeader, get: Callable[[bytes], Any], depth: int, questions: set[bytes]
     ) -> None:
@@ -55,6 +57,9 @@ class Operators:
 
     def drops_lone_comma(self) -> bool:
         return self.traits.drops_lone_comma
+
+    def spend(self, tokens: object, depth: int) -> None:
+        pass
 
     def is_defined(self, name: bytes) -> bool:
         if (value := self.value(name)) is not None:

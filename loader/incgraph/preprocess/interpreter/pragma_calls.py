@@ -14,8 +14,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
 from incgraph.preprocess.syntax.lexer import has_raw_string, name_in, without_comments, without_literals
+from incgraph.preprocess.undecidable import UndecidableError
 
 # Each pattern begins with fixed text, which makes a search of a whole file many times as fast.
 _PRAGMAS = (

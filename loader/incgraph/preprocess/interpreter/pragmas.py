@@ -3,9 +3,9 @@
 import re
 
 from incgraph.preprocess.interpreter.compilers import COMPILER, CompilerProfile
-from incgraph.preprocess.interpreter.macros import Expander, lex
 from incgraph.preprocess.interpreter.operators import Operators
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
+from incgraph.preprocess.macros import Expander, lex
+from incgraph.preprocess.undecidable import UndecidableError
 
 # The pragmas' own state is kept among the macros, under names that no source can spell.
 _PUSHED = b"\0pushed "  # Before a macro's name: the definitions that `push_macro` has saved.

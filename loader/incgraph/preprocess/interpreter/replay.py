@@ -26,7 +26,7 @@ from incgraph.preprocess.interpreter.headers import (
 from incgraph.preprocess.interpreter.interpreter import Interpreter
 from incgraph.preprocess.interpreter.machine import Machine
 from incgraph.preprocess.interpreter.setups import Setup, divide, search_path
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
+from incgraph.preprocess.undecidable import UndecidableError
 
 with suppress(ImportError):  # It is built only where the install found a C++ compiler.
     from incgraph.preprocess.interpreter.native_machine import Machine

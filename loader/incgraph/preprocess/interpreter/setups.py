@@ -14,8 +14,8 @@ from incgraph.files.disk import Disk
 from incgraph.preprocess.includes import Job
 from incgraph.preprocess.interpreter.compilers import FOLDER_OPTIONS, CompilerProfile, Invocation
 from incgraph.preprocess.interpreter.pragma_calls import mentions_pragma
-from incgraph.preprocess.interpreter.undecidable import UndecidableError
 from incgraph.preprocess.syntax.lexer import name_in
+from incgraph.preprocess.undecidable import UndecidableError
 
 # By what an option means in `dialects.gnu`.
 _FOLDERS = dict(zip(("quote", "include", "system", "after"), FOLDER_OPTIONS, strict=True))

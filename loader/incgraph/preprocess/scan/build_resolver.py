@@ -1,14 +1,18 @@
-"""Resolves includes as the compiler does, for all the units of a build at once."""
+"""Resolves includes as the compiler does, for all the translation units of a build at once.
+
+A build may have thousands of include paths, so searching each for each name would be slow. The search is
+turned around: an index gives the few folders that hold the name, and each of those knows the include paths
+that use it, and at which position. On each path, the match at the lowest position wins.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from incgraph.build.compiler import FRAMEWORKS
-from incgraph.build.include_paths import IncludePath, find
-from incgraph.files.disk import Disk
+from incgraph.build.include_paths import IncludePath
 from incgraph.files.known_names import SYSTEM_FOLDER_NAMES
 from incgraph.files.project import TEMPLATE_SUFFIXES, Project
-from incgraph.preprocess.scan.headers import Answer, ScannedHeader, ScannedHeaders
+from incgraph.preprocess.scan.headers import Answer, ScannedHeader, ScannedHeaders, only
 from incgraph.preprocess.search import (
     Umbrellas,
     UnitBits,
@@ -17,129 +21,132 @@ from incgraph.preprocess.search import (
     look_up,
     umbrellas_of,
 )
+from incgraph.preprocess.search.folder_index import FolderIndex
 from incgraph.preprocess.search.lookup import first_position, looks_beside
 
 
-class FolderIndex:
-    """Which of many folders hold a name, without trying each."""
+class _FolderUse(NamedTuple):
+    """A folder's place on one include path."""
 
-    def __init__(self, disk: Disk, folders: Iterable[str]) -> None:
-        self._disk = disk
-        self._all = list(dict.fromkeys(folders))
-        self._holding: defaultdict[str, list[str]] = defaultdict(list)
-        for folder in self._all:
-            for entry in disk.listing(folder.removeprefix(FRAMEWORKS)).by_lower_case:
-                self._holding[entry.removesuffix(".framework")].append(folder)
-
-    def matches(self, name: str, any_case: bool) -> dict[str, str]:
-        """For each folder that holds `name`, the file's path."""
-        first = (name.replace("\\", "/") if any_case else name).partition("/")[0]
-        folders = self._all if first in (".", "..") else self._holding.get(first.lower(), ())
-        return {folder: path for folder in folders if (path := find(self._disk, folder, name, any_case))}
+    position: int
+    path_number: int
+    path: IncludePath
 
 
 class BuildResolver:
+    """The `Resolver` for a build, whose units each have their own include path."""
+
     def __init__(
-        self, project: Project, places: ScannedHeaders, paths: Mapping[IncludePath, UnitBits], unbuilt: bool
+        self, project: Project, headers: ScannedHeaders, paths: Mapping[IncludePath, UnitBits], unbuilt: bool
     ) -> None:
-        """`unbuilt`: a search folder of the project does not exist yet, so any name may be due there."""
+        """`paths` has the units that use each include path.
+
+        `unbuilt` says that one of the project's include folders does not exist yet, so that any name may be
+        a header that the build will generate there.
+        """
         self._unbuilt = unbuilt
         self._project = project
         self._disk = project.disk
-        self._places = places
+        self._headers = headers
         self._index = FolderIndex(project.disk, (folder for path in paths for folder in path.folders))
-        self._users: defaultdict[str, list[tuple[int, int, IncludePath]]] = defaultdict(list)
-        self._every: UnitBits = 0
-        # Search paths without their folders, for what lies beside the includer; and those of `#embed`.
-        self._ways: dict[IncludePath, UnitBits] = defaultdict(int)
-        self._embedding: dict[IncludePath, UnitBits] = defaultdict(int)
+        self._uses: defaultdict[str, list[_FolderUse]] = defaultdict(list)
+        self._units_by_number = list(paths.values())
+        self._all_units: UnitBits = 0
+        # The include paths without their folders: few differ in how they look beside the includer.
+        self._styles: dict[IncludePath, UnitBits] = defaultdict(int)
+        self._embed_paths: dict[IncludePath, UnitBits] = defaultdict(int)
         for number, (path, units) in enumerate(paths.items()):
-            self._every |= units
-            self._ways[IncludePath((), 0, path.any_case, path.own_folder)] |= units
-            self._embedding[IncludePath(path.embed, 0, path.any_case)] |= units
+            self._all_units |= units
+            self._styles[IncludePath((), 0, path.any_case, path.own_folder)] |= units
+            self._embed_paths[IncludePath(path.embed, 0, path.any_case)] |= units
             for position, folder in enumerate(path.folders):
-                self._users[folder].append((position, number, path))
-        self._units = list(paths.values())
+                self._uses[folder].append(_FolderUse(position, number, path))
         self._searched: dict[tuple[str, str | None], Answer] = {}
 
     def resolve(self, includer: ScannedHeader, spelling: str, is_next: bool) -> Answer:
-        if is_next and spelling[1] != "/":
-            answer = self.search(spelling, includer.via)
+        is_absolute = spelling[1] == "/"
+        if is_next and not is_absolute:
+            answer = self._on_include_paths(spelling, after=includer.via)
         else:
             answer = self.resolve_from(includer.folder, spelling)
         if umbrellas := umbrellas_of(self._disk, includer.folder, includer.inherited):
             return tuple((self._under(umbrellas, target), units) for target, units in answer)
         return answer
 
-    def _under(self, umbrellas: Umbrellas, target: ScannedHeader | Unresolved) -> ScannedHeader | Unresolved:
-        """What the usual search gave, for an includer that lies within umbrella frameworks."""
-        if isinstance(target, ScannedHeader):
-            return self._places.under(umbrellas, target)
-        if path := find_in_subframeworks(self._disk, umbrellas, target.name):
-            return self._places.under(umbrellas, self._places.at(path, None, target.name))
-        return target
-
     def resolve_from(self, folder: str, spelling: str) -> Answer:
-        name, rest = spelling[1:-1], self._every
+        """Where a plain `#include` leads from a file in `folder`."""
+        name = spelling[1:-1]
         beside: Answer = ()
-        for way, units in self._ways.items():
-            if looks_beside(way, spelling) and (path := self._disk.file(folder, name, way.any_case)):
-                beside += ((self._places.at(path, None, name.replace("\\", "/")), units),)
-                rest &= ~units
+        other_units = self._all_units
+        for style, units in self._styles.items():
+            if looks_beside(style, spelling) and (path := self._disk.file(folder, name, style.any_case)):
+                beside += ((self._headers.at(path, None, name.replace("\\", "/")), units),)
+                other_units &= ~units
         if not beside:
-            return self.search(spelling)
-        return beside + only(self.search(spelling), rest) if rest else beside
+            return self._on_include_paths(spelling)
+        if not other_units:
+            return beside
+        return beside + only(self._on_include_paths(spelling), other_units)
 
     def embed(self, includer: ScannedHeader, spelling: str) -> Answer:
         name = spelling[1:-1]
         answer: defaultdict[ScannedHeader | Unresolved, UnitBits] = defaultdict(int)
-        for path, units in self._embedding.items():
+        for path, units in self._embed_paths.items():
             if found := look_up(self._disk, path, spelling, [includer.folder]):
-                answer[self._places.unfollowed(found.path, name)] |= units
+                answer[self._headers.unfollowed(found.path, name)] |= units
             else:
                 answer[Unresolved(name, spelling[0] == '"', embedded=True)] |= units
         return tuple(answer.items())
 
-    def search(self, spelling: str, after: str | None = None) -> Answer:
-        if (answer := self._searched.get((spelling, after))) is None:
-            answer = self._searched[spelling, after] = self._search(spelling, after)
-        return answer
-
-    def _search(self, spelling: str, after: str | None) -> Answer:
-        """`look_up` on every search path at once, since a build may have thousands."""
-        name, quoted = spelling[1:-1], spelling[0] == '"'
-        includers = {number: position for position, number, _ in self._users.get(after or "", ())}
-        firsts: dict[int, tuple[int, str, str]] = {}  # By search path: its first match.
-        for any_case in {way.any_case for way in self._ways}:
-            for folder, file in self._index.matches(name, any_case).items():
-                for position, number, path in self._users[folder]:
-                    begin = first_position(path, spelling, includers.get(number))
-                    if path.any_case == any_case and position >= begin:
-                        match = (position, folder, file)
-                        firsts[number] = min(match, firsts.get(number, match))
-        name = name.replace("\\", "/")
-        answer: defaultdict[ScannedHeader | Unresolved, UnitBits] = defaultdict(int)
-        rest = self._every
-        for number, (_, folder, file) in firsts.items():
-            answer[self._places.at(file, folder, name)] |= self._units[number]
-            rest &= ~self._units[number]
-        if rest:
-            answer[Unresolved(name, quoted)] = rest
-        return tuple(answer.items())
-
     def is_projects(self, name: str) -> bool:
-        first, slash, _ = name.partition("/")
-        if first in SYSTEM_FOLDER_NAMES:
+        """True if an include folder of the project has the name's first folder, or a template for it."""
+        first_step, slash, _ = name.partition("/")
+        if first_step in SYSTEM_FOLDER_NAMES:
             return False
         if self._unbuilt:
             return True
-        for folder in filter(self._project.holds_or_is, self._users):
-            if slash and first in self._disk.listing(folder).folders:
+        for folder in filter(self._project.holds_or_is, self._uses):
+            if slash and first_step in self._disk.listing(folder).folders:
                 return True
             if any(self._disk.file(folder, name + ending) for ending in TEMPLATE_SUFFIXES):
                 return True
         return False
 
+    def _under(self, umbrellas: Umbrellas, target: ScannedHeader | Unresolved) -> ScannedHeader | Unresolved:
+        """Adapts the result of the usual search to an includer that lies within umbrella frameworks."""
+        if isinstance(target, ScannedHeader):
+            return self._headers.under(umbrellas, target)
+        if path := find_in_subframeworks(self._disk, umbrellas, target.name):
+            return self._headers.under(umbrellas, self._headers.at(path, None, target.name))
+        return target
 
-def only(answer: Answer, units: UnitBits) -> Answer:
-    return tuple((target, these & units) for target, these in answer if these & units)
+    def _on_include_paths(self, spelling: str, after: str | None = None) -> Answer:
+        """What `look_up` gives on each include path. `#include_next` goes on from the folder `after`."""
+        if (answer := self._searched.get((spelling, after))) is None:
+            answer = self._searched[spelling, after] = self._search(spelling, after)
+        return answer
+
+    def _search(self, spelling: str, after: str | None) -> Answer:
+        name = spelling[1:-1].replace("\\", "/")
+        answer: defaultdict[ScannedHeader | Unresolved, UnitBits] = defaultdict(int)
+        without_match = self._all_units
+        for number, (_, folder, file) in self._first_matches(spelling, after).items():
+            units = self._units_by_number[number]
+            answer[self._headers.at(file, folder, name)] |= units
+            without_match &= ~units
+        if without_match:
+            answer[Unresolved(name, spelling[0] == '"')] = without_match
+        return tuple(answer.items())
+
+    def _first_matches(self, spelling: str, after: str | None) -> dict[int, tuple[int, str, str]]:
+        """For each include path that has the name, by number: the first match's position, folder and file."""
+        position_of_after = {use.path_number: use.position for use in self._uses.get(after or "", ())}
+        firsts: dict[int, tuple[int, str, str]] = {}
+        for any_case in {style.any_case for style in self._styles}:
+            for folder, file in self._index.matches(spelling[1:-1], any_case).items():
+                for position, number, path in self._uses[folder]:
+                    start = first_position(path, spelling, position_of_after.get(number))
+                    if path.any_case == any_case and position >= start:
+                        match = (position, folder, file)
+                        firsts[number] = min(match, firsts.get(number, match))
+        return firsts

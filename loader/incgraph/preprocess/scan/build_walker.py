@@ -8,11 +8,11 @@ from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import is_within
 from incgraph.files.project import Project
 from incgraph.limits import MAX_NESTING
-from incgraph.preprocess.scan.build_resolver import BuildResolver, only
+from incgraph.preprocess.scan.build_resolver import BuildResolver
 from incgraph.preprocess.scan.computed import ComputedIncludes
-from incgraph.preprocess.scan.headers import ScannedHeader, ScannedHeaders
+from incgraph.preprocess.scan.headers import ScannedHeader, ScannedHeaders, only
 from incgraph.preprocess.scan.includers_folders import search_includers_folders
-from incgraph.preprocess.scan.modules import Modules
+from incgraph.preprocess.scan.modules import ModuleProviders
 from incgraph.preprocess.scan.walk import UNIT_BITS, Walk
 from incgraph.preprocess.search import UnitBits
 from incgraph.preprocess.syntax import Scans
@@ -22,23 +22,23 @@ class BuildWalker:
     """Gives each translation unit a bit, and follows the includes of all the units in one walk."""
 
     def __init__(
-        self, project: Project, units: Sequence[TranslationUnit], search_paths: IncludePaths
+        self, project: Project, units: Sequence[TranslationUnit], include_paths: IncludePaths
     ) -> None:
         self._disk = project.disk
         self.units_by_path: dict[IncludePath, UnitBits] = {}  # The units that use each include path.
         self._units: list[tuple[TranslationUnit, UnitBits]] = []
-        self._assign_bits(units, search_paths)
+        self._assign_bits(units, include_paths)
         directories = {unit.directory for unit in units}
         unbuilt = any(
             project.holds(folder) or any(is_within(folder, directory) for directory in directories)
-            for folder in search_paths.absent
+            for folder in include_paths.absent
         )
         self._headers = ScannedHeaders(project.disk.real)
         self._resolver = BuildResolver(project, self._headers, self.units_by_path, unbuilt)
 
     def walk(self, scans: Scans, interfaces: Callable[[], Collection[str]]) -> Walk:
         """`interfaces` lists the files, other than the units' sources, that may provide a C++20 module."""
-        modules = Modules(self._headers, scans, {unit.source for unit, _ in self._units}, interfaces)
+        modules = ModuleProviders(self._headers, scans, {unit.source for unit, _ in self._units}, interfaces)
         walk = Walk(self._headers, self._resolver, scans, modules)
         sources: defaultdict[ScannedHeader, UnitBits] = defaultdict(int)
         command_line_macros: defaultdict[str, UnitBits] = defaultdict(int)
@@ -54,17 +54,17 @@ class BuildWalker:
         # MSVC's search depends on the route to a file, and each correction may open new routes.
         if msvc := sum(units for path, units in self.units_by_path.items() if path.includers_folders):
             for _ in range(MAX_NESTING):
-                if not search_includers_folders(walk, self._resolver, self._disk, msvc):
+                if not search_includers_folders(walk, self._disk, msvc):
                     break
                 walk.restart()
                 computed.settle()
         return walk
 
-    def _assign_bits(self, units: Sequence[TranslationUnit], search_paths: IncludePaths) -> None:
+    def _assign_bits(self, units: Sequence[TranslationUnit], include_paths: IncludePaths) -> None:
         """If there are more units than `UNIT_BITS`, some units with the same include path share a bit."""
         sharing: defaultdict[IncludePath, list[TranslationUnit]] = defaultdict(list)
         for unit in units:
-            sharing[search_paths.of(unit)].append(unit)
+            sharing[include_paths.of(unit)].append(unit)
         first = 0
         for path, group in sharing.items():
             count = max(1, min(len(group), len(group) * UNIT_BITS // len(units)))

@@ -1,67 +1,81 @@
-"""MSVC's rule: a quoted name not beside its includer is next looked for beside that file's includers."""
+"""Corrects a walk for MSVC's rule on quoted includes.
+
+If `"name"` is not beside the file that includes it, MSVC tries the folder of that file's includer, then that
+of the next includer, and so on up to the source, and only then the include path. The result depends on the
+route to the file, which is known only after a walk. So the walk first resolves such lines by the include
+path, and this module then climbs the routes and replaces the answers.
+"""
 
 from collections import defaultdict
 
 from incgraph.files.disk import Disk
-from incgraph.preprocess.scan.build_resolver import BuildResolver, FolderIndex, only
-from incgraph.preprocess.scan.headers import UNFOLLOWED, Answer, ScannedHeader
+from incgraph.preprocess.scan.headers import UNFOLLOWED, Answer, ScannedHeader, only
 from incgraph.preprocess.scan.walk import Walk, included
 from incgraph.preprocess.search import UnitBits
+from incgraph.preprocess.search.folder_index import FolderIndex
+from incgraph.preprocess.syntax.directives import PLAIN
 
-Includers = dict[ScannedHeader, list[tuple[ScannedHeader, UnitBits]]]
 
-
-def search_includers_folders(walk: Walk, resolver: BuildResolver, disk: Disk, msvc: UnitBits) -> bool:
-    """Mends the answers for the units in `msvc`, and says whether any changed."""
-    places = [place for place in walk.headers.all.values() if place.units & msvc and place.via != UNFOLLOWED]
-    includers: Includers = defaultdict(list)
-    for place in places:
-        for target, units in included(place):
-            includers[target].append((place, units))
-    index = FolderIndex(disk, (place.folder for place in places))
-    matches: dict[str, dict[str, str]] = {}
+def search_includers_folders(walk: Walk, disk: Disk, msvc: UnitBits) -> bool:
+    """Corrects the answers for the units in `msvc`, and says whether any changed."""
+    headers = [each for each in walk.headers.all.values() if each.units & msvc and each.via != UNFOLLOWED]
+    search = _RouteSearch(walk, disk, headers, msvc)
     changed = False
-    for place in places:
-        scan = walk.scans.of.get(place.real)
-        for number, (_, spelling, _, form) in enumerate(scan.includes if scan else ()):
-            if spelling[0] != '"' or form:
+    for header in headers:
+        scan = walk.scans.of.get(header.real)
+        for index, (_, spelling, _, form) in enumerate(scan.includes if scan else ()):
+            if spelling[0] != '"' or form != PLAIN:
                 continue
-            if spelling not in matches:
-                matches[spelling] = index.matches(spelling[1:-1], any_case=True)
-            beside = matches[spelling]
-            if not beside or place.folder in beside:
-                continue
-            usual = resolver.resolve(place, spelling, False)
-            files = {target.real if isinstance(target, ScannedHeader) else None for target, _ in usual}
-            if len(files | set(beside.values())) == 1:
-                continue
-            found, unfound = _climb(walk, includers, place, place.units & msvc, beside)
-            name = spelling[1:-1].replace("\\", "/")
-            answer: Answer = tuple(
-                (walk.headers.at(path, None, name), units) for path, units in sorted(found.items())
-            )
-            answer += only(usual, unfound | ~msvc)
-            changed |= answer != place.answers[number]
-            place.answers[number] = answer
+            if (answer := search.answer(header, spelling)) is not None:
+                changed |= answer != header.answers[index]
+                header.answers[index] = answer
     return changed
 
 
-def _climb(
-    walk: Walk, includers: Includers, start: ScannedHeader, units: UnitBits, beside: dict[str, str]
-) -> tuple[dict[str, UnitBits], UnitBits]:
-    """The file that each route upwards meets first, and the units with a route that meets none."""
-    found: defaultdict[str, UnitBits] = defaultdict(int)
-    unfound = 0
-    seen: defaultdict[ScannedHeader, UnitBits] = defaultdict(int)
-    pending = [(start, units)]
-    while pending:
-        place, units = pending.pop()
-        if not (units := units & place.units & ~seen[place]):
-            continue
-        seen[place] |= units
-        if place.folder in beside:
-            found[beside[place.folder]] |= units
-        else:
-            unfound |= units & walk.starts.get(place, 0)
-            pending += [(includer, units & these) for includer, these in includers[place]]
-    return found, unfound
+class _RouteSearch:
+    """Looks for a name in the folders along every route from a source to a header."""
+
+    def __init__(self, walk: Walk, disk: Disk, headers: list[ScannedHeader], msvc: UnitBits) -> None:
+        self._walk = walk
+        self._msvc = msvc
+        self._includers: defaultdict[ScannedHeader, list[tuple[ScannedHeader, UnitBits]]] = defaultdict(list)
+        for header in headers:
+            for target, units in included(header):
+                self._includers[target].append((header, units))
+        self._folders = FolderIndex(disk, (header.folder for header in headers))
+        self._matches: dict[str, dict[str, str]] = {}  # By spelling: each folder that has it, with the file.
+
+    def answer(self, header: ScannedHeader, spelling: str) -> Answer | None:
+        """Where a quoted include in `header` leads. None if the rule makes no difference to it."""
+        if spelling not in self._matches:
+            self._matches[spelling] = self._folders.matches(spelling[1:-1], any_case=True)
+        matches = self._matches[spelling]
+        if not matches or header.folder in matches:
+            return None
+        usual = self._walk.resolver.resolve(header, spelling, False)
+        usual_files = {target.real if isinstance(target, ScannedHeader) else None for target, _ in usual}
+        if len(usual_files | set(matches.values())) == 1:
+            return None
+        found, without_match = self._climb(header, matches)
+        name = spelling[1:-1].replace("\\", "/")
+        by_route = [(self._walk.headers.at(path, None, name), units) for path, units in sorted(found.items())]
+        return (*by_route, *only(usual, without_match | ~self._msvc))
+
+    def _climb(self, start: ScannedHeader, matches: dict[str, str]) -> tuple[dict[str, UnitBits], UnitBits]:
+        """The first match on each route upwards, with its units; and the units with a route that has none."""
+        found: defaultdict[str, UnitBits] = defaultdict(int)
+        without_match = 0
+        seen: defaultdict[ScannedHeader, UnitBits] = defaultdict(int)
+        pending = [(start, self._msvc)]
+        while pending:
+            header, units = pending.pop()
+            units &= header.units & ~seen[header]
+            if not units:
+                continue
+            seen[header] |= units
+            if header.folder in matches:
+                found[matches[header.folder]] |= units
+            else:
+                without_match |= units & self._walk.starts.get(header, 0)
+                pending += [(includer, units & holds_for) for includer, holds_for in self._includers[header]]
+        return found, without_match

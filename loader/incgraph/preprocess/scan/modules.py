@@ -9,38 +9,43 @@ from incgraph.preprocess.search import EVERY_UNIT, Unresolved
 from incgraph.preprocess.syntax import Scans
 
 
-class Modules:
+class ModuleProviders:
+    """Resolves `import name;` to the one file that declares it. The files are read at the first import."""
+
     def __init__(
         self,
-        places: ScannedHeaders,
+        headers: ScannedHeaders,
         scans: Scans,
         sources: Collection[str],
         others: Callable[[], Collection[str]] = list,
     ) -> None:
-        """`sources` are real paths that are followed in their own right. `others` lists further ones."""
-        self._places = places
+        """`sources` are the real paths that the walk follows in their own right.
+
+        `others` lists further files, which are tried only for a module that no source provides.
+        """
+        self._headers = headers
         self._scans = scans
         self._sources = sources
         self._others = others
 
     def resolve(self, name: str) -> Answer:
-        own = self._of_sources.get(name)
-        providers = own or self._of_others.get(name, [])
-        if len(providers) == 1:
-            # An interface is compiled with its own flags, so its includes are not searched for on ours.
-            place = self._places.unfollowed if own else self._places.at
-            return ((place(providers[0], name=name), EVERY_UNIT),)
-        return ((Unresolved(name, False, tuple(sorted(providers)), module=True), EVERY_UNIT),)
+        providers = self._among_sources.get(name) or self._among_others.get(name, [])
+        if len(providers) != 1:
+            return ((Unresolved(name, False, tuple(sorted(providers)), module=True), EVERY_UNIT),)
+        if name in self._among_sources:
+            # A source is compiled with its own flags, so its includes are not looked for with the importer's.
+            return ((self._headers.unfollowed(providers[0], name), EVERY_UNIT),)
+        return ((self._headers.at(providers[0], name=name), EVERY_UNIT),)
 
     @cached_property
-    def _of_sources(self) -> dict[str, list[str]]:
-        return self._providers(self._sources)
+    def _among_sources(self) -> dict[str, list[str]]:
+        return self._by_module(self._sources)
 
     @cached_property
-    def _of_others(self) -> dict[str, list[str]]:
-        return self._providers(self._others())
+    def _among_others(self) -> dict[str, list[str]]:
+        return self._by_module(self._others())
 
-    def _providers(self, paths: Collection[str]) -> dict[str, list[str]]:
+    def _by_module(self, paths: Collection[str]) -> dict[str, list[str]]:
         self._scans.read(paths)
         providers: defaultdict[str, list[str]] = defaultdict(list)
         for path in set(paths):

@@ -1,4 +1,9 @@
-"""Resolves includes without a build: by the includer's folder, then `-I`, then a unique ending."""
+"""Resolves includes in a bare source tree, where no build gives the include path.
+
+A name is looked for in this order: beside its includer, in the folders given with `-I`, among the tree's
+files by the ending of their paths, and in the system's folders. An ending counts only if exactly one file has
+it. `"net/log.h"` so leads to `src/net/log.h`, and stays unresolved if there is a `test/net/log.h` too.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,87 +17,89 @@ from incgraph.preprocess.scan.walk import included
 from incgraph.preprocess.search import EVERY_UNIT, Endings, Unresolved, look_up
 from incgraph.preprocess.search.lookup import looks_beside
 
-Outcome = tuple[str | Unresolved, bool]
-"""A path, and whether only its ending led to it."""
-
 
 class TreeResolver:
+    """The `Resolver` for a bare tree. Each of its answers has one target, which holds for every unit."""
+
     def __init__(
         self,
         project: Project,
-        places: ScannedHeaders,
+        headers: ScannedHeaders,
         files: Sequence[str],
         given: Sequence[str],
         system: Sequence[str],
     ) -> None:
+        """`files` are all of the tree's. `given` (`-I`) and `system` are folders to search."""
         self._disk = project.disk
-        self._places = places
+        self._headers = headers
         self._given = IncludePath(tuple(given), 0)
-        self._whole = IncludePath((*given, *system), 0)
+        self._given_and_system = IncludePath((*given, *system), 0)
         self._endings = Endings(files)
         self._folder_names = {folder.rpartition("/")[2] for folder in {parent(path) for path in files}}
+        # By spelling: the answer, and whether only an ending led to it.
         self._searched: dict[str, tuple[Answer, bool]] = {}
-        # For each includer, what its lines led to, and whether each such line did only by the ending.
-        self._by_ending: defaultdict[ScannedHeader, dict[ScannedHeader | Unresolved, bool]] = defaultdict(
-            dict
-        )
+        # For each includer and each of its targets, whether nothing but endings led there.
+        self._by_ending: dict[ScannedHeader, dict[ScannedHeader | Unresolved, bool]] = defaultdict(dict)
 
     def resolve(self, includer: ScannedHeader, spelling: str, is_next: bool) -> Answer:
         spelling = spelling.replace("\\", "/")
         if is_next:
-            answer, by_ending = self._answer(spelling, self._search(spelling, includer))
+            found, by_ending = self._search(spelling, next_of=includer)
+            answer = self._answer(spelling, found)
         elif path := self._beside(includer, spelling):
-            answer, by_ending = self._answer(spelling, (path, False))
-        else:
-            if spelling not in self._searched:
-                self._searched[spelling] = self._answer(spelling, self._search(spelling))
+            answer, by_ending = self._answer(spelling, path), False
+        elif spelling in self._searched:
             answer, by_ending = self._searched[spelling]
-        return self._noted(includer, answer, by_ending)
+        else:
+            found, by_ending = self._search(spelling)
+            answer = self._answer(spelling, found)
+            self._searched[spelling] = answer, by_ending
+        self._note(includer, answer[0][0], by_ending)
+        return answer
 
     def embed(self, includer: ScannedHeader, spelling: str) -> Answer:
         path = self._beside(includer, spelling)
         found, by_ending = (path, False) if path else self._search(spelling)
         if isinstance(found, Unresolved):
             return ((found._replace(embedded=True), EVERY_UNIT),)
-        return self._noted(
-            includer, ((self._places.unfollowed(found, spelling[1:-1]), EVERY_UNIT),), by_ending
-        )
+        target = self._headers.unfollowed(found, spelling[1:-1])
+        self._note(includer, target, by_ending)
+        return ((target, EVERY_UNIT),)
 
     def is_projects(self, name: str) -> bool:
-        first, slash, _ = name.partition("/")
-        last = name.rpartition("/")[2]
-        return bool(slash and first in self._folder_names and first not in SYSTEM_FOLDER_NAMES) or any(
-            self._endings.of(last + ending) for ending in TEMPLATE_SUFFIXES
-        )
+        """True if the tree has the name's first folder, or a template for the file such as `config.h.in`."""
+        first_step, slash, _ = name.partition("/")
+        if slash and first_step in self._folder_names and first_step not in SYSTEM_FOLDER_NAMES:
+            return True
+        file_name = name.rpartition("/")[2]
+        return any(self._endings.of(file_name + ending) for ending in TEMPLATE_SUFFIXES)
 
     def matched_by_ending(self) -> Iterator[tuple[str, str]]:
-        """The real paths of each include that nothing but an ending supports."""
-        for includer, targets in self._by_ending.items():
-            if any(targets.values()):
-                # A computed include tries more names than it keeps.
-                kept = dict.fromkeys(target for target, units in included(includer) if units & includer.units)
-                yield from (
-                    (includer.real, target.real)
-                    for target in kept
-                    if targets.get(target) and target is not includer
-                )
+        """The real paths of the includer and the target, for each include that only an ending supports."""
+        for includer, by_ending in self._by_ending.items():
+            if not any(by_ending.values()):
+                continue
+            # A computed include tries more names than it keeps.
+            kept = dict.fromkeys(target for target, units in included(includer) if units & includer.units)
+            for target in kept:
+                if by_ending.get(target) and target is not includer:
+                    yield includer.real, target.real
 
-    def _noted(self, includer: ScannedHeader, answer: Answer, by_ending: bool) -> Answer:
-        targets, target = self._by_ending[includer], answer[0][0]
+    def _note(self, includer: ScannedHeader, target: ScannedHeader | Unresolved, by_ending: bool) -> None:
+        targets = self._by_ending[includer]
         targets[target] = by_ending and targets.get(target, True)
-        return answer
 
-    def _answer(self, spelling: str, outcome: Outcome) -> tuple[Answer, bool]:
-        found, by_ending = outcome
-        target = self._places.at(found, None, spelling[1:-1]) if isinstance(found, str) else found
-        return ((target, EVERY_UNIT),), by_ending
+    def _answer(self, spelling: str, found: str | Unresolved) -> Answer:
+        target = self._headers.at(found, None, spelling[1:-1]) if isinstance(found, str) else found
+        return ((target, EVERY_UNIT),)
 
     def _beside(self, includer: ScannedHeader, spelling: str) -> str | None:
-        return (
-            self._disk.file(includer.folder, spelling[1:-1]) if looks_beside(self._given, spelling) else None
-        )
+        if not looks_beside(self._given, spelling):
+            return None
+        return self._disk.file(includer.folder, spelling[1:-1])
 
-    def _search(self, spelling: str, next_of: ScannedHeader | None = None) -> Outcome:
+    def _search(self, spelling: str, next_of: ScannedHeader | None = None) -> tuple[str | Unresolved, bool]:
+        """The file's path, and whether only its ending led to it. `next_of` has an `#include_next` for it."""
         name, quoted = spelling[1:-1], spelling[0] == '"'
         after = self._position_of(next_of, spelling) if next_of else None
         if found := look_up(self._disk, self._given, spelling, after=after):
@@ -102,18 +109,19 @@ class TreeResolver:
         candidates = {self._disk.real(path): path for path in matches}
         if next_of:
             candidates.pop(next_of.real, None)
-        # Projects do have an <error.h> or an <io.h> of their own, so those may be either.
+        # Projects do have an <error.h> or an <io.h> of their own, so such a name stays ambiguous.
         if len(candidates) == 1 and (quoted or name not in STANDARD):
-            return candidates.popitem()[1], True
-        if not candidates and (found := look_up(self._disk, self._whole, spelling, after=after)):
+            [path] = candidates.values()
+            return path, True
+        if not candidates and (found := look_up(self._disk, self._given_and_system, spelling, after=after)):
             return found.path, False
         return Unresolved(name, quoted, tuple(sorted(candidates))), False
 
-    def _position_of(self, place: ScannedHeader, spelling: str) -> int | None:
-        """Where `#include_next` goes on from: the search folder in which the name is the includer itself."""
+    def _position_of(self, includer: ScannedHeader, spelling: str) -> int | None:
+        """Where `#include_next` goes on from: the folder in which the name is the includer itself."""
         after = None
-        while found := look_up(self._disk, self._whole, spelling, after=after):
+        while found := look_up(self._disk, self._given_and_system, spelling, after=after):
             after = found.position
-            if self._disk.real(found.path) == place.real:
+            if self._disk.real(found.path) == includer.real:
                 return after
         return None

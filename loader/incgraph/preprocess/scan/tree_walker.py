@@ -7,7 +7,7 @@ from incgraph.facts import looks_like_source
 from incgraph.files.project import Project
 from incgraph.preprocess.scan.computed import ComputedIncludes
 from incgraph.preprocess.scan.headers import ScannedHeader, ScannedHeaders
-from incgraph.preprocess.scan.modules import Modules
+from incgraph.preprocess.scan.modules import ModuleProviders
 from incgraph.preprocess.scan.tree_resolver import TreeResolver
 from incgraph.preprocess.scan.walk import UNIT_BITS, Walk, included
 from incgraph.preprocess.search import EVERY_UNIT, UnitBits
@@ -29,7 +29,7 @@ class TreeWalker:
         """Reads the files in `code`, and all that they lead to."""
         own = [self._headers.at(path) for path in code]
         self.sources = [file for file in own if looks_like_source(file.real)]
-        modules = Modules(self._headers, scans, [file.real for file in own])
+        modules = ModuleProviders(self._headers, scans, [file.real for file in own])
         walk = Walk(self._headers, self._resolver, scans, modules)
         walk.follow()
         if not walk.computed:

@@ -1,31 +1,37 @@
-"""Finds the files whose paths end in a name."""
+"""Finds the files whose paths end in a name, for when no include path is known."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 
 from incgraph.facts import tidy_path
 
-# With this many files of one name, an index of their endings beats trying each.
-FEW = 30
+# With this many files of one name, an index of their endings is quicker than trying each.
+_INDEX_FROM = 30
 
 
 class Endings:
+    """Looks up absolute paths by their last steps: `net/log.h` gives `/src/net/log.h`, not `/subnet/log.h`.
+
+    An ending may reach above the tree's own folder, so `<boost/any.hpp>` is found if the tree is `boost`.
+    """
+
     def __init__(self, files: Iterable[str]) -> None:
-        self._named: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_file_name: defaultdict[str, list[str]] = defaultdict(list)
         for path in files:
-            self._named[path[path.rfind("/") + 1 :]].append(path)
-        self._ending: dict[str, list[str]] = {}
+            self._by_file_name[path[path.rfind("/") + 1 :]].append(path)
+        self._by_ending: dict[str, list[str]] = {}  # Filled on demand, and only for common file names.
 
     def of(self, name: str) -> list[str]:
-        """Endings are of absolute paths, so that <boost/any.hpp> is found when the tree is `boost` itself."""
+        """The paths that end in `name`."""
         name = tidy_path(name)
-        last = name.rpartition("/")[2]
-        if len(named := self._named.get(last, ())) < FEW:
+        file_name = name.rpartition("/")[2]
+        namesakes = self._by_file_name.get(file_name, ())
+        if len(namesakes) < _INDEX_FROM:
             ending = "/" + name
-            return [path for path in named if path.endswith(ending)]
-        if last not in self._ending:
-            for path in named:
+            return [path for path in namesakes if path.endswith(ending)]
+        if file_name not in self._by_ending:
+            for path in namesakes:
                 steps = path.split("/")
                 for start in range(1, len(steps)):
-                    self._ending.setdefault("/".join(steps[start:]), []).append(path)
-        return self._ending.get(name, [])
+                    self._by_ending.setdefault("/".join(steps[start:]), []).append(path)
+        return self._by_ending.get(name, [])

@@ -25,6 +25,7 @@ def umbrellas_of(disk: Disk, folder: str, inherited: Umbrellas) -> Umbrellas:
 
 
 def find_in_subframeworks(disk: Disk, umbrellas: Umbrellas, name: str) -> str | None:
+    """The path of `name` in the first umbrella that has it."""
     for folder in umbrellas:
         if path := find(disk, FRAMEWORKS + folder, name, any_case=False):
             return path

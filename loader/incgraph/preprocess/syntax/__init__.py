@@ -4,9 +4,10 @@ Nothing here looks for another file or expands a macro. `scan` gives the include
 `Scans` does so for many files in parallel and keeps the results.
 """
 
-from incgraph.preprocess.syntax.directives import Directive, Scan, SourceText, is_computed, scan
+from incgraph.preprocess.syntax.directives import Directive, Scan, is_computed, scan
 from incgraph.preprocess.syntax.lexer import has_tokens, without_comments_and_literals, without_raw_strings
 from incgraph.preprocess.syntax.scan_cache import Scans
+from incgraph.preprocess.syntax.source_text import SourceText
 
 __all__ = [
     "Directive",

@@ -1,7 +1,8 @@
-"""Finds the directives in C or C++ text, outside comments and literals.
+"""Tells comments and literals from code in C or C++ text, and finds the directives outside them.
 
-The repeats in these patterns are possessive and an unclosed literal ends at its line, so any bytes take
-linear time.
+It works on bytes, with regular expressions put together from the pieces below, so that the code between two
+directives is passed over without a step in Python. Every repeat is possessive, and a literal that is never
+closed ends with its line, so any bytes take linear time.
 """
 
 import re
@@ -9,115 +10,142 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+# The pieces: comments and literals.
 _BLOCK_COMMENT = rb"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?"
 _COMMENT = rb"//[^\n]*+|" + _BLOCK_COMMENT
 _STRING = rb'"(?:[^"\\\n]++|\\[^\n])*+"?'
-# After a digit an apostrophe is a separator (1'000), but not in u8'x' or case'x'.
+# After a digit an apostrophe is a separator (1'000) and matches alone, but not in u8'x' or case'x'.
 _CHARACTER = rb"'(?<=[0-9A-Fa-f]')(?<!u8')(?<![g-wyz][a-f]')|'(?:[^'\\\n]++|\\[^\n])*+'?"
+# From the quote of R"delimiter( to its parenthesis.
 _RAW_OPENING = rb'"(?:(?<=\WR")|(?<=\W[uUL]R")|(?<=\Wu8R"))[^\s()\\]{0,16}\('
+_LONGEST_RAW_OPENING = 18
+
+# The pieces: directives.
 _BLANKS = rb"[ \t\f\v]*+"
-_GAP = rb"%b(?>(?!/)|(?:%b%b)*+)" % (_BLANKS, _BLOCK_COMMENT, _BLANKS)
+_GAP = rb"%b(?>(?!/)|(?:%b%b)*+)" % (_BLANKS, _BLOCK_COMMENT, _BLANKS)  # Blanks and block comments.
+# The rest of a directive, which a block comment may carry over line ends. Most have no `/`, which is quicker.
 _REST = rb"""[^\n/]*+(?!/)|(?:[^\n/"']++|%b|%b|%b|/)*+""" % (_COMMENT, _STRING, _CHARACTER)
 _OPERANDS = rb"""%b(<[^>\n]*+>|"[^"\n]*+"|)((?>%b))""" % (_GAP, _REST)
+_SCANNED_WORDS = (
+    rb"include_next|include|import|define|endif|if(?:n?def)?|else|elif(?:n?def)?"
+    rb"|embed|cxx_import|cxx_module|cxx_export_module"
+)
+_EVERY_WORD = _SCANNED_WORDS + rb"|undef|pragma|error"
 # Register maps define millions of hexadecimal constants, most of Linux's bytes, and none names a file.
-_CONSTANT = rb"define[ \t]++\w++[ \t]++\(?0[xX]"
-_WORD = rb"include_next|include|import|define|endif|if(?:n?def)?|else|elif(?:n?def)?"
-_WORD += rb"|embed|cxx_import|cxx_module|cxx_export_module"
-_FURTHER_WORD = rb"undef|pragma|error"
-# Many files have these words in their comments, and a search that starts with a fixed word is quick.
+_HEXADECIMAL_CONSTANT = rb"define[ \t]++\w++[ \t]++\(?0[xX]"
+_NEVER = rb"(?!)"
+
+NAME = re.compile(rb"[\w$\x80-\xff]*+")
+SPLICE = re.compile(rb"\\[ \t]*+\r?\n")
+_RAW_STRING = re.compile(_RAW_OPENING)
+_LITERAL = re.compile(rb"%b|%b" % (_STRING, _CHARACTER))
+_STRING_OR_COMMENT = re.compile(rb"(%b)|%b" % (_STRING, _COMMENT))
+_COMMENT_OR_LITERAL = re.compile(rb"%b|%b|%b" % (_COMMENT, _STRING, _CHARACTER))
+_NO_CODE = re.compile(rb"(?:[\s;\x1a]++|%b|\#[ \t]*+(?:pragma|ident)(?>%b))*+" % (_COMMENT, _REST))
+_NO_TOKENS = re.compile(rb"(?:\s++|%b|\#(?>%b))*+" % (_COMMENT, _REST))
+# These two take no notice of literals, so they may see a comment or a directive where there is none.
+_SEEMING_COMMENT = re.compile(_BLOCK_COMMENT + _BLANKS + rb"\#?")
+_SEEMING_DIRECTIVE = re.compile(
+    rb"\n%b\#%b(?:inc|imp|def|if|el|end|und|pra|err|emb|cxx|/\*)|\*/%b\#" % (_BLANKS, _BLANKS, _BLANKS)
+)
+_MODULE_LINE = re.compile(
+    rb"""\n[ \t]*+(export[ \t]++)?(import|module)\b(?=[ \t]*+(?:[<"]|:(?!:)|[A-Za-z_])[^\n;=]*+;)"""
+)
+# A quick test for whether a file may have a module line: a search that starts with a fixed word is fast.
 _MODULE_WORDS = [
     re.compile(rb"%b(?<=[\n \t]%b)(?<![^\n \tt] %b)[^\n;=]*+;" % (word, word, word))
     for word in (b"import", b"module")
 ]
-_MODULE_LINE = re.compile(
-    rb"""\n[ \t]*+(export[ \t]++)?(import|module)\b(?=[ \t]*+(?:[<"]|:(?!:)|[A-Za-z_])[^\n;=]*+;)"""
-)
-
-NAME = re.compile(rb"[\w$\x80-\xff]*+")
-_LITERALS = re.compile(rb"%b|%b" % (_STRING, _CHARACTER))
-_COMMENT_OR_LITERAL = re.compile(rb"%b|%b|%b" % (_COMMENT, _STRING, _CHARACTER))
-_SPLICE_IN_FILE = re.compile(rb"\\[ \t]*+\r?\n")
-_RAW_STRING = re.compile(_RAW_OPENING)
-_SEEMING_COMMENTS = re.compile(_BLOCK_COMMENT + _BLANKS + rb"\#?")
-_SEEMING_DIRECTIVE = re.compile(
-    rb"\n%b\#%b(?:inc|imp|def|if|el|end|und|pra|err|emb|cxx|/\*)|\*/%b\#" % (_BLANKS, _BLANKS, _BLANKS)
-)
-_COMMENTS = re.compile(rb"(%b)|%b" % (_STRING, _COMMENT))
-_NO_CODE = re.compile(rb"(?:[\s;\x1a]++|%b|\#[ \t]*+(?:pragma|ident)(?>%b))*+" % (_COMMENT, _REST))
-_NO_TOKENS = re.compile(rb"(?:\s++|%b|\#(?>%b))*+" % (_COMMENT, _REST))
 
 
-class _Patterns(NamedTuple):
-    at_line_start: re.Pattern[bytes]
-    up_to_directive: re.Pattern[bytes]
-    directive_here: re.Pattern[bytes]
+class _DirectivePatterns(NamedTuple):
+    at_line_start: re.Pattern[bytes]  # A line end and a directive.
+    code: re.Pattern[bytes]  # All up to the next `#` or raw string. The latter's opening is group 1.
+    at_hash: re.Pattern[bytes]  # A directive; or without groups, any other line from its `#`.
 
 
 @cache
-def _patterns(every: bool) -> _Patterns:
-    words, passed_over = (_WORD + b"|" + _FURTHER_WORD, b"(?!)") if every else (_WORD, _CONSTANT)
+def _patterns(every: bool) -> _DirectivePatterns:
+    words = _EVERY_WORD if every else _SCANNED_WORDS
+    passed_over = _NEVER if every else _HEXADECIMAL_CONSTANT
     directive = rb"\#(?!%b)%b(%b)\b%b" % (passed_over, _GAP, words, _OPERANDS)
     literal = rb"(?!%b)%b|%b" % (_RAW_OPENING, _STRING, _CHARACTER)
     code = rb"""(?:[^/"'\#]++|%b|\#%b|%b|/)*+""" % (_COMMENT, passed_over, literal)
-    return _Patterns(
-        re.compile(rb"\n" + _BLANKS + directive),
-        re.compile(rb"%b(%b)?" % (code, _RAW_OPENING)),
-        re.compile(rb"%b|\#(?>%b)" % (directive, _REST)),
+    return _DirectivePatterns(
+        at_line_start=re.compile(rb"\n" + _BLANKS + directive),
+        code=re.compile(rb"%b(%b)?" % (code, _RAW_OPENING)),
+        at_hash=re.compile(rb"%b|\#(?>%b)" % (directive, _REST)),
     )
 
 
 def directives(text: bytes, every: bool = False) -> Iterator[re.Match[bytes]]:
-    """Each match has the directive's word, the header name after it if there is one, and the rest.
+    """The directives in a `SourceText.text`: those that a scan needs, or `every` one for the interpreter.
 
-    `text` begins with a line end and has no splices. Only a block comment or a raw string can hide a line
-    that starts with `#`. Where none might, as in most files, searching for such lines is five times as fast
-    as stepping over every literal. A scan needs only some directives, and a preprocessor `every` one.
+    Each match has three groups: the directive's word, the header name after it or b"", and the rest.
+
+    Only a block comment or a raw string can hide a line that starts with `#`. Where none might, as in most
+    files, a search for such lines is five times as fast as stepping over every literal.
     """
-    end = text.find(b"\n", text.rfind(b"#"))
-    comments = b"\0".join(_SEEMING_COMMENTS.findall(text, 0, end if end > 0 else len(text)))
-    hidden = b"#" in comments and _SEEMING_DIRECTIVE.search(comments)
-    if hidden or has_raw_string(text):
+    if _comment_may_hide_directive(text) or has_raw_string(text):
         return _between_literals(text, every)
     return _patterns(every).at_line_start.finditer(text)
 
 
+def _comment_may_hide_directive(text: bytes) -> bool:
+    """Whether something like a directive stands inside a block comment, or right after one."""
+    end = text.find(b"\n", text.rfind(b"#"))
+    comments = b"\0".join(_SEEMING_COMMENT.findall(text, 0, end if end > 0 else len(text)))
+    return b"#" in comments and bool(_SEEMING_DIRECTIVE.search(comments))
+
+
 def _between_literals(text: bytes, every: bool = False) -> Iterator[re.Match[bytes]]:
-    patterns, position, raw_strings = _patterns(every), 0, True
-    while position < len(text) and (code := patterns.up_to_directive.match(text, position)):
+    """Finds the directives the careful way, by stepping over every comment and literal."""
+    patterns = _patterns(every)
+    position = 0
+    raw_strings_close = True
+    while position < len(text) and (code := patterns.code.match(text, position)):
         position = code.end()
         if opening := code[1]:
-            # One that never closes is no raw string. The next is not tried, which would take quadratic time.
-            end = text.find(b")" + opening[1:-1] + b'"', position) if raw_strings else -1
-            if raw_strings := end >= 0:
-                position = end + len(opening)
-        elif found := patterns.directive_here.match(text, position):
-            before = text[text.rfind(b"\n", 0, position) + 1 : position].strip()
-            if found[1] and (not before or before.endswith(b"*/")):
+            end = _raw_string_end(text, opening, position) if raw_strings_close else None
+            if end is None:
+                raw_strings_close = False
+            else:
+                position = end
+        elif found := patterns.at_hash.match(text, position):
+            before_hash = text[text.rfind(b"\n", 0, position) + 1 : position].strip()
+            if found[1] and (not before_hash or before_hash.endswith(b"*/")):
                 yield found
             position = found.end()
 
 
 def with_module_lines(text: bytes) -> bytes:
-    """Rewrites C++20's lines as `#cxx_import`, `#cxx_module` and `#cxx_export_module`."""
+    """Rewrites the lines of C++20 modules as `#cxx_import`, `#cxx_module` and `#cxx_export_module`."""
+    if not any(word.search(text) for word in _MODULE_WORDS):
+        return text
+    return _MODULE_LINE.sub(_as_directive, text)
 
-    def directive(found: re.Match[bytes]) -> bytes:
-        return b"\n#cxx_export_module " if found[1] and found[2] == b"module" else b"\n#cxx_%b " % found[2]
 
-    return _MODULE_LINE.sub(directive, text) if any(word.search(text) for word in _MODULE_WORDS) else text
+def _as_directive(module_line: re.Match[bytes]) -> bytes:
+    exported, word = module_line.groups()
+    return b"\n#cxx_export_module " if exported and word == b"module" else b"\n#cxx_%b " % word
 
 
 def without_comments(text: bytes) -> bytes:
-    return (_COMMENTS.sub(lambda found: found[1] or b" ", text) if b"/" in text else text).strip()
+    """A piece of code, stripped, with a blank for each comment. It must have no splice and no raw string."""
+    if b"/" in text:
+        text = _STRING_OR_COMMENT.sub(lambda found: found[1] or b" ", text)
+    return text.strip()
 
 
 def without_literals(text: bytes) -> bytes:
-    return _LITERALS.sub(b" ", text)
+    """A piece of code that has no comments, with a blank for each string and character literal."""
+    return _LITERAL.sub(b" ", text)
 
 
 def without_comments_and_literals(text: bytes) -> bytes:
     """A whole file with a blank for each comment and literal. Every line keeps its number."""
     # A splice continues a `//` comment or a string. Blanks of the same length do so too, and move nothing.
-    joined = _SPLICE_IN_FILE.sub(lambda splice: b" " * len(splice[0]), text)
+    joined = SPLICE.sub(lambda splice: b" " * len(splice[0]), text)
     return _blanked(text, ((start, end) for start, end, _ in _comments_and_literals(joined)))
 
 
@@ -165,15 +193,17 @@ def _blanked(text: bytes, spans: Iterable[tuple[int, int]]) -> bytes:
 
 
 def has_raw_string(text: bytes) -> bool:
-    return bool(_RAW_STRING.search(text, 0, text.rfind(b'"') + 18))
+    """Whether something in the text looks like the opening of a raw string."""
+    return bool(_RAW_STRING.search(text, 0, text.rfind(b'"') + _LONGEST_RAW_OPENING))
 
 
 def name_in(text: bytes) -> bytes:
-    """The identifier that `text` begins with."""
+    """The identifier that `text` begins with, or b"" if there is none."""
     return NAME.match(text)[0]  # type: ignore[index]
 
 
 def holds_no_code(text: bytes, start: int, end: int) -> bool:
+    """Whether that part of `text` has only what may stand outside an include guard, such as comments."""
     return bool(_NO_CODE.fullmatch(text, start, end))
 
 

@@ -1,4 +1,4 @@
-"""The scans of one load. Each file is read once, however many names and units lead to it."""
+"""Keeps the scans of one load, so that each file is read once however many names and units lead to it."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -13,15 +13,21 @@ from incgraph.workers import Workers, cores
 # Starting a worker costs as much as scanning some 300 headers.
 PARALLEL_FROM = 500
 PARALLEL_SIZES_FROM = 3000
-BATCH = 100
+FILES_PER_BATCH = 100
 
 
 class Scans:
+    """Scans files on demand, in worker processes if there are many.
+
+    `of` has each file's scan and `failures` has why a file cannot be read, both by real path. The `overlay`
+    gives contents that stand in for those on disk, with None for a file that is taken as deleted.
+    """
+
     def __init__(self, workers: Workers, progress: Progress, overlay: Mapping[str, bytes | None]) -> None:
         self.of = {path: scan(data, path) for path, data in overlay.items() if data is not None}
         self.failures = {path: "No such file or directory" for path, data in overlay.items() if data is None}
         self._workers = workers
-        self._coming: Iterator[tuple[list[str], list[Scan | str]]] = iter(())
+        self._coming: Iterator[tuple[list[str], list[Scan | str]]] = iter(())  # Batches being scanned.
         self._progress = progress
 
     def read(self, paths: Iterable[str]) -> None:
@@ -30,8 +36,12 @@ class Scans:
             pass
 
     def each(self, paths: Sequence[str]) -> Iterator[Scan | None]:
-        """The scans in order, as they come, so that the caller works while the workers do."""
-        for batch in self._coming:  # The caller of an earlier call, still under way, needs more.
+        """Yields each path's scan as soon as it is there, or None if the file cannot be read.
+
+        The caller can so use the first scans while the workers make the later ones.
+        """
+        # A caller may ask for more files while it iterates an earlier call, whose batches then come first.
+        for batch in self._coming:
             self._keep(*batch)
         new = self._unread(paths)
         total = len(self.of) + len(new)
@@ -47,7 +57,7 @@ class Scans:
             yield self.of.get(path)
 
     def sizes(self, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
-        """The bytes and lines of those that have no scan. Counting costs a fraction of scanning."""
+        """The bytes and lines of each file that has no scan. Counting costs a fraction of scanning."""
         new = self._unread(paths)
         if len(new) >= PARALLEL_SIZES_FROM and cores() > 1:
             results = self._workers.map(measure_files, _batches(new))
@@ -69,17 +79,18 @@ class Scans:
                 self.of[path] = found
 
     def _unread(self, paths: Iterable[str]) -> list[str]:
+        """The paths that are new to the cache. They are about to be read, so the input tracker is told."""
         new = [path for path in dict.fromkeys(paths) if path not in self.of and path not in self.failures]
         input_tracker.files(new)
         return new
 
 
 def _batches(paths: list[str]) -> list[list[str]]:
-    return [paths[start : start + BATCH] for start in range(0, len(paths), BATCH)]
+    return [paths[start : start + FILES_PER_BATCH] for start in range(0, len(paths), FILES_PER_BATCH)]
 
 
 def measure_files(paths: list[str]) -> list[tuple[int, int] | str]:
-    """For each path its bytes and lines, or why it cannot be read."""
+    """A worker's task: for each path its bytes and lines, or why it cannot be read."""
     results: list[tuple[int, int] | str] = []
     for path in paths:
         try:

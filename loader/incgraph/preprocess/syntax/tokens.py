@@ -1,12 +1,13 @@
-"""Cuts the text of a directive into preprocessing tokens."""
+"""Cuts the text of a directive into preprocessing tokens. Its comments and splices must be gone already."""
 
 import re
 
-# Comments and splices are gone by now. A literal that is never closed runs to the end.
-_TOKEN = r"""(?:u8|[uUL])?(?:"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?)
-    |\.?[0-9](?:[eEpP][+-]|[\w$.]|'\w)*+
-    |[^\x00-\#%-/:-@\[-^`{-\x7f]++    # Letters, digits, `_`, `$` and all beyond ASCII
-    |\.\.\.|<<=|>>=|\#\#|%:%:|%:|<<|>>|&&|\|\||\+\+|--|->|::|[-+*/%&|^<>=!]=|\S"""
+_TOKEN = r"""
+    (?:u8|[uUL])?(?:"(?:[^"\\]++|\\.)*+"?|'(?:[^'\\]++|\\.)*+'?)  # A literal, to the end if never closed
+    |\.?[0-9](?:[eEpP][+-]|[\w$.]|'\w)*+                          # A number
+    |[^\x00-\#%-/:-@\[-^`{-\x7f]++                                # Letters, digits, `_`, `$`, all non-ASCII
+    |\.\.\.|<<=|>>=|\#\#|%:%:|%:|<<|>>|&&|\|\||\+\+|--|->|::|[-+*/%&|^<>=!]=
+    |\S"""
 _BARE = re.compile(_TOKEN, re.X | re.A)
 _SPACED = re.compile(rf"(\s*+)({_TOKEN})", re.X | re.A)
 
@@ -16,5 +17,9 @@ def tokens(text: str) -> list[str]:
 
 
 def spaced_tokens(text: str) -> list[tuple[str, str]]:
-    """Each token, after the blanks before it."""
+    """For each token, the blanks before it and the token."""
     return _SPACED.findall(text)
+
+
+def is_identifier(token: str) -> bool:
+    return token.replace("$", "_").isidentifier()
