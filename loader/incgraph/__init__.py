@@ -1,6 +1,9 @@
-"""C/C++ include graphs in Neo4j: what a change to a header touches, and which headers cost most."""
+"""C/C++ include graphs in Neo4j: what a change to a header touches, and which headers cost most.
 
-TYPE_CHECKING = False  # Not `typing`'s: until the imports are done, the CLI cannot catch a Ctrl-C.
+This package offers the Python API: start with `connect`. Its names are imported only when they are used.
+"""
+
+TYPE_CHECKING = False  # `typing` is slow to import, and until this file has run the CLI cannot catch Ctrl-C.
 if TYPE_CHECKING:
     from incgraph.api import Database, Graph, connect, init
     from incgraph.errors import DatabaseError, IncgraphError, InputError
@@ -21,7 +24,8 @@ __all__ = [
     "init",
 ]
 
-_HOMES = {
+# The module that defines each public name, where that is not `api`.
+_MODULES = {
     "Endpoint": "server",
     "LoadSummary": "loading",
     **dict.fromkeys(("DatabaseError", "IncgraphError", "InputError"), "errors"),
@@ -36,4 +40,4 @@ def __getattr__(name: str) -> object:
         return import_module(f"{__name__}.errors")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api')}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)

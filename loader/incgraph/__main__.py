@@ -1,3 +1,5 @@
+"""Makes `python -m incgraph` run the command line."""
+
 from incgraph.cli import main
 
 if __name__ == "__main__":

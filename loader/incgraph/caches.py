@@ -5,6 +5,7 @@ from pathlib import Path
 
 
 def cache_home() -> Path:
+    """INCGRAPH_CACHE, or else the user's cache folder. It may not exist yet."""
     if chosen := os.environ.get("INCGRAPH_CACHE"):
         return Path(chosen).expanduser().absolute()
     import platformdirs

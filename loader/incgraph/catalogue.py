@@ -23,18 +23,21 @@ _SUFFIX = ".cypher"
 _PARAM = re.compile(r"//\s*:param\s+(\w+)\s*=>(.*)")
 # Finds each `$name`, stepping over comments, strings and quoted names.
 _USE = re.compile(r"""//.*|/\*[\s\S]*?\*/|'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\$(\w+)""")
+# In our own queries, these parameters hold paths of files.
 _FILE_PARAMETERS = ("path", "paths", "start", "end")
-# In a user's query, `$path` may as well be a prefix or a pattern.
+# In a user's query `$path` may be a prefix or a pattern, so there only `(:File {path: $name})` counts.
 _FILE_PATTERN = re.compile(r":(?:File|Header|Source|External)\s*\{[^{}]*\bpath\s*:\s*\$(\w+)\s*[,}]")
 
 
 @dataclass(frozen=True)
 class Query:
-    name: str
+    """One `.cypher` file, or a piece of Cypher that a user gave."""
+
+    name: str  # The file's name without its suffix.
     title: str
     examples: dict[str, str]  # Each parameter's example, as a Cypher literal.
     text: str
-    own: bool = False  # From the user's folder.
+    own: bool = False  # Whether a user wrote it. Only our own queries follow the conventions.
 
     @property
     def parameters(self) -> list[str]:
@@ -49,6 +52,7 @@ class Query:
 
     @property
     def lists(self) -> list[str]:
+        """The parameters that take a list, to judge by their examples."""
         return [name for name, example in self.examples.items() if example.startswith("[")]
 
     @property
@@ -62,17 +66,22 @@ class Query:
 
 
 def parse(name: str, text: str, *, own: bool = False) -> Query:
+    """Reads the title and the examples from a query's leading comments. Without a title, `name` serves."""
     text = text.strip().removesuffix(";")
-    comments = [*takewhile(lambda line: line.startswith("//"), map(str.strip, text.splitlines()))]
-    examples = {
-        found[1]: found[2].strip().removesuffix(";") for found in map(_PARAM.match, comments) if found
-    }
-    titled = comments and not _PARAM.match(comments[0])
-    return Query(name, comments[0].lstrip("/ ") if titled else name, examples, text, own)
+    comments = list(takewhile(lambda line: line.startswith("//"), map(str.strip, text.splitlines())))
+    examples = {}
+    for comment in comments:
+        if declaration := _PARAM.match(comment):
+            parameter, example = declaration.groups()
+            examples[parameter] = example.strip().removesuffix(";")
+    has_title = comments and not _PARAM.match(comments[0])
+    title = comments[0].lstrip("/ ") if has_title else name
+    return Query(name, title, examples, text, own)
 
 
 @cache
 def built_in(name: str) -> Query:
+    """One of our own queries, public or internal. It must exist."""
     file = resources.files(_PACKAGE).joinpath(name + _SUFFIX)
     if not file.is_file():
         file = resources.files(_PACKAGE).joinpath(_INTERNAL, name + _SUFFIX)
@@ -85,7 +94,7 @@ def _names(*folder: str) -> list[str]:
 
 
 def everything(folder: Path | None = None) -> dict[str, Query]:
-    """The queries meant for users. One in `folder` takes the place of ours here, but never in a report."""
+    """The queries meant for users, by name. One in `folder` hides ours here, but never from a report."""
     queries = [*map(built_in, _names("."))]
     if folder is not None:
         if not folder.is_dir():
@@ -95,7 +104,7 @@ def everything(folder: Path | None = None) -> dict[str, Query]:
 
 
 def find(name: str, folder: Path | None = None) -> Query:
-    """An internal query is in no listing, but its name resolves."""
+    """The query that a user names. An internal one is found too, although no listing shows it."""
     queries, bare = everything(folder), name.removesuffix(_SUFFIX)
     if query := queries.get(bare):
         return query

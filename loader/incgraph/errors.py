@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 class IncgraphError(Exception):
-    """Says what happened and, on further lines, what to try."""
+    """The base of all expected failures. It says what happened and, on further lines, what to try."""
 
     exit_status = 2
 
@@ -16,7 +16,7 @@ class InputError(IncgraphError):
 
 
 class FileError(InputError):
-    """An input file cannot be used."""
+    """An input file cannot be used. The message is its path and the cause."""
 
     def __init__(self, path: Path | str, cause: str) -> None:
         super().__init__(path, cause)
@@ -44,7 +44,7 @@ class DatabaseError(IncgraphError):
 
 @contextmanager
 def readable(path: Path | str) -> Iterator[None]:
-    """Report a failure of the file system as a fault of the input `path`."""
+    """Turns an OSError inside the `with` block into a FileError that names `path`."""
     try:
         yield
     except OSError as error:

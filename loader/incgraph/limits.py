@@ -13,7 +13,7 @@ MAX_UNPACK_RATIO = 500
 MAX_ARCHIVE_NESTING = 3
 # A page, graph or map is parsed whole, into a tree several times its size. XML is streamed.
 MAX_DOCUMENT_BYTES = 256 * MIB
-# Response files within response files, and macros within macros.
+# How deep response files, macros or ninja files may lie within each other.
 MAX_NESTING = 64
 # Response files that each name the next twice would otherwise double the command at every level.
 MAX_COMMAND_WORDS = 1_000_000
@@ -22,6 +22,7 @@ MAX_PATH_BYTES = 4096
 
 
 def check_size(path: Path | str, size: int) -> None:
+    """Raises FileError if a file of `size` bytes is too large to be read."""
     if size > MAX_FILE_BYTES:
         raise FileError(
             path, f"{size // MIB:,} MiB is over the limit of {MAX_FILE_BYTES // MIB:,} MiB a file"

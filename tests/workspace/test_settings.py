@@ -21,7 +21,7 @@ def written(home):
 
 
 def recipe(*paths, **flags):
-    return LoadOptions.asked(paths, LoadFlags(**flags), settings.find())
+    return LoadOptions.requested(paths, LoadFlags(**flags), settings.find())
 
 
 @pytest.mark.tools

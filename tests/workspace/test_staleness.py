@@ -4,19 +4,20 @@ import json
 import os
 import shlex
 import shutil
-import time
 
 import pytest
 
 from files import write
-from incgraph import loading
+from incgraph import loading, readers
+from incgraph.store import snapshot
 from incgraph.workspace import staleness
-from incgraph.workspace.staleness import comparison
+from incgraph.workspace.staleness import comparison, fingerprinting
 from workspace import shop
+from workspace.clock import let_files_age, let_the_clock_catch_up
 
 
 def info(project):
-    return project.graph._read(lambda subject: subject.snapshot.info)[0]
+    return snapshot.stored_info(project.database.connection(), project.name)
 
 
 def changed(project):
@@ -26,7 +27,7 @@ def changed(project):
 @pytest.fixture
 def loaded(project, home):
     shop.make(home)
-    time.sleep(0.03)  # Older than a tick, so that the memo trusts the files' dates.
+    let_files_age(home)
     assert project.run("load", "build").status == 0
     return project
 
@@ -95,7 +96,7 @@ def test_an_edit_that_is_undone_is_not_stale(loaded, home):
 
 def test_a_folder_that_fills_after_a_question_is_noticed(loaded, home):
     (home / "new/deep").mkdir(parents=True)
-    time.sleep(0.03)
+    let_files_age(home)
     assert changed(loaded) == []
     write(home, {"new/deep/a.h": ""})
     assert changed(loaded) == ["new/deep/a.h"]
@@ -175,7 +176,7 @@ def test_fresh_files_are_not_read_and_a_touched_one_only_once(loaded, home, monk
     read, digest_of = [], comparison.digest_of
     monkeypatch.setattr(comparison, "digest_of", lambda path, at: read.append(path) or digest_of(path, at))
     (home / "inc/item.h").touch()
-    time.sleep(0.03)
+    let_files_age(home)
     assert changed(loaded) == changed(loaded) == []
     assert read == [str(home / "inc/item.h")]
 
@@ -195,7 +196,7 @@ def test_a_change_during_the_load_is_noticed(project, home, monkeypatch, change)
 
     def read_and_then_change(*arguments, **options):
         graph = build(*arguments, **options)
-        time.sleep(0.02)
+        let_the_clock_catch_up()
         make(home)
         return graph
 
@@ -229,6 +230,14 @@ def test_a_reload_notices_options_the_environment_and_a_newer_incgraph(loaded, m
     assert not load().unchanged
     monkeypatch.setattr("incgraph.workspace.staleness.fingerprinting.identity", lambda path: "newer")
     assert not load().unchanged
+
+
+def test_a_reload_notices_a_change_to_incgraph_in_any_of_its_packages(loaded, monkeypatch):
+    identity = fingerprinting.identity
+    monkeypatch.setattr(
+        fingerprinting, "identity", lambda path: "newer" if path == readers.__file__ else identity(path)
+    )
+    assert not loaded.database.load().unchanged
 
 
 def test_a_reload_after_a_load_that_died_clears_its_remains(loaded):

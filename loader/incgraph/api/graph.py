@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from incgraph import catalogue
-from incgraph.api.warnings import caution, cautioned, log, marked
+from incgraph.api.warnings import collect_warnings, log, with_collected_warnings, with_warnings
 from incgraph.reports import cypher, impact, routes, sizes, survey
 from incgraph.reports.report import Report, ReportContext
 from incgraph.store import snapshot
@@ -21,8 +21,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _consistent(report: Callable[Concatenate[ReportContext, P], T]) -> Callable[Concatenate["Graph", P], T]:
-    """Makes a method of a report."""
+def _as_method(report: Callable[Concatenate[ReportContext, P], T]) -> Callable[Concatenate["Graph", P], T]:
+    """Turns a report function into a method of `Graph`, which supplies the report context."""
 
     @wraps(report)
     def method(self: "Graph", /, *arguments: P.args, **options: P.kwargs) -> T:
@@ -32,7 +32,11 @@ def _consistent(report: Callable[Concatenate[ReportContext, P], T]) -> Callable[
 
 
 class Graph:
-    """A named graph. Each answer comes from one version of it, also during a reload."""
+    """A stored graph to ask, which `Database.graph` gives.
+
+    Each answer comes from one version of the graph, also while a load replaces it. Most methods are the
+    functions of `incgraph.reports`, and take the same arguments except for the report context.
+    """
 
     def __init__(
         self,
@@ -47,17 +51,17 @@ class Graph:
         self._filters = only, exclude
         self._timeout = timeout
 
-    impact = _consistent(impact.impact)
-    hotspots = _consistent(sizes.hotspots)
-    deps = _consistent(routes.deps)
-    why = _consistent(routes.why)
-    cycles = _consistent(routes.cycles)
-    cuts = _consistent(sizes.cuts)
-    whatif = _consistent(sizes.whatif)
-    pch = _consistent(sizes.pch)
-    unused = _consistent(survey.unused)
-    folders = _consistent(survey.folders)
-    doctor = _consistent(survey.doctor)
+    impact = _as_method(impact.impact)
+    hotspots = _as_method(sizes.hotspots)
+    deps = _as_method(routes.deps)
+    why = _as_method(routes.why)
+    cycles = _as_method(routes.cycles)
+    cuts = _as_method(sizes.cuts)
+    whatif = _as_method(sizes.whatif)
+    pch = _as_method(sizes.pch)
+    unused = _as_method(survey.unused)
+    folders = _as_method(survey.folders)
+    doctor = _as_method(survey.doctor)
 
     def sibling(self, name: str) -> "Graph":
         """Another graph of this database, with the same filters."""
@@ -69,8 +73,8 @@ class Graph:
         def since(was: ReportContext) -> tuple[Report, ReportContext]:
             return self._read(lambda context: survey.diff(context, was, limit=limit))
 
-        # The old graph is meant to be out of date.
-        return cautioned(*self.sibling(old)._read(since)[0])
+        (report, new_context), _ = self.sibling(old)._read(since)
+        return with_warnings(report, new_context)  # Not the old graph's, which is meant to be out of date.
 
     def check(
         self,
@@ -85,7 +89,7 @@ class Graph:
         """The violations of the rules, less those that `baseline` records. Both default to the settings'."""
         from incgraph.reports.check import check
 
-        return self._judged(
+        return self._gate(
             lambda context: check(
                 context,
                 rules,
@@ -109,7 +113,7 @@ class Graph:
         """What the commits of a git range do to the build. `max_growth` is in percent, as 2 or "2%"."""
         from incgraph.changes.review import review
 
-        return self._judged(
+        return self._gate(
             lambda context: review(
                 context, revisions, max_growth=max_growth, rules=rules, baseline=baseline, limit=limit
             )
@@ -128,14 +132,15 @@ class Graph:
         from incgraph.optimise.fix import fix
 
         _, context = self._read(lambda context: None)
-        stale = caution(context, patient=True)  # Beforehand, since `apply` changes the files.
+        stale = collect_warnings(context, unhurried=True)  # Beforehand, since `apply` changes the files.
         target = None if patch is None else Path(patch)
         report = fix(context, patch=target, apply=apply, budget=budget, jobs=jobs, limit=limit)
-        return marked(report, context, stale)
+        return with_collected_warnings(report, context, stale)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
-        connection, given = self.database.connection(), params or {}
+        connection = self.database.connection()
+        given = params or {}
 
         def work(info: GraphInfo | None) -> tuple[Report, ReportContext | None]:
             if info:
@@ -146,7 +151,7 @@ class Graph:
             return cypher.without_graph(connection, self.name, text, given, limit, self._timeout), None
 
         report, context = snapshot.consistently(connection, self.name, work)
-        return cautioned(report, context) if context else report
+        return with_warnings(report, context) if context else report
 
     def query(
         self,
@@ -172,7 +177,7 @@ class Graph:
         from incgraph.views import page
 
         content, context = self._read(lambda context: page.gather(context, fixes=fixes))
-        caution(context)
+        collect_warnings(context)
         content["warnings"] = [*context.warnings, *content["warnings"]]
         Path(path).write_bytes(page.as_html(content).encode())
         return list(content["warnings"])
@@ -184,22 +189,25 @@ class Graph:
         """
         result, context = self._read(work)
         if isinstance(result, Report):
-            return cast(T, cautioned(result, context))
-        caution(context)
+            return cast(T, with_warnings(result, context))
+        collect_warnings(context)
         for warning in context.warnings:
             log.warning("%s", warning)
         return result
 
-    def _judged(self, work: Callable[[ReportContext], Report]) -> Report:
-        """A verdict must not depend on how much there was time to compare."""
-        return cautioned(*self._read(work), patient=True)
+    def _gate(self, work: Callable[[ReportContext], Report]) -> Report:
+        """Like `read`, for a report that can fail a CI job: it takes the time to compare every file."""
+        report, context = self._read(work)
+        return with_warnings(report, context, unhurried=True)
 
     def _read(self, work: Callable[[ReportContext], T]) -> tuple[T, ReportContext]:
-        def on(version: snapshot.Snapshot) -> tuple[T, ReportContext]:
+        """The result of `work` on one version of the graph, and the context that it got. No warnings yet."""
+
+        def on_version(version: snapshot.Snapshot) -> tuple[T, ReportContext]:
             context = self._context(version)
             return work(context), context
 
-        return snapshot.read(self.database.connection(), self.name, self._timeout, on)
+        return snapshot.read(self.database.connection(), self.name, self._timeout, on_version)
 
     def _context(self, version: snapshot.Snapshot) -> ReportContext:
         return ReportContext(version, *self._filters, self.database.progress)

@@ -1,4 +1,4 @@
-"""Adds to an answer that its graph is stale, or another project's."""
+"""Adds a warning to an answer if its graph is stale, or was loaded from another checkout."""
 
 import logging
 import math
@@ -15,25 +15,33 @@ _TIMED_COLUMNS = {"seconds", "saved_seconds"}
 log = logging.getLogger("incgraph")
 
 
-def caution(context: ReportContext, *, logs: bool = False, patient: bool = False) -> bool:
-    """Adds to the subject's warnings, and returns whether its graph is stale."""
+def collect_warnings(context: ReportContext, *, build_logs: bool = False, unhurried: bool = False) -> bool:
+    """Adds the warnings to `context.warnings`, and returns whether the graph is known to be stale.
+
+    The comparison with the disk ends after a second, unless it is `unhurried`. With `build_logs`, a newer
+    build log makes the graph stale too.
+    """
     info = context.snapshot.info
-    seconds = math.inf if patient else _COMPARING_SECONDS
-    found = staleness.check(info, build_logs=logs, max_changes=_CHANGES_COUNTED, seconds=seconds)
-    if elsewhere := foreign.warning(info):
-        context.warnings[:] = [elsewhere]  # It covers what was said of single files.
-    if stale := found.warning():
-        context.warnings.insert(0, stale)
+    seconds = math.inf if unhurried else _COMPARING_SECONDS
+    found = staleness.check(info, build_logs=build_logs, max_changes=_CHANGES_COUNTED, seconds=seconds)
+    if foreign_warning := foreign.warning(info):
+        context.warnings[:] = [foreign_warning]  # It replaces what a report said about single files.
+    if stale_warning := found.warning():
+        context.warnings.insert(0, stale_warning)
     return bool(found.changed)
 
 
-def cautioned(report: Report, context: ReportContext, *, patient: bool = False) -> Report:
-    stale = caution(context, logs=not _TIMED_COLUMNS.isdisjoint(report.columns), patient=patient)
-    return marked(report, context, stale)
+def with_warnings(report: Report, context: ReportContext, *, unhurried: bool = False) -> Report:
+    """The report with its warnings. Only one that shows compile times is made stale by a build's logs."""
+    shows_times = not _TIMED_COLUMNS.isdisjoint(report.columns)
+    stale = collect_warnings(context, build_logs=shows_times, unhurried=unhurried)
+    return with_collected_warnings(report, context, stale)
 
 
-def marked(report: Report, context: ReportContext, stale: bool) -> Report:
-    # An answer for another project is of no use, so whoever pipes the rows away hears of it too.
-    for warning in context.warnings[stale:]:
+def with_collected_warnings(report: Report, context: ReportContext, stale: bool) -> Report:
+    """The second half of `with_warnings`, for a caller that had to run `collect_warnings` earlier."""
+    # An answer for another project is of no use, so such a warning is logged too: it then reaches a user who
+    # pipes the rows away. In a stale graph the first warning is about that, and is not logged.
+    for warning in context.warnings[1:] if stale else context.warnings:
         log.warning("%s", warning, extra={"in_answer": True})
     return replace(warned(report, *context.warnings), stale=stale or report.stale)

@@ -1,4 +1,4 @@
-"""Work in batches, a few at a time."""
+"""Splits a long write into batches of rows, and keeps two of them on their way to the server at once."""
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +14,7 @@ _IN_FLIGHT = 2
 
 
 def slices(count: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` rows that cover `count` rows."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 # A server that does not answer must be reported within 5 seconds.
 _CONNECT_SECONDS = 3.7
-_SETTING = "INCGRAPH_CONNECT_TIMEOUT"
+_TIMEOUT_VARIABLE = "INCGRAPH_CONNECT_TIMEOUT"
 _DEADLOCK_TRIES = 20
 # How often a load starts its writing anew, and how long it waits first: a cluster takes seconds to elect.
 _RESTARTS = 3
@@ -40,6 +40,12 @@ class RefusedError(DatabaseError):
 
 
 class Connection:
+    """Runs Cypher on one database. Threads may share it, and every read sees the writes made before it.
+
+    A query that Neo4j rejects, or that runs out of time, raises InputError. Other failures raise
+    DatabaseError or one of its subclasses above.
+    """
+
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
@@ -70,7 +76,7 @@ class Connection:
     @contextmanager
     def session(self, *, write: bool = False) -> Iterator[neo4j.Session]:
         with (
-            self._translated(),
+            self._translating_errors(),
             self._driver.session(
                 database=self.endpoint.database,
                 default_access_mode=neo4j.WRITE_ACCESS if write else neo4j.READ_ACCESS,
@@ -81,9 +87,11 @@ class Connection:
             yield session
 
     def read(self, text: str, params: Params | None = None, timeout: float | None = None) -> list[Row]:
+        """The rows of one query that only reads. `timeout` is in seconds."""
         with self.session() as session:
             result = session.run(neo4j.Query(text, timeout=timeout), dict(params or {}))  # type: ignore[arg-type,unused-ignore]
             keys = result.keys()
+            # A record is a tuple whose own iterator checks each value in Python, which is much slower.
             return [dict(zip(keys, tuple.__iter__(record), strict=True)) for record in result]
 
     def ping(self) -> None:
@@ -99,7 +107,7 @@ class Connection:
 
         Only a deadlock is retried, since it surely rolled back. The driver's own retries would also
         repeat a commit whose answer was lost, and would take 30 s to give up on a dead server.
-        `persistently` deals with the other failures.
+        `retry_if_cut_off` deals with the other failures.
         """
         with self.session(write=True) as session:
             for attempt in itertools.count(1):
@@ -112,7 +120,7 @@ class Connection:
                     time.sleep(random.uniform(0, 0.02 * attempt))
         raise AssertionError("unreachable")
 
-    def persistently(self, work: Callable[[], T]) -> T:
+    def retry_if_cut_off(self, work: Callable[[], T]) -> T:
         """Runs `work`, and from its start again if the connection is lost or a cluster changes its leader."""
         for _ in range(_RESTARTS):
             try:
@@ -123,6 +131,7 @@ class Connection:
         return work()
 
     def _comes_back(self) -> bool:
+        """Waits a while for the server, and returns whether it takes writes again."""
         routed = self.endpoint.uri.startswith("neo4j")
         deadline = time.monotonic() + (_CLUSTER_WAIT_SECONDS if routed else _SERVER_WAIT_SECONDS)
         while time.monotonic() < deadline:
@@ -133,7 +142,7 @@ class Connection:
         return False
 
     @contextmanager
-    def _translated(self) -> Iterator[None]:
+    def _translating_errors(self) -> Iterator[None]:
         server = f"Neo4j at {self.endpoint.uri}"
         try:
             yield
@@ -147,32 +156,43 @@ class Connection:
                 raise timed_out() from error
             if isinstance(error, ClientError) and ".Statement." in error.code:
                 raise rejected(error.message) from error
-            refused = error.code.endswith((".Forbidden", ".WriteOnReadOnlyAccessDatabase"))
-            kind = CutOffError if error.is_retryable() and "Memory" not in error.code else DatabaseError
-            raise (RefusedError if refused else kind)(f"{server}: {error.message}") from error
+            raise _error_class(error)(f"{server}: {error.message}") from error
         except (DriverError, OSError) as error:
-            raise CutOffError(f"{server} does not answer\n{self._advice()}") from error
+            raise CutOffError(f"{server} does not answer\n{self._connection_advice()}") from error
 
-    def _advice(self) -> str:
-        scheme, plus, _ = self.endpoint.uri.partition(":")[0].partition("+")
+    def _connection_advice(self) -> str:
+        scheme, _, encryption = self.endpoint.uri.partition(":")[0].partition("+")
+        if encryption:
+            on_tls = (
+                f"That address asks for TLS. A server without it takes {scheme}://, "
+                f"and one with a self-signed certificate {scheme}+ssc://."
+            )
+        else:
+            on_tls = f"If it requires TLS, write {scheme}+s://."
         return (
             "Check that it runs and that NEO4J_URI is right; without NEO4J_URI, incgraph runs its own.\n"
-            + (
-                f"That address asks for TLS. A server without it takes {scheme}://, "
-                f"and one with a self-signed certificate {scheme}+ssc://.\n"
-                if plus
-                else f"If it requires TLS, write {scheme}+s://.\n"
-            )
-            + f"If it is slow, set {_SETTING} to more than {_connect_seconds():g} seconds."
+            f"{on_tls}\n"
+            f"If it is slow, set {_TIMEOUT_VARIABLE} to more than {_connect_seconds():g} seconds."
         )
 
 
+def _error_class(error: Neo4jError) -> type[DatabaseError]:
+    if error.code.endswith((".Forbidden", ".WriteOnReadOnlyAccessDatabase")):
+        return RefusedError
+    # The driver calls a lack of memory retryable too, but the same load would only run out again.
+    if error.is_retryable() and "Memory" not in error.code:
+        return CutOffError
+    return DatabaseError
+
+
 def _connect_seconds() -> float:
-    text = os.environ.get(_SETTING) or str(_CONNECT_SECONDS)
+    text = os.environ.get(_TIMEOUT_VARIABLE) or str(_CONNECT_SECONDS)
     with suppress(ValueError):
         if 0 < float(text) <= 1e6:
             return float(text)
-    raise DatabaseError(f'{_SETTING} is "{text}", which is not a number of seconds.\nWrite it like 20.')
+    raise DatabaseError(
+        f'{_TIMEOUT_VARIABLE} is "{text}", which is not a number of seconds.\nWrite it like 20.'
+    )
 
 
 def rejected(cause: str) -> InputError:

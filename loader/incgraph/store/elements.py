@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from incgraph.progress import Progress
+from incgraph.progress import Progress, silent
 from incgraph.store import batches
 from incgraph.store.connection import Row
 from incgraph.store.lease import Lease
@@ -23,8 +23,8 @@ _NODES_PER_BATCH = 10_000
 _EDGES_PER_BATCH = 5_000
 
 
-def write_nodes(lease: Lease, columns: Columns, step: str, progress: Progress) -> list[int]:
-    """The ids of the new nodes. They are hidden until the swap gives them their labels."""
+def write_nodes(lease: Lease, columns: Columns, step: str = "", progress: Progress = silent) -> list[int]:
+    """Writes a node for each row, and returns their ids. They are hidden until the swap labels them."""
 
     def batch(rows: slice) -> list[int]:
         properties, params = _properties({key: column[rows] for key, column in columns.items()})
@@ -45,8 +45,8 @@ def write_edges(
     kind: str,
     tails: Sequence[int],
     heads: Sequence[int],
-    step: str,
-    progress: Progress,
+    step: str = "",
+    progress: Progress = silent,
     columns: Callable[[slice], Columns] = lambda rows: {},
 ) -> None:
     """An edge from each node id of `tails` to that of `heads`, with the `columns` of each batch."""
@@ -69,18 +69,23 @@ def _properties(columns: Columns) -> tuple[str, Row]:
     """A Cypher map's entries for `row`, and their parameters. A constant column is sent as one value."""
     entries, params = [], {}
     for key, column in columns.items():
-        same = column.count(column[0]) == len(column)
-        if not same or column[0] is not None:
-            entries.append(f"{key}: ${key}" if same else f"{key}: ${key}[row]")
-            params[key] = column[0] if same else column
+        is_constant = column.count(column[0]) == len(column)
+        if not is_constant:
+            entries.append(f"{key}: ${key}[row]")
+            params[key] = column
+        elif column[0] is not None:
+            entries.append(f"{key}: ${key}")
+            params[key] = column[0]
     return ", ".join(entries), params
 
 
 def where(known: np.ndarray, values: np.ndarray) -> list[Any]:
+    """A column that has `values` where `known` is true, and None elsewhere."""
     column = values.astype(object)
     column[~known] = None
     return list(column.tolist())
 
 
 def or_null(values: np.ndarray) -> list[Any]:
+    """A column with None for each zero or False, which then takes no room in the database."""
     return where(values != 0, values)

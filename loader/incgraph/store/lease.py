@@ -19,9 +19,11 @@ from incgraph.store import batches, schema
 from incgraph.store.connection import Connection, Params, Row
 
 _NODES_PER_DELETE = 1_000
+_LOAD_ID_BITS = 48  # Few enough for Browser, whose numbers are JavaScript's.
 
 # Each load changes the statistics, so Neo4j would plan anew, for longer than a small batch takes to run.
-_PLANNED = "CYPHER replan=skip "
+_KEEP_PLAN = "CYPHER replan=skip "
+
 _TAKE = "MERGE (lease:IncgraphLease {name: $graph}) SET lease.load = $load REMOVE lease.swapping"
 # Writing first takes the node's lock, so the lease cannot change hands until the transaction ends.
 _LOCKED = (
@@ -36,6 +38,7 @@ _HIDE = [
         REMOVE node:{":".join(schema.LABELS)} SET node:IncgraphHidden""",
 ]
 _SHOW = "MATCH (node) WHERE id(node) IN $ids REMOVE node:IncgraphHidden SET node:{labels}"
+# The nodes of an old graph, and those of a load that was cut short.
 _REMAINS = "node:IncgraphHidden AND node.graph = $graph AND node.incgraph_load <> $load"
 
 
@@ -44,10 +47,15 @@ class SupersededError(InputError):
 
 
 class Lease:
+    """The right to write the graph of one name. Making a `Lease` takes that right from any earlier load.
+
+    `load` is a random number that identifies this load. Every node that it writes has it as `incgraph_load`.
+    """
+
     def __init__(self, connection: Connection, graph: str) -> None:
         self._connection = connection
         self.graph = graph
-        self.load = secrets.randbits(48)  # Small enough for Browser's numbers.
+        self.load = secrets.randbits(_LOAD_ID_BITS)
         self._params = {"graph": graph, "load": self.load}
         for row in connection.read(_STORED + " RETURN g {.name, .schema_version} AS g", self._params):
             schema.check_version(row["g"])
@@ -55,15 +63,15 @@ class Lease:
         self._run(_TAKE)
 
     def write(self, text: str, params: Params) -> list[Any]:
-        """Runs one statement, and returns its first column.
+        """Runs one statement of the load, and returns its first column.
 
         The lease is checked afterwards. If it is still ours, then no later load had begun to delete our
         nodes, or to write its own, so every node id that the statement used meant what we thought.
         """
 
         def work(transaction: neo4j.Transaction) -> list[Any]:
-            values = transaction.run(_PLANNED + text, {**params, **self._params}).value()
-            if not transaction.run(_PLANNED + _HELD, self._params).value():
+            values = self._run_in(transaction, text, **params)
+            if not self._run_in(transaction, _HELD):
                 raise self._superseded()
             return values
 
@@ -75,28 +83,29 @@ class Lease:
             raise
 
     def swap(self, info: Row | None, ids_by_labels: dict[str, list[int]]) -> None:
-        """Hides the stored graph and shows these nodes in its place; with no `info`, leaves no graph."""
+        """Hides the stored graph and shows these nodes in its place, in one transaction.
+
+        `info` holds the properties of the new `:Graph` node. With None, no graph is left.
+        """
 
         def work(transaction: neo4j.Transaction) -> bool:
-            flags = transaction.run(_PLANNED + _LOCKED + " RETURN lease.swapping", self._params).value()
+            flags = self._run_in(transaction, _LOCKED + " RETURN lease.swapping")
             if not flags:
                 raise self._superseded()
-            if flags != [self.load]:  # A reader got the lock first, and took us for dead.
+            if flags != [self.load]:  # A reader got the lock first, took us for dead, and cleared the flag.
                 return False
             for text in _HIDE:
-                transaction.run(_PLANNED + text, self._params).consume()
+                self._run_in(transaction, text)
             for labels, ids in ids_by_labels.items():
-                transaction.run(_PLANNED + _SHOW.format(labels=labels), ids=ids).consume()
-            transaction.run(_PLANNED + _STORED + " DETACH DELETE g", self._params).consume()
+                self._run_in(transaction, _SHOW.format(labels=labels), ids=ids)
+            self._run_in(transaction, _STORED + " DETACH DELETE g")
             if info:
-                transaction.run(
-                    _PLANNED + "CREATE (g:Graph $info) SET g.loaded_at = datetime()", info=info
-                ).consume()
+                self._run_in(transaction, "CREATE (g:Graph $info) SET g.loaded_at = datetime()", info=info)
             return True
 
         swapped = False
         while not swapped:
-            # Neo4j lets others see a commit half applied, so tell them first: see `snapshot`.
+            # Neo4j lets others see a commit half applied, so raise a flag first. `snapshot` reads it.
             self._run(_LOCKED + " SET lease.swapping = $load, lease.since = timestamp()")
             swapped = self._connection.write(work)
         self._run(_LOCKED + " REMOVE lease.swapping")
@@ -116,6 +125,7 @@ class Lease:
             batches.run(partial(delete, action), len(ids), _NODES_PER_DELETE, step, progress)
 
     def finish(self, progress: Progress) -> None:
+        """After the swap: deletes the old graph's nodes, and gives the lease up."""
         try:
             self.clear_remains(progress)
         except SupersededError:
@@ -123,7 +133,12 @@ class Lease:
         self._run(_LOCKED + " DELETE lease")
 
     def _run(self, text: str) -> None:
-        self._connection.execute(_PLANNED + text, self._params)
+        """Runs one statement in a transaction of its own."""
+        self._connection.write(lambda transaction: self._run_in(transaction, text))
+
+    def _run_in(self, transaction: neo4j.Transaction, text: str, /, **params: Any) -> list[Any]:
+        """Runs one statement, with `$graph` and `$load` bound, and returns its first column."""
+        return transaction.run(_KEEP_PLAN + text, params | self._params).value()
 
     def _superseded(self) -> SupersededError:
         return SupersededError(
@@ -133,6 +148,7 @@ class Lease:
 
 
 def drop(connection: Connection, graph: str, progress: Progress) -> None:
+    """Deletes a graph, by swapping nothing in."""
     lease = Lease(connection, graph)
     lease.swap(None, {})
     lease.finish(progress)

@@ -34,29 +34,29 @@ class GraphInfo:
 
     name: str
     schema_version: int
-    incgraph_load: int
+    incgraph_load: int  # The random number that identifies the load which wrote it.
     inputs: list[str]
-    complete: bool
+    complete: bool  # False if the input may hide includes. Answers are then lower bounds.
     overstated: bool  # Some include line resolves to different files for different sources.
     files: int
     externals: int
     sources: int
-    objects: int  # 0 unless the input describes a build.
+    objects: int  # Object files. 0 unless the input describes a build.
     includes: int
-    derived: int
-    reaches: int
+    derived: int  # Includes that were proved from the layout of a Doxygen map.
+    reaches: int  # `REACHES` edges, each for a route that the input does not show.
     inbound: int  # Edges from external files to the project's.
     problems: int
     unsized: int  # Files whose size is unknown.
     costs: bool  # Whether `cost`, `expanded`, `rebuild` and `saved_bytes` are stored yet.
     expanded: int | None  # The expanded size of all sources together.
     root: str | None
-    recipe: str | None  # The load's inputs and options, as JSON.
-    stamp: str | None  # What tells whether the files have changed since.
+    recipe: str | None  # The load options, as JSON: see `workspace.load_options`.
+    stamp: str | None  # The fingerprint of the files that were read: see `workspace.staleness`.
     # A graph of schema 1 has these defaults.
-    units: int = 0
+    units: int = 0  # Translation units.
     per_unit: bool = False  # Whether files hold the units that open them.
-    variants: int = 1
+    variants: int = 1  # Groups of units that take the same includes.
     scanned: int | None = None  # Sources that are taken to follow every branch.
     timed: int = 0  # Units with a recorded time.
     traced: int = 0  # Those of them with a time for each file.
@@ -67,9 +67,10 @@ class GraphInfo:
 
     @classmethod
     def of(cls, properties: Row) -> Self:
+        """From a stored node. Neo4j stores no nulls, so a property that is missing is None or its default."""
         check_version(properties)
-        known = (each.name for each in fields(cls) if each.name in properties or each.default is MISSING)
-        given: Row = {name: properties.get(name) for name in known}
+        names = (field.name for field in fields(cls) if field.name in properties or field.default is MISSING)
+        given: Row = {name: properties.get(name) for name in names}
         return cls(**given)
 
     @property
@@ -84,6 +85,7 @@ class GraphInfo:
 
 
 def check_version(properties: Row) -> None:
+    """Refuses a graph that a later incgraph wrote. It is neither read nor replaced."""
     if properties["schema_version"] > VERSION:
         raise InputError(
             f'graph "{properties["name"]}" has schema version {properties["schema_version"]}, '
@@ -92,6 +94,8 @@ def check_version(properties: Row) -> None:
 
 
 def create_indexes(connection: Connection) -> None:
+    """Creates those of our indexes and constraints that the database lacks."""
+
     def missing() -> set[str]:
         return _INDEXES.keys() - {row["name"] for row in connection.read("SHOW INDEXES YIELD name")}
 

@@ -7,7 +7,7 @@ asks its questions, and asks them again if a swap began or ended meanwhile.
 import re
 import time
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from incgraph import catalogue
 from incgraph.errors import InputError
@@ -19,21 +19,35 @@ T = TypeVar("T")
 
 _PAUSE_SECONDS = 0.05
 
-# The flag is read on both sides of the graph, so that no whole swap fits between the two.
-_STAMP = """
+# The lease's flag is read both before and after the `:Graph` node, so that no whole swap fits in between.
+# Without $whole, the fingerprint is not fetched, which for a large project is most of the answer.
+_READ_STATE = """
     OPTIONAL MATCH (before:IncgraphLease {name: $graph})
     WITH before.swapping AS before, timestamp() - before.since AS age
     OPTIONAL MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL
-    WITH before, age, CASE WHEN $whole THEN g {.*, loaded_at: null} ELSE g {.incgraph_load} END AS info
+    WITH before, age, CASE WHEN $whole THEN g {.*, loaded_at: null} ELSE g {.incgraph_load, .root} END
+         AS properties
     OPTIONAL MATCH (after:IncgraphLease {name: $graph})
-    RETURN info, coalesce(before, after.swapping) AS swapping,
-           coalesce(timestamp() - after.since, age, $longest) >= $longest AS forsaken"""
+    RETURN properties, coalesce(before, after.swapping) AS swapping,
+           coalesce(timestamp() - after.since, age, $longest) >= $longest AS abandoned"""
 # Whoever may not write cannot tell a running swap from the flag of a loader that died, except by its age.
 _LONGEST_SWAP_MILLISECONDS = 600_000
 
 
+class _GraphState(NamedTuple):
+    """What is stored under a name at one moment."""
+
+    properties: Row | None  # Of the `:Graph` node, if there is one.
+    swapping: int | None  # The load that has raised the flag for its swap, if any has.
+    abandoned: bool  # Whether that flag is so old that its loader must be dead.
+
+    def version(self) -> tuple[int | None, int | None]:
+        """A value that changes whenever a swap begins or ends."""
+        return self.swapping, self.properties["incgraph_load"] if self.properties else None
+
+
 class Snapshot:
-    """A stored graph, to be used inside `consistently`."""
+    """Asks canned queries of one stored graph. Its answers agree with each other only inside `read`."""
 
     def __init__(self, connection: Connection, info: GraphInfo, timeout: float | None) -> None:
         self.connection = connection
@@ -41,7 +55,7 @@ class Snapshot:
         self.timeout = timeout
 
     def ask(self, query: str, /, *, max_hops: int | None = None, **params: Any) -> list[Row]:
-        """The rows of the canned query of that name."""
+        """The rows of the canned query of that name. `max_hops` bounds its variable-length patterns."""
         text = catalogue.built_in(query).text
         if max_hops is not None:
             # Cypher takes no parameter as a bound, and a filter on the distance would not stop the search.
@@ -64,22 +78,25 @@ class Snapshot:
 
 
 def consistently(connection: Connection, name: str, work: Callable[[GraphInfo | None], T]) -> T:
-    """The result of `work`, from a run during which the graph of that name did not change."""
+    """The result of `work`, from a run during which the graph of that name did not change.
+
+    `work` gets None if there is no such graph. It may be run several times.
+    """
     while True:
-        stamp = _stamp(connection, name)
-        if stamp["swapping"] is not None and _waited(connection, name, stamp):
-            continue
+        before = _state_between_swaps(connection, name, whole=True)
         try:
-            result = work(stamp["info"] and GraphInfo.of(stamp["info"]))
+            result = work(GraphInfo.of(before.properties) if before.properties else None)
         except Exception:  # Half a commit can break `work` in any way.
-            if _unchanged(connection, name, stamp):
+            if _is_unchanged(connection, name, before):
                 raise
         else:
-            if _unchanged(connection, name, stamp):
+            if _is_unchanged(connection, name, before):
                 return result
 
 
 def read(connection: Connection, name: str, timeout: float | None, work: Callable[[Snapshot], T]) -> T:
+    """Like `consistently`, for a graph that must exist. `timeout` bounds each query, in seconds."""
+
     def on_snapshot(info: GraphInfo | None) -> T:
         if info is None:
             raise unknown_graph(connection, name)
@@ -88,39 +105,53 @@ def read(connection: Connection, name: str, timeout: float | None, work: Callabl
     return consistently(connection, name, on_snapshot)
 
 
+def stored_info(connection: Connection, name: str) -> GraphInfo | None:
+    """The properties of the graph of that name, if there is one."""
+    return consistently(connection, name, lambda info: info)
+
+
+def stored_root(connection: Connection, name: str) -> str | None:
+    """The root of the graph of that name, if there is one. This is cheaper than `stored_info`."""
+    properties = _state_between_swaps(connection, name, whole=False).properties
+    return properties["root"] if properties else None
+
+
 def list_graphs(connection: Connection) -> list[Row]:
     return connection.read(catalogue.built_in("graphs").text)
 
 
 def unknown_graph(connection: Connection, name: str) -> InputError:
+    """The error to raise for a graph that does not exist. It lists those that do."""
     names = ", ".join(row["name"] for row in list_graphs(connection))
     advice = f"The graphs are: {names}" if names else "Load one first: incgraph load PATH"
     return InputError(f'there is no graph named "{name}"\n{advice}')
 
 
-def _waited(connection: Connection, name: str, stamp: Row) -> bool:
-    try:
-        lease.wait_out_swap(connection, name, stamp["swapping"])
-    except RefusedError:
-        if stamp["forsaken"]:
-            return False
-    except InputError:  # The load ended, and deleted its lease under the query.
-        pass
-    time.sleep(_PAUSE_SECONDS)
-    return True
+def _state_between_swaps(connection: Connection, name: str, *, whole: bool) -> _GraphState:
+    """Waits until no swap is running, and returns the state at that moment."""
+    while True:
+        state = _read_state(connection, name, whole=whole)
+        if state.swapping is None:
+            return state
+        try:
+            lease.wait_out_swap(connection, name, state.swapping)
+        except RefusedError:  # That wait is a write. A read-only user can only watch the flag.
+            if state.abandoned:
+                return state
+        except InputError:  # The load ended, and deleted its lease under the query.
+            pass
+        time.sleep(_PAUSE_SECONDS)
 
 
-def _stamp(connection: Connection, name: str, whole: bool = True) -> Row:
+def _read_state(connection: Connection, name: str, *, whole: bool) -> _GraphState:
     params = {"graph": name, "whole": whole, "longest": _LONGEST_SWAP_MILLISECONDS}
     try:
-        return connection.read(_STAMP, params)[0]
+        rows = connection.read(_READ_STATE, params)
     except InputError:  # A swap deleted a node under the query.
         time.sleep(_PAUSE_SECONDS)
-        return connection.read(_STAMP, params)[0]
+        rows = connection.read(_READ_STATE, params)
+    return _GraphState(**rows[0])
 
 
-def _unchanged(connection: Connection, name: str, stamp: Row) -> bool:
-    def version(of: Row) -> tuple[int | None, int | None]:
-        return of["swapping"], of["info"] and of["info"]["incgraph_load"]
-
-    return version(_stamp(connection, name, whole=False)) == version(stamp)
+def _is_unchanged(connection: Connection, name: str, before: _GraphState) -> bool:
+    return _read_state(connection, name, whole=False).version() == before.version()

@@ -2,8 +2,6 @@
 
 import math
 import re
-import threading
-from concurrent.futures import Future
 from itertools import islice
 from typing import Any
 
@@ -12,29 +10,25 @@ from neo4j.exceptions import ClientError, CypherSyntaxError
 from neo4j.graph import Entity, Path
 from neo4j.spatial import Point
 
+from incgraph.background import on_daemon_thread
 from incgraph.errors import InputError
 from incgraph.store.connection import Connection, Params, Row, rejected, timed_out
 
 # The server looks for overdue transactions every 2 s, and cannot interrupt every expression.
 _GRACE_SECONDS = 2.5
 _PLAN_PREFIX = re.compile(r"\A((?:\s++|//.*+)*+)(?:EXPLAIN|PROFILE)\b", re.IGNORECASE)
-_PLACE = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
+_ERROR_POSITION = re.compile(r"\(line (\d+), column (\d+) \(offset: \d+\)\)")
 
 
 def run(
     connection: Connection, text: str, params: Params, timeout: float | None, limit: int = 0
 ) -> tuple[list[str], list[Row]]:
-    """The query's columns and rows, with values as JSON holds them. It stops one row past a `limit`."""
-    answer: Future[tuple[list[str], list[Row]]] = Future()
+    """The query's columns and rows, with values as JSON holds them.
 
-    def work() -> None:
-        try:
-            answer.set_result(_run(connection, text, dict(params), timeout, limit))
-        except Exception as error:
-            answer.set_exception(error)
-
-    # A daemon, which an executor's thread is not, so that an abandoned query does not hold up the exit.
-    threading.Thread(target=work, daemon=True).start()
+    With a `limit` it returns at most one row more, which shows the caller that there are others. The query
+    runs on another thread, so that it can be abandoned if the server fails to end it at the timeout.
+    """
+    answer = on_daemon_thread(lambda: _run(connection, text, dict(params), timeout, limit))
     try:
         return answer.result(timeout + _GRACE_SECONDS if timeout else None)
     except TimeoutError:
@@ -45,7 +39,7 @@ def run(
 def _run(
     connection: Connection, text: str, params: Row, timeout: float | None, limit: int
 ) -> tuple[list[str], list[Row]]:
-    """Three guards: the server's verdict on the plan, a read session, and a transaction never committed."""
+    """Three things keep the query from writing: a check of its plan, a read session, and no commit."""
     refusal = InputError("this query would write, and incgraph runs only queries that read")
     with connection.session() as session:
         transaction = session.begin_transaction(timeout=timeout)
@@ -55,7 +49,7 @@ def _run(
             result = transaction.run(text, params)
             keys = list(result.keys())
             records = islice(result, limit + 1 if limit > 0 else None)
-            return keys, [dict(zip(keys, map(_plain, record), strict=True)) for record in records]
+            return keys, [dict(zip(keys, map(_as_json_value, record), strict=True)) for record in records]
         except ClientError as error:
             if error.code.endswith(".AccessMode"):
                 raise refusal from error
@@ -69,26 +63,31 @@ def _run(
 
 
 def _only_reads(transaction: Transaction, text: str, params: Row) -> bool:
-    """The server's verdict on the plan. An error's place is given without the line that is added here."""
+    """Whether the server, asked to EXPLAIN the query, says that it only reads."""
+    # The user's own EXPLAIN or PROFILE becomes spaces, so that the columns in an error message stay right.
     bare = _PLAN_PREFIX.sub(lambda found: found[1].ljust(found.end()), text)
     try:
         return transaction.run("EXPLAIN\n" + bare, params).consume().query_type == "r"
     except CypherSyntaxError as error:
-        cause = _PLACE.sub(lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", error.message, count=1)
+        # Count the lines as the user does, without the one that was added here.
+        cause = _ERROR_POSITION.sub(
+            lambda at: f"(line {int(at[1]) - 1}, column {at[2]})", error.message, count=1
+        )
         raise rejected(cause) from error
 
 
-def _plain(value: Any) -> Any:
+def _as_json_value(value: Any) -> Any:
+    """A node or an edge becomes its properties, a path its nodes, and a date or the like its text."""
     match value:
         case None | bool() | int() | str():
             return value
         case float():
             return value if math.isfinite(value) else str(value)
         case Path():
-            return [_plain(node) for node in value.nodes]
+            return [_as_json_value(node) for node in value.nodes]
         case Entity() | dict():
-            return {key: _plain(item) for key, item in value.items()}
+            return {key: _as_json_value(item) for key, item in value.items()}
         case list() | bytes() | Point():
-            return [_plain(item) for item in value]
+            return [_as_json_value(item) for item in value]
         case _:
             return str(value)

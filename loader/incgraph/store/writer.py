@@ -1,11 +1,15 @@
-"""Streams a graph into Neo4j, and swaps it in."""
+"""Writes an in-memory graph to Neo4j, and then swaps it for the stored graph of the same name.
+
+This module decides which properties each node and edge gets. `elements` sends them, and `lease` keeps the new
+nodes hidden until all are written.
+"""
 
 import math
 import posixpath
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -14,7 +18,7 @@ import numpy as np
 from incgraph.facts import Effect, Role, storable
 from incgraph.graph.costs import Costs
 from incgraph.graph.model import GraphUnit, IncludeGraph, Mark, Node, Units
-from incgraph.progress import Progress, silent
+from incgraph.progress import Progress
 from incgraph.store import schema, targets
 from incgraph.store.captions import captions
 from incgraph.store.connection import Connection
@@ -22,7 +26,7 @@ from incgraph.store.costs import file_columns, include_columns
 from incgraph.store.elements import Columns, or_null, where, write_edges, write_nodes
 from incgraph.store.lease import Lease
 
-_EVIDENCE = np.array(["derived", "stated"], object)
+_EVIDENCE = np.array(["derived", "stated"], object)  # Indexed by the bit `Mark.STATED`.
 
 
 def write(
@@ -33,65 +37,74 @@ def write(
     inputs: list[str],
     progress: Progress,
     *,
-    recipe: str | None = None,
-    stamp: Callable[[], str] | None = None,
+    load_options: str | None = None,
+    fingerprint: Callable[[], str] | None = None,
 ) -> schema.GraphInfo:
-    """`stamp` is called last, so that it can be made meanwhile."""
+    """Replaces the graph `name`, and returns the properties of its new `:Graph` node.
+
+    `fingerprint` is called only when all else is written, so that another thread can compute it meanwhile.
+    """
     lease = Lease(connection, name)
     lease.clear_remains(progress)
-    ids = write_nodes(lease, _file_columns(graph, costs), "Writing files", progress)
-    with ThreadPoolExecutor(1) as pool:  # These are many small statements, which fit beside a large one.
-        others = pool.submit(_write_others, lease, graph, ids)
-        _write_routes(lease, graph, costs, ids, progress)
-        shown = others.result()
-    # Not among the others, where it would fight the includes for the lock on every source.
-    sources = [ids[unit.source] for unit in graph.units.all]
-    write_edges(lease, "COMPILES", shown["Unit"], sources, "Writing units", progress)
-    for file, node_id in zip(graph.files, ids, strict=True):
-        shown["File:External" if file.external else "File:Source" if file.source else "File:Header"].append(
-            node_id
-        )
-    info = replace(_describe(lease, graph, costs, inputs), recipe=recipe, stamp=stamp() if stamp else None)
+    file_ids = write_nodes(lease, _file_columns(graph, costs), "Writing files", progress)
+    with ThreadPoolExecutor(1) as pool:  # The other nodes take many small statements, which fit beside these.
+        other_nodes = pool.submit(_write_other_nodes, lease, graph, file_ids)
+        _write_includes(lease, graph, costs, file_ids, progress)
+        ids_by_labels = other_nodes.result()
+    # Not on that thread, where these edges would fight the includes for the lock on every source.
+    source_ids = [file_ids[unit.source] for unit in graph.units.all]
+    write_edges(lease, "COMPILES", ids_by_labels["Unit"], source_ids, "Writing units", progress)
+    for file, node_id in zip(graph.files, file_ids, strict=True):
+        ids_by_labels.setdefault(_labels_of(file), []).append(node_id)
+
+    info = _describe(lease, graph, costs, inputs, load_options, fingerprint() if fingerprint else None)
     progress("Switching to the new graph", 0, None)
-    lease.swap(asdict(info), {labels: nodes for labels, nodes in shown.items() if nodes})
+    lease.swap(asdict(info), {labels: ids for labels, ids in ids_by_labels.items() if ids})
     lease.finish(progress)
     return info
 
 
-def _write_routes(
-    lease: Lease, graph: IncludeGraph, costs: Costs | None, ids: list[int], progress: Progress
+def _labels_of(file: Node) -> str:
+    if file.external:
+        return "File:External"
+    return "File:Source" if file.source else "File:Header"
+
+
+def _write_includes(
+    lease: Lease, graph: IncludeGraph, costs: Costs | None, file_ids: list[int], progress: Progress
 ) -> None:
-    id_of = np.array(ids)
+    """Writes the `INCLUDES` edges, and the `REACHES` edges of an incomplete graph."""
+    id_of = np.array(file_ids)
     for kind, edges, columns in [
         ("INCLUDES", graph.includes.edges, partial(_include_columns, graph, costs)),
         ("REACHES", graph.reaches, partial(_taken_columns, graph.units, len(graph.includes.edges))),
     ]:
-        ends = id_of[edges.includer].tolist(), id_of[edges.included].tolist()
-        write_edges(lease, kind, *ends, f"Writing {kind.lower()}", progress, columns)
+        tails, heads = id_of[edges.includer].tolist(), id_of[edges.included].tolist()
+        write_edges(lease, kind, tails, heads, f"Writing {kind.lower()}", progress, columns)
 
 
-def _write_others(lease: Lease, graph: IncludeGraph, ids: list[int]) -> defaultdict[str, list[int]]:
-    """Units, problems and targets. Returns their ids by label."""
-    units, progress = graph.units.all, silent
-    unit_ids = write_nodes(lease, _unit_columns(units, graph.files), "Writing units", progress)
-    problems: Columns = {
-        key: [getattr(problem, key) for problem in graph.problems]
-        for key in ("problem", "path", "line", "detail", "fix")
-    }
-    problems["effect"] = [problem.effect.value for problem in graph.problems]
-    shown = defaultdict(
-        list, Unit=unit_ids, Problem=write_nodes(lease, problems, "Writing problems", progress)
-    )
+def _write_other_nodes(lease: Lease, graph: IncludeGraph, file_ids: list[int]) -> dict[str, list[int]]:
+    """Writes the units, problems and targets, and returns their ids by label."""
+    units = graph.units.all
+    unit_ids = write_nodes(lease, _unit_columns(units, graph.files))
+    ids_by_label = {"Unit": unit_ids, "Problem": write_nodes(lease, _problem_columns(graph))}
     if graph.targets:
-        by_key = {key: ids[file] for key, file in graph.number.items()}
-        by_object: dict[str, list[int]] = {}
+        files_by_key = {key: file_ids[file] for key, file in graph.number.items()}
+        units_by_object = defaultdict(list)
         for unit, node_id in zip(units, unit_ids, strict=True):
-            by_object.setdefault(unit.object, []).append(node_id)
-        shown.update(targets.write(lease, graph, by_key, by_object, progress))
-    return shown
+            units_by_object[unit.object].append(node_id)
+        ids_by_label |= targets.write(lease, graph, files_by_key, units_by_object)
+    return ids_by_label
 
 
-def _describe(lease: Lease, graph: IncludeGraph, costs: Costs | None, inputs: list[str]) -> schema.GraphInfo:
+def _describe(
+    lease: Lease,
+    graph: IncludeGraph,
+    costs: Costs | None,
+    inputs: list[str],
+    load_options: str | None,
+    fingerprint: str | None,
+) -> schema.GraphInfo:
     external, edges = np.array([file.external for file in graph.files]), graph.topology.edges
     units = graph.units.all
     times = [unit.seconds for unit in units if unit.seconds is not None]
@@ -115,8 +128,8 @@ def _describe(lease: Lease, graph: IncludeGraph, costs: Costs | None, inputs: li
         costs=costs is not None,
         expanded=int(costs.expanded.sum()) if costs else None,
         root=graph.root,
-        recipe=None,
-        stamp=None,
+        recipe=load_options,
+        stamp=fingerprint,
         units=len(units),
         per_unit=bool(graph.units.opened),
         variants=len(graph.variants),
@@ -160,6 +173,7 @@ def _file_columns(graph: IncludeGraph, costs: Costs | None) -> Columns:
 
 
 def _reaching_unity_files(graph: IncludeGraph) -> list[Any]:
+    """By file, how many unity files reach it. The list is empty if the build has none."""
     is_unity_file = np.array([file.role is Role.UNITY_FILE for file in graph.files])
     if not is_unity_file.any():
         return []
@@ -168,11 +182,21 @@ def _reaching_unity_files(graph: IncludeGraph) -> list[Any]:
 
 
 def _own_seconds(graph: IncludeGraph) -> list[Any]:
+    """By file, the time that the traced units spent in the file itself. It is empty if none was traced."""
     traces = [unit.trace for unit in graph.units.all if unit.trace]
     microseconds = np.zeros(len(graph.files), np.int64)
     for trace in traces:
         microseconds[trace.files] += trace.microseconds
     return or_null(microseconds / 1e6) if traces else []
+
+
+def _problem_columns(graph: IncludeGraph) -> Columns:
+    columns: Columns = {
+        key: [getattr(problem, key) for problem in graph.problems]
+        for key in ("problem", "path", "line", "detail", "fix")
+    }
+    columns["effect"] = [problem.effect.value for problem in graph.problems]
+    return columns
 
 
 def _unit_columns(units: list[GraphUnit], files: list[Node]) -> Columns:
@@ -193,22 +217,30 @@ def _unit_columns(units: list[GraphUnit], files: list[Node]) -> Columns:
 def _include_columns(graph: IncludeGraph, costs: Costs | None, rows: slice) -> Columns:
     includes = graph.includes
     marks = includes.marks[rows]
-    known = marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL) != 0
+
+    def has(mark: Mark) -> np.ndarray:
+        return np.asarray((marks & mark) != 0)
+
     columns: Columns = {
         "evidence": _EVIDENCE[marks & Mark.STATED].tolist(),
         "line": or_null(includes.first_line[rows]),
-        "conditional": where(known, marks & Mark.UNCONDITIONAL == 0),
-        "forced": or_null(marks & Mark.FORCED != 0),
-        "by_ending": or_null(marks & Mark.BY_ENDING != 0),
-        "probe": or_null(marks & Mark.PROBE != 0),
+        # A pair that is included on several lines is conditional only if all of them are.
+        "conditional": where(has(Mark.CONDITIONAL | Mark.UNCONDITIONAL), ~has(Mark.UNCONDITIONAL)),
+        "forced": or_null(has(Mark.FORCED)),
+        "by_ending": or_null(has(Mark.BY_ENDING)),
+        "probe": or_null(has(Mark.PROBE)),
         "lines": [*map(includes.all_lines.get, range(rows.start, rows.stop))],
     }
     if costs:
-        columns |= include_columns(costs, rows, marks & Mark.PROBE == 0)
+        columns |= include_columns(costs, rows, removable=~has(Mark.PROBE))
     return columns | _taken_columns(graph.units, 0, rows)
 
 
 def _taken_columns(units: Units, first_row: int, rows: slice) -> Columns:
+    """Which units take these edges, and which variants skip them.
+
+    `units` numbers the `REACHES` edges after the includes, so for those `first_row` is the count of includes.
+    """
     if not units.taken:
         return {}
     edges = range(first_row + rows.start, first_row + rows.stop)

@@ -38,4 +38,4 @@ def other_checkout(info: "GraphInfo", folder: Path) -> Path | None:
     fingerprint = Fingerprint.of(info.stamp)
     files_read = fingerprint.files if fingerprint else []
     code_files = [path for path in files_read if path.endswith(checkout.CODE_ENDINGS)]
-    return checkout.foreign(folder, Path(info.root), inputs, code_files)
+    return checkout.other_project(folder, Path(info.root), inputs, code_files)

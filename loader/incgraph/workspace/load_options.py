@@ -1,4 +1,8 @@
-"""How a graph is loaded: from flags and settings, and kept with the graph so that it can be repeated."""
+"""The load options: the inputs of a load, and how to read them.
+
+They come from the flags of `incgraph load` and from `incgraph.toml`, and a flag wins. They are stored with
+the graph as JSON, in the property `recipe`, so that the load can be repeated and its build opened again.
+"""
 
 import json
 import os
@@ -17,12 +21,12 @@ if TYPE_CHECKING:
     from incgraph.store.schema import GraphInfo
 
 PathLike = str | os.PathLike[str]
-Mapped = str | tuple[str, PathLike]
+PathMapping = str | tuple[str, PathLike]  # A value of `--map`: the text "FROM=TO", or that pair.
 
 
 @dataclass(frozen=True)
 class LoadFlags:
-    """What the user said. None and the empty list say nothing."""
+    """The options given on the command line or to the API. None or an empty list means "not given"."""
 
     kind: str | None = None
     root: PathLike | None = None
@@ -32,12 +36,12 @@ class LoadFlags:
     system: bool | None = None
     docs_url: str | None = None
     ask_compiler: bool = False
-    path_map: Sequence[Mapped] = ()
+    path_map: Sequence[PathMapping] = ()
 
 
 @dataclass(frozen=True)
 class LoadOptions:
-    """The arguments of a load. Paths are absolute."""
+    """All the options of one load, with absolute paths. The field names are the keys of the stored JSON."""
 
     paths: list[str]
     kind: str | None = None
@@ -49,49 +53,62 @@ class LoadOptions:
     docs_url: str | None = None
     ask_compiler: bool = False
     path_map: list[tuple[str, str]] = field(default_factory=list)
-    trusted: bool = True  # False while only a settings file has asked to run a compiler, also in a repeat.
+    # False if only a settings file has asked to run a compiler. Such a file may have come with a clone, so
+    # the programs that it may run are limited. Repeating the load does not lift that limit; a flag does.
+    trusted: bool = True
 
     @classmethod
     def of(cls, info: "GraphInfo") -> Self | None:
-        """None for a graph of schema 1, or of a reader of the user's own."""
+        """The options stored with a graph. None for one of schema 1, or one loaded from a user's facts."""
         if not info.recipe:
             return None
         values = json.loads(info.recipe)
         return cls(**values | {"path_map": [(old, new) for old, new in values["path_map"]]})
 
     @classmethod
-    def asked(
+    def requested(
         cls, paths: Sequence[PathLike], flags: LoadFlags, settings: Settings | None
     ) -> "LoadOptions | None":
-        """The flags over the settings. None if neither names an input."""
-        recipe = LoadOptions([_absolute(path) for path in paths])
-        if settings and (settings.covers(recipe.paths) if paths else settings.values.get("inputs")):
-            recipe = _from_settings(settings, recipe.paths, flags)
-        return recipe.overruled(flags) if recipe.paths else None
+        """The settings with the flags laid over them. None if neither `paths` nor the settings name an input.
 
-    def overruled(self, flags: LoadFlags) -> Self:
-        changes: dict[str, Any] = {
+        The settings do not apply to `paths` outside their project.
+        """
+        options = LoadOptions([_absolute(path) for path in paths])
+        if settings:
+            settings_apply = settings.covers(options.paths) if paths else settings.values.get("inputs")
+            if settings_apply:
+                options = _from_settings(settings, options.paths, flags)
+        return options.with_flags(flags) if options.paths else None
+
+    def with_flags(self, flags: LoadFlags) -> Self:
+        """These options, with each one that `flags` gives replaced."""
+        given: dict[str, Any] = {
             "kind": flags.kind,
             "root": None if flags.root is None else _absolute(flags.root),
-            "include_dirs": [*map(_absolute, flags.include_dirs)] or None,
-            "exclude": [*flags.exclude] or None,
+            "include_dirs": [_absolute(folder) for folder in flags.include_dirs] or None,
+            "exclude": list(flags.exclude) or None,
             "exact": flags.exact,
             "system": flags.system,
             "docs_url": flags.docs_url,
-            "ask_compiler": flags.ask_compiler or (False if flags.exact is not None else None),
-            "path_map": [_mapping(each, Path()) for each in flags.path_map] or None,
-            "trusted": True if flags.exact or flags.ask_compiler else None,
+            "path_map": [_parse_mapping(mapping, Path()) for mapping in flags.path_map] or None,
         }
-        return replace(self, **{key: value for key, value in changes.items() if value is not None})
+        if flags.ask_compiler or flags.exact is not None:
+            # `--exact` or `--no-exact` alone turns off the `--ask-compiler` of an earlier load.
+            given["ask_compiler"] = flags.ask_compiler
+        if flags.exact or flags.ask_compiler:
+            given["trusted"] = True
+        return replace(self, **{key: value for key, value in given.items() if value is not None})
 
     def stored_inputs(self) -> list[str]:
         """The input paths as the `:Graph` node holds them, with bytes that are not UTF-8 escaped."""
         return [storable(path) for path in self.paths]
 
     def text(self) -> str:
+        """The stored form, which `of` reads."""
         return json.dumps(asdict(self))
 
-    def options(self, progress: Progress = silent) -> ReadOptions:
+    def read_options(self, progress: Progress = silent) -> ReadOptions:
+        """The same options in the form that the readers take."""
         return ReadOptions(
             kind=InputKind(self.kind) if self.kind else None,
             root=None if self.root is None else Path(self.root),
@@ -107,27 +124,30 @@ class LoadOptions:
         )
 
 
-def _from_settings(settings: Settings, given: list[str], flags: LoadFlags) -> LoadOptions:
+def _from_settings(settings: Settings, given_paths: list[str], flags: LoadFlags) -> LoadOptions:
+    """The options that the settings file sets. `given_paths`, if any, replace its inputs and their kind."""
     values = settings.values
-    root = settings.place("root") if flags.root is None else None
+    root = settings.path_of("root") if flags.root is None else None
     # The file's `exact` is about its build, and must not make `load docs/html` fail.
-    is_build = not given or any(path.endswith(".json") or Path(path, DATABASE).is_file() for path in given)
-    exact = values.get("exact", False) and is_build
+    names_a_build = any(path.endswith(".json") or Path(path, DATABASE).is_file() for path in given_paths)
+    exact = values.get("exact", False) and (names_a_build or not given_paths)
+    system = values.get("system", False)
+    only_file_runs_compiler = exact or (system and flags.system is None)
     try:
-        path_map = [_mapping(each, settings.folder) for each in values.get("map", ())]
+        path_map = [_parse_mapping(mapping, settings.folder) for mapping in values.get("map", ())]
     except InputError as error:
         raise FileError(settings.path, cause_of(error).removeprefix("--")) from error
     return LoadOptions(
-        paths=given or [*map(str, settings.inputs())],
-        kind=None if given else values.get("as"),
+        paths=given_paths or [str(path) for path in settings.inputs()],
+        kind=None if given_paths else values.get("as"),
         root=str(root) if root else None,
         include_dirs=[str(settings.folder / name) for name in values.get("include_dirs", ())],
         exclude=values.get("exclude", []),
         exact=exact,
-        system=values.get("system", False),
+        system=system,
         docs_url=values.get("docs_url"),
         path_map=path_map,
-        trusted=not (exact or (values.get("system", False) and flags.system is None)),
+        trusted=not only_file_runs_compiler,
     )
 
 
@@ -135,9 +155,13 @@ def _absolute(path: PathLike) -> str:
     return str(Path(path).absolute())
 
 
-def _mapping(given: Mapped, base: Path) -> tuple[str, str]:
-    """FROM as it was written, since it may be a path of Windows, and TO made real from `base`."""
-    old, new = given.partition("=")[::2] if isinstance(given, str) else given
+def _parse_mapping(given: PathMapping, base: Path) -> tuple[str, str]:
+    """FROM and TO. FROM stays as written, since it may be a Windows path. TO is resolved from `base`."""
+    new: PathLike
+    if isinstance(given, str):
+        old, _, new = given.partition("=")
+    else:
+        old, new = given
     if not (old and new):
         raise InputError(f'--map "{given}" is not FROM=TO\nFor example: /app=.')
     # A shell expands no `~` after the equals sign.

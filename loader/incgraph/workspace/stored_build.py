@@ -26,7 +26,7 @@ def open_stored_build(info: GraphInfo, *, exact: bool = False, progress: Progres
         raise NoCodeError(f'graph "{info.name}" does not say how it was loaded')
     if load_options.kind in DOXYGEN_KINDS or not info.root or not Path(info.root).is_dir():
         raise NoCodeError(f'graph "{info.name}" is of no folder on this machine')
-    options = load_options.options(progress)
+    options = load_options.read_options(progress)
     options = replace(options, root=Path(info.root), exact=exact or options.exact)
     build = open_build([Path(path) for path in load_options.paths], options)
     if not build.code_inputs:

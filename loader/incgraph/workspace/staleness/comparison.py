@@ -1,6 +1,7 @@
-"""Whether the files have changed since a graph was loaded.
+"""Compares a stored fingerprint with the disk.
 
-The usual case costs one `stat` for each file and folder. Only what has a new signature is read.
+The usual case costs one `stat` for each file and folder. Only one whose signature differs from the stat
+cache's is hashed or listed. If it turns out to be the same after all, the cache gets its new signature.
 """
 
 import math
@@ -8,15 +9,17 @@ import os
 import time
 from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from incgraph.workspace.staleness.fingerprint import Fingerprint, digest_of, status_of
+from incgraph.vcs.top_level import is_top_level
+from incgraph.workspace.staleness.fingerprint import UNKNOWN_SIZE, Fingerprint, digest_of, status_of
 from incgraph.workspace.staleness.result import Staleness
-from incgraph.workspace.staleness.stat_cache import UNKNOWN, StatCache, settled, signature
+from incgraph.workspace.staleness.stat_cache import UNKNOWN, StatCache, signature, trusted_signature
 
 if TYPE_CHECKING:
     from incgraph.store.schema import GraphInfo
-    from incgraph.workspace.staleness.watched import WatchedEntries
+
+_STATS_PER_CLOCK_READ = 256
 
 
 def compare(
@@ -24,102 +27,137 @@ def compare(
 ) -> Staleness:
     """Does the work of `staleness.check`, which describes the arguments."""
     fingerprint = Fingerprint.of(info.stamp)
-    if fingerprint is None or not _is_here(fingerprint):
+    if fingerprint is None or not _is_on_this_machine(fingerprint):
         return Staleness(info, fingerprint=None, changed=[], finished=True)
-    comparison = _Comparison(info, fingerprint, build_logs, time.monotonic() + seconds)
+    comparison = _DiskComparison(info, fingerprint, build_logs, time.monotonic() + seconds)
     found: list[str] = []
     try:
-        for path in islice(comparison.differences(), max_changes):
+        for path in islice(comparison.changed_paths(), max_changes):
             found.append(path)
         finished = len(found) != max_changes
     except TimeoutError:
         finished = False
-    comparison.remember()
+    comparison.save_stat_cache()
     root_prefix = os.path.join(info.root or "", "")
     changed = sorted({path.removeprefix(root_prefix) for path in found})
     return Staleness(info, fingerprint, changed, finished)
 
 
-def _is_here(stamp: Fingerprint) -> bool:
-    """On another machine the system's headers exist too, and perhaps an empty folder of the root's name."""
-    tops = [stamp.scope["root"]] if stamp.scope["root"] else stamp.scope["inputs"]
+def _is_on_this_machine(fingerprint: Fingerprint) -> bool:
+    """Whether the project that was loaded is here, since otherwise all its files would count as deleted.
+
+    It is not enough that some file exists: another machine has the system's headers too. Nor is it enough
+    that the root does, which may be an empty folder of the same name.
+    """
+    root = fingerprint.scope["root"]
+    tops = [root] if root else fingerprint.scope["inputs"]
     prefixes = tuple(top.rstrip("/") + "/" for top in tops if os.path.exists(top))
     if not prefixes:
         return False
-    if any((path + "/").startswith(prefixes) and os.path.exists(path) for path in stamp.files):
+    if any((path + "/").startswith(prefixes) and os.path.exists(path) for path in fingerprint.files):
         return True
-    return any(os.path.lexists(prefix + ".git") for prefix in prefixes)
+    return any(is_top_level(top) for top in tops)
 
 
-class _Comparison:
-    def __init__(self, info: "GraphInfo", stamp: Fingerprint, logs: bool, deadline: float) -> None:
-        self._stamp = stamp
-        self._text = info.stamp or ""
-        self._logs = logs
+class _Suspect(NamedTuple):
+    """A file or a folder whose signature is not the cached one, so that it may have changed."""
+
+    position: int  # In the stat cache. For a file, also in the fingerprint's lists.
+    path: str
+    status: os.stat_result | None
+
+
+class _DiskComparison:
+    """One pass over a fingerprint's files and folders. It raises TimeoutError at its deadline."""
+
+    def __init__(
+        self, info: "GraphInfo", fingerprint: Fingerprint, build_logs: bool, deadline: float
+    ) -> None:
+        self._fingerprint = fingerprint
+        self._fingerprint_text = info.stamp or ""
+        self._build_logs = build_logs
         self._deadline = deadline
-        self._memo = StatCache(info.name, info.inputs)
-        self._known = self._memo.read(self._text, len(stamp.files) + len(stamp.folders))
-        self._learned = False
-        self._now = time.time_ns()
+        self._stat_cache = StatCache(info.name, info.inputs)
+        count = len(fingerprint.files) + len(fingerprint.folders)
+        self._signatures = self._stat_cache.read(self._fingerprint_text, count)
+        self._has_new_signatures = False
+        self._started_ns = time.time_ns()
 
-    def differences(self) -> Iterator[str]:
-        """The cheapest to find come first, in case time runs out."""
-        stamp = self._stamp
-        touched = []
-        for at, path, status in self._moved(stamp.files[: None if self._logs else stamp.binding], 0):
-            if stamp.sizes[at] not in (-1, status and status.st_size):
-                yield path
+    def changed_paths(self) -> Iterator[str]:
+        """The changes that are cheapest to find come first, in case time runs out.
+
+        Those are files of another size, then new and lost entries of folders, and last other contents.
+        """
+        fingerprint = self._fingerprint
+        files = fingerprint.files if self._build_logs else fingerprint.files[: fingerprint.binding]
+        to_hash = []
+        for file in self._suspects(files, first_position=0):
+            size_then = fingerprint.sizes[file.position]
+            size_now = file.status.st_size if file.status else None
+            if size_then in (UNKNOWN_SIZE, size_now):
+                to_hash.append(file)
             else:
-                touched.append((at, path, status))
-        if folders := [*self._moved([*stamp.folders], len(stamp.files))]:
-            from incgraph.workspace.staleness.watched import WatchedEntries
+                yield file.path
 
-            scope, watched = WatchedEntries(**stamp.scope), set(stamp.files)
-            for at, folder, status in folders:
-                self._mind_the_time()
-                yield from self._of_folder(scope, watched, at, folder, status)
-        for at, path, status in touched:
-            self._mind_the_time()
-            if digest_of(path, status) == stamp.digests[at]:
-                self._learn(at, status)
+        yield from self._changed_entries()
+
+        for file in to_hash:
+            self._check_deadline()
+            if digest_of(file.path, file.status) == fingerprint.digests[file.position]:
+                self._cache_as_unchanged(file)
             else:
-                yield path
+                yield file.path
 
-    def remember(self) -> None:
-        if self._learned:
-            self._memo.write(self._text, self._known)
+    def save_stat_cache(self) -> None:
+        if self._has_new_signatures:
+            self._stat_cache.write(self._fingerprint_text, self._signatures)
 
-    def _moved(self, paths: list[str], first: int) -> Iterator[tuple[int, str, os.stat_result | None]]:
-        known = self._known
-        for at, path in enumerate(paths, first):
-            if not at & 255:
-                self._mind_the_time()
-            if signature(status := status_of(path)) != known[at]:
-                yield at, path, status
+    def _suspects(self, paths: list[str], first_position: int) -> Iterator[_Suspect]:
+        signatures = self._signatures
+        for position, path in enumerate(paths, first_position):
+            if position % _STATS_PER_CLOCK_READ == 0:
+                self._check_deadline()
+            status = status_of(path)
+            if signature(status) != signatures[position]:
+                yield _Suspect(position, path, status)
 
-    def _of_folder(
-        self, scope: "WatchedEntries", watched: set[str], at: int, folder: str, status: os.stat_result | None
-    ) -> Iterator[str]:
+    def _changed_entries(self) -> Iterator[str]:
+        """The files that have appeared in the watched folders, or gone from them, and that matter."""
+        fingerprint = self._fingerprint
+        folders = list(self._suspects(list(fingerprint.folders), first_position=len(fingerprint.files)))
+        if not folders:
+            return
+        # Imported late, because most queries find no folder changed, and need not wait for the readers.
         from incgraph.files.disk import Listing, child
-        from incgraph.workspace.staleness.watched import name_of
+        from incgraph.workspace.staleness.watched import WatchedEntries, name_of
 
-        was, now = set(self._stamp.folders[folder]), scope.entries(folder, Listing(folder), watched)
-        lost = [entry for entry in sorted(was - now) if scope.is_sought(entry)]
-        yield from (child(folder, name_of(entry)) for entry in lost)
-        new = {
-            entry
-            for entry in now - was
-            if not (entry.endswith("/") and child(folder, entry[:-1]) in self._stamp.folders)
-        }
-        if new:
-            yield from scope.arrivals(folder, new, self._logs, self._deadline)
-        elif not lost:  # A new subfolder can fill later, and leave this one's signature as it is.
-            self._learn(at, status)
+        watched = WatchedEntries(**fingerprint.scope)
+        hashed_files = set(fingerprint.files)
 
-    def _learn(self, at: int, status: os.stat_result | None) -> None:
-        self._known[at] = settled(status, self._now)
-        self._learned |= self._known[at] != UNKNOWN
+        def is_watched_subfolder(folder: str, entry: str) -> bool:
+            return entry.endswith("/") and child(folder, name_of(entry)) in fingerprint.folders
 
-    def _mind_the_time(self) -> None:
+        for folder in folders:
+            self._check_deadline()
+            then = set(fingerprint.folders[folder.path])
+            now = watched.entries(folder.path, Listing(folder.path), hashed_files)
+            lost = [entry for entry in sorted(then - now) if watched.loss_matters(entry)]
+            for entry in lost:
+                yield child(folder.path, name_of(entry))
+            new = {entry for entry in now - then if not is_watched_subfolder(folder.path, entry)}
+            if new:
+                # The folder stays a suspect even if none of these matters yet. A new subfolder can be
+                # filled later, and that would not change this folder's signature.
+                yield from watched.new_files(folder.path, new, self._build_logs, self._deadline)
+            elif not lost:
+                self._cache_as_unchanged(folder)
+
+    def _cache_as_unchanged(self, suspect: _Suspect) -> None:
+        new_signature = trusted_signature(suspect.status, self._started_ns)
+        self._signatures[suspect.position] = new_signature
+        if new_signature != UNKNOWN:
+            self._has_new_signatures = True
+
+    def _check_deadline(self) -> None:
         if time.monotonic() > self._deadline:
             raise TimeoutError

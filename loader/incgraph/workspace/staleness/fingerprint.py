@@ -1,4 +1,8 @@
-"""What a load saw on disk. It is stored with the graph, so it holds contents, and no times or inodes."""
+"""The fingerprint: what a load saw on disk, in a form that can be compared with the disk later.
+
+It is stored with the graph, as the property `stamp`, and may be compared in another clone of the same path.
+So it describes files by their content, and holds no times or inodes. Those are in the stat cache.
+"""
 
 import base64
 import hashlib
@@ -10,44 +14,55 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
-ABSENT = ""  # The digest of what is not a readable file.
-UNSEEN = "?"  # The digest of a file that changed during the load. No content has it.
+ABSENT = ""  # The digest of anything that is not a readable regular file.
+UNSEEN = "?"  # The digest of a file that changed during the load. No content has it, so it never matches.
+UNKNOWN_SIZE = -1
 
-_FORMAT = "1:"
+_FORMAT_PREFIX = "1:"
+_COMPRESSION_LEVEL = 3
 _CHUNK_BYTES = 1 << 22
+_DIGEST_DIGITS = 12
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """`files`, `sizes` and `digests` run in step. The first `binding` files decide the includes."""
+    """The files, folders and compilers that a load depended on.
 
+    The names of the fields are the keys of the stored JSON, so they must not change.
+    """
+
+    # Absolute paths: first the files that decide the includes, and then the build's logs and time traces.
     files: list[str]
-    sizes: list[int]  # -1 where unknown.
-    digests: list[str]
-    binding: int  # The rest are a build's logs, which every build rewrites.
-    folders: dict[str, list[str]]  # The entries that matter and are not in `files`: see `Scope.entries`.
-    scope: dict[str, Any]  # The fields of a `Scope`.
-    programs: dict[str, str]  # The compilers, each with its `identity`.
-    setting: str  # A digest of all else that the load depended on.
-    summary: dict[str, Any]  # What the load told the user, for a reload that has nothing to do.
+    sizes: list[int]  # One for each of `files`.
+    digests: list[str]  # One for each of `files`.
+    binding: int  # How many of `files` decide the includes.
+    folders: dict[str, list[str]]  # For each folder that was listed or searched, `WatchedEntries.entries`.
+    scope: dict[str, Any]  # The fields of the `WatchedEntries` that chose those entries.
+    programs: dict[str, str]  # The `identity` of each compiler, by its path.
+    setting: str  # A digest of the load options, the environment and incgraph's own code.
+    summary: dict[str, Any]  # What the load told the user. A reload that has nothing to do repeats it.
+
+    @classmethod
+    @lru_cache(maxsize=1)
+    def of(cls, text: str | None) -> Self | None:
+        """Decodes a stored fingerprint. The result is None if there is none, or if it has another format."""
+        if not text or not text.startswith(_FORMAT_PREFIX):
+            return None
+        compressed = base64.b64decode(text.removeprefix(_FORMAT_PREFIX))
+        return cls(**json.loads(zlib.decompress(compressed)))
+
+    def text(self) -> str:
+        """The stored form, which is compressed JSON in base 64."""
+        compressed = zlib.compress(json.dumps(vars(self)).encode(), _COMPRESSION_LEVEL)
+        return _FORMAT_PREFIX + base64.b64encode(compressed).decode()
 
     def has_same_compilers(self) -> bool:
         """Whether each compiler that the load used is still installed in the same version."""
         return all(identity(path) == was for path, was in self.programs.items())
 
-    def text(self) -> str:
-        return _FORMAT + base64.b64encode(zlib.compress(json.dumps(vars(self)).encode(), 3)).decode()
-
-    @classmethod
-    @lru_cache(maxsize=1)
-    def of(cls, text: str | None) -> Self | None:
-        """None for a graph without a stamp, or with one of another format."""
-        if not text or not text.startswith(_FORMAT):
-            return None
-        return cls(**json.loads(zlib.decompress(base64.b64decode(text.removeprefix(_FORMAT)))))
-
 
 def status_of(path: str) -> os.stat_result | None:
+    """The result of `stat`, or None if that fails."""
     try:
         return os.stat(path)
     except (OSError, ValueError):
@@ -55,7 +70,10 @@ def status_of(path: str) -> os.stat_result | None:
 
 
 def digest_of(path: str, status: os.stat_result | None) -> str:
-    """48 bits of the content's hash. It guards against accidents, so SHA-1 serves, and is the fastest."""
+    """48 bits of a hash of the file's content, or `ABSENT`. `status` is the file's `status_of`.
+
+    The hash only guards against accidents, so SHA-1 is good enough, and it is the fastest.
+    """
     if status is None or not stat.S_ISREG(status.st_mode):
         return ABSENT
     hashed = hashlib.sha1(usedforsecurity=False)
@@ -68,10 +86,12 @@ def digest_of(path: str, status: os.stat_result | None) -> str:
             os.close(descriptor)
     except OSError:
         return ABSENT
-    return hashed.hexdigest()[:12]
+    return hashed.hexdigest()[:_DIGEST_DIGITS]
 
 
 def identity(path: str) -> str:
-    """Tells two versions of a program or a folder apart, without reading it."""
+    """A text that differs between two versions of a program or a folder. It is made without reading them."""
     status = status_of(path)
-    return f"{os.path.realpath(path)} {status.st_size} {status.st_mtime_ns}" if status else ABSENT
+    if status is None:
+        return ABSENT
+    return f"{os.path.realpath(path)} {status.st_size} {status.st_mtime_ns}"

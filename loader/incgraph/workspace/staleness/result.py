@@ -56,7 +56,7 @@ class Staleness:
 def _reload_command(info: "GraphInfo") -> str:
     """The shortest command that repeats the graph's load, when it is run in the current folder."""
     try:
-        from_settings = LoadOptions.asked([], LoadFlags(), settings.find())
+        from_settings = LoadOptions.requested([], LoadFlags(), settings.find())
         # Where no settings file names an input, a bare `load` repeats the last one by itself.
         needs_again = from_settings not in (None, LoadOptions.of(info))
         needs_name = settings.graph_name(None) != info.name
