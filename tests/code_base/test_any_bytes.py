@@ -17,7 +17,7 @@ from incgraph.build.flags.dialects.msvc import MSVC
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
 from incgraph.preprocess.syntax import lexer, scan
-from incgraph.readers.code.inputs import kind_of_file
+from incgraph.readers.kinds import kind_of_file
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 

@@ -1,9 +1,13 @@
-"""What readers tell the graph.
+"""What readers tell the graph. A reader yields these small tuples, and `incgraph.graph` merges them.
 
-A fact names a file by its *key*. A project file's key is its path: relative to the root, with `/`,
-without `./` or `..`. An external file's key is `external_key(...)` of whatever identifies it: its real
-path if it was found, else its name as written. Facts may come in any order and may repeat; a key that
-no `File` describes still becomes a node.
+A fact names a file by its *key*. A project file's key is its path: relative to the root, with `/`, without
+`./` or `..`. An external file's key is `external_key(...)` of whatever identifies it: its real path if it was
+found, else its name as written. Facts may come in any order and may repeat; a key that no `File` describes
+still becomes a node.
+
+`File`, `Include` and `Reach` make the graph itself. The facts from `Compilation` to `Timing` add what is
+known of each translation unit, or *unit* for short, and those in `targets` what the build links and tests.
+`Problem`, `Skipped` and `Note` tell the user what the input lacks.
 """
 
 import posixpath
@@ -23,11 +27,12 @@ def tidy_path(name: str) -> str:
 
 
 def external_key(identity: str) -> str:
+    """The key of a file outside the project, from its real path or else its name as written."""
     return EXTERNAL + tidy_path(identity)
 
 
 def storable(name: str) -> str:
-    """Bolt carries only valid Unicode, so the stray bytes of a file name become `\\xNN`."""
+    """`name` as valid Unicode, which Neo4j needs. A stray byte in a file's name becomes `\\xNN`."""
     return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
 
 
@@ -53,8 +58,8 @@ class File(NamedTuple):
     lines: int | None = None
     spelling: str | None = None  # An external file's name as written, where the key holds its real path.
     url: str | None = None  # Its documentation page.
-    objects: tuple[str, ...] = ()
-    targets: tuple[str, ...] = ()
+    objects: tuple[str, ...] = ()  # For a source, the object files that it is compiled into.
+    targets: tuple[str, ...] = ()  # For a source, the targets that those objects belong to.
     role: Role | None = None  # The graph itself finds the members of a unity file.
 
 
@@ -64,27 +69,30 @@ class Include(NamedTuple):
     includer: str
     included: str
     line: int | None = None
-    conditional: bool | None = None
+    conditional: bool | None = None  # Whether it stands under an `#if` other than the include guard.
     forced: bool = False  # From `-include` or `/FI`, not from a line.
     derived: bool = False  # Proved from a map's layout, not named by the input.
 
 
 class Reach(NamedTuple):
-    """An include by a route that the input does not show. The graph drops those that other edges imply."""
+    """A transitive include, by a route that the input does not show.
+
+    The graph drops those that other edges imply.
+    """
 
     includer: str
     included: str
 
 
 class ByEnding(NamedTuple):
-    """No search folder leads to this include's file. It is the only one whose path ends in the name."""
+    """Marks an `Include` that no include path resolved: its file is the only one that ends in the name."""
 
     includer: str
     included: str
 
 
 class Probe(NamedTuple):
-    """This `Include` stands for a `__has_include`, after which Clang's build depends on the file."""
+    """Marks an `Include` that stands for a `__has_include`, after which Clang's build depends on the file."""
 
     includer: str
     included: str
@@ -99,7 +107,10 @@ class Known(IntEnum):
 
 
 class Compilation(NamedTuple):
-    """A unit: one run of the compiler on one source. Of repeats of a number, the best `known` holds."""
+    """A translation unit: one run of the compiler on one source.
+
+    A number may be stated again when more is known of its unit. The highest `known` then holds.
+    """
 
     number: int  # From 0. A set of units is an integer with their bits set.
     source: str
@@ -115,7 +126,7 @@ class UsesPrecompiled(NamedTuple):
 
 
 class ObjectOf(NamedTuple):
-    """The units that make this object are compiled for this one of their source's targets."""
+    """Says for which target an object is compiled, since its source may belong to several."""
 
     object: str  # As in `File.objects`.
     target: str
@@ -153,12 +164,12 @@ class Effect(StrEnum):
 
 
 class Problem(NamedTuple):
-    """A row for `doctor`."""
+    """Something that the input lacks or leaves uncertain. It becomes a row of `doctor`."""
 
     problem: str  # A stable name, such as `ambiguous-include`.
     path: str  # The key of the file concerned, else the input's path.
-    detail: str
-    fix: str
+    detail: str  # What is wrong here.
+    fix: str  # What the user can try.
     effect: Effect = Effect.NONE
     line: int | None = None
 

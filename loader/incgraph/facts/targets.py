@@ -28,6 +28,8 @@ class Target(NamedTuple):
 
 
 class Test(NamedTuple):
+    """A test that the build system can run."""
+
     name: str
     runner: str  # `ctest` or `meson`.
     # Set if this stands for tests that only their program can list: a regular expression for their names.

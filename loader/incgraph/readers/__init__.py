@@ -16,12 +16,16 @@ from incgraph.errors import FileError
 from incgraph.facts import Fact, Note
 from incgraph.readers.options import DOXYGEN_KINDS, ReadOptions
 
-_DOCUMENTATION_PLACES = ("html", "xml", "*/html", "*/xml")
+_DOXYGEN_FOLDERS = ("html", "xml", "*/html", "*/xml")
 
 
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
-    """Each family of readers gets all its paths at once, since one input can complete another."""
-    # Late, so that the CLI can import the options without paying for the parsers.
+    """The facts of all the inputs of one load.
+
+    Each reader gets all its paths at once, since one input can complete another. A path that neither
+    recognises goes to the Doxygen reader, whose error says what can be loaded.
+    """
+    # Imported here, so that the CLI can import the options without paying for the parsers.
     from incgraph.readers import code, doxygen
 
     options.check_root()
@@ -34,13 +38,14 @@ def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
             is_documentation = options.kind in DOXYGEN_KINDS
         else:
             is_documentation = doxygen.claims(path) or not code.claims(path)
-        (documentation if is_documentation else sources).append(path)
+        if is_documentation:
+            documentation.append(path)
+        else:
+            sources.append(path)
     if sources:
         yield from code.read(sources, options)
         if not (options.kind or documentation):
-            folders = (
-                each for path in sources for place in _DOCUMENTATION_PLACES for each in path.glob(place)
-            )
+            folders = (folder for path in sources for glob in _DOXYGEN_FOLDERS for folder in path.glob(glob))
             if unread := next(filter(doxygen.claims, folders), None):
                 yield Note(f"Read the code, not the Doxygen output in {unread}. To load that, name it.")
     if documentation:

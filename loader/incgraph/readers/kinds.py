@@ -1,4 +1,8 @@
-"""Tells by its content what kind of input a file is."""
+"""Recognises the inputs of the code reader: compile databases, depfiles, ninja's logs, traces and sources.
+
+Files are told by their content where that can be done, since users rename them. Doxygen's output is
+recognised by `doxygen.claims`.
+"""
 
 import os
 import re
@@ -19,6 +23,7 @@ DEPFILE_SUFFIXES = (".d", ".Po", ".Plo", ".dep")
 _DATABASE = re.compile(rb'\s*+\[\s*+\{.*"(?:directory|command|arguments)"\s*+:', re.S)
 # What `clang -MJ` writes has no brackets. CMake's and CTest's own files have a "command" too.
 _FRAGMENT = re.compile(rb'\s*+\{(?=.*"directory"\s*+:)(?=.*"file"\s*+:).*"(?:command|arguments)"\s*+:', re.S)
+# After any comments, a make rule whose first prerequisite is a C or C++ file.
 _DEPFILE = re.compile(
     rb"(?:#[^\n]*+\n|\s)*+(?:[^\n<>{};=:]|:[\\/]|\\\n){1,2000}?:"
     rb"(?:\s|\\\n)*+(?:[^\s\\\"]|\\.){1,2000}?(?i:%b)(?:\s|\Z)"
@@ -28,6 +33,9 @@ _INCLUDE = re.compile(rb'^[ \t]*+#[ \t]*+(?:include[ \t]*+["<]|pragma once)', re
 
 
 def kind_of_file(path: str) -> InputKind | None:
+    """What the file at `path` is, by its name and its first 64 KiB. None if it is no input of the code
+    reader.
+    """
     name = path.rpartition("/")[2]
     if not os.path.isfile(path):
         return None
@@ -47,35 +55,33 @@ def kind_of_file(path: str) -> InputKind | None:
         return InputKind.COMPILE_COMMANDS
     if _DEPFILE.match(head):
         return InputKind.DEPFILES
-    return (
-        InputKind.SOURCES
-        if suffix(name) in FRAGMENT_SUFFIXES or ("." not in name and _INCLUDE.search(head))
-        else None
-    )
+    is_header_without_suffix = "." not in name and _INCLUDE.search(head)
+    if suffix(name) in FRAGMENT_SUFFIXES or is_header_without_suffix:
+        return InputKind.SOURCES
+    return None
 
 
 def holds_code(path: Path) -> bool:
+    """Whether `path` is an input of the code reader, or a folder that holds one at any depth."""
     if not path.is_dir():
         return path.name.endswith(DEPFILE_SUFFIXES) or kind_of_file(str(path)) is not None
     disk, top = Disk(), os.path.realpath(path)
-    return (
-        any(
-            suffix(name) in CODE_SUFFIXES
-            or name in (DATABASE, DEPS_LOG)
-            or (name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES)
-            for folder, names in all_folders(disk, top)
-            for name in names
-        )
-        or "build.ninja" in disk.listing(top).files
-        or bool(times_under(disk, top))
-    )
+    for folder, names in all_folders(disk, top):
+        for name in names:
+            if suffix(name) in CODE_SUFFIXES or name in (DATABASE, DEPS_LOG):
+                return True
+            if name.endswith(DEPFILE_SUFFIXES) and kind_of_file(child(folder, name)) is InputKind.DEPFILES:
+                return True
+    return "build.ninja" in disk.listing(top).files or bool(times_under(disk, top))
 
 
 def all_folders(disk: Disk, top: str) -> Iterator[tuple[str, set[str]]]:
     """Each folder under `top` with its files, ignored by git or not. Links to folders are not followed."""
     pending = [top]
     while pending:
-        listing = disk.listing(folder := pending.pop())
+        folder = pending.pop()
+        listing = disk.listing(folder)
         yield folder, listing.files
+        # CMakeFiles holds none of the project's code, but it does hold the depfiles.
         below = listing.folders - listing.links - (NEVER_CODE - {"CMakeFiles"})
         pending += [child(folder, name) for name in sorted(below, reverse=True)]

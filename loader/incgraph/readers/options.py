@@ -27,13 +27,15 @@ DOXYGEN_KINDS = frozenset({InputKind.DOXYGEN, InputKind.INCLUDE_MAP, InputKind.I
 
 @dataclass(frozen=True)
 class ReadOptions:
-    kind: InputKind | None = None
+    """How to read the inputs of one load. Most fields are the flags of `load` with the same names."""
+
+    kind: InputKind | None = None  # From `--as`. None to recognise each input by its content.
     root: Path | None = None
-    include_dirs: tuple[Path, ...] = ()
-    exclude: tuple[str, ...] = ()
-    exact: bool = False
-    system: bool = False
-    docs_url: str | None = None
+    include_dirs: tuple[Path, ...] = ()  # From `-I`.
+    exclude: tuple[str, ...] = ()  # Globs for the files to leave out of the graph.
+    exact: bool = False  # Preprocess each translation unit, rather than scan every branch.
+    system: bool = False  # Read the system's headers too.
+    docs_url: str | None = None  # Where Doxygen's HTML is published.
     progress: Progress = silent
     ask_compiler: bool = False  # With `exact`: run the compiler on every unit.
     path_map: tuple[tuple[str, str], ...] = ()  # Each FROM and TO of `--map`. TO is absolute.

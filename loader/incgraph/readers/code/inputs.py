@@ -1,4 +1,9 @@
-"""Sorts the paths given to `load`, and finds the inputs that a folder holds."""
+"""Sorts the paths given to `load` by kind, and finds the inputs that a folder holds.
+
+A file is recognised by its content. A folder can be many things at once, so it counts as the first of these
+that it is: a build with a compile database at its top, a source tree, a folder with compile databases further
+down, a ninja build, a folder of depfiles, or one of compile times.
+"""
 
 import os
 from collections.abc import Sequence
@@ -13,17 +18,19 @@ from incgraph.files.disk import Disk, child, parent
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.readers.code.ninja_folders import log_of_build
-from incgraph.readers.code.records.records import Records
+from incgraph.readers.code.records.reader import RecordReader
 from incgraph.readers.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
 from incgraph.readers.options import InputKind
 
 
 @dataclass
-class Inputs:
+class CodeInputs:
+    """The inputs of one load, as absolute paths, by kind."""
+
     several: bool = False  # More than one path was given, so they are meant to complete each other.
     databases: list[str] = field(default_factory=list)
-    folders: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)
+    folders: list[str] = field(default_factory=list)  # Source trees.
+    files: list[str] = field(default_factory=list)  # C and C++ files that were given one by one.
     depfiles: list[str] = field(default_factory=list)
     deps_logs: list[str] = field(default_factory=list)
     # Folders that were given for something else, and may hold depfiles or a deps log as well.
@@ -31,37 +38,45 @@ class Inputs:
     # A build's folder was given beside its own database, which can only be for the sake of its records.
     build_named: bool = False
     ninja_folders: list[str] = field(default_factory=list)  # Where the ninja files of `deps_logs` lie.
-    times: list[str] = field(default_factory=list)
+    times: list[str] = field(default_factory=list)  # Ninja's logs of times, and Clang's time traces.
 
 
-def sort_inputs(disk: Disk, paths: Sequence[Path], kind: InputKind | None) -> Inputs:
-    inputs = Inputs(several=len(paths) > 1)
+def sort_inputs(disk: Disk, paths: Sequence[Path], kind: InputKind | None) -> CodeInputs:
+    """Sort `paths` by their content, or take them all for `kind` if the user gave one."""
+    inputs = CodeInputs(several=len(paths) > 1)
     for given in paths:
-        # A linked source is compiled where the link stands.
-        path = (
-            child(os.path.realpath(given.parent), given.name) if given.is_file() else os.path.realpath(given)
-        )
         if given.is_dir():
-            _add_folder(disk, inputs, path, kind)
-            continue
-        match kind or kind_of_file(path) or (InputKind.DEPFILES if path.endswith(DEPFILE_SUFFIXES) else None):
-            case InputKind.COMPILE_COMMANDS:
-                inputs.databases.append(os.path.realpath(path))
-            case InputKind.DEPFILES:
-                inputs.depfiles.append(path)
-            case InputKind.NINJA_DEPS:
-                inputs.deps_logs.append(os.path.realpath(path))
-            case InputKind.SOURCES:
-                inputs.files.append(path)
-            case InputKind.TIMES:
-                inputs.times.append(os.path.realpath(path))
-            case _:
-                raise FileError(given, "not a compile database, a depfile, a ninja log or a C or C++ file")
-    inputs.build_named = bool(inputs.built_in) and len(set(inputs.databases)) < len(inputs.databases)
+            _add_folder(disk, inputs, os.path.realpath(given), kind)
+        else:
+            _add_file(inputs, given, kind)
+    some_database_came_twice = len(set(inputs.databases)) < len(inputs.databases)
+    inputs.build_named = bool(inputs.built_in) and some_database_came_twice
     return inputs
 
 
-def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None) -> None:
+def _add_file(inputs: CodeInputs, given: Path, kind: InputKind | None) -> None:
+    real = os.path.realpath(given)
+    # A source that is a link is compiled where the link stands, so only its folder is resolved.
+    path = child(os.path.realpath(given.parent), given.name) if given.is_file() else real
+    kind = kind or kind_of_file(path)
+    if kind is None and path.endswith(DEPFILE_SUFFIXES):
+        kind = InputKind.DEPFILES  # A broken one, which the reader of depfiles will report.
+    match kind:
+        case InputKind.COMPILE_COMMANDS:
+            inputs.databases.append(real)
+        case InputKind.DEPFILES:
+            inputs.depfiles.append(path)
+        case InputKind.NINJA_DEPS:
+            inputs.deps_logs.append(real)
+        case InputKind.SOURCES:
+            inputs.files.append(path)
+        case InputKind.TIMES:
+            inputs.times.append(real)
+        case _:
+            raise FileError(given, "not a compile database, a depfile, a ninja log or a C or C++ file")
+
+
+def _add_folder(disk: Disk, inputs: CodeInputs, folder: str, kind: InputKind | None) -> None:
     if kind is InputKind.SOURCES:
         inputs.folders.append(folder)
     elif kind is InputKind.DEPFILES:
@@ -93,27 +108,33 @@ def _add_folder(disk: Disk, inputs: Inputs, folder: str, kind: InputKind | None)
 
 
 def _is_source_tree(disk: Disk, top: str) -> bool:
-    """A build folder holds code too, but only what was generated."""
-    here = disk.listing(top).files
-    if here & {"CMakeCache.txt", "args.gn"} and "CMakeLists.txt" not in here:
+    """Whether `top` holds a project's code. A build folder holds code too, but only what was generated."""
+    at_top = disk.listing(top).files
+    if at_top & {"CMakeCache.txt", "args.gn"} and "CMakeLists.txt" not in at_top:
         return False
-    held = {name for folder, names in all_folders(disk, top) if "/CMakeFiles" not in folder for name in names}
-    suffixes = set(map(suffix, held))
+    names: set[str] = set()
+    for folder, files in all_folders(disk, top):
+        if "/CMakeFiles" not in folder:
+            names |= files
+    suffixes = set(map(suffix, names))
     if log_of_build(disk, top):
         return bool(suffixes & SOURCE_SUFFIXES)
     if not suffixes & CODE_SUFFIXES:
         return False
-    sample = Records(disk, [], [], PathMap())
+
+    # If most of a sample of its depfiles are for sources that lie elsewhere, it is a build folder.
+    sample = RecordReader(disk, [], [], PathMap())
     depfiles = _depfiles(disk, top) if ".d" in suffixes else []
     for path in depfiles[:: 1 + len(depfiles) // 8]:
         sample.add_depfile(path)
-    # By name, since the tree may have been built under another path.
-    elsewhere = [record for record in sample.all if record.source.rpartition("/")[2] not in held]
+    # Sources are compared by base name, since the tree may have been built under another path.
+    elsewhere = [record for record in sample.all if record.source.rpartition("/")[2] not in names]
     return 2 * len(elsewhere) <= len(sample.all)
 
 
-def records_in(disk: Disk, folders: Sequence[str]) -> Inputs:
-    found = Inputs()
+def records_in(disk: Disk, folders: Sequence[str]) -> CodeInputs:
+    """The records that each of `folders` holds: its deps log if it has one, else its depfiles."""
+    found = CodeInputs()
     for folder in folders:
         if log := log_of_build(disk, folder):
             found.deps_logs.append(log)
@@ -143,15 +164,20 @@ def _deps_logs(disk: Disk, top: str) -> list[str]:
 
 
 def _depfiles(disk: Disk, top: str) -> list[str]:
-    """D and DTrace also use `.d`, so a file that does not look the part counts only among those that do."""
+    """The depfiles under `top`, with those that seem to be broken ones, so that they get reported.
+
+    D and DTrace use `.d` as well. So a `.d` file that does not read as a depfile counts only if it lies
+    beside one that does, or is named `*.o.d`.
+    """
     found = []
     for folder, names in all_folders(disk, top):
-        # CMake's link.d lists objects and libraries.
-        paths = [
+        candidates = [
             child(folder, name)
             for name in sorted(names)
-            if name.endswith(DEPFILE_SUFFIXES) and name != "link.d"
+            if name.endswith(DEPFILE_SUFFIXES)
+            and name != "link.d"  # CMake lists objects and libraries there.
         ]
-        good = {path for path in paths if kind_of_file(path) is InputKind.DEPFILES}
-        found += [path for path in paths if path in good or path.endswith(".d" if good else ".o.d")]
+        recognised = {path for path in candidates if kind_of_file(path) is InputKind.DEPFILES}
+        ending_of_broken = ".d" if recognised else ".o.d"
+        found += [path for path in candidates if path in recognised or path.endswith(ending_of_broken)]
     return found

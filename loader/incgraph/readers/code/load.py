@@ -8,9 +8,9 @@ from incgraph.files.disk import Disk
 from incgraph.files.project import Project
 from incgraph.preprocess.exact import start_workers
 from incgraph.preprocess.syntax import Scans
-from incgraph.readers.code.collect.edges import IncludeCollector
+from incgraph.readers.code.collect.collector import IncludeCollector
 from incgraph.readers.code.inputs import sort_inputs
-from incgraph.readers.code.steps.closing import doubts, file_facts
+from incgraph.readers.code.steps.closing import file_facts, include_problems
 from incgraph.readers.code.steps.databases import check_options, check_trust, read_databases, wanted_units
 from incgraph.readers.code.steps.generated import generated_facts
 from incgraph.readers.code.steps.includes import follow_build, follow_tree
@@ -41,17 +41,17 @@ def facts(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
         units = wanted_units(databases.units, project, options)
         check_trust(units, project, options)
 
-        edges = IncludeCollector(project, Scans(workers, options.progress, options.overlay))
-        build = yield from follow_build(inputs, units, databases.units, edges, workers, options)
-        tree = yield from follow_tree(inputs, edges, options)
-        problems = doubts(inputs, build, tree, edges, options)
+        collector = IncludeCollector(project, Scans(workers, options.progress, options.overlay))
+        build = yield from follow_build(inputs, units, databases.units, collector, workers, options)
+        tree = yield from follow_tree(inputs, collector, options)
+        problems = include_problems(inputs, build, tree, collector, options)
         yield from problems
-        yield from add_records(inputs, records, build, tree, edges, options)
+        yield from add_records(inputs, records, build, tree, collector, options)
         # Where scanning saw everything, records cost time and can only add what is out of date.
         if not options.exact and (inputs.several or any(row.effect is Effect.HIDES for row in problems)):
-            yield from add_nearby_records(inputs, build, tree, edges, options)
-        yield from file_facts(inputs, build, tree, edges, options)
-        yield from generated_facts(units, edges)
+            yield from add_nearby_records(inputs, build, tree, collector, options)
+        yield from file_facts(inputs, build, tree, collector, options)
+        yield from generated_facts(units, collector)
         yield from add_targets(
-            inputs, units, recorded_units(records, build, tree, edges), edges, workers, options
+            inputs, units, recorded_units(records, build, tree, collector), collector, workers, options
         )

@@ -1,4 +1,4 @@
-"""The units of a load: those that its compile databases list, those that it wants, and those that may run."""
+"""Reads a load's compile databases, and decides which translation units are wanted and may be run."""
 
 from typing import NamedTuple
 
@@ -10,18 +10,21 @@ from incgraph.facts import Fact
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
 from incgraph.preprocess.syntax import SourceText, has_tokens, scan
-from incgraph.readers.code.inputs import Inputs
+from incgraph.readers.code.inputs import CodeInputs
 from incgraph.readers.kinds import DATABASE
 from incgraph.readers.options import ReadOptions
 
 
-class Databases(NamedTuple):
+class CompileDatabases(NamedTuple):
+    """The units of all of a load's databases. Each unit's number is its index in `units`."""
+
     units: list[TranslationUnit]
-    by_path: dict[str, list[TranslationUnit]]
+    by_path: dict[str, list[TranslationUnit]]  # The same units, by the path of their database.
     remarks: list[Fact]  # What was left out or not understood.
 
 
-def check_options(inputs: Inputs, options: ReadOptions) -> None:
+def check_options(inputs: CodeInputs, options: ReadOptions) -> None:
+    """Refuse options and inputs that make no sense together, before any work is done."""
     if options.exact and not inputs.databases:
         raise InputError(
             f"--exact runs the commands of a compile database\nLoad a {DATABASE}, or leave --exact out."
@@ -33,8 +36,9 @@ def check_options(inputs: Inputs, options: ReadOptions) -> None:
             raise FileError(folder, "no such folder for -I")
 
 
-def read_databases(inputs: Inputs, disk: Disk, options: ReadOptions) -> Databases:
-    found = Databases([], {}, [])
+def read_databases(inputs: CodeInputs, disk: Disk, options: ReadOptions) -> CompileDatabases:
+    """Read each database once, and number the units across all of them."""
+    found = CompileDatabases([], {}, [])
     for path in dict.fromkeys(inputs.databases):
         first = len(found.units)
         for item in read_database(path, disk, leading_include, options.path_map):
@@ -49,6 +53,7 @@ def read_databases(inputs: Inputs, disk: Disk, options: ReadOptions) -> Database
 def wanted_units(
     units: list[TranslationUnit], project: Project, options: ReadOptions
 ) -> list[TranslationUnit]:
+    """The units whose sources are not excluded and, if the load is of some sources only, are among those."""
     return [
         unit
         for unit in units
@@ -57,6 +62,10 @@ def wanted_units(
 
 
 def check_trust(units: list[TranslationUnit], project: Project, options: ReadOptions) -> None:
+    """Refuse to run a program that the project chose, if only the project's settings file asked for that.
+
+    Otherwise, cloning a repository and asking for a report would be enough to run its code.
+    """
     if options.trusted:
         return
     if not options.exact:

@@ -7,7 +7,7 @@ from incgraph.build.units import TranslationUnit
 from incgraph.facts import Fact, File, Note, Role, UsesPrecompiled
 from incgraph.files.disk import is_within
 from incgraph.prose import counted
-from incgraph.readers.code.collect.edges import IncludeCollector
+from incgraph.readers.code.collect.collector import IncludeCollector
 
 # A file that somebody wrote may include a `.c` file for its text alone. So only the files that CMake and
 # Meson generate count, which are known by their names and by lying in the folder where the compiler runs.
@@ -18,14 +18,14 @@ _UNITY_FILE = re.compile(f"(?:{_CMAKE_UNITY_FILE}|{_MESON_UNITY_FILE})$")
 _CMAKE_WRAPPER = re.compile(r"/cmake_pch[^/]*$")
 
 
-def generated_facts(units: Iterable[TranslationUnit], edges: IncludeCollector) -> Iterator[Fact]:
-    """`edges` must know all the graph's files."""
+def generated_facts(units: Iterable[TranslationUnit], collector: IncludeCollector) -> Iterator[Fact]:
+    """The roles of generated files, and each unit's precompiled header. `collector` must be complete."""
     unity_files = set()
     for unit in units:
         is_unity_file = _UNITY_FILE.search(unit.path) and is_within(unit.path, unit.directory)
-        if is_unity_file and (source := edges.keys.get(unit.source)):
+        if is_unity_file and (source := collector.keys.get(unit.source)):
             unity_files.add(source)
-        if unit.precompiled and (header := edges.keys.get(unit.precompiled)):
+        if unit.precompiled and (header := collector.keys.get(unit.precompiled)):
             yield UsesPrecompiled(unit.number, header)
             if _CMAKE_WRAPPER.search(unit.precompiled):
                 yield File(header, role=Role.PCH_WRAPPER)

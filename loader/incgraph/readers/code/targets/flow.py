@@ -1,4 +1,13 @@
-"""Reduces a build's steps to what the graph keeps: which unit, target or input sets off which other."""
+"""Reduces a build's steps to what the graph keeps: what has to be made or run again when something changes.
+
+A build plan has steps of every kind, joined by the files that one writes and another reads. The graph keeps
+only translation units, targets, tests, generated files and the build's inputs, called its *parts*. A step
+that is none of those, such as a code generator or a copy, is bridged: if `schema.proto` is read by a step
+that writes `schema.pb.h`, the input feeds that file directly.
+
+Each `Feeds` fact leads only to the *nearest* parts. A unit feeds its library, and the library feeds the
+program that links it. Queries follow the chain from there.
+"""
 
 import os
 from collections import Counter, defaultdict
@@ -11,135 +20,180 @@ from incgraph.files.project import Project
 from incgraph.readers.code.targets.graph_files import GraphFiles
 from incgraph.readers.code.targets.templates import made_from
 
-Thing = tuple[Part, str]
+NamedPart = tuple[Part, str]  # The kind of a part, and its name.
 
 
-class Flow:
+class BuildFlow:
+    """Makes the targets, tests, inputs and `Feeds` of one build folder. Steps go by their index."""
+
     def __init__(
         self, plan: BuildPlan, units: Mapping[str, CompiledObject], project: Project, files: GraphFiles
     ) -> None:
-        """`units` go by their objects."""
-        self._plan, self._units, self._project, self._files = plan, units, project, files
-        self._makers: defaultdict[str, list[int]] = defaultdict(list)
-        self._takers: defaultdict[str, list[int]] = defaultdict(list)
-        self._things: dict[int, Thing] = {}  # The steps at which a walk ends.
-        self._made: set[str] = set()
-        self._beyond: dict[tuple[int, ...], set[Thing]] = {}
-        self._tests: defaultdict[str, set[Thing]] = defaultdict(set)
-        names = _names([step.binary for step in plan.steps if step.binary])
+        """`units` go by the paths of their objects."""
+        self._plan = plan
+        self._units = units
+        self._project = project
+        self._files = files
+        self._writers: defaultdict[str, list[int]] = defaultdict(list)  # The steps that write each path.
+        self._readers: defaultdict[str, list[int]] = defaultdict(list)
+        self._built: set[str] = set()  # The paths that steps write, without aliases such as `all`.
+        self._part_of_step: dict[int, NamedPart] = {}  # For the steps that compile a unit or link a target.
+        self._tests_needing: defaultdict[str, set[NamedPart]] = defaultdict(set)  # By path.
+        self._parts_after: dict[tuple[int, ...], set[NamedPart]] = {}  # A cache for `_nearest_parts`.
+
+        names = _target_names([step.binary for step in plan.steps if step.binary])
         for number, step in enumerate(plan.steps):
             for path in step.outputs:
-                self._makers[path].append(number)
+                self._writers[path].append(number)
             for path in step.inputs:
-                self._takers[path].append(number)
+                self._readers[path].append(number)
             if step.binary:
-                self._things[number] = Part.TARGET, storable(names[step.binary])
+                self._part_of_step[number] = Part.TARGET, storable(names[step.binary])
             elif step.outputs[0] in units:
-                self._things[number] = self._unit(step.outputs[0])
+                self._part_of_step[number] = self._unit_part(step.outputs[0])
             if not step.alias:
-                self._made.update(step.outputs)
+                self._built.update(step.outputs)
 
     def facts(self, folder: str, tests: Sequence[TestCommand]) -> Iterator[TargetFact]:
+        """All the facts for the build in `folder`, which has these `tests`."""
         yield from self._add_tests(tests)
         yield from self._targets()
-        steps = self._plan.steps
-        for number, thing in self._things.items():
-            yield from _feeds(thing, self._set_off_by(steps[number].outputs))
-        for path in self._units.keys() - self._made:
-            yield from _feeds(self._unit(path), self._set_off_by([path]))
+        for number, part in self._part_of_step.items():
+            yield from _feeds(part, self._affected_by(self._plan.steps[number].outputs))
+        # A plan that was not read from ninja's files may have no step for a unit.
+        for path in self._units.keys() - self._built:
+            yield from _feeds(self._unit_part(path), self._affected_by([path]))
         yield from self._inputs(folder)
 
-    def _unit(self, path: str) -> Thing:
-        return Part.UNIT, self._project.show(self._units[path].output)
+    def _unit_part(self, object_path: str) -> NamedPart:
+        return Part.UNIT, self._project.show(self._units[object_path].output)
 
     def _add_tests(self, tests: Sequence[TestCommand]) -> Iterator[Test]:
+        """Yield the tests, and note what each needs: the files on its command line, and what they load."""
         loads = {path: step.loads for step in self._plan.steps if step.loads for path in step.outputs}
         for test in tests:
-            yield Test(storable(test.name), test.runner, test.pattern and storable(test.pattern))
+            name = storable(test.name)
+            yield Test(name, test.runner, test.pattern and storable(test.pattern))
             for path in test.paths:
-                if path in self._made or (self._project.holds(path) and os.path.isfile(path)):
+                if path in self._built or (self._project.holds(path) and os.path.isfile(path)):
                     for needed in (path, *loads.get(path, ())):
-                        self._tests[needed].add((Part.TEST, storable(test.name)))
+                        self._tests_needing[needed].add((Part.TEST, name))
 
     def _targets(self) -> Iterator[Target]:
+        """One `Target` for each name. If several steps link it, one in the default build is preferred."""
         steps = self._plan.steps
 
-        def needs(number: int) -> Iterable[int]:
-            return self._steps(self._makers, [*steps[number].inputs, *steps[number].after])
+        def prerequisites(number: int) -> Iterable[int]:
+            return _steps_for(self._writers, [*steps[number].inputs, *steps[number].after])
 
-        built = _closure(self._steps(self._makers, self._plan.defaults), needs)
+        run_by_default = _reachable_steps(_steps_for(self._writers, self._plan.defaults), prerequisites)
         targets: dict[str, Target] = {}
-        for number, (_, name) in self._things.items():
-            default = number in built or not self._plan.defaults
-            if (binary := steps[number].binary) and not (name in targets and targets[name].default):
-                targets[name] = Target(
-                    name, binary.type, self._project.show(steps[number].outputs[0]), default
-                )
+        for number, (_, name) in self._part_of_step.items():
+            step = steps[number]
+            if not step.binary or (name in targets and targets[name].default):
+                continue
+            is_default = number in run_by_default or not self._plan.defaults
+            targets[name] = Target(name, step.binary.type, self._project.show(step.outputs[0]), is_default)
         yield from targets.values()
 
     def _inputs(self, folder: str) -> Iterator[TargetFact]:
-        configuring = set(self._plan.configured_from) - self._made
-        unmade = [path for path, key in self._files.keys.items() if key and path not in self._made]
-        configured: defaultdict[str, list[str]] = defaultdict(list)
-        for template, path in made_from(sorted(configuring), folder, unmade):
-            configured[template].append(path)
-        compiled: defaultdict[str, set[Thing]] = defaultdict(set)
+        """The files that the build reads and does not write, each with what it feeds.
+
+        That a source feeds its own units is left out, since the include graph says so already.
+        """
+        configuring = set(self._plan.configured_from) - self._built
+        not_built = [path for path, key in self._files.keys.items() if key and path not in self._built]
+        made_from_template: defaultdict[str, list[str]] = defaultdict(list)
+        for template, path in made_from(sorted(configuring), folder, not_built):
+            made_from_template[template].append(path)
+        units_of_source: defaultdict[str, set[NamedPart]] = defaultdict(set)
         for path, unit in self._units.items():
-            compiled[unit.source].add(self._unit(path))
-        for path in sorted({*self._takers, *self._tests, *configuring} - self._made - self._units.keys()):
-            affected = self._set_off_by([path], made=False) | self._set_off_by(configured.get(path, []))
-            real = path if path in compiled else os.path.realpath(path)
-            affected -= compiled.get(real, set())
+            units_of_source[unit.source].add(self._unit_part(path))
+
+        read = {*self._readers, *self._tests_needing, *configuring}
+        for path in sorted(read - self._built - self._units.keys()):
+            affected = self._affected_by([path], are_generated=False)
+            affected |= self._affected_by(made_from_template.get(path, []))
+            real = path if path in units_of_source else os.path.realpath(path)
+            affected -= units_of_source.get(real, set())
             if (affected or path in configuring) and os.path.isfile(real):
                 name = self._project.show(real)
-                yield Input(name, path in configuring and path not in configured)
+                # A template whose output is known changes only that, and not the build's commands.
+                yield Input(name, configures=path in configuring and path not in made_from_template)
                 yield from _feeds((Part.INPUT, name), affected)
 
-    def _set_off_by(self, paths: Sequence[str], made: bool = True) -> set[Thing]:
-        """What follows first from a change to `paths`, past the steps that are no unit and no target."""
-        takers = tuple(self._steps(self._takers, paths))
-        if takers not in self._beyond:  # A target's objects share the answer.
-            steps, things = self._plan.steps, self._things
-            reached = _closure(
-                takers, lambda at: () if at in things else self._steps(self._takers, steps[at].outputs)
-            )
-            between = [steps[at] for at in reached if at not in things and not steps[at].alias]
-            self._beyond[takers] = {things[at] for at in reached if at in things} | self._at(
-                [path for step in between for path in step.outputs], made=True
-            )
-        return self._beyond[takers] | self._at(paths, made)
+    def _affected_by(self, paths: Sequence[str], *, are_generated: bool = True) -> set[NamedPart]:
+        """The nearest parts that a change to `paths` affects. Generated files count as parts themselves."""
+        affected = self._nearest_parts(tuple(_steps_for(self._readers, paths))) | self._tests_of(paths)
+        if are_generated:
+            affected |= self._graph_files(paths)
+        return affected
 
-    def _at(self, paths: Sequence[str], made: bool) -> set[Thing]:
-        """The tests that name these files and, if the build makes them, the files themselves."""
-        keys = filter(None, map(self._files.generated, paths if made else ()))
-        tests = {test for path in paths for test in self._tests.get(path, ())}
-        return tests | {(Part.FILE, key) for key in keys}
+    def _nearest_parts(self, starts: tuple[int, ...]) -> set[NamedPart]:
+        """The parts that running the steps `starts` affects, going no further than a unit or a target."""
+        if starts in self._parts_after:  # All the objects of one target ask the same.
+            return self._parts_after[starts]
+        steps = self._plan.steps
 
-    @staticmethod
-    def _steps(by_path: Mapping[str, list[int]], paths: Iterable[str]) -> list[int]:
-        return [number for path in paths for number in by_path.get(path, ())]
+        def following(number: int) -> Iterable[int]:
+            if number in self._part_of_step:
+                return ()
+            return _steps_for(self._readers, steps[number].outputs)
+
+        parts = set()
+        written_on_the_way: list[str] = []
+        for number in _reachable_steps(starts, following):
+            if number in self._part_of_step:
+                parts.add(self._part_of_step[number])
+            elif not steps[number].alias:
+                written_on_the_way += steps[number].outputs
+        parts |= self._tests_of(written_on_the_way) | self._graph_files(written_on_the_way)
+        self._parts_after[starts] = parts
+        return parts
+
+    def _tests_of(self, paths: Sequence[str]) -> set[NamedPart]:
+        return {test for path in paths for test in self._tests_needing.get(path, ())}
+
+    def _graph_files(self, generated: Sequence[str]) -> set[NamedPart]:
+        return {(Part.FILE, key) for path in generated if (key := self._files.generated(path))}
 
 
-def _feeds(origin: Thing, affected: set[Thing]) -> Iterator[Feeds]:
+def _steps_for(steps_by_path: Mapping[str, list[int]], paths: Iterable[str]) -> list[int]:
+    return [number for path in paths for number in steps_by_path.get(path, ())]
+
+
+def _feeds(origin: NamedPart, affected: set[NamedPart]) -> Iterator[Feeds]:
     return (Feeds(*origin, *each) for each in sorted(affected) if each != origin)
 
 
-def _closure(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> set[int]:
-    pending = [*(seen := set(starts))]
+def _reachable_steps(starts: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
+    """`starts`, and all the steps that `neighbours` leads to from them.
+
+    `incgraph.graph` has the same search for files, but the readers may not import that room.
+    """
+    seen = set(starts)
+    pending = list(seen)
     while pending:
-        pending += (fresh := set(onward(pending.pop())) - seen)
-        seen |= fresh
+        new = set(neighbours(pending.pop())) - seen
+        seen |= new
+        pending += new
     return seen
 
 
-def _names(binaries: Collection[Binary]) -> dict[Binary, str]:
-    """Namesakes get their folder and then their type, as `meson compile` takes them."""
+def _target_names(binaries: Collection[Binary]) -> dict[Binary, str]:
+    """A name for each binary that no other has, in the form that `meson compile` takes.
+
+    Binaries that share a name get their folder in front, and if that is not enough, their type behind, as in
+    `lib/z:static_library`.
+    """
     names = {binary: binary.name for binary in binaries}
-    longer: list[Callable[[Binary], str]] = [
-        lambda binary: os.path.join(binary.folder, binary.name),
-        lambda binary: f"{names[binary]}:{binary.type.replace(' ', '_')}",
-    ]
-    for lengthened in longer:
-        rivals = Counter(names.values())
-        names |= {binary: lengthened(binary) for binary, name in names.items() if rivals[name] > 1}
+    for binary in _sharing_a_name(names):
+        names[binary] = os.path.join(binary.folder, binary.name)
+    for binary in _sharing_a_name(names):
+        names[binary] += ":" + binary.type.replace(" ", "_")
     return names
+
+
+def _sharing_a_name(names: dict[Binary, str]) -> list[Binary]:
+    counts = Counter(names.values())
+    return [binary for binary, name in names.items() if counts[name] > 1]

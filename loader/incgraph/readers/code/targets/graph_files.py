@@ -2,25 +2,32 @@
 
 import os
 
-from incgraph.readers.code.collect.edges import IncludeCollector
-from incgraph.readers.code.collect.problems import unresolved_key
+from incgraph.readers.code.collect.collector import IncludeCollector
+from incgraph.readers.code.collect.findings import unresolved_key
 
 
 class GraphFiles:
-    def __init__(self, edges: IncludeCollector) -> None:
-        self.keys = edges.keys
-        self._unread = {use.name for use in edges.findings.uses}
+    """Looks paths up among the graph's files, including those that it knows only by an unresolved name."""
 
-    def unread(self, path: str) -> str | None:
-        """The key of a system's or a missing header, which the graph knows only as it was written."""
-        while path:
-            if path in self._unread:
-                return unresolved_key(path)
-            path = path.partition("/")[2]
+    def __init__(self, collector: IncludeCollector) -> None:
+        self.keys = collector.keys
+        self._unresolved_names = {use.name for use in collector.findings.unresolved}
+
+    def unresolved(self, path: str) -> str | None:
+        """The key of the unresolved name that `path` ends in: `vector` for `/usr/include/c++/vector`."""
+        ending = path
+        while ending:
+            if ending in self._unresolved_names:
+                return unresolved_key(ending)
+            ending = ending.partition("/")[2]
         return None
 
     def generated(self, path: str) -> str | None:
+        """The key for a file that the build generates, or None if the graph lacks it.
+
+        If it has not been generated yet, the graph knows it only as the name of a missing include.
+        """
         if path in self.keys:
             return self.keys[path]
-        key = self.unread(path)
+        key = self.unresolved(path)
         return key if key and not os.path.exists(path) else None

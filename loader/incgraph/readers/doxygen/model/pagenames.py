@@ -28,8 +28,8 @@ _CODES = {character: code for code, character in _CHARACTERS.items()}
 # `_x86_8h` for `X86.h`. So `_x80` to `_x99` with decimal digits count as bytes only within a UTF-8 sequence.
 _CONTINUATION = "(?:_x[89AB][0-9A-F])"
 _ESCAPE = re.compile(
-    rf"(?P<bytes>_x[CD][0-9A-F]{_CONTINUATION}|_xE[0-9A-F]{_CONTINUATION}{{2}}|_xF[0-9A-F]{_CONTINUATION}{{3}}"
-    r"|_x[A-F][0-9A-F]|_x[89][A-F])|_0[0-9a-l]|_[1-9_a-z]"
+    rf"(?P<bytes>_x[CD][0-9A-F]{_CONTINUATION}|_xE[0-9A-F]{_CONTINUATION}{{2}}"
+    rf"|_xF[0-9A-F]{_CONTINUATION}{{3}}|_x[A-F][0-9A-F]|_x[89][A-F])|_0[0-9a-l]|_[1-9_a-z]"
 )
 # A byte that is not valid UTF-8 is decoded as `\xNN`.
 _STRAY_BYTE = re.compile(rb"\\x([89a-f][0-9a-f])")
