@@ -9,6 +9,7 @@ The interface for other packages:
 - `syntax`: a file's text to its directives, and the cache of the files that one load has read.
 - `search`: a header name to a file on an include path.
 - `scan`: follows every branch, for a build or for a bare source tree.
-- `tracer`, `includes` and `modules`: the exact run and its results. The tracer gives each translation unit
+- `exact`: the exact run over a whole build, with its results in `includes`. It gives each translation unit
   to `interpreter`, and to `fallback`, which runs the compiler, if the interpreter cannot be sure.
+- `tracer`: the exact run of a few units, repeated under changing overlays.
 """

@@ -4,6 +4,7 @@ There are two readers: `code` for source trees and builds, and `doxygen` for Dox
 knows anything of Neo4j. Other rooms may import:
 
 - `read`, here, which yields the facts of all the inputs of one load;
+- `builds`, which opens a build so that it can be read with some files replaced;
 - `options`, for what the user can tell the readers;
 - `kinds`, which recognises a compile database, a depfile or a log, and knows their usual names;
 - what the packages `code` and `doxygen` offer in their own `__init__`.

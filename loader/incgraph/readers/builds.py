@@ -6,7 +6,7 @@ path to the content to read in its place, or to None if the file is to be absent
     build = open_build([Path("build")], ReadOptions(root=Path("."), exact=True))
     overlay = {"/project/log.h": b"#pragma once"}
 
-    facts = build.facts(overlay)  # All that a load would find. `incgraph.graph.build` makes a graph of it.
+    facts = build.facts(overlay)  # All that a load would find. `graph.builder.build` makes a graph of it.
     with build.tracer() as tracer:  # Only each unit's includes, and quick to repeat.
         includes = tracer.trace(build.units, overlay)
 

@@ -1,4 +1,8 @@
-"""Readers for a code base: a compile database, a bare source tree, and what a finished build recorded."""
+"""Reads a code base into facts: from compile databases, bare source trees and a finished build's records.
+
+`claims` and `read` are the interface. Both import the rest late, so that a load of Doxygen's output does not
+pay for the preprocessor. `load` has the order of the work, and is the place to start reading.
+"""
 
 import gc
 from collections.abc import Iterator, Sequence
@@ -17,13 +21,13 @@ def claims(path: Path) -> bool:
 
 def read(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact]:
     """The facts of all the code inputs of one load."""
-    from incgraph.readers.code.load import facts
+    from incgraph.readers.code.load import read_code_base
 
-    # Millions of small tuples live to the end, and the collector would go over them again and again.
-    collecting = gc.isenabled()
+    # Millions of tuples live to the end, and the garbage collector would visit them again and again.
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
-        yield from facts(paths, options)
+        yield from read_code_base(paths, options)
     finally:
-        if collecting:
+        if was_enabled:
             gc.enable()
