@@ -1,8 +1,7 @@
-"""What a build folder says of itself."""
+"""Finds the source tree that a build folder was configured from, in the files of its build system."""
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
 from incgraph.errors import FileError
@@ -23,6 +22,7 @@ BUILD_FILES = frozenset(
 )
 """The files that stand at the top of a project."""
 
+# The file in which CMake, Meson and Autoconf each note the source tree, and how to find it there.
 _DECLARATIONS = (
     ("CMakeCache.txt", re.compile(r"^CMAKE_HOME_DIRECTORY:\w+=(.+)", re.M)),
     ("meson-info/meson-info.json", re.compile(r'"source": *"([^"\\]+)"')),
@@ -31,16 +31,30 @@ _DECLARATIONS = (
 
 
 class BuildFolder(NamedTuple):
+    """The top of a build that is apart from its sources."""
+
     folder: str
     sources: str  # The top of the tree that it was configured from.
 
 
 def declared_sources(folder: str, disk: Disk, mapped: Callable[[str], str]) -> BuildFolder | None:
-    """The build of CMake, Meson or Autoconf at or above `folder`, unless it was made in the sources' own."""
+    """The nearest build at or above `folder`. `mapped` applies `--map` to a path.
+
+    None if there is no build, if its sources are gone, or if they lie within it, as in an in-source build.
+    """
     for above in ancestry(folder):
-        for name, pattern in _DECLARATIONS:
-            with suppress(FileError):
-                if disk.is_file(path := child(above, name)) and (found := pattern.search(read_text(path))):
-                    sources = disk.folder(above, mapped(found[1]))
-                    return BuildFolder(above, sources) if sources and not is_within(sources, above) else None
+        if declared := _declaration_in(above, disk):
+            sources = disk.folder(above, mapped(declared))
+            return BuildFolder(above, sources) if sources and not is_within(sources, above) else None
+    return None
+
+
+def _declaration_in(folder: str, disk: Disk) -> str | None:
+    for name, pattern in _DECLARATIONS:
+        path = child(folder, name)
+        try:
+            if disk.is_file(path) and (found := pattern.search(read_text(path))):
+                return found[1]
+        except FileError:
+            continue
     return None

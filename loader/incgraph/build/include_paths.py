@@ -1,4 +1,10 @@
-"""Puts a unit's search folders in the order in which its compiler tries them."""
+"""Works out a unit's include path: the folders that its compiler searches, in the order in which it does.
+
+The order is not that of the command. Every compiler searches four groups in turn: the folders for quoted
+includes only (`-iquote`), the ordinary ones (`-I`), the system's (`-isystem`, then its built-in ones), and
+those that come last (`-idirafter`). GCC and Clang differ in where the rarer options belong. No compiler is
+run here, except that `--system` asks one for its built-in folders.
+"""
 
 import os
 import sys
@@ -6,150 +12,175 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from incgraph.build.compiler.system_folders import FRAMEWORKS, own_folders
-from incgraph.build.flags.dialects import DIALECTS, is_clang, program_name
+from incgraph.build.flags.dialects import DIALECTS, is_clang
 from incgraph.build.flags.dialects.gnu import GNU
-from incgraph.build.units import TranslationUnit
+from incgraph.build.units import TranslationUnit, language
 from incgraph.files import input_tracker
 from incgraph.files.disk import Disk
-from incgraph.files.project import Project, suffix
+from incgraph.files.project import Project
 
-# Compilers keep these in their own place at the end, even if -I names them.
+# Compilers keep these among the system's folders, even if -I names them.
 _ALWAYS_SYSTEM = ("/usr/local/include", "/usr/include")
 # Where Clang looks for frameworks in an Apple SDK, after its other folders.
 _SDK_FRAMEWORKS = ("System/Library/Frameworks", "System/Library/SubFrameworks", "Library/Frameworks")
-_NOT_CPP = (".c", ".h", ".s", ".sx")
-# These are the toolchain's, and a build does not depend on their being there.
-_UNNAMED = ("tools", "internal")
+# Folders of these kinds are the toolchain's, and a build does not depend on their being there.
+_OPTIONAL_KINDS = ("tools", "internal")
+# The settings that bear on the include path.
 _SETTINGS = ("sysroot", "header-sysroot", "no-system", "no-library", "library", "no-own-folder")
 
 
 class IncludePath(NamedTuple):
-    folders: tuple[str, ...]
-    angled_from: int  # The folders before this one serve only quotes.
-    any_case: bool = False
-    own_folder: bool = True  # Quotes first try the includer's folder.
-    includers_folders: bool = False  # And then, as MSVC does, those of the includer's includers.
-    complete: bool = False  # The compiler searches no folder that is not here.
-    system_from: int = sys.maxsize  # The headers of this folder and those after it count as the system's.
+    """Where and how a compiler looks for headers."""
+
+    folders: tuple[str, ...]  # Real paths. A folder of frameworks has `FRAMEWORKS` in front.
+    angled_from: int  # The folders before this index serve only quoted includes.
+    any_case: bool = False  # As in `TranslationUnit`.
+    own_folder: bool = True  # A quoted include is first looked for beside its includer.
+    includers_folders: bool = False  # And then, as MSVC does, beside each file on the include stack.
+    complete: bool = False  # The compiler searches no folder that is not listed here.
+    system_from: int = sys.maxsize  # The folders from this index on hold system headers.
     embed: tuple[str, ...] = ()  # Where `#embed` looks.
 
 
+class _SearchOrder(NamedTuple):
+    """The kinds of folder in each group. Kinds that share a string are searched in the command's order."""
+
+    quoted: list[str]
+    ordinary: list[str]
+    system: list[str]  # These come before the built-in folders.
+    last: list[str]
+
+
 def find(disk: Disk, folder: str, name: str, any_case: bool) -> str | None:
-    """`name` in one folder of a search path."""
+    """The path of the header `name` in one folder of an include path, or None if it is not there."""
     if not folder.startswith(FRAMEWORKS):
         return disk.file(folder, name, any_case)
-    framework, _, rest = name.partition("/")
+    framework, _, header = name.partition("/")
     folder = folder.removeprefix(FRAMEWORKS)
-    return disk.file(folder, f"{framework}.framework/Headers/{rest}") or disk.file(
-        folder, f"{framework}.framework/PrivateHeaders/{rest}"
-    )
-
-
-def language(unit: TranslationUnit) -> str:
-    """As `-x` would name it: `c`, `c++`, `objective-c`, `objective-c++`, or another that `-x` gave."""
-    if given := unit.flags.settings.get("language"):
-        return given.removesuffix("-header")
-    ending = suffix(unit.source)
-    if ending == ".mm" or unit.source.endswith(".M"):
-        return "objective-c++"
-    if ending == ".m":
-        return "objective-c"
-    driver = "++" in program_name(unit.arguments[0]) or "--driver-mode=g++" in unit.arguments
-    return "c++" if driver or unit.source.endswith((".C", ".H")) or ending not in _NOT_CPP else "c"
+    public = disk.file(folder, f"{framework}.framework/Headers/{header}")
+    return public or disk.file(folder, f"{framework}.framework/PrivateHeaders/{header}")
 
 
 class IncludePaths:
+    """Gives the include path of each unit. Units with the same flags share one."""
+
     def __init__(self, project: Project, given: Sequence[str], system: bool) -> None:
-        self.absent: set[str] = set()  # Search folders that do not exist, or not yet.
-        self._project = project
+        """`given` are the folders of `load -I`. With `system`, the compiler's built-in folders are added."""
         self.given = given
+        self.absent: set[str] = set()  # Folders that commands name, and that do not exist, or not yet.
+        self._project = project
         self._system = system
         self._known: dict[object, IncludePath] = {}
 
     def of(self, unit: TranslationUnit) -> IncludePath:
         settings = map(unit.flags.settings.get, _SETTINGS)
         key = (unit.directory, unit.flags.folders, unit.arguments[0], unit.dialect, language(unit), *settings)
-        if (path := self._known.get(key)) is None:
-            path = self._known[key] = self._build(unit)
+        path = self._known.get(key)
+        if path is None:
+            path = self._known[key] = self._work_out(unit)
         return path
 
-    def _build(self, unit: TranslationUnit) -> IncludePath:
+    def _work_out(self, unit: TranslationUnit) -> IncludePath:
         settings = unit.flags.settings
-        sysroot = settings.get("header-sysroot") or settings.get("sysroot", "")
         clang = unit.dialect == "gnu" and is_clang(unit.arguments[0], unit.directory)
-        quoted, named, system, after = (self._folders(unit, sysroot, ranks) for ranks in _order(unit, clang))
-        named += self.given
-        own = self._own(unit, sysroot, clang)
-        late = [*system, *own, *(folder for folder in _ALWAYS_SYSTEM if folder in named), *after]
-        if unit.dialect == "armcc":  # Quotes try -I first, and angle brackets -J.
-            quoted, named, late = [*quoted, *named], [], [*system, *named]
+        order = _clang_order(unit) if clang else _gcc_order(unit)
+        quoted, ordinary, named_system, last = (self._existing_folders(unit, kinds) for kinds in order)
+        ordinary += self.given
+        always_system = [folder for folder in _ALWAYS_SYSTEM if folder in ordinary]
+        system = [*named_system, *self._built_in_folders(unit, clang), *always_system, *last]
+
+        if unit.dialect == "armcc":  # Quoted includes try -I first, and angled ones -J.
+            quoted = [*quoted, *ordinary]
+            system = [*named_system, *ordinary]
+            ordinary = []
         elif unit.dialect in ("gnu", "nvcc", "unknown"):
-            # A folder given both ways keeps its place among the system folders.
-            named = [folder for folder in named if folder not in late]
+            # A folder that is given both ways keeps its place among the system's.
+            ordinary = [folder for folder in ordinary if folder not in system]
             if not clang:
-                quoted = quoted[:-1] if quoted[-1:] == named[:1] else quoted
-                quoted = [folder for folder in quoted if folder not in late]
-        quoted, angled = list(dict.fromkeys(quoted)), list(dict.fromkeys([*named, *late]))
+                if quoted[-1:] == ordinary[:1]:  # GCC drops a duplicate where the two lists meet.
+                    quoted = quoted[:-1]
+                quoted = [folder for folder in quoted if folder not in system]
+
+        quoted = list(dict.fromkeys(quoted))
         return IncludePath(
-            (*quoted, *angled),
-            len(quoted),
-            unit.any_case,
-            "no-own-folder" not in settings,
-            DIALECTS.get(unit.dialect, GNU).includers_folders,
-            self._system or "no-system" in settings,
-            len(quoted) + len(set(named)),
-            tuple(self._folders(unit, sysroot, ["embed"])),
+            folders=(*quoted, *dict.fromkeys([*ordinary, *system])),
+            angled_from=len(quoted),
+            any_case=unit.any_case,
+            own_folder="no-own-folder" not in settings,
+            includers_folders=DIALECTS.get(unit.dialect, GNU).includers_folders,
+            complete=self._system or "no-system" in settings,
+            system_from=len(quoted) + len(set(ordinary)),
+            embed=tuple(self._existing_folders(unit, ["embed"])),
         )
 
-    def _folders(self, unit: TranslationUnit, sysroot: str, ranks: Sequence[str]) -> list[str]:
-        """Those that exist, by the rank of their kind and then as the command has them."""
+    def _existing_folders(self, unit: TranslationUnit, group: list[str]) -> list[str]:
+        """The command's folders of one group of a `_SearchOrder`."""
         found = []
-        for kind, name in (item for rank in ranks for item in unit.flags.folders if item[0] in rank.split()):
-            if name.startswith(("=", "$SYSROOT")):
-                name = sysroot + name.removeprefix("=").removeprefix("$SYSROOT")
-            name += "/include" * (kind == "tools")
-            if folder := self._project.disk.folder(unit.directory, name, unit.any_case):
-                found.append(FRAMEWORKS * kind.endswith("framework") + folder)
-            else:
-                folder = os.path.normpath(os.path.join(unit.directory, name))
-                self.absent.update([folder] if kind not in _UNNAMED else [])
-            input_tracker.folder(folder)
+        for kinds in map(str.split, group):
+            for kind, name in unit.flags.folders:
+                if kind in kinds and (folder := self._existing_folder(unit, kind, name)):
+                    found.append(FRAMEWORKS + folder if kind.endswith("framework") else folder)
         return found
 
-    def _own(self, unit: TranslationUnit, sysroot: str, clang: bool) -> list[str]:
-        """The compiler's own folders, as far as they are wanted."""
-        settings, disk = unit.flags.settings, self._project.disk
+    def _existing_folder(self, unit: TranslationUnit, kind: str, name: str) -> str | None:
+        if name.startswith(("=", "$SYSROOT")):
+            name = _sysroot(unit) + name.removeprefix("=").removeprefix("$SYSROOT")
+        if kind == "tools":
+            name += "/include"
+        if folder := self._project.disk.folder(unit.directory, name, unit.any_case):
+            input_tracker.folder(folder)
+            return folder
+        absent = os.path.normpath(os.path.join(unit.directory, name))
+        input_tracker.folder(absent)
+        if kind not in _OPTIONAL_KINDS:
+            self.absent.add(absent)
+        return None
+
+    def _built_in_folders(self, unit: TranslationUnit, clang: bool) -> list[str]:
+        """All of them with `--system`. Otherwise only those of a sysroot that lies in the project."""
+        settings, project, disk = unit.flags.settings, self._project, self._project.disk
         if "no-system" in settings:
             return []
-        root = sysroot and disk.folder(unit.directory, sysroot, unit.any_case)
+        sysroot = disk.folder(unit.directory, _sysroot(unit), unit.any_case) if _sysroot(unit) else None
         if unit.msvc:
             names = os.environ.get("INCLUDE", "").split(";") if self._system else []
-            return [folder for name in names if name and (folder := disk.folder("/", name, True))]
-        in_sdk = [disk.folder(root, name) for name in _SDK_FRAMEWORKS] if root else []
-        frameworks = [
-            FRAMEWORKS + folder
-            for folder in in_sdk
-            if folder and (self._system or self._project.holds(folder))
-        ]
+            return [folder for name in names if name and (folder := disk.folder("/", name, any_case=True))]
+
+        def in_sysroot(names: Sequence[str]) -> list[str]:
+            found = [disk.folder(sysroot, name.removeprefix("/")) for name in names] if sysroot else []
+            return [folder for folder in found if folder and (self._system or project.holds(folder))]
+
+        frameworks = [FRAMEWORKS + folder for folder in in_sysroot(_SDK_FRAMEWORKS)]
         if not self._system:
-            usual = [disk.folder(root, name[1:]) for name in _ALWAYS_SYSTEM] if root else []
-            return [folder for folder in usual if folder and self._project.holds(folder)] + frameworks
-        options = [f"--sysroot={root}"] if root else []
-        options += ["-nostdinc++"] * ("no-library" in settings)
-        options += ["-stdlib=libc++"] * (settings.get("library") == "libc++")
+            return in_sysroot(_ALWAYS_SYSTEM) + frameworks
+        options = []
+        if sysroot:
+            options.append(f"--sysroot={sysroot}")
+        if "no-library" in settings:
+            options.append("-nostdinc++")
+        if settings.get("library") == "libc++":
+            options.append("-stdlib=libc++")
         is_cpp = "++" in language(unit) or unit.source.endswith(".cu")
         return own_folders(is_cpp, clang, tuple(options)) + frameworks
 
 
-def _order(unit: TranslationUnit, clang: bool) -> tuple[Sequence[str], ...]:
-    """The kinds of folder for quotes alone, for both forms, before the compiler's own, and after those.
+def _sysroot(unit: TranslationUnit) -> str:
+    """For headers, `-isysroot` overrules `--sysroot`."""
+    return unit.flags.settings.get("header-sysroot") or unit.flags.settings.get("sysroot", "")
 
-    Kinds that share a string are searched in the order of the command.
-    """
-    spoken = language(unit)
-    if not clang:
-        cleared = unit.msvc and "no-system" in unit.flags.settings  # /X is about the INCLUDE variable.
-        system = ["tools", "system system-framework prefixed", spoken, *([] if cleared else ["internal"])]
-        return ["quote"], ["include framework", "prefixed-before", "path"], system, ["after"]
-    system = ["system", "system-framework", spoken, *["library-folder"] * ("++" in spoken), "internal"]
-    return ["quote"], ["include framework", "path", "prefixed-before"], system, ["prefixed", "after"]
+
+def _gcc_order(unit: TranslationUnit) -> _SearchOrder:
+    """This also serves for every other compiler but Clang."""
+    system = ["tools", "system system-framework prefixed", language(unit)]
+    if not (unit.msvc and "no-system" in unit.flags.settings):  # cl's /X ignores the INCLUDE variable.
+        system.append("internal")
+    return _SearchOrder(["quote"], ["include framework", "prefixed-before", "path"], system, ["after"])
+
+
+def _clang_order(unit: TranslationUnit) -> _SearchOrder:
+    system = ["system", "system-framework", language(unit)]
+    if "++" in language(unit):
+        system.append("library-folder")
+    system.append("internal")
+    ordinary = ["include framework", "path", "prefixed-before"]
+    return _SearchOrder(["quote"], ordinary, system, ["prefixed", "after"])

@@ -1,7 +1,7 @@
-"""Looks names up in cached folder listings: one system call a folder, not one for each try of a search.
+"""Finds files by name, as a compiler's header search does, but through cached folder listings.
 
-Paths are strings throughout this package, which is why it turns off the lint that asks for `pathlib`: making
-a `Path` costs more than the lookup itself.
+A search tries one name in many folders, and nearly all tries fail. Listing each folder once costs one system
+call for each folder and not one for each try. The helpers at the top work on absolute, normalised paths.
 """
 
 import os
@@ -14,10 +14,12 @@ from incgraph.files.text import read_bytes
 
 
 def parent(path: str) -> str:
+    """The folder that holds `path`. That of `/` is `/`."""
     return path.rpartition("/")[0] or "/"
 
 
 def child(folder: str, name: str) -> str:
+    """The path of `name` in `folder`. With an empty name it is the prefix of all paths below `folder`."""
     return f"{folder}/{name}" if folder != "/" else "/" + name
 
 
@@ -25,22 +27,24 @@ def ancestry(folder: str) -> Iterator[str]:
     """`folder` and each folder above it."""
     yield folder
     while folder != "/":
-        yield (folder := parent(folder))
+        folder = parent(folder)
+        yield folder
 
 
 def is_within(path: str, folder: str) -> bool:
+    """Whether `path` is `folder` or lies below it."""
     return path == folder or path.startswith(child(folder, ""))
 
 
 class Listing:
-    """A folder's entries. A link counts as what it leads to; a dangling or looping one as nothing."""
+    """The names in one folder. A link counts as what it leads to, and a broken one is left out."""
 
     def __init__(self, folder: str) -> None:
         input_tracker.folder(folder)
         self.files: set[str] = set()
         self.folders: set[str] = set()
-        self.links: set[str] = set()
-        self.error: str | None = None
+        self.links: set[str] = set()  # Those of the files and folders that are symbolic links.
+        self.error: str | None = None  # Why the folder could not be listed.
         try:
             with os.scandir(folder) as entries:
                 for entry in entries:
@@ -57,49 +61,50 @@ class Listing:
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
+        """Each name, by its spelling in lower case."""
         return {name.lower(): name for name in sorted(self.files | self.folders)}
 
 
 class Disk:
-    """Every folder that goes in or comes out is absolute and real. `any_case` also accepts backslashes."""
+    """A view of the file system that lists each folder once, and so does not see later changes.
+
+    Every folder that goes in or comes out is absolute and real. With `any_case`, a name matches as it would
+    on Windows: in any case, and with either slash.
+    """
 
     def __init__(self, overlay: Mapping[str, bytes | None] | None = None) -> None:
-        """`overlay` is as in `ReadOptions`."""
+        """`overlay` has, by real path, a content to see in place of a file's. None makes the file absent."""
         self.overlay = overlay or {}
         self._listings: dict[str, Listing] = {}
         self._folders: dict[tuple[str, str, bool], str | None] = {}
         for path, content in self.overlay.items():
-            self._lay_over(path, content is not None)
-
-    def _lay_over(self, path: str, exists: bool) -> None:
-        files, name = self.listing(parent(path)).files, path.rpartition("/")[2]
-        if not exists:
-            files.discard(name)
-            return
-        files.add(name)
-        for folder in ancestry(parent(path)):
-            if os.path.isdir(folder):
-                return
-            self.listing(folder).error = None
-            self.listing(parent(folder)).folders.add(folder.rpartition("/")[2])
+            self._lay_over(path, exists=content is not None)
 
     def is_file(self, path: str) -> bool:
-        return self.overlay[path] is not None if path in self.overlay else os.path.isfile(path)
+        if path in self.overlay:
+            return self.overlay[path] is not None
+        return os.path.isfile(path)
 
     def read(self, path: str) -> bytes:
+        """Raises a `FileError` if there is no such regular file."""
         if path not in self.overlay:
             return read_bytes(path)
-        if (content := self.overlay[path]) is None:
+        content = self.overlay[path]
+        if content is None:
             raise FileError(path, "No such file or directory")
         return content
 
     def listing(self, folder: str) -> Listing:
-        if (listing := self._listings.get(folder)) is None:
+        listing = self._listings.get(folder)
+        if listing is None:
             listing = self._listings[folder] = Listing(folder)
         return listing
 
     def file(self, folder: str, name: str, any_case: bool = False) -> str | None:
-        """Where `name` leads from `folder`. It may be a link, since compilers search beside the link."""
+        """The file that the path `name` leads to from `folder`, or None.
+
+        If that file is a link, this is the link's own path, since compilers search beside the link.
+        """
         input_tracker.name(name)
         if any_case:
             name = name.replace("\\", "/")
@@ -108,18 +113,17 @@ class Disk:
         if first not in listing.by_lower_case and first not in ("", ".", "..") and not listing.error:
             return None
         route, slash, last = name.rpartition("/")
-        home = self.folder(folder, route + slash, any_case) if slash else folder
-        if home is None:
+        holder = self.folder(folder, route + slash, any_case) if slash else folder
+        if holder is None:
             return None
-        entry = self._entry(home, last, self.listing(home).files, any_case)
-        return entry and child(home, entry)
+        entry = self._entry(holder, last, self.listing(holder).files, any_case)
+        return child(holder, entry) if entry else entry
 
     def folder(self, start: str, route: str, any_case: bool = False) -> str | None:
+        """The folder that the path `route` leads to from the folder `start`, or None."""
         key = (start, route, any_case)
         if key not in self._folders:
-            self._folders[key] = self._follow(
-                start, route.replace("\\", "/") if any_case else route, any_case
-            )
+            self._folders[key] = self._follow(start, route, any_case)
         return self._folders[key]
 
     def real(self, path: str) -> str:
@@ -128,13 +132,30 @@ class Disk:
         return os.path.realpath(path) if name in self.listing(folder or "/").links else path
 
     def locate(self, folder: str, name: str, any_case: bool = False) -> str:
-        """The real path of a file that may not exist."""
+        """The real path that `name` has from `folder`, whether or not there is such a file."""
         if found := self.file(folder, name, any_case):
             return self.real(found)
-        name = name.replace("\\", "/") if any_case else name
+        if any_case:
+            name = name.replace("\\", "/")
         return os.path.realpath(os.path.join(folder, name.replace("\0", "")))
 
+    def _lay_over(self, path: str, exists: bool) -> None:
+        """Puts one file of the overlay into the listings, with any folders that it needs, or takes it out."""
+        files, name = self.listing(parent(path)).files, os.path.basename(path)
+        if not exists:
+            files.discard(name)
+            return
+        files.add(name)
+        for folder in ancestry(parent(path)):
+            if os.path.isdir(folder):
+                return
+            self.listing(folder).error = None
+            self.listing(parent(folder)).folders.add(os.path.basename(folder))
+
     def _follow(self, folder: str, route: str, any_case: bool) -> str | None:
+        """Resolves each link as it meets it, so that a later `..` leads where it does for the kernel."""
+        if any_case:
+            route = route.replace("\\", "/")
         if route.startswith("/"):
             folder = "/"
         for step in route.split("/"):
@@ -153,11 +174,14 @@ class Disk:
         return folder
 
     def _entry(self, folder: str, name: str, among: set[str], any_case: bool) -> str | None:
+        """How `name` is spelled on disk, if it is `among` the files or the folders in `folder`."""
         if name in among:
             return name
         listing = self.listing(folder)
         if listing.error:  # A folder may be open to those who know a name, and still not be listed.
             return name if os.path.exists(child(folder, name)) else None
         entry = listing.by_lower_case.get(name.lower())
-        # macOS's file systems ignore case for every compiler.
-        return entry if entry in among and (any_case or os.path.exists(child(folder, name))) else None
+        # The file system itself may ignore case, as those of macOS do.
+        if entry in among and (any_case or os.path.exists(child(folder, name))):
+            return entry
+        return None

@@ -1,7 +1,11 @@
-"""What the readers consult, noted so that an answer can tell whether the disk has changed since.
+"""Tracks the inputs of a load: every file, folder and program that its result depends on.
 
-To note too much costs a little time. To note too little lets a stale graph pass for a fresh one.
-Only the loading process is heard, so whoever hands paths to a worker notes them. Paths are absolute.
+Code that consults something calls one of the functions here, with an absolute path. `Disk` and `read_bytes`
+do so themselves. The load collects the calls with `listening`, and stores a fingerprint of those inputs, by
+which a later command can tell whether the graph is stale.
+
+To note too much costs a little time. To note too little lets a stale graph pass for a fresh one. Calls in a
+worker process are not heard, so whoever hands paths to a worker must note them.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,11 +15,13 @@ from dataclasses import dataclass, field
 
 @dataclass(eq=False)
 class Consulted:
+    """The inputs of one load. The function of the same name says what each field holds."""
+
     files: set[str] = field(default_factory=set)
     folders: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
-    documents: bool = False  # Some of the files are Doxygen's.
+    documents: bool = False
 
 
 # Not a context variable, which the readers' threads would not see. Loads side by side hear each other.
@@ -24,7 +30,9 @@ _listening: list[Consulted] = []
 
 @contextmanager
 def listening() -> Iterator[Consulted]:
-    _listening.append(consulted := Consulted())
+    """Gives a record that fills with all that is consulted, in any thread, until the block ends."""
+    consulted = Consulted()
+    _listening.append(consulted)
     try:
         yield consulted
     finally:
@@ -32,35 +40,39 @@ def listening() -> Iterator[Consulted]:
 
 
 def files(paths: Iterable[str]) -> None:
-    """Their content was read, or would have been if they existed."""
-    paths = [*paths] if _listening else ()
+    """Notes files whose content was read, or would have been if they existed."""
+    if not _listening:
+        return
+    listed = list(paths)
     for consulted in _listening:
-        consulted.files.update(paths)
+        consulted.files.update(listed)
 
 
 def file(path: str) -> None:
+    """Notes one such file."""
     for consulted in _listening:
         consulted.files.add(path)
 
 
 def folder(path: str) -> None:
-    """It was listed or searched, or would have been if it existed."""
+    """Notes a folder that was listed or searched, or would have been if it existed."""
     for consulted in _listening:
         consulted.folders.add(path)
 
 
 def name(spelling: str) -> None:
-    """A file of this name, as an include line writes it, was searched for."""
+    """Notes a name that was searched for, as an include line writes it."""
     for consulted in _listening:
         consulted.names.add(spelling)
 
 
 def program(path: str) -> None:
-    """It was run, or its remembered answers were used."""
+    """Notes a program that was run, or whose cached answers were used."""
     for consulted in _listening:
         consulted.programs.add(path)
 
 
 def documents() -> None:
+    """Notes that some of the files are Doxygen's output."""
     for consulted in _listening:
         consulted.documents = True

@@ -30,8 +30,14 @@ span spanstream sstream stack stacktrace stdexcept stdfloat stop_token streambuf
 strstream syncstream system_error thread tuple type_traits typeindex typeinfo unordered_map unordered_set
 utility valarray variant vector version"""
 
-LANGUAGE = frozenset({*_CPP.split(), *(form for name in _C.split() for form in (f"{name}.h", f"c{name}"))})
-C_LIBRARY = frozenset(f"{name}.h" for name in f"{_C} {_POSIX}".split())
+_C_HEADERS = {f"{name}.h" for name in _C.split()}
+
+LANGUAGE = frozenset({*_C_HEADERS, *_CPP.split(), *(f"c{name}" for name in _C.split())})
+"""The headers that the C and C++ standards define."""
+C_LIBRARY = frozenset({*_C_HEADERS, *(f"{name}.h" for name in _POSIX.split())})
+"""The headers of a C library on Unix."""
 STANDARD = LANGUAGE | C_LIBRARY | {f"{name}.h" for name in _PLATFORMS.split()}
+"""Both of those, and the best-known headers of compilers and of Windows."""
 SYSTEM_FOLDER_NAMES = frozenset({"sys", "net", "netinet", "arpa", "bits", "mach", "machine"})
+"""The folders with which the names of the operating system's headers begin, as in `<sys/stat.h>`."""
 STANDARD_MODULES = frozenset({"std", "std.compat"})

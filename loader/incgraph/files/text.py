@@ -1,4 +1,4 @@
-"""Input files as bytes with plain line ends, and names from them as text."""
+"""Reads input files: only regular ones, within the size limit, and with their line ends made uniform."""
 
 import codecs
 import os
@@ -9,14 +9,16 @@ from incgraph.errors import FileError
 from incgraph.files import input_tracker
 from incgraph.limits import check_size
 
-_CONTROLS = bytes([*range(9), *range(14, 32)])
-_WIDE = re.compile(rb"#\0{1,3}+(?:[ \t]\0{1,3}+)*+[a-z]\0")
-# Its space is `@` and its small letters lie above 127. No C of that length does without an ASCII space.
+_CONTROL_CHARACTERS = bytes([*range(9), *range(14, 32)])
+# The start of a directive in UTF-16 or UTF-32.
+_WIDE_DIRECTIVE = re.compile(rb"#\0{1,3}+(?:[ \t]\0{1,3}+)*+[a-z]\0")
+# In EBCDIC the space is ASCII's `@`, and the small letters lie above 127. Eight bytes of C in ASCII
+# would hold a space, a `#` or a `;`.
 _EBCDIC = re.compile(rb"(?=[^@]*+@)(?=[^\x81-\xa9]*+[\x81-\xa9])[^ #;]{8,}+")
 
 
 def read_bytes(path: str) -> bytes:
-    """The content of a regular file. Opened without blocking, since a pipe would wait for ever."""
+    """The content of a regular file, or a `FileError`. It is opened without blocking, in case it is a pipe."""
     input_tracker.file(path)
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
@@ -44,18 +46,23 @@ def plain(data: bytes) -> bytes:
 
 
 def is_text(text: bytes) -> bool:
-    """Whether `plain` text is akin to ASCII. Wide text with no mark, EBCDIC and packed data are not."""
-    if b"\0" in text and _WIDE.search(text):
+    """Whether a result of `plain` is in an encoding that extends ASCII, and so can be scanned.
+
+    UTF-16 with no byte order mark, EBCDIC and binary data are not.
+    """
+    if b"\0" in text and _WIDE_DIRECTIVE.search(text):
         return False
     head = text[:1024]
-    controls = len(head) - len(head.translate(None, _CONTROLS))
+    controls = len(head) - len(head.translate(None, _CONTROL_CHARACTERS))
     return controls <= max(4, len(head) // 16) and not _EBCDIC.fullmatch(head)
 
 
 def count_lines(text: bytes) -> int:
-    """`text` is `plain`."""
-    return text.count(b"\n") + (text[-1:] not in b"\n")
+    """The lines in a result of `plain`. The last one counts even if no newline ends it."""
+    lines = text.count(b"\n")
+    return lines + 1 if text and not text.endswith(b"\n") else lines
 
 
 def read_text(path: str) -> str:
+    """The `plain` content, decoded as file names are, so that any name in it can be opened."""
     return os.fsdecode(plain(read_bytes(path)))

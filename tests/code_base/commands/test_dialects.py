@@ -8,7 +8,7 @@ import pytest
 from code_base.commands.reading import entry, units, written
 from code_base.workshop import build, load
 from files import write
-from incgraph.build.compiler.system_folders import environment, listed_folders
+from incgraph.build.compiler import environment, listed_folders
 from incgraph.build.include_paths import IncludePaths
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
@@ -187,3 +187,17 @@ def test_an_include_that_only_a_precompiled_header_answers(tmp_path, made, file,
 def test_a_precompiled_header_that_no_entry_makes_is_reported(tmp_path):
     loaded = build(tmp_path, {"m.c": ""}, "clang -include-pch p.pch -c m.c")
     assert (len(loaded.rows("unknown-precompiled-header")), loaded.complete) == (1, False)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "cc -Wp,-MD,m.d,-Ia -c m.c",
+        "cc -Xpreprocessor -MMD -Xpreprocessor m.d -Xpreprocessor -Ia -c m.c",
+        "clang-cl /clang:-MD /clang:-Ia /c m.c",
+        "nvcc -Xcompiler -MD,-Ia -c m.c",
+    ],
+)
+def test_only_the_preprocessors_own_md_is_followed_by_a_file(tmp_path, command):
+    (unit,) = units(write(tmp_path, {"m.c": ""}), entry(tmp_path, command))
+    assert unit.flags.folders == (("include", "a"),)

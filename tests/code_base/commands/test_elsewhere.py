@@ -49,7 +49,7 @@ def test_the_build_folder_and_the_sources_may_have_parted(tmp_path):
 
 @pytest.mark.parametrize("word", ["-Isrc/app", "/application/a.c", "-I/usr/app", "-Iapp"])
 def test_only_whole_paths_are_mapped(word):
-    assert PathMap([("/app", "/here")]).word(word) == word
+    assert PathMap([("/app", "/here")]).argument(word) == word
 
 
 @pytest.mark.parametrize(("made", "flag"), [(CONTAINER, "/app=."), (WINDOWS, "'c:/work/my app=.'")])

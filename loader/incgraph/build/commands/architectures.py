@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from incgraph.build.flags.dialects import program_name
 from incgraph.build.flags.dialects.gnu import GNU
-from incgraph.build.flags.pass_through import SEPARATE
+from incgraph.build.flags.pass_through import SEPARATE_WRAPPERS
 
-_FOR_ONE = "-Xarch_"
+_XARCH = "-Xarch_"
 _APPLE = re.compile(r"-(?:apple|darwin|macos|ios|tvos|watchos)|-macho")
 # In a command that also compiles for a GPU, `-Xarch_` chooses between the host and the devices.
 _OFFLOADING = re.compile(
@@ -23,36 +23,38 @@ _OFFLOADING = re.compile(
 
 
 class Slices(NamedTuple):
-    """Apple calls the part of a universal binary for one architecture a slice."""
+    """One command for each slice, as Apple calls the part of a universal binary for one architecture."""
 
     commands: list[list[str]]
-    assumed: str = ""  # The architecture, if the command does not settle which `-Xarch_` flags apply.
+    assumed: str = ""  # The architecture that had to be guessed to choose among `-Xarch_` flags, if any.
 
 
-def slices(words: list[str]) -> Slices:
-    """`words` begin with the name of a compiler that takes GCC's options."""
-    if words.count("-arch") < 2 and _FOR_ONE not in "".join(words):
-        return Slices([words])
-    if any(map(_OFFLOADING.match, words)):
-        return Slices([words])
-    options = list(_options(words))
-    target = _target(words[0], options)
+def slices(arguments: list[str]) -> Slices:
+    """`arguments` begin with the name of a compiler that takes GCC's options."""
+    if arguments.count("-arch") < 2 and _XARCH not in "".join(arguments):
+        return Slices([arguments])
+    if any(map(_OFFLOADING.match, arguments)):
+        return Slices([arguments])
+    options = list(_options(arguments))
+    target = _target(arguments[0], options)
     is_apple = bool(_APPLE.search(target))
     named = [value for option, *values in options if option == "-arch" for value in values]
     if named and (is_apple or not target):
         return Slices([_command_for(name, options) for name in dict.fromkeys(named)])
+    # The command compiles once, for its target or else for this machine.
     default = _apples_name(target.partition("-")[0] or platform.machine())
-    is_chosen = any(option.startswith(_FOR_ONE) and option != "-Xarch_host" for option, *_ in options)
-    return Slices([_command_for(default, options)], default if is_chosen and not is_apple else "")
+    has_choices = any(option.startswith(_XARCH) and option != "-Xarch_host" for option, *_ in options)
+    assumed = default if has_choices and not is_apple else ""
+    return Slices([_command_for(default, options)], assumed)
 
 
-def _options(words: list[str]) -> Iterator[list[str]]:
-    """Each word, with the next one if that is its value. `-Xlinker -arch` thus names no architecture."""
-    remaining = iter(words)
-    for word in remaining:
-        takes_next = word in GNU.separate or word in SEPARATE or word.startswith(_FOR_ONE)
+def _options(arguments: list[str]) -> Iterator[list[str]]:
+    """Each argument, with the next one if that is its value. `-Xlinker -arch` thus names no architecture."""
+    remaining = iter(arguments)
+    for argument in remaining:
+        takes_next = argument in GNU.separate or argument in SEPARATE_WRAPPERS or argument.startswith(_XARCH)
         value = next(remaining, None) if takes_next else None
-        yield [word] if value is None else [word, value]
+        yield [argument] if value is None else [argument, value]
 
 
 def _target(compiler: str, options: list[list[str]]) -> str:
@@ -68,14 +70,15 @@ def _target(compiler: str, options: list[list[str]]) -> str:
 
 
 def _command_for(architecture: str, options: list[list[str]]) -> list[str]:
-    words = []
+    """The command without the `-arch` and `-Xarch_` options of the other architectures."""
+    arguments = []
     for option, *values in options:
-        if option.startswith(_FOR_ONE):
-            if _apples_name(option.removeprefix(_FOR_ONE)) in (architecture, "host"):
-                words += values
+        if option.startswith(_XARCH):
+            if _apples_name(option.removeprefix(_XARCH)) in (architecture, "host"):
+                arguments += values
         elif option != "-arch" or values == [architecture]:
-            words += [option, *values]
-    return words
+            arguments += [option, *values]
+    return arguments
 
 
 def _apples_name(architecture: str) -> str:

@@ -8,10 +8,10 @@ from functools import lru_cache
 from incgraph.build.compiler.programs import runs_clang
 from incgraph.build.flags.dialects.gnu import GNU
 from incgraph.build.flags.parser import located
-from incgraph.build.flags.pass_through import unwrapped, wrapped
-from incgraph.build.units import TranslationUnit
+from incgraph.build.flags.pass_through import is_followed_by_depfile, unwrapped, wrapped
+from incgraph.build.units import PCH_SUFFIXES, TranslationUnit
 
-# These take the next word as their value when they stand alone.
+# These take the next argument as their value when they stand alone.
 _DROPPED_WITH_VALUE = frozenset({
     "-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-dependency-file", "-dependency-dot",
     "-header-include-file",
@@ -20,6 +20,7 @@ _DROPPED_WITH_VALUE = frozenset({
     "-index-unit-output-path", "-gen-cdb-fragment-path", "-module-dependency-dir", "-split-dwarf-file",
     "-split-dwarf-output", "-opt-record-file", "-coverage-notes-file", "-coverage-data-file",
 })  # fmt: skip
+# The value of one of these stays, even if it looks like an option that is dropped.
 _KEPT_WITH_VALUE = frozenset(
     {"-Xlinker", "-Xassembler", "-mllvm", "-I", "-D", "-U", "-include", "-isystem", "-iquote"}
 )
@@ -42,31 +43,39 @@ _DROPPED_BY_CL = re.compile(
 
 
 def preprocessing_command(unit: TranslationUnit, given: Sequence[str], extra: Sequence[str]) -> list[str]:
-    """A command that prints the text with its include lines (`-dI`), and the search path (`-v`)."""
-    compiler, *words = _forcing_headers_as_text(unit)
-    own = ["-E", "-v", "-w", *(["-Xclang"] if unit.msvc else []), "-dI"]
-    if unit.msvc:
-        words = [word for word in words if not _DROPPED_BY_CL.match(word) or word.endswith(unit.path)]
-    end = words.index("--") if "--" in words else len(words)
-    kept = [*without_outputs(words[:end], unit.msvc), *modules_flag(unit)]
-    return [compiler, *own, *kept, *(f"-I{folder}" for folder in given), *extra, *words[end:]]
+    """A command that prints the preprocessed text with its includes (`-dI`), and the include path (`-v`).
 
-
-def _forcing_headers_as_text(unit: TranslationUnit) -> list[str]:
-    """The unit's command, in a form that reads each forced header itself.
-
-    For `-include a.h`, Clang's driver takes `a.h.pch` once the build has made it. The output then shows the
-    source from which that was compiled, which with CMake is an empty file. `-Xpreprocessor` avoids this.
+    `given` are more folders for `-I`, and `extra` are more arguments.
     """
-    headers = (os.path.join(unit.directory, name) for name in unit.flags.forced)
-    if unit.msvc or not any(os.path.exists(path + ending) for path in headers for ending in (".pch", ".gch")):
-        return unit.arguments
-    words = [*unit.arguments]
-    options = sorted(located(unit.arguments, GNU, unit.path), key=lambda option: option[2], reverse=True)
-    for meaning, name, start, end in options:
-        if meaning == "forced" and words[start].lstrip("-").startswith("include"):
-            words[start:end] = ["-Xpreprocessor", "-include", "-Xpreprocessor", name]
-    return words
+    compiler, *arguments = _forcing_headers_as_text(unit)
+    action = ["-E", "-v", "-w", *wrapped("-Xclang" if unit.msvc else "", "-dI")]
+    if unit.msvc:
+        # The source's path may look like an option, as `/Foo/a.c` does.
+        arguments = [each for each in arguments if not _DROPPED_BY_CL.match(each) or each.endswith(unit.path)]
+    end_of_options = arguments.index("--") if "--" in arguments else len(arguments)
+    return [
+        compiler,
+        *action,
+        *without_outputs(arguments[:end_of_options], unit.msvc),
+        *modules_flag(unit),
+        *(f"-I{folder}" for folder in given),
+        *extra,
+        *arguments[end_of_options:],
+    ]
+
+
+def without_outputs(arguments: list[str], msvc: bool) -> Iterator[str]:
+    """The arguments that neither write a file nor choose the action."""
+    remaining = unwrapped(arguments)
+    for wrapper, argument in remaining:
+        if msvc and not wrapper and argument in ("-MD", "-MT"):  # To cl, the choice of a runtime library.
+            yield argument
+        elif argument in _DROPPED_WITH_VALUE or is_followed_by_depfile(wrapper, argument):
+            next(remaining, None)
+        elif not _is_dropped(argument):
+            yield from wrapped(wrapper, argument)
+            if argument in _KEPT_WITH_VALUE and (value := next(remaining, None)):
+                yield from wrapped(*value)
 
 
 def modules_flag(unit: TranslationUnit) -> list[str]:
@@ -77,22 +86,24 @@ def modules_flag(unit: TranslationUnit) -> list[str]:
     return ["-fmodules"] if "-fmodules" in unit.arguments and not runs_clang(unit) else []
 
 
-def without_outputs(words: list[str], msvc: bool) -> Iterator[str]:
-    """The arguments that neither write a file nor choose the action."""
-    remaining = unwrapped(words)
-    for wrapper, word in remaining:
-        if msvc and not wrapper and word in ("-MD", "-MT"):  # To cl, the choice of a runtime library.
-            yield word
-        elif word in _DROPPED_WITH_VALUE or (
-            wrapper in ("-Wp,", "-Xpreprocessor") and word in ("-MD", "-MMD")
-        ):
-            next(remaining, None)
-        elif not _is_dropped(word):
-            yield from wrapped(wrapper, word)
-            if word in _KEPT_WITH_VALUE and (value := next(remaining, None)):
-                yield from wrapped(*value)
+def _forcing_headers_as_text(unit: TranslationUnit) -> list[str]:
+    """The unit's command, in a form that reads each forced header itself and not its precompiled form.
+
+    For `-include a.h`, Clang's driver takes `a.h.pch` once the build has made it. The output then shows the
+    source from which that was compiled, which with CMake is an empty file. `-Xpreprocessor` avoids this.
+    """
+    headers = (os.path.join(unit.directory, name) for name in unit.flags.forced)
+    if unit.msvc or not any(os.path.exists(path + ending) for path in headers for ending in PCH_SUFFIXES):
+        return unit.arguments
+    arguments = unit.arguments.copy()
+    # From the end, so that a replacement does not move the options that are still to come.
+    options = sorted(located(unit.arguments, GNU, unit.path), key=lambda option: option[2], reverse=True)
+    for meaning, name, start, end in options:
+        if meaning == "forced" and arguments[start].lstrip("-").startswith("include"):
+            arguments[start:end] = ["-Xpreprocessor", "-include", "-Xpreprocessor", name]
+    return arguments
 
 
 @lru_cache(maxsize=4096)
-def _is_dropped(word: str) -> bool:
-    return bool(_DROPPED.match(word))
+def _is_dropped(argument: str) -> bool:
+    return bool(_DROPPED.match(argument))

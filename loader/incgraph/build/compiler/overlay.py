@@ -1,9 +1,16 @@
-"""Shows a compiler an overlay: a file system in which some files are changed, added or absent.
+"""Shows a compiler an overlay: the file system with some files changed, added or absent.
 
-GCC has no overlay of its own, so one is built of links in a scratch folder, and the command is pointed at
-it. `/a/b.h` is `TOP/a/b.h` there. A folder starts as one link to the real folder. It is *opened* into a
-folder of links when something in it must differ, or when a `..` or a link in it must lead back into the
-mirror. Only opened folders are written to, so the real ones never change.
+GCC has no option for that, so a tree of symbolic links is built in a scratch folder, and the command is
+pointed at it. `/a/b.h` is `TOP/a/b.h` there. A folder starts as one link to the real folder. It is *opened*,
+which makes it a real folder with a link for each entry, when a file in it must differ, or when a `..` or a
+link in it must lead back into the tree. To change `/a/b.h`:
+
+    TOP/usr -> /usr
+    TOP/a/                 opened
+    TOP/a/b.h              the changed content
+    TOP/a/c.h -> /a/c.h
+
+Only opened folders are written to, so the real files never change.
 """
 
 import os
@@ -13,15 +20,14 @@ from contextlib import suppress
 
 from incgraph.build.compiler.runner import environment
 from incgraph.build.flags.pass_through import unwrapped, wrapped
-from incgraph.build.units import TranslationUnit
+from incgraph.build.units import PCH_SUFFIXES, TranslationUnit
 from incgraph.files.disk import ancestry, child, parent
 
 Overlay = Mapping[str, bytes | None]
 """By real path, what to read in place of the file on disk. None makes the file absent."""
 
-# A compiler would take these in place of the header, edited or not.
-_PRECOMPILED = (".gch", ".pch")
 _ABSOLUTE_INCLUDE = re.compile(rb'^([ \t]*#[ \t]*(?:include|import)[ \t]*["<])(?=/)', re.M)
+# An argument with an absolute path. The first group is the option, if any, and the second is the path.
 _PATH_ARGUMENT = re.compile(
     r"(-I|-F|-i(?:quote|system|dirafter|framework|nclude|macros|prefix)|-cxx-isystem"
     r"|--(?:include[\w-]*|imacros|embed-dir(?:ectory)?)=|-f(?:file|macro)-prefix-map="
@@ -29,11 +35,15 @@ _PATH_ARGUMENT = re.compile(
     re.S,
 )
 _PATH_ARGUMENT_OF_CL = re.compile(r"([-/](?:I|FI|imsvc|external:I|T[cp])|)(/.*/.*)", re.S)
-_NOT_MIRRORED = frozenset({"--sysroot", "-isysroot", "-B", "-resource-dir", "-load", "-gcc-toolchain"})
+# The values of these options are the toolchain's, and stay as they are.
+_TOOLCHAIN_OPTIONS = frozenset({"--sysroot", "-isysroot", "-B", "-resource-dir", "-load", "-gcc-toolchain"})
 _PATH_VARIABLES = frozenset({"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "OBJC_INCLUDE_PATH"})
+_START_OF_ABSOLUTE_ENTRY = re.compile(r"(?<![^:])(?=/)")
 
 
 class OverlayTree:
+    """One such tree of links. It can show one overlay after another, to one compiler at a time."""
+
     def __init__(self, top: str) -> None:
         """`top` is a real path that does not exist yet."""
         self.top = top
@@ -42,7 +52,7 @@ class OverlayTree:
         self._open("/")
 
     def enter(self, folders: Iterable[str]) -> bool:
-        """Opens every folder on the way to each of `folders`. False if all were open."""
+        """Opens every folder on the way to each of `folders`. False if all were open already."""
         before = len(self._opened)
         for folder in set(folders) - self._opened:
             for above in ancestry(folder):
@@ -66,7 +76,7 @@ class OverlayTree:
         for path, content in overlay.items():
             if path in self._shown and self._shown[path] == content:
                 continue
-            if _is_replaced(parent(path), overlay):
+            if _is_replaced(parent(path), overlay):  # A file now stands where this one's folder was.
                 continue
             self._open(parent(path))
             self._remove(path)
@@ -76,7 +86,7 @@ class OverlayTree:
             self._shown[path] = content
 
     def redirected(self, content: bytes) -> bytes:
-        """`content` with each include of an absolute path pointing into the mirror.
+        """`content` with each include of an absolute path pointing into the tree.
 
         CMake's unity sources and precompiled headers name their files so.
         """
@@ -84,25 +94,31 @@ class OverlayTree:
             return content
         return _ABSOLUTE_INCLUDE.sub(lambda found: found[1] + os.fsencode(self.top), content)
 
-    def arguments(self, words: Iterable[str], *, clang: bool, msvc: bool = False) -> Iterator[str]:
-        """A command's arguments, with the absolute paths of sources and headers pointing into the mirror."""
+    def arguments(self, arguments: Iterable[str], *, clang: bool, msvc: bool = False) -> Iterator[str]:
+        """A command's arguments, with the absolute paths of sources and headers pointing into the tree."""
         if not clang:
-            yield "-fno-canonical-system-headers"  # A canonical path would leave the mirror.
-        pattern = _PATH_ARGUMENT_OF_CL if msvc else _PATH_ARGUMENT
+            yield "-fno-canonical-system-headers"  # A canonical path would leave the tree.
         previous = ""
-        for wrapper, word in unwrapped(words):
-            found = previous not in _NOT_MIRRORED and pattern.fullmatch(word)
-            if found and msvc and not found[1] and not os.path.exists(self.top + word):
-                found = None  # The options of cl start with a slash too.
-            yield from wrapped(wrapper, found[1] + self.top + found[2] if found else word)
-            previous = word
+        for wrapper, argument in unwrapped(arguments):
+            moved = argument if previous in _TOOLCHAIN_OPTIONS else self._moved_argument(argument, msvc)
+            yield from wrapped(wrapper, moved)
+            previous = argument
 
     def environment(self, unit: TranslationUnit) -> dict[str, str]:
-        """The whole environment for the compiler of `unit`, with its include paths in the mirror."""
+        """The whole environment for the compiler of `unit`, with its include paths in the tree."""
         variables = environment(unit.environment)
         for name in _PATH_VARIABLES & variables.keys():
-            variables[name] = re.sub(r"(?<![^:])(?=/)", lambda _: self.top, variables[name])
+            variables[name] = _START_OF_ABSOLUTE_ENTRY.sub(lambda _: self.top, variables[name])
         return variables
+
+    def _moved_argument(self, argument: str, msvc: bool) -> str:
+        found = (_PATH_ARGUMENT_OF_CL if msvc else _PATH_ARGUMENT).fullmatch(argument)
+        if not found:
+            return argument
+        option, path = found.groups()
+        if msvc and not option and not os.path.exists(self.top + path):
+            return argument  # The options of cl start with a slash too.
+        return option + self.top + path
 
     def _remove(self, path: str) -> None:
         if path not in self._opened:  # Otherwise a folder has taken the place of the file.
@@ -120,10 +136,11 @@ class OverlayTree:
         # One may pass through a folder that one cannot list, and an overlay may add a folder.
         with suppress(PermissionError, FileNotFoundError, NotADirectoryError):
             for entry in list(os.scandir(folder)):
-                if not entry.name.endswith(_PRECOMPILED):
-                    path = child(folder, entry.name)
-                    target = self.top + os.path.realpath(path) if entry.is_symlink() else path
-                    os.symlink(target, self.top + path)
+                if entry.name.endswith(PCH_SUFFIXES):  # It would be taken for its header, edited or not.
+                    continue
+                path = child(folder, entry.name)
+                target = self.top + os.path.realpath(path) if entry.is_symlink() else path
+                os.symlink(target, self.top + path)
 
 
 def _is_replaced(folder: str, overlay: Overlay) -> bool:

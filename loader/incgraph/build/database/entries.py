@@ -1,4 +1,4 @@
-"""The entries of a compile database, as it has them."""
+"""Parses the JSON of a compile database, and checks that each entry has the fields that it must have."""
 
 import json
 import os
@@ -9,6 +9,8 @@ from incgraph.files.text import read_text
 
 
 class DatabaseEntry(NamedTuple):
+    """One entry, with its paths and its command as they are written."""
+
     directory: str
     file: str
     command: str | list[str]  # Text for a shell, or arguments. Empty for one of ninja's phony steps.
@@ -16,6 +18,7 @@ class DatabaseEntry(NamedTuple):
 
 
 def raw_entries(path: str) -> list[object]:
+    """The items of the file's list, not yet checked, so that one bad entry need not spoil the rest."""
     text = read_text(path).rstrip()
     if not text:
         raise InputError(f"{path}: the file is empty")
@@ -37,30 +40,39 @@ def raw_entries(path: str) -> list[object]:
     return entries
 
 
-def entry_of(raw: object) -> DatabaseEntry:
-    """Checked without pydantic, whose import takes longer than reading a thousand entries."""
+def checked_entry(raw: object) -> DatabaseEntry:
+    """Raises an `InputError` that says what is wrong with the entry.
+
+    This does without pydantic, whose import takes longer than reading a thousand entries.
+    """
     if not isinstance(raw, dict):
         raise InputError('expected an object with "directory", "file" and "command" or "arguments"')
     for key in ("directory", "file", "command", "output"):
-        if not isinstance(value := raw.get(key), str):
-            if value is not None:
-                raise InputError(f'"{key}": input should be a valid string')
-            if key in ("directory", "file"):
-                raise InputError(f'"{key}": field required')
-    arguments, command = raw.get("arguments"), (raw.get("command") or "").strip()
+        value = raw.get(key)
+        if value is None and key in ("directory", "file"):
+            raise InputError(f'"{key}": field required')
+        if value is not None and not isinstance(value, str):
+            raise InputError(f'"{key}": input should be a valid string')
+    arguments = raw.get("arguments")
     if arguments is not None and not (isinstance(arguments, list) and set(map(type, arguments)) <= {str}):
         raise InputError('"arguments": input should be a list of strings')
+
+    command = (raw.get("command") or "").strip()
     entry = DatabaseEntry(raw["directory"], raw["file"], arguments or command, raw.get("output") or "")
-    phony = "command" in raw and entry.output and not entry.output.endswith((".o", ".obj"))
-    if not entry.command and not phony:
+    may_be_phony = "command" in raw and entry.output and not entry.output.endswith((".o", ".obj"))
+    if not entry.command and not may_be_phony:
         raise InputError('it has neither "command" nor "arguments"')
     if not entry.file and not entry.output:
         raise InputError('"file": it is empty')
-    text = "".join([entry.directory, entry.file, command, entry.output, *(arguments or ())])
+    _check_characters("".join([entry.directory, entry.file, command, entry.output, *(arguments or ())]))
+    return entry
+
+
+def _check_characters(text: str) -> None:
+    """JSON can hold characters that no path or argument can."""
     if "\0" in text:
         raise InputError("it holds a NUL character")
     try:
         os.fsencode(text)
     except UnicodeEncodeError as error:
         raise InputError("it holds half of a surrogate pair") from error
-    return entry

@@ -1,236 +1,225 @@
-"""One entry of a compile database to a unit."""
+"""Turns one entry of a compile database into its translation units."""
 
 import os
-import re
-from functools import partial
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
-from incgraph.build.commands import launchers, shell, splitting
-from incgraph.build.commands.full_call import Parsed, parse_call, without
-from incgraph.build.commands.launchers import Call
+from incgraph.build.commands.expansion import ParsedCall, parse_call
+from incgraph.build.commands.launchers import CompilerCall, compiler_call
 from incgraph.build.commands.option_files import OptionFiles
+from incgraph.build.commands.shell import simple_commands
+from incgraph.build.commands.splitting import windows_arguments
 from incgraph.build.database.entries import DatabaseEntry
-from incgraph.build.database.problems import Doubts
-from incgraph.build.database.repeats import Repeats, shape_of
+from incgraph.build.database.problems import CommandProblems
+from incgraph.build.database.sources import LINKER_INPUTS, UNEXPANDED, CompiledSource, compiled_sources
+from incgraph.build.database.templates import TemplateCache, template_of
 from incgraph.build.flags.dialects import dialect_of
 from incgraph.build.flags.dialects.gnu import GNU
-from incgraph.build.flags.parser import Argument, IncludeFlags
+from incgraph.build.flags.parser import IncludeFlags, without
 from incgraph.build.path_map import PathMap, is_windows, rooted
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import Disk, parent
-from incgraph.files.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
+from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
 
-# What builds list beside C and C++.
-OTHER_LANGUAGES = frozenset(
-    {".f", ".for", ".f77", ".f90", ".f95", ".f03", ".f08", ".rs", ".swift", ".go", ".d", ".vala", ".asm"}
-)
-_OBJECT = re.compile(r"\.(?:o|obj|lo|os|ob|rel|p1|doj|r\d\d|gch|pch|pcm|bc)")
-_LINKED = frozenset({".o", ".obj", ".lo", ".a", ".la", ".lib", ".so", ".dylib", ".res"})
-_INPUTS = CODE_SUFFIXES | OTHER_LANGUAGES | _LINKED
-_UNEXPANDED = re.compile(r"`|\$(?!SYSROOT)[({A-Za-z_]")
-_T = TypeVar("_T")
+_Value = TypeVar("_Value")
+
+
+class _Candidate(NamedTuple):
+    """One command of an entry's line that compiles the entry's source."""
+
+    parsed: ParsedCall
+    units: list[TranslationUnit]
+
+    def rank(self) -> tuple[bool, bool]:
+        """The least is the real compile: a known compiler's, and one that does more than preprocess."""
+        return self.parsed.call.dialect is None, "preprocesses" in self.parsed.flags.settings
 
 
 class EntryReader:
+    """Reads the entries of one database. What they leave unknown gathers in `problems` and `option_files`."""
+
     def __init__(self, database: str, disk: Disk, path_map: PathMap) -> None:
         self.option_files = OptionFiles(disk, path_map)
-        self.doubts = Doubts(database)
-        self._home = parent(os.path.realpath(database))
+        self.problems = CommandProblems(database)
+        self._database_folder = parent(os.path.realpath(database))
         self._disk = disk
         self._map = path_map
-        self._repeats = Repeats(disk)
-        self._words: dict[str, str] = {}  # Most words are in most commands,
-        self._shared: dict[object, object] = {}  # and most sets of folders and macros too.
+        self._templates = TemplateCache(disk)
+        # Most arguments, and most lists of folders and macros, recur in most units. One copy of each is kept.
+        self._shared_arguments: dict[str, str] = {}
+        self._shared_lists: dict[object, object] = {}
 
     def units(self, entry: DatabaseEntry) -> list[TranslationUnit]:
-        """The units of its command: one for each source and architecture, and first one of its own source."""
-        if not entry.file or not entry.command or suffix(entry.file) in _LINKED:
+        """One unit for each source and architecture of its command. The first is for the entry's own source.
+
+        A step that compiles nothing, such as a link, has none.
+        """
+        if not entry.file or not entry.command or suffix(entry.file) in LINKER_INPUTS:
             return []
-        shape = None if self._map else shape_of(entry)
-        if shape and (unit := self._repeats.unit(shape)):
+        template = None if self._map else template_of(entry)
+        if template and (unit := self._templates.unit(template)):
             return [unit]
+
         windows = _is_for_windows(entry)
-        home = self._folder(self._home, self._map.path(entry.directory), windows)
-        file = self._map.path(entry.file, home)
-        entry = DatabaseEntry(home, file, entry.command, self._map.path(entry.output, home))
-        commands = list(shell.commands(entry.command, shell.Command([], home, {}), windows))
-        found: list[tuple[Parsed, list[TranslationUnit]]] = []
+        entry = self._mapped_entry(entry, windows)
+        commands = list(simple_commands(entry.command, entry.directory, windows))
+        is_only_command = len(commands) == 1
+        candidates = []
         for command in commands:
-            if call := launchers.call(command, windows):
-                slices = parse_call(self._mapped(call, home, windows), self.option_files, windows, file)
-                alone = len(commands) == 1
-                if units := [unit for each in slices for unit in self._units(entry, each, windows, alone)]:
-                    found.append((slices[0], units))
-        if not found:
+            call = compiler_call(command, windows)
+            if call and (candidate := self._candidate(entry, call, windows, is_only_command)):
+                candidates.append(candidate)
+        if not candidates:
             return []
-        parsed, units = min(
-            found, key=lambda at: (not at[0].call.dialect, "preprocesses" in at[0].flags.settings)
-        )
-        doubted = self._doubt(parsed, units[0].path)
-        if shape and len(commands) == len(units) == 1 and not doubted and units[0].directory == home:
-            self._repeats.remember(shape, units[0])
+        parsed, units = min(candidates, key=_Candidate.rank)
+
+        has_problems = self._note_problems(parsed, units[0].path)
+        is_plain = is_only_command and len(units) == 1 and units[0].directory == entry.directory
+        if template and is_plain and not has_problems:
+            self._templates.remember(template, units[0])
         return units
 
-    def _folder(self, start: str, name: str, windows: bool) -> str:
+    def _candidate(
+        self, entry: DatabaseEntry, call: CompilerCall, windows: bool, is_only_command: bool
+    ) -> _Candidate | None:
+        call = self._mapped_call(call, entry.directory, windows)
+        architectures = parse_call(call, self.option_files, windows, entry.file)
+        units = [
+            self._unit(parsed, source, windows)
+            for parsed in architectures
+            for source in compiled_sources(entry, parsed, self._disk, windows, is_only_command)
+        ]
+        return _Candidate(architectures[0], units) if units else None
+
+    def _mapped_entry(self, entry: DatabaseEntry, windows: bool) -> DatabaseEntry:
+        """The entry with `--map` applied to its paths, and with a real path as its directory."""
+        directory = self._real_folder(self._database_folder, self._map.path(entry.directory), windows)
+        file, output = self._map.path(entry.file, directory), self._map.path(entry.output, directory)
+        return DatabaseEntry(directory, file, entry.command, output)
+
+    def _mapped_call(self, call: CompilerCall, entry_directory: str, windows: bool) -> CompilerCall:
+        """The call with `--map` applied, and with a real path as its directory."""
+        if call.directory != entry_directory:
+            # After a relative `cd`, the start of the path is the entry's directory, which is mapped already.
+            target = self._map.path(call.directory.removeprefix(entry_directory + "/"), entry_directory)
+            call = call._replace(directory=self._real_folder(entry_directory, target, windows))
+        if not self._map:
+            return call
+        mapped, directory = self._map.argument, call.directory
+        return call._replace(
+            arguments=[mapped(argument, directory) for argument in call.arguments],
+            environment={name: mapped(value, directory) for name, value in call.environment.items()},
+        )
+
+    def _real_folder(self, start: str, name: str, windows: bool) -> str:
+        """The folder need not exist."""
         name = rooted(name)
         return self._disk.folder(start, name, windows) or self._disk.locate(start, name, windows)
 
-    def _file(self, directory: str, name: str, windows: bool) -> str:
-        name = rooted(name) if windows else name
-        return self._disk.file(directory, name, windows) or self._disk.locate(directory, name, windows)
-
-    def _mapped(self, call: Call, home: str, windows: bool) -> Call:
-        """`home` is mapped already, and so is the start of what a relative `cd` or `$PWD` made of it."""
-        if call.directory != home:
-            relative = call.directory.startswith(home + "/")
-            route = call.directory[len(home) + 1 :] if relative else call.directory
-            call = call._replace(directory=self._folder(home, self._map.path(route, home), windows))
-        if not self._map:
-            return call
-        word = partial(self._map.word, directory=call.directory)
-        environment = {name: word(value) for name, value in call.environment.items()}
-        return call._replace(words=list(map(word, call.words)), environment=environment)
-
-    def _units(
-        self, entry: DatabaseEntry, parsed: Parsed, windows: bool, alone: bool
-    ) -> list[TranslationUnit]:
-        call, found, arguments, _ = parsed
-        path = self._file(entry.directory, entry.file, windows)
-        if call.directory != entry.directory and not self._disk.is_file(path):
-            path = self._file(call.directory, entry.file, windows)
-        inputs = [argument for argument in arguments if argument.meaning == "input"]
-        known = [at for at in inputs if suffix(at.value) in _INPUTS or _UNEXPANDED.search(at.value)]
-        own = self._naming(path, inputs, call.directory, windows)
-        others = [at for at in known if at is not own and suffix(at.value) in CODE_SUFFIXES]
-        others = [at for at in others if self._disk.file(call.directory, at.value, windows)]
-        if not own and not self._disk.is_file(path):  # Make found it by its VPATH.
-            own = next((at for at in others if at.value.endswith("/" + entry.file)), None)
-            path = self._file(call.directory, own.value, windows) if own else path
-        if not own and not alone and (others or "compiles" not in found.settings):
-            return []
-        # Some tools list a header with the command of a source that includes it.
-        if not own and others and suffix(path) in HEADER_SUFFIXES:
-            return []
-        if not _compiles(call, found, path, entry.output):
-            return []
-        units = [self._unit(parsed, path, own, known, entry.output, windows)]
-        # A header may be the value of an option that is not known.
-        for other in others if own and call.dialect else ():
-            path = self._file(call.directory, other.value, windows)
-            if path != units[0].path and suffix(path) not in HEADER_SUFFIXES:
-                units.append(self._unit(parsed, path, other, known, "", windows))
-        return units
-
-    def _naming(self, path: str, inputs: list[Argument], directory: str, windows: bool) -> Argument | None:
-        for argument in inputs:
-            if argument.value == path:
-                return argument
-        source = self._disk.real(path)
-        return next(
-            (at for at in inputs if self._disk.real(self._file(directory, at.value, windows)) == source), None
+    def _unit(self, parsed: ParsedCall, source: CompiledSource, windows: bool) -> TranslationUnit:
+        call = parsed.call
+        dialect = call.dialect or GNU
+        arguments = without(call.arguments, source.other_inputs) if source.other_inputs else call.arguments
+        if not source.argument:
+            arguments = [*arguments, source.path]
+        flags = self._flags_for(source, parsed.flags, windows)
+        # An unknown program that is called as GCC is may be a script around it. Any other must never be run.
+        is_called_like_gcc = "compiles" in flags.settings and not call.is_script
+        return TranslationUnit(
+            path=source.path,
+            source=self._disk.real(source.path),
+            directory=call.directory,
+            arguments=list(map(self._shared_arguments.setdefault, arguments, arguments)),
+            flags=flags,
+            output=_output_path(source, flags, call.directory, dialect.slashes, windows),
+            msvc=dialect.slashes,
+            any_case=windows or dialect.slashes,
+            environment=tuple(call.environment.items()),
+            dialect=dialect.name if call.dialect or is_called_like_gcc else "unknown",
         )
 
-    def _doubt(self, parsed: Parsed, path: str) -> bool:
-        call, found, arguments, assumed_architecture = parsed
-        before = self.doubts.count
-        if assumed_architecture:
-            self.doubts.add("unknown-architecture", assumed_architecture)
-        if not call.dialect:
-            self.doubts.add("unknown-compiler", " ".join(call.words[: 1 + call.is_script]))
-        if call.wrapper:
-            self.doubts.add("unknown-wrapper", call.wrapper)
-        if "$" in (joined := "".join(call.words) + "".join(call.environment.values())) or "`" in joined:
-            name = path.rpartition("/")[2]
-            texts = [at.value for at in arguments if name not in at.value]
-            texts += [at for _, at in found.folders if not self._disk.folder(call.directory, at)]
-            texts += [macro for macro in found.macros if '"' not in macro]
-            for text in filter(_UNEXPANDED.search, texts):
-                self.doubts.add("unknown-flags", text)
-        return self.doubts.count > before
-
-    def _unit(
-        self,
-        parsed: Parsed,
-        path: str,
-        own: Argument | None,
-        inputs: list[Argument],
-        output: str,
-        windows: bool,
-    ) -> TranslationUnit:
-        call, found = parsed.call, parsed.flags
-        dialect = call.dialect or GNU
-        others = [argument for argument in inputs if argument is not own]
-        given = without(call.words, others) if others else call.words
-        settings = dict(found.settings)
-        if not own:
-            given = [*given, path]
-        elif "language" in settings:
-            settings["language"] = own.language
+    def _flags_for(self, source: CompiledSource, flags: IncludeFlags, windows: bool) -> IncludeFlags:
+        """The flags of a command as they apply to one of its sources."""
+        settings = dict(flags.settings)
+        if source.argument and "language" in settings:  # `-x` holds only for the inputs that follow it.
+            settings["language"] = source.argument.language
         if settings.get("language") in ("", "none"):
             del settings["language"]
-        folders = found.folders
-        if "sources-folder" in settings:
-            folders, settings["no-own-folder"] = (("quote", parent(path)), *folders), ""
+        folders = flags.folders
+        if "sources-folder" in settings:  # Quoted includes start beside the source, whoever includes them.
+            folders = (("quote", parent(source.path)), *folders)
+            settings["no-own-folder"] = ""
         if windows:
             folders = tuple((kind, rooted(folder)) for kind, folder in folders)
-        # A program that is called as GCC is may be a script around it. Any other must never be run.
-        like_gcc = "compiles" in settings and not call.is_script
-        return TranslationUnit(
-            path,
-            self._disk.real(path),
-            call.directory,
-            list(map(self._words.setdefault, given, given)),
-            IncludeFlags(self._share(folders), found.forced, self._share(found.macros), settings),
-            _output(output, settings, call.directory, path, dialect.slashes, windows),
-            dialect.slashes,
-            windows or dialect.slashes,
-            tuple(call.environment.items()),
-            dialect=dialect.name if call.dialect or like_gcc else "unknown",
-        )
+        return IncludeFlags(self._shared(folders), flags.forced, self._shared(flags.macros), settings)
 
-    def _share(self, value: _T) -> _T:
-        return cast(_T, self._shared.setdefault(value, value))
+    def _shared(self, value: _Value) -> _Value:
+        return cast(_Value, self._shared_lists.setdefault(value, value))
+
+    def _note_problems(self, parsed: ParsedCall, source: str) -> bool:
+        """Notes what the call leaves unknown. False if there is nothing."""
+        call = parsed.call
+        count_before = self.problems.count
+        if parsed.assumed_architecture:
+            self.problems.add("unknown-architecture", parsed.assumed_architecture)
+        if not call.dialect:
+            program = call.arguments[:2] if call.is_script else call.arguments[:1]
+            self.problems.add("unknown-compiler", " ".join(program))
+        if call.wrapper:
+            self.problems.add("unknown-wrapper", call.wrapper)
+        for text in self._unexpanded_values(parsed, source):
+            self.problems.add("unknown-flags", text)
+        return self.problems.count > count_before
+
+    def _unexpanded_values(self, parsed: ParsedCall, source: str) -> list[str]:
+        """The values that bear on includes, and that still hold a shell's variable or substitution.
+
+        A `$` is no sign of that in the source's own name, in a folder that exists, or in a string literal.
+        """
+        call, flags = parsed.call, parsed.flags
+        whole = "".join(call.arguments) + "".join(call.environment.values())
+        if "$" not in whole and "`" not in whole:
+            return []
+        source_name = source.rpartition("/")[2]
+        values = [each.value for each in parsed.files if source_name not in each.value]
+        values += [folder for _, folder in flags.folders if not self._disk.folder(call.directory, folder)]
+        values += [macro for macro in flags.macros if '"' not in macro]
+        return list(filter(UNEXPANDED.search, values))
 
 
 def _is_for_windows(entry: DatabaseEntry) -> bool:
-    """Windows' rules keep backslashes, so they serve to learn whose rules apply."""
+    """Whether Windows' rules for quotes and paths apply, by the directory and the start of the command."""
     if is_windows(entry.directory) or "--driver-mode=cl" in entry.command:
         return True
-    for word in splitting.windows_words(entry.command) if isinstance(entry.command, str) else entry.command:
-        if is_windows(word) or word[-4:].lower() == ".exe":
+    # Splitting by Windows' rules keeps the backslashes, and so destroys no evidence.
+    arguments = windows_arguments(entry.command) if isinstance(entry.command, str) else entry.command
+    for argument in arguments:
+        if is_windows(argument) or argument[-4:].lower() == ".exe":
             return True
-        if dialect := dialect_of(word):
+        if dialect := dialect_of(argument):
             return dialect.slashes
-        if word.startswith(("-I", "-D")) or word in ("-c", "-o"):
+        if argument.startswith(("-I", "-D")) or argument in ("-c", "-o"):
             break
     return False
 
 
-def _compiles(call: Call, found: IncludeFlags, path: str, output: str) -> bool:
-    settings = found.settings
-    if call.dialect:
-        return suffix(path) in CODE_SUFFIXES or "compiles" in settings or "language" in settings
-    made = suffix(output or settings.get("output", ""))
-    if _OBJECT.fullmatch(made):
-        return True
-    if made:
-        is_program = not re.fullmatch(r"\.\w+", made) and not call.is_script
-        flagged = "compiles" in settings or (is_program and bool(found.folders or found.macros))
-        return flagged and made not in CODE_SUFFIXES
-    return suffix(path) in CODE_SUFFIXES and (not call.is_script or "compiles" in settings)
-
-
-def _output(
-    stated: str, settings: dict[str, str], directory: str, path: str, msvc: bool, windows: bool
+def _output_path(
+    source: CompiledSource, flags: IncludeFlags, directory: str, msvc: bool, windows: bool
 ) -> str:
-    own = settings.get("output") or ("output-folder" in settings and settings["output-folder"] + "/") or ""
+    """The file that the compile writes: by the entry, else by the command, else by the compiler's default."""
+    stated = source.stated_output
+    in_command = flags.settings.get("output", "")
+    if not in_command and "output-folder" in flags.settings:
+        in_command = flags.settings["output-folder"] + "/"
     if windows or msvc:
-        stated, own = (rooted(name).replace("\\", "/") for name in (stated, own))
+        stated, in_command = (rooted(name).replace("\\", "/") for name in (stated, in_command))
+
     # CMake writes "output" relative to the top of the build, and -o relative to "directory".
-    output = own if not stated or (own and stated.endswith("/" + own)) else stated
-    if not output and suffix(path) in HEADER_SUFFIXES and not msvc:
-        return path + ".gch"
+    is_from_the_top = in_command and stated.endswith("/" + in_command)
+    output = in_command if is_from_the_top or not stated else stated
+    if not output and suffix(source.path) in HEADER_SUFFIXES and not msvc:
+        return source.path + ".gch"
     if not output or output.endswith("/"):
-        output += path.rpartition("/")[2].rpartition(".")[0] + (".obj" if msvc else ".o")
+        stem = source.path.rpartition("/")[2].rpartition(".")[0]
+        output += stem + (".obj" if msvc else ".o")
     return os.path.normpath(os.path.join(directory, output))

@@ -1,118 +1,146 @@
-"""Finds the precompiled header that a unit uses, and puts the header that it was made from in its place."""
+"""Finds the precompiled header (PCH) that a unit uses, and puts the original header in its place.
+
+A PCH is a binary file that exists only after a build, so no include can be followed into it. But the database
+also has the unit that makes it, called its maker here, and that names the original header. A unit gets a PCH
+in one of four ways:
+
+- `-include-pch all.pch` names it (Clang);
+- `-include all.h` finds `all.h.gch` or `all.h.pch` (GCC and Clang);
+- a first `#include "all.h"` finds `all.h.gch` (GCC);
+- `/Yuall.h` skips the source up to that header (cl).
+
+In each case the unit's command is changed, if need be, so that it reads the original header, and
+`TranslationUnit.precompiled` is set to that header if the compiler would really use the PCH.
+"""
 
 import os
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from incgraph.build.database.problems import Doubts
-from incgraph.build.flags import parser
-from incgraph.build.flags.dialects import DIALECTS, is_clang
+from incgraph.build.database.problems import CommandProblems
+from incgraph.build.flags.dialects import is_clang
+from incgraph.build.flags.dialects.gnu import GNU
+from incgraph.build.flags.parser import FileArgument, parse
 from incgraph.build.flags.pass_through import unwrapped, wrapped
-from incgraph.build.include_paths import language
-from incgraph.build.units import TranslationUnit
+from incgraph.build.units import PCH_SUFFIXES, TranslationUnit, language
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk, parent
 from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
 
 LeadingInclude = Callable[[bytes, str], str | None]
+"""From a source's content and path, its first include as it is spelled, or None if code comes before that.
 
-_ENDINGS = (".gch", ".pch")
+The caller supplies this, since reading C++ is the job of the preprocessor, which stands on this room.
+"""
 
 
-class Precompiled:
+class PrecompiledHeaders:
+    """The PCHs that the units of one database make."""
+
     def __init__(
-        self, units: list[TranslationUnit], disk: Disk, doubts: Doubts, leading_include: LeadingInclude
+        self,
+        units: list[TranslationUnit],
+        disk: Disk,
+        problems: CommandProblems,
+        leading_include: LeadingInclude,
     ) -> None:
-        self._leading_include = leading_include
         self._disk = disk
-        self._doubts = doubts
-        self._makers: dict[
-            str, list[TranslationUnit]
-        ] = {}  # By what they make, and by a `.gch` folder that holds it.
-        for unit in filter(_precompiles, units):
-            for made in (_made(unit), parent(_made(unit))):
-                if made == _made(unit) or made.endswith(_ENDINGS):
-                    self._makers.setdefault(made, []).append(unit)
-        self._by_folder: dict[str, list[str]] = {}
-        for made in self._makers:
-            self._by_folder.setdefault(parent(made), []).append(made)
-        # GCC's precompiled headers that no command names, and that an `#include` may therefore bring in.
-        unforced = {os.path.basename(made) for made in self._makers if made.endswith(".gch")}
+        self._problems = problems
+        self._leading_include = leading_include
+
+        self._makers: dict[str, list[TranslationUnit]] = {}  # By the path of the PCH.
+        for unit in filter(_is_maker, units):
+            pch = _pch_path(unit)
+            self._makers.setdefault(pch, []).append(unit)
+            if parent(pch).endswith(PCH_SUFFIXES):  # `all.h.gch` may be a folder of alternatives.
+                self._makers.setdefault(parent(pch), []).append(unit)
+        self._pchs_by_folder: dict[str, list[str]] = {}
+        for pch in self._makers:
+            self._pchs_by_folder.setdefault(parent(pch), []).append(pch)
+
+        # Sources are read only if there is a `.gch` that no command forces, and an include may thus bring in.
+        unforced = {os.path.basename(pch) for pch in self._makers if pch.endswith(".gch")}
         if unforced:
             unforced -= {os.path.basename(name) + ".gch" for unit in units for name in unit.flags.forced}
-        self._unforced = unforced
+        self._has_unforced_gch = bool(unforced)
 
-    def replaced(self, unit: TranslationUnit) -> TranslationUnit:
+    def resolved(self, unit: TranslationUnit) -> TranslationUnit:
+        """`unit` with the original header in the place of any PCH that it uses."""
         settings = unit.flags.settings
         if "uses-through" in settings:
-            return self._through(unit)
+            return self._resolve_msvc(unit)
         if unit.dialect != "gnu" or not (self._makers or "precompiled" in settings):
             return unit
         if unit.flags.forced or "precompiled" in settings:
-            unit = self._forced(unit)
-        if self._unforced and not unit.precompiled:
-            unit = unit._replace(precompiled=self._first_included(unit))
-        return self._included(unit)
+            unit = self._resolve_forced(unit)
+        if self._has_unforced_gch and not unit.precompiled:
+            unit = unit._replace(precompiled=self._used_for_leading_include(unit))
+        return self._resolve_on_include_path(unit)
 
-    def _forced(self, unit: TranslationUnit) -> TranslationUnit:
-        _, arguments = parser.parse(unit.arguments, DIALECTS[unit.dialect])
-        names = {name: self._replacement(unit, name) for name in unit.flags.forced}
-        # Only the first forced header can be precompiled. GCC counts those of `-imacros`, and Clang does not.
-        forced = unit.flags.forced
-        if is_clang(unit.arguments[0], unit.directory):
-            forced = tuple(argument.value for argument in arguments if argument.meaning == "forced")
-        used = self._usable(unit, forced[0], _searched(unit)) if forced else None
-        present = {self._found(unit, name) for name in names.values()}
-        first: list[str] = []
-        pieces = [[word] for word in unit.arguments]
-        for meaning, value, places, _ in arguments:
-            if meaning == "precompiled":
-                header = self._header(unit, os.path.join(unit.directory, value))
+    def _resolve_msvc(self, unit: TranslationUnit) -> TranslationUnit:
+        """cl does not look for the header that `/Yu` names, so only the maker may be able to find it."""
+        name = unit.flags.settings["uses-through"]
+        for maker in self._makers.get(_pch_path(unit), ()):
+            makers_name = maker.flags.settings.get("makes-through", name)
+            if header := self._find(maker, makers_name, beside_source=True):
+                return self._made_to_find(unit, name, header)._replace(precompiled=header)
+        return unit
+
+    def _resolve_forced(self, unit: TranslationUnit) -> TranslationUnit:
+        """Turns each `-include-pch`, and each `-include` that finds a PCH, into `-include HEADER`."""
+        _, files = parse(unit.arguments, GNU)
+        new_names = {name: self._name_to_force(unit, name) for name in unit.flags.forced}
+        already_forced = {self._find(unit, name) for name in new_names.values()}
+        used = self._used_for_first_forced(unit, files)
+
+        added: list[str] = []
+        replacements = [[argument] for argument in unit.arguments]  # What each argument becomes.
+        for file in files:
+            if file.meaning == "precompiled":
+                header = self._original_header(unit, os.path.join(unit.directory, file.value))
                 used = header or used
-                stem = os.path.basename(os.path.splitext(value)[0])
-                if header and header not in present:
-                    first.append(header)
-                elif not header and stem not in map(os.path.basename, names):
-                    self._doubts.add("unknown-precompiled-header", value)
-            elif meaning != "forced" or names.get(value, value) == value:
-                continue
-            # `-Wp,` may hold other options in the same word.
-            inner = list(unwrapped(unit.arguments[places.start : places.stop]))
-            pieces[places.start : places.stop] = [[] for _ in places]
-            pieces[places.start] = list(
-                _rewritten(inner, value, names[value] if meaning == "forced" else None)
-            )
-        added = [word for header in first for word in ("-include", header)]
-        words = [unit.arguments[0], *added, *(word for piece in pieces[1:] for word in piece)]
-        forced = (*first, *(names[name] for name in unit.flags.forced))
-        return unit._replace(arguments=words, flags=unit.flags._replace(forced=forced), precompiled=used)
+                if not header:
+                    self._note_unknown(file.value, unit)
+                elif header not in already_forced:
+                    added.append(header)
+                _replace_file(replacements, unit.arguments, file, None)
+            elif file.meaning == "forced" and new_names.get(file.value, file.value) != file.value:
+                _replace_file(replacements, unit.arguments, file, new_names[file.value])
 
-    def _made_for(self, name: str, folders: list[str]) -> str | None:
-        """The precompiled header that stands for `name`. In each folder, `name.gch` comes before `name`."""
-        for folder in folders:
-            for ending in _ENDINGS:
-                if (made := os.path.normpath(os.path.join(folder, name + ending))) in self._makers:
-                    return made
-            if self._disk.file(folder, name):
-                break
-        return None
+        arguments = unit.arguments[:1]
+        for header in added:
+            arguments += ["-include", header]
+        for replacement in replacements[1:]:
+            arguments += replacement
+        forced = (*added, *(new_names[name] for name in unit.flags.forced))
+        return unit._replace(arguments=arguments, flags=unit.flags._replace(forced=forced), precompiled=used)
 
-    def _replacement(self, unit: TranslationUnit, name: str) -> str:
-        """What to force on `unit` for `name`. That is `name` itself, if it leads to the header anyway."""
-        made = self._made_for(name, _searched(unit))
-        header = made and self._header(unit, made)
-        return header if header and header != self._found(unit, name) else name
+    def _note_unknown(self, pch: str, unit: TranslationUnit) -> None:
+        """No maker is needed for `all.h.pch` if the command also forces `all.h`, as CMake's do."""
+        header_name = os.path.basename(os.path.splitext(pch)[0])
+        if header_name not in map(os.path.basename, unit.flags.forced):
+            self._problems.add("unknown-precompiled-header", pch)
 
-    def _usable(self, unit: TranslationUnit, name: str, folders: list[str]) -> str | None:
-        """The header that `unit` gets in precompiled form for `name`. One for another language is no use."""
-        made = self._made_for(name, folders)
-        if made and language(unit) in map(language, self._makers[made]):
-            return self._header(unit, made)
-        return None
+    def _resolve_on_include_path(self, unit: TranslationUnit) -> TranslationUnit:
+        """GCC takes `all.h.gch` on the include path for `#include "all.h"`, even if it finds no `all.h`."""
+        for folder in _include_path(unit):
+            for pch in self._pchs_by_folder.get(folder, ()):
+                name = os.path.basename(pch).removesuffix(".gch")
+                header = self._original_header(unit, pch)
+                if header and header.endswith("/" + name) and header not in unit.flags.forced:
+                    unit = self._made_to_find(unit, name, header)
+        return unit
 
-    def _first_included(self, unit: TranslationUnit) -> str | None:
-        """GCC, unlike Clang, also takes a precompiled header for an `#include` before any file or code."""
+    def _used_for_first_forced(self, unit: TranslationUnit, files: list[FileArgument]) -> str | None:
+        """Only the first forced header can be precompiled. GCC counts those of `-imacros`; Clang does not."""
+        forced = list(unit.flags.forced)
+        if is_clang(unit.arguments[0], unit.directory):
+            forced = [file.value for file in files if file.meaning == "forced"]
+        return self._used_for(unit, forced[0], _forced_include_path(unit)) if forced else None
+
+    def _used_for_leading_include(self, unit: TranslationUnit) -> str | None:
+        """GCC, unlike Clang, also takes a PCH for an `#include` that comes before any other file or code."""
         if unit.flags.forced or is_clang(unit.arguments[0], unit.directory):
             return None
         try:
@@ -122,53 +150,67 @@ class Precompiled:
         if not spelling:
             return None
         beside = [parent(unit.path)] if spelling.startswith('"') else []
-        return self._usable(unit, spelling[1:-1], beside + _searched(unit)[1:])
+        return self._used_for(unit, spelling[1:-1], beside + _include_path(unit))
 
-    def _header(self, unit: TranslationUnit, made: str) -> str | None:
-        makers = self._makers.get(os.path.normpath(made), [])
-        maker = next((maker for maker in makers if language(maker) == language(unit)), makers and makers[0])
-        if not isinstance(maker, TranslationUnit) or maker.output == unit.output:
+    def _used_for(self, unit: TranslationUnit, name: str, folders: list[str]) -> str | None:
+        """The header that `unit` gets precompiled when it asks for `name`. The languages must agree."""
+        pch = self._find_pch(name, folders)
+        if pch and language(unit) in map(language, self._makers[pch]):
+            return self._original_header(unit, pch)
+        return None
+
+    def _name_to_force(self, unit: TranslationUnit, name: str) -> str:
+        """The original header if `-include name` reaches it only through a PCH, and otherwise `name`."""
+        pch = self._find_pch(name, _forced_include_path(unit))
+        header = self._original_header(unit, pch) if pch else None
+        return header if header and header != self._find(unit, name) else name
+
+    def _find_pch(self, name: str, folders: list[str]) -> str | None:
+        """The PCH that a search for `name` meets first. In each folder, `name.gch` comes before `name`."""
+        for folder in folders:
+            for ending in PCH_SUFFIXES:
+                pch = os.path.normpath(os.path.join(folder, name + ending))
+                if pch in self._makers:
+                    return pch
+            if self._disk.file(folder, name):
+                break
+        return None
+
+    def _original_header(self, unit: TranslationUnit, pch: str) -> str | None:
+        """The header from which `pch` is made for `unit`. None if no other unit makes it."""
+        makers = self._makers.get(os.path.normpath(pch))
+        if not makers:
+            return None
+        maker = next((each for each in makers if language(each) == language(unit)), makers[0])
+        if maker.output == unit.output:
             return None
         # CMake compiles an empty source, and forces the header on it.
         if maker.flags.forced and suffix(maker.source) not in HEADER_SUFFIXES:
-            return self._found(maker, maker.flags.forced[-1])
+            return self._find(maker, maker.flags.forced[-1])
         return maker.source
 
-    def _found(self, unit: TranslationUnit, name: str, beside: bool = False) -> str | None:
-        folders = [parent(unit.path)] * beside + _searched(unit)
-        found = next(filter(None, (self._disk.file(folder, name, unit.any_case) for folder in folders)), None)
-        return found and self._disk.real(found)
+    def _find(self, unit: TranslationUnit, name: str, beside_source: bool = False) -> str | None:
+        """The real path of the header that `unit` finds for `name` if PCHs are left aside."""
+        beside = [parent(unit.path)] if beside_source else []
+        for folder in beside + _forced_include_path(unit):
+            if found := self._disk.file(folder, name, unit.any_case):
+                return self._disk.real(found)
+        return None
 
-    def _included(self, unit: TranslationUnit) -> TranslationUnit:
-        """GCC takes `all.h.gch` in a search folder for `#include "all.h"`, even if it finds no `all.h`."""
-        for folder in _searched(unit)[1:]:
-            for made in self._by_folder.get(folder, ()):
-                name, header = os.path.basename(made).removesuffix(".gch"), self._header(unit, made)
-                if header and header.endswith("/" + name) and header not in unit.flags.forced:
-                    unit = self._finding(unit, name, header)
-        return unit
-
-    def _through(self, unit: TranslationUnit) -> TranslationUnit:
-        """cl skips the text up to the header that `/Yu` names, without looking for that header."""
-        name = unit.flags.settings["uses-through"]
-        for maker in self._makers.get(_made(unit), ()):
-            if header := self._found(maker, maker.flags.settings.get("makes-through", name), beside=True):
-                return self._finding(unit, name, header)._replace(precompiled=header)
-        return unit
-
-    def _finding(self, unit: TranslationUnit, name: str, header: str) -> TranslationUnit:
-        """`unit` with a last search folder in which `name` is `header`, if it finds no `name` as it is."""
+    def _made_to_find(self, unit: TranslationUnit, name: str, header: str) -> TranslationUnit:
+        """If `unit` finds no `name`, adds a last folder to its include path, in which `name` is `header`."""
         ending = "/" + name.replace("\\", "/")
-        if self._found(unit, name, beside=True) or not header.lower().endswith(ending.lower()):
+        if self._find(unit, name, beside_source=True) or not header.lower().endswith(ending.lower()):
             return unit
         folder = header[: -len(ending)] or "/"
-        words = [unit.arguments[0], "-imsvc" if unit.msvc else "-idirafter", folder, *unit.arguments[1:]]
+        option = "-imsvc" if unit.msvc else "-idirafter"
         return unit._replace(
-            arguments=words, flags=unit.flags._replace(folders=(*unit.flags.folders, ("after", folder)))
+            arguments=[unit.arguments[0], option, folder, *unit.arguments[1:]],
+            flags=unit.flags._replace(folders=(*unit.flags.folders, ("after", folder))),
         )
 
 
-def _precompiles(unit: TranslationUnit) -> bool:
+def _is_maker(unit: TranslationUnit) -> bool:
     settings = unit.flags.settings
     return (
         "makes-through" in settings
@@ -178,8 +220,8 @@ def _precompiles(unit: TranslationUnit) -> bool:
     )
 
 
-def _made(unit: TranslationUnit) -> str:
-    """The precompiled header that `unit` writes, or for cl also that which it reads."""
+def _pch_path(unit: TranslationUnit) -> str:
+    """The PCH that a maker writes. For cl it is in lower case, and may also be the one that a unit reads."""
     settings = unit.flags.settings
     if through := settings.get("makes-through") or settings.get("uses-through"):
         name = settings.get("precompiled-file") or os.path.splitext(through)[0] + ".pch"
@@ -187,27 +229,41 @@ def _made(unit: TranslationUnit) -> str:
     return unit.output
 
 
-def _searched(unit: TranslationUnit) -> list[str]:
-    return _folders(unit.directory, unit.flags.folders)
+def _forced_include_path(unit: TranslationUnit) -> list[str]:
+    """A forced include is looked for in the working directory first."""
+    return [unit.directory, *_include_path(unit)]
+
+
+def _include_path(unit: TranslationUnit) -> list[str]:
+    """The command's folders: those of `-iquote`, of `-I`, and then the rest.
+
+    `IncludePaths` would drop a folder that does not exist, and that of a `.gch` does so only after a build.
+    """
+    return _ordered_folders(unit.directory, unit.flags.folders)
 
 
 @lru_cache(maxsize=256)
-def _folders(directory: str, folders: tuple[tuple[str, str], ...]) -> list[str]:
-    """Where a forced include is looked for. They need not exist: the build makes the folder of a `.gch`."""
-    ordered = sorted(
-        (at for at in folders if at[0] != "embed"),
-        key=lambda folder: (folder[0] != "quote", folder[0] != "include"),
-    )
-    return [
-        directory,
-        *(os.path.normpath(os.path.join(directory, name.replace("\\", "/"))) for _, name in ordered),
-    ]
+def _ordered_folders(directory: str, folders: tuple[tuple[str, str], ...]) -> list[str]:
+    ranks = {"quote": 0, "include": 1}
+    ordered = sorted(folders, key=lambda folder: ranks.get(folder[0], len(ranks)))
+    names = [name.replace("\\", "/") for kind, name in ordered if kind != "embed"]
+    return [os.path.normpath(os.path.join(directory, name)) for name in names]
 
 
-def _rewritten(words: list[tuple[str, str]], old: str, header: str | None) -> Iterator[str]:
-    """`words`, from `unwrapped`, with `header` for the file `old`; or if None, without that file's option."""
-    for wrapper, word in words:
-        if header and word.endswith(old):
-            yield from wrapped(wrapper, word.removesuffix(old) + header)
-        elif header or not (word.endswith(old) or word == "-include-pch"):
-            yield from wrapped(wrapper, word)
+def _replace_file(
+    replacements: list[list[str]], arguments: list[str], file: FileArgument, header: str | None
+) -> None:
+    """Notes in `replacements` that `file` is to become `header`, or with None that its option is to go."""
+    start, stop = file.positions.start, file.positions.stop
+    replacements[start:stop] = [[] for _ in file.positions]
+    replacements[start] = list(_rewritten(arguments[start:stop], file.value, header))
+
+
+def _rewritten(arguments: list[str], old: str, header: str | None) -> Iterator[str]:
+    """Keeps the wrappers, and any other options that a `-Wp,` holds."""
+    for wrapper, argument in unwrapped(arguments):
+        if argument.endswith(old):
+            if header:
+                yield from wrapped(wrapper, argument.removesuffix(old) + header)
+        elif header or argument != "-include-pch":
+            yield from wrapped(wrapper, argument)

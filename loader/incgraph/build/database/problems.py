@@ -1,4 +1,4 @@
-"""The `doctor` rows for what a command leaves unknown."""
+"""Collects what the commands of a database leave unknown, as rows for `incgraph doctor`."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from incgraph.facts import Effect, Problem, storable
 from incgraph.prose import counted
 
+# For each problem: its description, with gaps for the subject and the count of commands, and the remedy.
 _ROWS = {
     "unknown-compiler": (
         "{} is not a compiler that incgraph knows, so the options of {} were read as GCC's",
@@ -30,18 +31,21 @@ _ROWS = {
 }
 
 
-class Doubts:
+class CommandProblems:
+    """Counts the commands that have each problem, so that a thousand alike make one row."""
+
     def __init__(self, database: str) -> None:
+        self.count = 0
         self._database = storable(database)
         self._counts: Counter[tuple[str, str]] = Counter()
-        self.count = 0
 
-    def add(self, problem: str, context: str) -> None:
-        self._counts[problem, context] += 1
+    def add(self, problem: str, subject: str) -> None:
+        """`subject` is the program, the argument or the file that the problem is about."""
+        self._counts[problem, subject] += 1
         self.count += 1
 
-    def problems(self) -> Iterator[Problem]:
-        for (problem, context), count in self._counts.items():
-            detail, fix = _ROWS[problem]
-            detail = detail.format(storable(context[:200]), counted(count, "command"))
+    def rows(self) -> Iterator[Problem]:
+        for (problem, subject), count in self._counts.items():
+            description, fix = _ROWS[problem]
+            detail = description.format(storable(subject[:200]), counted(count, "command"))
             yield Problem(problem, self._database, detail, fix, Effect.HIDES)

@@ -1,82 +1,88 @@
-"""What a compiler's arguments say about includes."""
+"""Reads a compiler's arguments for what they say about includes: folders, forced includes and macros.
+
+`located` gives each option its meaning from the dialect's table, and `parse` sums those up as `IncludeFlags`.
+Both run for tens of thousands of commands, so they work with plain tuples and cache what they can.
+"""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from operator import length_hint
 from typing import NamedTuple
 
 from incgraph.build.flags.dialects.dialect import Dialect, Option
 from incgraph.build.flags.dialects.gnu import GNU
-from incgraph.build.flags.pass_through import JOINED, SEPARATE, unwrapped
+from incgraph.build.flags.pass_through import SEPARATE_WRAPPERS, is_followed_by_depfile, is_wrapper, unwrapped
 
-LANGUAGES = ("c", "c++", "objective-c", "objective-c++")
-FOLDERS = frozenset({
-    "quote", "include", "framework", "path", "prefixed-before", "tools", "system", "system-framework",
-    "prefixed", *LANGUAGES, "library-folder", "internal", "after", "embed",
+FOLDER_KINDS = frozenset({
+    "quote",             # -iquote
+    "include",           # -I
+    "framework",         # -F
+    "path",              # CPATH
+    "prefixed-before",   # -iwithprefixbefore
+    "tools",             # -B, whose subfolder `include` is searched
+    "system",            # -isystem
+    "system-framework",  # -iframework
+    "prefixed",          # -iwithprefix
+    "c", "c++", "objective-c", "objective-c++",  # For one language, as with C_INCLUDE_PATH
+    "library-folder",    # -stdlib++-isystem
+    "internal",          # The toolchain's own, as with cl's INCLUDE
+    "after",             # -idirafter
+    "embed",             # --embed-dir
 })  # fmt: skip
-"""The kinds of search folder. `search_paths` has their order."""
+"""The ways in which a command can add a folder to the include path. `include_paths` has their order."""
+
+_LOCATED_MEANINGS = frozenset({"input", "forced", "precompiled", "config", "specs"})
+_MOST_CACHED_ARGUMENTS = 1 << 16
+
+LocatedOption = tuple[str, str, int, int]
+"""An option's meaning and value, then the start and the end of the slice of the arguments that holds it."""
+
+_HandedOn = tuple[str, str, int, int]
+"""An argument for a later stage: its wrapper, the argument, and the slice of the command that holds it."""
 
 
 class IncludeFlags(NamedTuple):
-    folders: tuple[tuple[str, str], ...]  # Each search folder as written, after its kind in `FOLDERS`.
-    forced: tuple[str, ...]  # In the order in which they are read, which has those of `-imacros` first.
+    """All that a command says about how its includes are found."""
+
+    folders: tuple[tuple[str, str], ...]  # Pairs of a kind in `FOLDER_KINDS` and a folder as it is written.
+    forced: tuple[str, ...]  # The forced includes in the order of reading: `-imacros`, then `-include`.
     macros: tuple[str, ...]  # Each as it would follow `#define`.
-    settings: Mapping[str, str]  # The last value of each other option.
+    settings: Mapping[str, str]  # By meaning, the last value of each other option. A switch has "".
 
 
-class Argument(NamedTuple):
-    """An argument that may have to be taken out of the command, or replaced."""
+class FileArgument(NamedTuple):
+    """A file that a command names, and where, so that it can be taken out of the command or replaced."""
 
     meaning: str  # `input`, `forced`, `precompiled`, `config` or `specs`.
     value: str
-    places: range  # Of its words.
-    language: str = ""  # Of an input: what `-x` said before it.
-
-
-_LOCATED = frozenset({"input", "forced", "precompiled", "config", "specs"})
-_Located = tuple[str, str, int, int]
-
-
-class _Options(dict[str, Option | None]):
-    """Most words are in most commands, so each is looked at once."""
-
-    def __init__(self, dialect: Dialect) -> None:
-        self._dialect = dialect
-
-    def __missing__(self, word: str) -> Option | None:
-        if len(self) > 1 << 16:
-            self.clear()
-        wraps = word in SEPARATE or word.startswith(JOINED)
-        option = self[word] = ("wrapper", word) if wraps else self._dialect.option(word)
-        return option
-
-
-_options_of = cache(_Options)
+    positions: range  # The indexes of the option and its value among the arguments.
+    language: str = ""  # For an input, what the last `-x` before it said.
 
 
 def parse(
-    words: Sequence[str],
+    arguments: Sequence[str],
     dialect: Dialect,
     environment: Mapping[str, str] | None = None,
     file: str = "",
-) -> tuple[IncludeFlags, list[Argument]]:
-    """`words` begin with the compiler's name. `file` is an input in any case: to cl, /Users is /U."""
+) -> tuple[IncludeFlags, list[FileArgument]]:
+    """The flags of a command, and the files that it names. `arguments` and `file` are as for `located`."""
     folders: list[tuple[str, str]] = []
     forced: dict[str, list[str]] = {"forced-macros": [], "forced": []}
     macros: dict[str, str] = {}
     settings: dict[str, str] = {}
-    arguments: list[Argument] = []
+    files: list[FileArgument] = []
     environment = environment or {}
-    for meaning, value, start, end in located(words, dialect, file):
+    for meaning, value, start, end in located(arguments, dialect, file):
         if meaning == "define":
-            name, macros[name] = _definition(value)
-        elif meaning in FOLDERS:
-            prefixed = meaning.startswith("prefixed")
-            folders.append((meaning, settings.get("prefix", "") + value if prefixed else value))
+            name, definition = _definition(value)
+            macros[name] = definition
+        elif meaning in FOLDER_KINDS:
+            prefix = settings.get("prefix", "") if meaning.startswith("prefixed") else ""
+            folders.append((meaning, prefix + value))
         elif meaning == "undefine":
             macros.pop(value, None)
-        elif meaning == "barrier":
+        elif meaning == "barrier":  # `-I-` leaves the folders before it to quoted includes.
             folders = [("quote" if kind == "include" else kind, folder) for kind, folder in folders]
             settings["no-own-folder"] = ""
         elif meaning.endswith("-in-sysroot"):
@@ -87,73 +93,110 @@ def parse(
             forced[meaning].append(value)
         elif meaning != "input":
             settings[meaning] = value
-        if meaning in _LOCATED:
-            arguments.append(Argument(meaning, value, range(start, end), settings.get("language", "")))
+        if meaning in _LOCATED_MEANINGS:
+            files.append(FileArgument(meaning, value, range(start, end), settings.get("language", "")))
     if environment:
-        folders += _from_variables(dialect, environment)
-    files = (*forced["forced-macros"], *forced["forced"])
-    return IncludeFlags(tuple(folders), files, tuple(macros.values()), settings), arguments
+        folders += _folders_in_variables(dialect, environment)
+    all_forced = (*forced["forced-macros"], *forced["forced"])
+    return IncludeFlags(tuple(folders), all_forced, tuple(macros.values()), settings), files
+
+
+def without(arguments: list[str], unwanted: list[FileArgument]) -> list[str]:
+    """`arguments` less some of the files that `parse` found in them, and the options that name those."""
+    positions = {position for each in unwanted for position in each.positions}
+    return [argument for position, argument in enumerate(arguments) if position not in positions]
 
 
 @lru_cache(maxsize=4096)
 def _definition(value: str) -> tuple[str, str]:
+    """The name and the definition in the value of a `-D`: `F(x)=x` gives `F` and `F(x) x`."""
     head, equals, body = value.partition("=")
     return head.partition("(")[0], f"{head} {body if equals else 1}"
 
 
-def _from_variables(dialect: Dialect, environment: Mapping[str, str]) -> Iterable[tuple[str, str]]:
+def _folders_in_variables(dialect: Dialect, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     for pattern, kind, separator in dialect.folder_variables:
         for name, value in environment.items():
-            if value and re.fullmatch(pattern, name):
-                # To GCC and Clang an empty element is the working folder.
-                parts = value.split(";" if ";" in value else separator)
-                yield from ((kind, part.strip() or ".") for part in parts if part or separator == ":")
+            if not value or not re.fullmatch(pattern, name):
+                continue
+            for folder in value.split(";" if ";" in value else separator):
+                if folder or separator == ":":  # To GCC and Clang an empty element is the working directory.
+                    yield kind, folder.strip() or "."
 
 
-def located(words: Sequence[str], dialect: Dialect, file: str) -> list[_Located]:
-    """Each option's meaning and value, and where its words start and end.
+class _OptionCache(dict[str, Option | None]):
+    """What each argument means in one dialect. Most arguments recur in most commands of a build."""
 
-    What is handed through to the preprocessor comes last, and what nvcc hands to the host's compiler first,
-    as they do in the compilers.
+    def __init__(self, dialect: Dialect) -> None:
+        self._dialect = dialect
+
+    def __missing__(self, argument: str) -> Option | None:
+        if len(self) > _MOST_CACHED_ARGUMENTS:
+            self.clear()
+        option: Option | None
+        if is_wrapper(argument):
+            option = "wrapper", (None if argument in SEPARATE_WRAPPERS else argument)
+        else:
+            option = self._dialect.option(argument)
+        self[argument] = option
+        return option
+
+
+_option_cache = cache(_OptionCache)
+
+
+def located(arguments: Sequence[str], dialect: Dialect, file: str) -> list[LocatedOption]:
+    """The options that the dialect's table knows, in the order in which the preprocessor gets them.
+
+    `arguments` begin with the compiler's name. `file` counts as an input whatever it looks like, since cl
+    would read `/Users/a.c` as the option `/U`. What nvcc hands to the host's compiler comes first, and what
+    a wrapper such as `-Wp,` hands on comes last, as they do in the compilers.
     """
-    own: list[_Located] = []
-    host: list[tuple[str, int, int]] = []
-    handed: list[tuple[str, int, int]] = []
-    options, lists, count = _options_of(dialect), dialect.lists, len(words)
-    remaining = iter(words)
+    own: list[LocatedOption] = []
+    for_host: list[_HandedOn] = []
+    passed_through: list[_HandedOn] = []
+    options, list_separators, count = _option_cache(dialect), dialect.lists, len(arguments)
+    remaining = iter(arguments)
     next(remaining, None)
-    for word in remaining:
-        if (option := options[word]) is None and word != file:
+    for argument in remaining:
+        option = ("input", argument) if argument == file else options[argument]
+        if option is None:
             continue
-        meaning, value = option if option and word != file else ("input", word)
-        start = count - length_hint(remaining) - 1
+        meaning, value = option
+        start = count - length_hint(remaining) - 1  # Cheaper than counting the arguments that are skipped.
         end = start + 1
-        if value is None or (meaning == "wrapper" and word in SEPARATE):
-            value, end = next(remaining, ""), end + 1
+        if value is None:
+            value = next(remaining, "")
+            end += 1
         if meaning == "wrapper":
-            handed += [(inner, start, end) for _, inner in unwrapped(words[start:end])]
+            passed_through += [(*pair, start, end) for pair in unwrapped(arguments[start:end])]
         elif meaning == "host":
-            host += [(inner, start, end) for inner in value.replace(",", " ").replace('"', "").split()]
+            for_host += [
+                ("", inner, start, end) for inner in value.replace(",", " ").replace('"', "").split()
+            ]
         elif meaning == "end":
             break
         elif meaning == "inputs":
-            own += [("input", name, at, at + 1) for at, name in enumerate(remaining, end)]
-        elif meaning in lists:
-            own += [(meaning, part, start, end) for part in value.split(lists[meaning]) if part]
+            own += [("input", name, index, index + 1) for index, name in enumerate(remaining, end)]
+        elif meaning in list_separators:
+            own += [(meaning, part, start, end) for part in value.split(list_separators[meaning]) if part]
         else:
             own.append((meaning, value, start, end))
-    return [*_handed_on(host), *own, *_handed_on(handed)] if host or handed else own
+    if not for_host and not passed_through:
+        return own
+    return [*_options_handed_on(for_host), *own, *_options_handed_on(passed_through)]
 
 
-def _handed_on(words: list[tuple[str, int, int]]) -> Iterable[_Located]:
-    remaining = iter(words)
-    for word, start, end in remaining:
-        if word in ("-MD", "-MMD"):  # The preprocessor's own take the file's name.
-            option: Option | None = ("depfile", None)
-        else:
-            option = _options_of(GNU)[word]
-        if option and option[0] not in ("input", "inputs", "wrapper"):
-            meaning, value = option
-            if value is None:
-                value, _, end = next(remaining, ("", start, end))
-            yield meaning, value, start, end
+def _options_handed_on(arguments: list[_HandedOn]) -> Iterator[LocatedOption]:
+    """Reads them as GCC's options. A value may have a wrapper of its own: `-Xclang -include -Xclang a.h`."""
+    remaining = iter(arguments)
+    for wrapper, argument, start, end in remaining:
+        option = (
+            ("depfile", None) if is_followed_by_depfile(wrapper, argument) else _option_cache(GNU)[argument]
+        )
+        if option is None or option[0] in ("input", "inputs", "wrapper"):
+            continue
+        meaning, value = option
+        if value is None:
+            _, value, _, end = next(remaining, ("", "", start, end))
+        yield meaning, value, start, end

@@ -1,27 +1,46 @@
-"""Arguments that the driver hands through to a later stage, as with `-Xclang` and `-Wp,`."""
+"""Arguments that the driver hands through to a later stage, as in `-Xclang -include` and `-Wp,-MD,a.d`.
+
+The option that does so is called a wrapper here. All code that parses or rewrites a command sees through
+wrappers with `unwrapped`, and puts them back with `wrapped`.
+"""
 
 from collections.abc import Iterable, Iterator
 
-SEPARATE = ("-Xclang", "-Xpreprocessor")
-JOINED = ("-Xclang=", "-Wp,", "/clang:", "-clang:")
+SEPARATE_WRAPPERS = ("-Xclang", "-Xpreprocessor")
+"""The wrappers that hand on the next argument."""
+_JOINED_WRAPPERS = ("-Xclang=", "-Wp,", "/clang:", "-clang:")
+_TO_PREPROCESSOR = ("-Wp,", "-Xpreprocessor")
 
 
-def unwrapped(words: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Each argument, after the option that hands it through, or after ""."""
-    remaining = iter(words)
-    for word in remaining:
-        if word in SEPARATE:
-            yield word, next(remaining, "")
-        elif word.startswith("-Xclang="):
-            yield "-Xclang", word[8:]
-        elif word.startswith("-Wp,"):
-            yield from (("-Wp,", part) for part in word.split(",")[1:])
-        elif word.startswith(("/clang:", "-clang:")):
-            yield "-clang:", word[7:]
+def is_wrapper(argument: str) -> bool:
+    return argument in SEPARATE_WRAPPERS or argument.startswith(_JOINED_WRAPPERS)
+
+
+def unwrapped(arguments: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each argument as a pair: its wrapper, or "" if it has none, and the argument itself.
+
+    `-c -Wp,-MD,a.d` gives `("", "-c")`, `("-Wp,", "-MD")` and `("-Wp,", "a.d")`.
+    """
+    remaining = iter(arguments)
+    for argument in remaining:
+        if argument in SEPARATE_WRAPPERS:
+            yield argument, next(remaining, "")
+        elif not argument.startswith(_JOINED_WRAPPERS):
+            yield "", argument
+        elif argument.startswith("-Xclang="):
+            yield "-Xclang", argument.removeprefix("-Xclang=")
+        elif argument.startswith("-Wp,"):
+            for part in argument.split(",")[1:]:
+                yield "-Wp,", part
         else:
-            yield "", word
+            yield "-clang:", argument.partition(":")[2]
 
 
-def wrapped(wrapper: str, word: str) -> list[str]:
-    """The words that an item of `unwrapped` came from."""
-    return [wrapper, word] if wrapper in SEPARATE else [wrapper + word]
+def wrapped(wrapper: str, argument: str) -> list[str]:
+    """The reverse of `unwrapped`, for one of its pairs."""
+    return [wrapper, argument] if wrapper in SEPARATE_WRAPPERS else [wrapper + argument]
+
+
+def is_followed_by_depfile(wrapper: str, argument: str) -> bool:
+    """The preprocessor's own `-MD` and `-MMD` take a file name. The driver's do not."""
+    return wrapper in _TO_PREPROCESSOR and argument in ("-MD", "-MMD")

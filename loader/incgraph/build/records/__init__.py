@@ -1,4 +1,8 @@
-"""Parses what a finished build leaves behind."""
+"""Parses what a finished build leaves behind. One module reads each format.
+
+- What each object depended on: the compiler's `depfiles`, and ninja's `deps_log`.
+- How long each compile took: ninja's `time_log`, and Clang's `time_trace`. `kinds` recognises these two.
+"""
 
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.build.records.deps_log import SIGNATURE, read_deps_log

@@ -1,8 +1,10 @@
-"""Reads ninja's deps log.
+"""Reads `.ninja_deps`, the binary log in which ninja keeps what each output's depfile said.
 
-Not through `ninja -t deps`, which rewrites a log that it does not like, and needs build files that it can
-parse here: those of a build made on Windows will not do. After a header come records, each behind a word
-with its size. One kind names the next path, and the other lists an output's prerequisites by their numbers.
+After a signature and a version come the records, each behind four bytes with its size and its kind. A path
+record gives the next path its number. A deps record lists an output's prerequisites by those numbers.
+
+`ninja -t deps` is of no use here. It rewrites a log that it does not like, and it needs build files that it
+can parse on this machine, which those of a build made on Windows are not.
 """
 
 import os
@@ -13,18 +15,20 @@ from incgraph.errors import FileError
 from incgraph.files.text import read_bytes
 
 SIGNATURE = b"# ninjadeps\n"
-_IS_LIST = 1 << 31
-# By version: how a list begins, with its output and the time, and the nanoseconds in a unit of that time.
+_IS_DEPS_RECORD = 1 << 31
+# By version: the head of a deps record (the output and its mtime), and the nanoseconds in one tick of that.
 _HEADS = {3: (struct.Struct("<Ii"), 10**9), 4: (struct.Struct("<Iq"), 1)}
 
 
 class Deps(NamedTuple):
+    """The prerequisites that ninja recorded for one output."""
+
     names: list[str]  # As written: relative to the folder in which ninja ran.
     mtime: int  # Of the output when they were recorded, in nanoseconds.
 
 
 def read_deps_log(path: str) -> dict[str, Deps]:
-    """The last list of each output. An output that has left the build stays in the log."""
+    """The last record of each output. An output that has left the build stays in the log."""
     data = read_bytes(path)
     try:
         if not data.startswith(SIGNATURE):
@@ -39,18 +43,20 @@ def read_deps_log(path: str) -> dict[str, Deps]:
         raise FileError(path, "ninja cannot read it whole: a record is cut short or damaged") from error
 
 
-def _records(data: bytes, head: struct.Struct, unit: int) -> dict[str, Deps]:
+def _records(data: bytes, head: struct.Struct, nanoseconds_per_tick: int) -> dict[str, Deps]:
     paths: list[str] = []
     found: dict[str, Deps] = {}
     end = len(SIGNATURE) + 4
     while end < len(data):
-        (word,) = struct.unpack_from("<I", data, end)
-        start, size = end + 4, word & ~_IS_LIST
+        (size_and_kind,) = struct.unpack_from("<I", data, end)
+        size = size_and_kind & ~_IS_DEPS_RECORD
+        start = end + 4
         end = start + size
-        if word & _IS_LIST:
+        if size_and_kind & _IS_DEPS_RECORD:
             output, mtime = head.unpack_from(data[start:end])
             numbers = struct.unpack(f"<{(size - head.size) // 4}I", data[start + head.size : end])
-            found[paths[output]] = Deps([paths[number] for number in numbers], mtime * unit)
+            found[paths[output]] = Deps([paths[number] for number in numbers], mtime * nanoseconds_per_tick)
+        # A path is padded with zeros, and followed by the complement of its number as a check.
         elif size > 4 and ~struct.unpack_from("<i", data, end - 4)[0] == len(paths):
             paths.append(os.fsdecode(data[start : end - 4].rstrip(b"\0")))
         else:

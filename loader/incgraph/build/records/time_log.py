@@ -12,9 +12,10 @@ _ENTRY = re.compile(r"^(\d{1,15})\t(\d{1,15})\t-?\d+\t([^\t\n]+)\t\w", re.M)
 
 
 def read_log(path: str) -> dict[str, float]:
-    """Seconds by output, as the log writes it. Ninja appends, so the last line for an output holds."""
+    """The seconds that each output took, by its name in the log. Of several lines, the last one holds."""
     text = read_text(path)
-    if not (start := _START.match(text)):
+    start = _START.match(text)
+    if not start:
         raise FileError(path, 'it does not start with "# ninja log v5" or a later version')
     if int(start[1]) < _FIRST_VERSION:
         raise FileError(path, f"it has version {start[1]}, and only {_FIRST_VERSION} and later are read")

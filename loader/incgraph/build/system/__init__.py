@@ -1,4 +1,15 @@
-"""What a build system knows beyond the compile commands: targets, tests and generators."""
+"""What a build system knows beyond the compile commands: its links, generators and tests.
+
+`read_build_folder` is the entrance. It gives a `BuildPlan` and the `TestCommand`s, in the terms of `model`,
+with every path spelled by a `Locator`. Behind it, each module reads one source, and none runs a program:
+
+- `ninja`: the steps of any build that ninja runs, which `manifest` parses;
+- `file_api`: the targets of a CMake build for another generator;
+- `meson`: Meson's targets and tests;
+- `ctest`: CTest's tests, from scripts that `cmake_script` parses.
+
+`read_manifests` also gives the parsed ninja files as they are, for finding the deps log that belongs to them.
+"""
 
 from incgraph.build.system.folder import read_build_folder
 from incgraph.build.system.manifest import Manifest

@@ -1,4 +1,4 @@
-"""The JSON files in which CMake and Meson describe a build."""
+"""Reads the JSON files in which CMake and Meson describe a build."""
 
 import json
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from incgraph.files.text import read_text
 
 @contextmanager
 def document(path: str) -> Iterator[Any]:
-    """The file's content. A key or a type that the block finds wrong is the file's fault."""
+    """Gives the parsed file. A missing key or a wrong type within the `with` block becomes a `FileError`."""
     text = read_text(path)
     try:
         yield json.loads(text)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from incgraph.build.system import file_api, ninja
-from incgraph.build.system.ctest import CTest, Gap
+from incgraph.build.system.ctest import CTest, UnlistedTests
 from incgraph.build.system.meson import Meson
 from incgraph.build.system.model import BuildPlan, TestCommand
 from incgraph.build.system.paths import Locator
@@ -18,7 +18,7 @@ class BuildDescription(NamedTuple):
 
     plan: BuildPlan
     tests: list[TestCommand]
-    test_gaps: list[Gap]  # Why `tests` may be incomplete.
+    test_gaps: list[UnlistedTests]  # Why `tests` may be incomplete.
     unread: list[FileError]  # The build files that could not be used.
 
 

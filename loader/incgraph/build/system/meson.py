@@ -1,4 +1,4 @@
-"""Meson's own lists of its targets and tests."""
+"""Reads the lists of targets and tests that Meson writes into `meson-info/` in a build folder."""
 
 import os
 
@@ -16,38 +16,43 @@ _TYPES = {
 
 
 class Meson:
-    """Empty for a folder that is not Meson's."""
+    """What Meson says about one build folder, which is nothing if the folder is not Meson's."""
 
     def __init__(self, folder: str, locate: Locator) -> None:
-        self._folder, self._locate = folder, locate
-        self._outputs: dict[str, list[str]] = {}
-        self.binaries: dict[str, Binary] = {}  # By output.
+        self.binaries: dict[str, Binary] = {}  # By the file that each links.
+        self._folder = folder
+        self._locate = locate
+        self._outputs: dict[str, list[str]] = {}  # By the id of a target.
 
     def read_targets(self) -> None:
-        if not (path := self._list("targets")):
+        """Fills `binaries`. Call it before `tests`, which refer to the targets."""
+        path = self._path_of_list("targets")
+        if not path:
             return
         with document(path) as targets:
             for target in targets:
                 outputs = [self._locate(self._folder, name) for name in target["filename"]]
                 self._outputs[target["id"]] = outputs
                 if kind := _TYPES.get(target["type"]):
-                    home = os.path.relpath(outputs[0], self._folder).rpartition("/")[0]
-                    self.binaries[outputs[0]] = Binary(str(target["name"]), kind, home)
+                    subfolder = os.path.relpath(outputs[0], self._folder).rpartition("/")[0]
+                    self.binaries[outputs[0]] = Binary(str(target["name"]), kind, subfolder)
 
     def tests(self) -> list[TestCommand]:
-        if not (path := self._list("tests")):
+        """Each test, with the paths in its command and environment, and those of the targets it needs."""
+        path = self._path_of_list("tests")
+        if not path:
             return []
         found = []
         with document(path) as tests:
             for test in tests:
                 folder = self._locate(self._folder, test.get("workdir") or ".")
                 paths = self._locate.named_in(folder, [*test["cmd"], *test.get("env", {}).values()])
-                paths += [
-                    path for needed in test.get("depends", ()) for path in self._outputs.get(needed, ())
-                ]
+                for target in test.get("depends", ()):
+                    paths += self._outputs.get(target, ())
                 found.append(TestCommand(str(test["name"]), "meson", paths))
         return found
 
-    def _list(self, name: str) -> str | None:
-        input_tracker.file(path := f"{self._folder}/meson-info/intro-{name}.json")
+    def _path_of_list(self, name: str) -> str | None:
+        path = f"{self._folder}/meson-info/intro-{name}.json"
+        input_tracker.file(path)
         return path if os.path.isfile(path) else None

@@ -1,4 +1,7 @@
-"""A build as steps between files, whichever system described it. Paths are those of `Locator`."""
+"""A build as steps that make files from files, whichever system described it.
+
+All paths here are spelled by a `Locator`.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -14,7 +17,7 @@ CMAKE_TYPES = {
 
 
 class CompiledObject(Protocol):
-    """What is needed of a unit."""
+    """An object file and how it is compiled. A `TranslationUnit` is one, and so is a `RecordedObject`."""
 
     @property
     def output(self) -> str: ...
@@ -27,7 +30,7 @@ class CompiledObject(Protocol):
 
 
 class RecordedObject(NamedTuple):
-    """A unit that only a finished build's records show."""
+    """An object file that is known from a depfile or a deps log, where there is no compile database."""
 
     output: str
     source: str
@@ -36,30 +39,38 @@ class RecordedObject(NamedTuple):
 
 
 class Binary(NamedTuple):
+    """A target that links a program or a library."""
+
     name: str
-    type: str
+    type: str  # EXECUTABLE, STATIC, SHARED or MODULE.
     folder: str = ""  # Where it is declared, for systems that let two targets have one name.
 
 
 class BuildStep(NamedTuple):
+    """One command of the build, such as a compile, a link or a generator."""
+
     outputs: Sequence[str]
     inputs: Sequence[str]  # A change to one of these runs the step again.
-    after: Sequence[str] = ()  # These are only built first.
+    after: Sequence[str] = ()  # Order-only dependencies: they are built first, and no more.
     binary: Binary | None = None  # What the step links, as its first output.
     alias: bool = False  # Its outputs are names, not files.
     loads: Sequence[str] = ()  # Shared libraries that it needs to run, but is not linked again for.
 
 
 class TestCommand(NamedTuple):
+    """One test, or one group of tests whose names are not known."""
+
     name: str
-    runner: str
+    runner: str  # "ctest" or "meson".
     paths: Sequence[str]  # Whatever in its command and settings may name a file.
-    pattern: str | None = None  # As in `facts.targets.Test`.
+    pattern: str | None = None  # For a group, a regular expression that its tests' names match.
 
 
 @dataclass
 class BuildPlan:
+    """All the steps of one build folder."""
+
     steps: list[BuildStep] = field(default_factory=list)
     defaults: list[str] = field(default_factory=list)  # What a build with no arguments makes; if none, all.
-    configured_from: list[str] = field(default_factory=list)
-    log: str | None = None
+    configured_from: list[str] = field(default_factory=list)  # A change to these configures the build again.
+    log: str | None = None  # Where ninja keeps its `.ninja_log`.

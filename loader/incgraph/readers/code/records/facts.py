@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from incgraph.build.units import compiled
+from incgraph.build.objects import compiled
 from incgraph.facts import Compilation, Fact, Known, Opened, Problem, Reach
 from incgraph.files import input_tracker
 from incgraph.files.disk import ancestry

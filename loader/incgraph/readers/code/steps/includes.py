@@ -11,7 +11,8 @@ from dataclasses import dataclass, field
 
 from incgraph.build.compiler import FRAMEWORKS
 from incgraph.build.include_paths import IncludePaths
-from incgraph.build.units import TranslationUnit, compiled
+from incgraph.build.objects import compiled
+from incgraph.build.units import TranslationUnit
 from incgraph.facts import Compilation, Fact, Include, Note, Skipped
 from incgraph.files.disk import ancestry, child, parent
 from incgraph.files.known_names import MODULE_SUFFIXES
