@@ -14,7 +14,8 @@ CALL {
                           AND (variant = 0 OR NOT variant IN coalesce(hop.skipped_by, [])))
   RETURN file, min(length(route)) AS distance
   UNION ALL
-  // With several variants, number the files below. Each step lists, by file, the variants not yet there.
+  // With several variants, one search carries them all. Each step lists, by file, the variants not yet there.
+  // The search is explained in queries/__init__.py.
   WITH start, every, direct
   WITH start, every, direct WHERE size(every) > 1
   MATCH (start)-[:INCLUDES|REACHES*0..]->(file)

@@ -12,7 +12,8 @@ CALL {
   WHERE all(hop IN hops WHERE hop:INCLUDES OR NOT direct)
   RETURN file, min(length(route)) AS distance
   UNION ALL
-  // With several variants, number the files above. Each step lists, by file, the variants not yet there.
+  // With several variants, one search carries them all. Each step lists, by file, the variants not yet there.
+  // The search is explained in queries/__init__.py.
   WITH g, direct
   MATCH (changed:File {graph: $graph}) WHERE changed.path IN $paths AND g.variants > 1
   MATCH (changed)<-[:INCLUDES|REACHES*0..]-(file)

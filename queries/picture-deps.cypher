@@ -14,7 +14,8 @@ CALL {
   WITH file, variant, min(length(route)) AS distance
   RETURN file, distance, [variant] AS variants
   UNION ALL
-  // With several variants, number the files below. Each step lists, by file, the variants not yet there.
+  // With several variants, one search carries them all. Each step lists, by file, the variants not yet there.
+  // The search is explained in queries/__init__.py.
   WITH start, every
   WITH start, every WHERE size(every) > 1
   MATCH (start)-[:INCLUDES|REACHES*0..]->(file)

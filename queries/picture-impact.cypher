@@ -11,7 +11,8 @@ CALL {
   WITH file, min(length(route)) AS distance
   RETURN file, distance, [] AS foreign
   UNION ALL
-  // With several variants, number the files above. Each step lists, by file, the variants not yet there.
+  // With several variants, one search carries them all. Each step lists, by file, the variants not yet there.
+  // The search is explained in queries/__init__.py.
   WITH g, changed
   WITH changed, range(0, g.variants - 1) AS every WHERE g.variants > 1
   MATCH (changed)<-[:INCLUDES|REACHES*0..]-(file)

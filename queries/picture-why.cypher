@@ -15,7 +15,8 @@ WITH g, COLLECT {
   WHERE none(hop IN relationships(route) WHERE every[0] IN coalesce(hop.skipped_by, []))
   RETURN route LIMIT $limit + 1000
   UNION ALL
-  // With several variants, number the files below. Each step lists, by file, the variants not yet there.
+  // With several variants, one search carries them all. Each step lists, by file, the variants not yet there.
+  // The search is explained in queries/__init__.py.
   WITH start, every WHERE size(every) > 1
   MATCH (start)-[:INCLUDES|REACHES*0..]->(file)
   WITH every, collect(DISTINCT file) AS files

@@ -1,9 +1,12 @@
+import random
+
 import pytest
 
 import oracle
 from incgraph.facts import File, Include
 from incgraph.graph import costs, forest
 from incgraph.graph.builder import build
+from incgraph.graph.dominators import saved_by_each
 from incgraph.graph.sized import SizedGraph
 
 
@@ -26,6 +29,19 @@ def test_costs_equal_removing_and_counting_again(forest_entries, monkeypatch):
         assert found.rebuild.tolist() == [
             sum(map(sample.expanded, sample.sources_reaching(p))) for p in paths
         ]
+
+
+def test_one_sources_savings_equal_removing_each_line_and_counting_again():
+    def size(includes, sizes):
+        return sum(sizes[file] for file in oracle.distances(set(includes), [0]))
+
+    for seed in range(200):
+        rng = random.Random(seed)
+        sizes = [rng.randrange(100) for _ in range(8)]
+        # Repeated lines, self-includes, cycles and files that the source does not reach all occur.
+        lines = [(0, 1), *((rng.randrange(8), rng.randrange(8)) for _ in range(rng.randrange(14)))]
+        without = [size(lines[:at] + lines[at + 1 :], sizes) for at in range(len(lines))]
+        assert saved_by_each(lines, sizes) == [size(lines, sizes) - each for each in without], seed
 
 
 def test_without_sizes_files_are_counted():

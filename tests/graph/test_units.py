@@ -47,7 +47,7 @@ def test_each_file_and_include_knows_its_units(cases):
             taking = [at for at, unit in enumerate(units) if (paths[tail], paths[head]) in unit.edges]
             assert ids(graph.units.taken.get(row, graph.units.opened[tail])) == taking
             assert (row in graph.units.taken) == (taking != ids(graph.units.opened[tail]))
-        for unit, files, _ in SizedGraph.of(graph).openings():
+        for unit, files, _ in SizedGraph.of(graph).unit_times():
             assert {paths[file] for file in files} == sample.units[unit.number].files()
 
 

@@ -10,7 +10,6 @@ import pytest
 
 import oracle
 from incgraph.facts import Include, Reach
-from incgraph.graph import costs
 from incgraph.reports.impact import touched
 from scenario import pick
 
@@ -19,13 +18,8 @@ NAME = f"sample {os.getpid()}"
 
 
 @pytest.fixture(scope="module", params=SEEDS)
-def case(request, database):
-    """A sample and its graph. Odd seeds get their costs on first use, even ones at load."""
-    sample = oracle.sample(request.param)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(costs, "_CHEAP", 0)
-        database.load_facts(sample.facts(), graph=NAME, costs=request.param % 2 == 0)
-    return sample, database.graph(NAME)
+def case(request, load_sample):
+    return load_sample(oracle.sample(request.param), request.param, NAME)
 
 
 def nearest_first(edges, starts, depth=99):

@@ -5,25 +5,23 @@ import random
 import re
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 import oracle
 import unit_oracle
 from incgraph.facts import Compilation, Include, Known, Opened, Reach
-from incgraph.graph import costs
+from incgraph.graph.builder import build
+from incgraph.store import snapshot
+from incgraph.store.read_back import read_graph
 from scenario import pick
 
 NAME = f"build {os.getpid()}"
 
 
 @pytest.fixture(scope="module", params=range(6))
-def case(request, database):
-    """A build and its graph. Odd seeds get their costs on first use, even ones at load."""
-    sample = unit_oracle.build(request.param)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(costs, "_CHEAP", 0)
-        database.load_facts(sample.facts(), graph=NAME, costs=request.param % 2 == 0)
-    return sample, database.graph(NAME)
+def case(request, load_sample):
+    return load_sample(unit_oracle.build(request.param), request.param, NAME)
 
 
 def nearest_first(found, depth=99):
@@ -46,6 +44,21 @@ def test_impact_and_the_units_that_rebuild(case):
             f"{number}.o" for number, unit in enumerate(sample.units) if unit.files() & {*changed}
         )
     assert pick(graph.impact(*changed, depth=2).rows, "path distance") == nearest_first(found, 2)
+
+
+def test_a_graph_is_read_back_as_it_was_built(case, database):
+    def essence(graph):
+        edges = graph.route_graph()
+        return (
+            [(file.path, file.source, file.bytes, edges.edges_from(file.path)) for file in graph.files],
+            [each.tolist() for each in (*graph.counts, graph.direct, *graph.units.opened)],
+            [each.tolist() for each in (*graph.variants.files, *map(np.sort, graph.variants.skipped))],
+            [(unit.source, unit.object, unit.known, unit.variant, unit.seconds) for unit in graph.units.all],
+        )
+
+    sample, _ = case
+    stored = snapshot.read(database.connection(), NAME, None, read_graph)
+    assert essence(stored) == essence(build(sample.facts()))
 
 
 def test_deps(case):

@@ -1,4 +1,9 @@
-"""A whole include graph in memory. Files are numbered in path order; edges are arrays of those numbers."""
+"""A whole include graph in memory, as a load builds it and the store writes it.
+
+Files are numbered in the order of their paths. Edges are arrays of those numbers, and an edge is known by its
+*row* in them. There are two kinds: an include, and a REACHES edge, which says that one file includes another
+by a route that the input does not show.
+"""
 
 from dataclasses import dataclass, field
 from enum import IntFlag
@@ -14,23 +19,26 @@ from incgraph.graph.topology import Edges, Numbers, ReachCounts, Topology
 from incgraph.graph.transitive import variant_bits
 from incgraph.graph.variants import Variants
 
-UnitSet = NDArray[np.int32]  # Ranges of ids, as first, last, first, last and so on.
+# A set of translation units, as ranges of their ids: [0, 2, 7, 7] holds 0, 1, 2 and 7.
+UnitSet = NDArray[np.int32]
 NO_UNITS: UnitSet = np.empty(0, np.int32)
 
 
 class Mark(IntFlag):
     """What the facts said of an include. The marks of a repeated one are joined."""
 
-    STATED = 1
-    FORCED = 2
-    CONDITIONAL = 4
-    UNCONDITIONAL = 8
-    BY_ENDING = 16
-    PROBE = 32
+    STATED = 1  # The input names it. Otherwise it was derived from the layout of a Doxygen map.
+    FORCED = 2  # It comes from `-include` or `/FI`.
+    CONDITIONAL = 4  # One of its lines is under an `#if`.
+    UNCONDITIONAL = 8  # One of its lines is under none.
+    BY_ENDING = 16  # No include path leads to its file, which was found by the end of its path.
+    PROBE = 32  # It stands for a `__has_include`.
 
 
 @dataclass(slots=True)
 class Node:
+    """One file of the graph. The fields mean the same as those of the fact `File`."""
+
     path: str
     external: bool
     source: bool | None = None
@@ -45,28 +53,30 @@ class Node:
 
 @dataclass(frozen=True)
 class Includes:
-    """One entry for each pair, sorted by includer and then by included."""
+    """The direct includes, one for each pair of files, sorted by includer and then by included."""
 
     edges: Edges
-    marks: Numbers
-    first_line: Numbers  # 0 where unknown.
-    all_lines: dict[int, list[int]]  # Only for the entries that stand on several lines.
+    marks: Numbers  # By row, the bits of `Mark`.
+    first_line: Numbers  # By row. It is 0 where the line is unknown.
+    all_lines: dict[int, list[int]]  # By row, only for the includes that stand on several lines.
 
 
 class FileTimes(NamedTuple):
-    """The time that a unit spent in each file itself, without its includes."""
+    """From a time trace: the time that a unit spent in each file itself, without its includes."""
 
-    files: Numbers  # Rising.
+    files: Numbers  # In ascending order.
     microseconds: Numbers
 
 
 class GraphUnit(NamedTuple):
-    number: int  # As in the facts. Its id is its place among the graph's units.
+    """A translation unit: one run of the compiler on one file. Its *id* is its index in `Units.all`."""
+
+    number: int  # Its number in the facts.
     source: int
-    object: str
+    object: str  # The object file that it makes.
     known: Known
     variant: int
-    seconds: float | None
+    seconds: float | None  # Its compile time, if the build recorded one.
     trace: FileTimes | None
     precompiled: int | None = None  # The header that it gets in precompiled form.
     target: str | None = None
@@ -74,17 +84,24 @@ class GraphUnit(NamedTuple):
 
 @dataclass(frozen=True)
 class Units:
-    """Where nothing is known of any unit, all but the list of them is empty."""
+    """The translation units of a build, and which of them open each file and take each edge.
+
+    If the input shows nothing of what any unit opens, as in a scan, only `all` is filled.
+    """
 
     all: list[GraphUnit]
-    opened: list[UnitSet] = field(default_factory=list)  # By file.
-    taken: dict[int, UnitSet] = field(default_factory=dict)  # By edge, where it differs from its includer's.
-    variants: list[list[int] | None] = field(default_factory=list)  # By file. None is variant 0 alone.
-    skipped_by: dict[int, list[int]] = field(default_factory=dict)  # The variants, for the same edges.
+    # By file:
+    opened: list[UnitSet] = field(default_factory=list)
+    variants: list[list[int] | None] = field(default_factory=list)  # None means only variant 0.
+    # By row, only for the edges that some unit skips although it opens the includer:
+    taken: dict[int, UnitSet] = field(default_factory=dict)
+    skipped_by: dict[int, list[int]] = field(default_factory=dict)  # The variants that skip it.
 
 
 @dataclass(frozen=True)
 class IncludeGraph:
+    """The files and edges of one input, with its translation units and what is known to be missing."""
+
     files: list[Node]
     includes: Includes
     reaches: Edges
@@ -92,7 +109,7 @@ class IncludeGraph:
     counts: ReachCounts
     problems: list[Problem]
     notes: list[str]
-    root: str | None
+    root: str | None  # The folder that paths are relative to.
     units: Units
     variants: Variants
     targets: list[TargetFact]
@@ -100,6 +117,7 @@ class IncludeGraph:
 
     @property
     def complete(self) -> bool:
+        """Whether every include is known."""
         return not len(self.reaches) and not self.has(Effect.HIDES)
 
     @property
@@ -110,7 +128,8 @@ class IncludeGraph:
 
     @property
     def derived(self) -> int:
-        return int(np.count_nonzero(self.includes.marks & Mark.STATED == 0))
+        """How many includes the input does not name, but only proves."""
+        return int(np.count_nonzero((self.includes.marks & Mark.STATED) == 0))
 
     @property
     def direct(self) -> Numbers:
@@ -130,13 +149,14 @@ class IncludeGraph:
         return len(unknown_sources(self.files, self.units))
 
     def has(self, effect: Effect) -> bool:
+        """Whether any problem has that effect on answers."""
         return any(problem.effect is effect for problem in self.problems)
 
     def route_graph(self) -> RouteGraph:
         """All the edges by path, in the form in which chains are searched."""
         paths = [file.path for file in self.files]
         lines = self.includes.first_line.tolist()
-        is_probe = (self.includes.marks & Mark.PROBE != 0).tolist()
+        is_probe = ((self.includes.marks & Mark.PROBE) != 0).tolist()
         edges = []
         for row, (includer, included) in enumerate(self.topology.edges.pairs()):
             is_direct = row < len(lines)

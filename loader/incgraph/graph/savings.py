@@ -69,9 +69,9 @@ def savings(graph: SizedGraph, removed: Flags) -> Savings:
     for roots in chunks(graph.roots):
         # By file, the bitset of the roots that read it in any of their readings.
         before, after = dict.fromkeys(at_risk, 0), dict.fromkeys(at_risk, 0)
-        for view in graph.views():
-            now = graph.read_by(view, roots)
-            then = graph.read_by(view.without(removed), roots) if removed[view.rows].any() else now
+        for subgraph in graph.subgraphs():
+            now = graph.read_by(subgraph, roots)
+            then = graph.read_by(subgraph.without(removed), roots) if removed[subgraph.rows].any() else now
             for precompiled, readers_now in now.items():
                 readers_then = then[precompiled]
                 losers = {}
@@ -81,7 +81,7 @@ def savings(graph: SizedGraph, removed: Flags) -> Savings:
                     if losing := readers_now[file] & ~readers_then[file]:
                         losers[file] = losing
                 if losers and graph.timed:
-                    readings = [Reading(root, view.variant, precompiled) for root in roots.tolist()]
+                    readings = [Reading(root, subgraph.variant, precompiled) for root in roots.tolist()]
                     _add_times(graph, readings, readers_now, losers, result)
         lost = graph.totals({file: before[file] & ~after[file] for file in at_risk}, len(roots))
         gained = graph.totals({file: after[file] & ~before[file] for file in at_risk}, len(roots))

@@ -1,8 +1,11 @@
-"""What sizes and times are computed from. A load has it in memory, and a report reads it back.
+"""Which files each compilation reads, and so how large and how slow it is.
 
-Sizes are sums over the *roots*: the files that the compiler is run on. A root counts each file that it
-reads once. The members of a unity file are no roots, since that file is compiled for them. A header that
-the build precompiles is one, and the units that use it do not read it, or any file that it includes.
+Sizes are sums over the *roots*, which are the files that the compiler is run on. A root's *expanded size* is
+the bytes of itself and of its transitive includes, each counted once. Usually the roots are the sources, with
+two exceptions:
+
+- The members of a unity file are no roots, since that file is compiled in their place.
+- A header that the build precompiles is a root. The units that use it read neither it nor its includes.
 """
 
 from collections import defaultdict
@@ -19,54 +22,53 @@ from incgraph.bitsets import members
 from incgraph.facts import Known, Role
 from incgraph.graph.model import GraphUnit, IncludeGraph, Mark, unknown_sources
 from incgraph.graph.topology import Edges, Flags, Numbers, Topology, chunks
-from incgraph.graph.variants import Variants, View
+from incgraph.graph.variants import VariantGraph, Variants
 
-Digraph = rustworkx.PyDiGraph
-
-# Sources are visited in order of their variants, so few graphs are needed at once.
+# Sources are visited in order of their variants, so the graphs of only a few variants are needed at once.
 _GRAPHS_KEPT = 16
 
 
-def weigh(sizes: Sequence[int | None]) -> Numbers:
-    """Each file's bytes, or 1 each in a graph that has no sizes at all."""
-    if all(size is None for size in sizes):
-        return np.ones(len(sizes), np.int64)
-    return np.array([size or 0 for size in sizes], np.int64)
-
-
 class Reading(NamedTuple):
-    """One way in which a root is compiled. Units that agree in all of this read the same files."""
+    """One way in which a root is compiled. Translation units that agree in all this read the same files."""
 
     root: int
     variant: int
-    precompiled: int | None
+    precompiled: int | None  # The header that it gets in precompiled form.
+
+    @classmethod
+    def of(cls, unit: GraphUnit) -> Self:
+        return cls(unit.source, unit.variant, unit.precompiled)
 
 
 @dataclass(frozen=True)
 class SizedGraph:
+    """The part of an `IncludeGraph` that sizes and times are computed from."""
+
     paths: list[str]
     is_source: Flags
-    weights: Numbers
+    weights: Numbers  # Each file's bytes. In a graph that has no sizes at all, every file weighs 1.
     topology: Topology
-    includes: int  # How many of the edges, from the first on. The others are reaches.
+    includes: int  # So many of the edges, from the first on, are includes. The others are REACHES edges.
     variants: Variants
     units: list[GraphUnit]
-    conditional: Numbers  # The rows of the includes that lie under a condition.
-    unknown: set[int]  # The sources that are taken to follow every edge.
+    conditional: Numbers  # The rows of the includes that lie under an `#if`.
+    unknown: set[int]  # The sources whose own includes are not known, and which so follow every edge.
     roles: Mapping[int, Role]  # Of the few files that have one.
 
     @classmethod
     def of(cls, graph: IncludeGraph) -> Self:
-        marks = graph.includes.marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL)
+        sizes = [file.bytes for file in graph.files]
+        has_sizes = any(size is not None for size in sizes)
+        conditions = graph.includes.marks & (Mark.CONDITIONAL | Mark.UNCONDITIONAL)
         return cls(
             paths=[file.path for file in graph.files],
             is_source=np.array([bool(file.source) for file in graph.files]),
-            weights=weigh([file.bytes for file in graph.files]),
+            weights=np.array([size or 0 for size in sizes] if has_sizes else [1] * len(sizes), np.int64),
             topology=graph.topology,
-            includes=len(marks),
+            includes=len(graph.includes.edges),
             variants=graph.variants,
             units=graph.units.all,
-            conditional=np.flatnonzero(marks == Mark.CONDITIONAL),
+            conditional=np.flatnonzero(conditions == Mark.CONDITIONAL),
             unknown=unknown_sources(graph.files, graph.units),
             roles={number: file.role for number, file in enumerate(graph.files) if file.role},
         )
@@ -76,6 +78,7 @@ class SizedGraph:
         return self.topology.edges
 
     def having(self, role: Role) -> list[int]:
+        """The files that have that role."""
         return [file for file, own in self.roles.items() if own is role]
 
     @cached_property
@@ -96,11 +99,11 @@ class SizedGraph:
 
     @cached_property
     def readings(self) -> dict[int, list[Reading]]:
-        """By root. A source that has no unit is read once in each of its variants."""
+        """The distinct readings of each root. A source with no unit is read once in each of its variants."""
         of_units: defaultdict[int, dict[Reading, None]] = defaultdict(dict)
         for unit in self.units:
             if self.is_root[unit.source]:
-                of_units[unit.source][_reading(unit)] = None
+                of_units[unit.source][Reading.of(unit)] = None
         readings = {root: [*each] for root, each in of_units.items()}
         for variant, files in enumerate(self.variants.files):
             for root in files[self.is_root[files]].tolist():
@@ -110,99 +113,104 @@ class SizedGraph:
 
     @cached_property
     def timed(self) -> dict[Reading, list[GraphUnit]]:
-        """The units that have a recorded time."""
+        """The units that have a recorded compile time, by their reading."""
         timed = defaultdict(list)
         for unit in self.units:
             if unit.seconds is not None:
-                timed[_reading(unit)].append(unit)
+                timed[Reading.of(unit)].append(unit)
         return dict(timed)
 
     @cached_property
-    def digraph(self) -> Callable[[int], "Digraph[Any, Any]"]:
-        """For a variant, the graph without the edges that it skips."""
+    def digraph(self) -> Callable[[int], "rustworkx.PyDiGraph[Any, Any]"]:
+        """A function that gives, for a variant, the graph without the edges that it skips."""
 
         @lru_cache(_GRAPHS_KEPT)
-        def of(variant: int) -> "Digraph[Any, Any]":
+        def of_variant(variant: int) -> "rustworkx.PyDiGraph[Any, Any]":
             skipped = self.variants.skipped[variant].tolist()
             digraph = self.topology.digraph.copy() if skipped else self.topology.digraph
             for row in skipped:
                 digraph.remove_edge_from_index(row)
             return digraph
 
-        return of
+        return of_variant
 
-    def views(self) -> Iterator[View]:
-        return self.variants.views(self.topology.size, self.edges, self.is_source)
+    def subgraphs(self) -> Iterator[VariantGraph]:
+        return self.variants.subgraphs(self.topology.size, self.edges, self.is_source)
 
     def reached(self, variant: int, file: int) -> Numbers:
-        """`file` and what it brings into the units of that variant, in rising order."""
+        """`file` and its transitive includes in that variant, in ascending order."""
+        # Not `transitive.closure`: this runs for every unit, and the edges are in rustworkx's hands already.
         return np.array(sorted({file, *rustworkx.descendants(self.digraph(variant), file)}), np.int64)
 
-    def openings(self) -> Iterator[tuple[GraphUnit, Numbers, Numbers]]:
-        """Each unit, all its files, and the microseconds of each. With no units, each root stands for one."""
+    def unit_times(self) -> Iterator[tuple[GraphUnit, Numbers, Numbers]]:
+        """Each unit, all the files that it reaches, and the microseconds that it spends on each of them.
+
+        In a graph without units, each root stands for one.
+        """
         units = self.units or [
-            GraphUnit(number, source, "", Known.NOTHING, 0, None, None)
-            for number, source in enumerate(self.roots.tolist())
+            GraphUnit(number, root, object="", known=Known.NOTHING, variant=0, seconds=None, trace=None)
+            for number, root in enumerate(self.roots.tolist())
         ]
         for unit in sorted(units, key=lambda unit: unit.variant):
             files = self.reached(unit.variant, unit.source)
             if unit.trace:
-                times = np.zeros(self.topology.size, np.int64)
-                times[unit.trace.files] = unit.trace.microseconds
-                yield unit, files, times[files]
+                measured = np.zeros(self.topology.size, np.int64)
+                measured[unit.trace.files] = unit.trace.microseconds
+                yield unit, files, measured[files]
             else:
                 sizes = self.weights[files]
-                yield (
-                    unit,
-                    files,
-                    np.rint(sizes * untraced_microseconds([unit]) / max(sizes.sum(), 1)).astype(np.int64),
-                )
+                estimated = sizes * untraced_microseconds([unit]) / max(sizes.sum(), 1)
+                yield unit, files, np.rint(estimated).astype(np.int64)
 
-    def read_by(self, view: View, seeds: Numbers) -> dict[int | None, dict[int, int]]:
-        """By precompiled header and then by file, the roots that read the file in the view's variant.
+    def read_by(self, subgraph: VariantGraph, roots: Numbers) -> dict[int | None, dict[int, int]]:
+        """Which of `roots` read each file in one variant, as a bitset in which bit `i` stands for `roots[i]`.
 
-        Bit `i` stands for `seeds[i]`. The roots that use no precompiled header are under None.
+        The result is by precompiled header, and then by file. The roots that use none are under None.
         """
-        reaching = view.reached_by(seeds)
+        reaching = subgraph.reached_by(roots)
         if not self.precompiled:
             return {None: reaching}
-        bit_of = {root: 1 << at for at, root in enumerate(seeds.tolist())}
-        found = {}
-        for header, roots in self._users.get(view.variant, {}).items():
-            users = sum(bit_of.get(root, 0) for root in roots)
-            read = {file: bits & users for file, bits in reaching.items()}
-            if header is not None and users:
-                # The view may lack a root's include of the header, and then that root reads all its files.
-                includers = view.files[view.edges.includer[view.files[view.edges.included] == header]]
-                served = sum(bit_of.get(root, 0) for root in includers.tolist())
-                for file, is_held in view.reached_by(np.array([header])).items():
-                    if is_held:
-                        read[file] &= ~served
-            found[header] = read
-        return found
+        bit_of = {root: 1 << position for position, root in enumerate(roots.tolist())}
+
+        def bitset(files: list[int]) -> int:
+            return sum(bit_of.get(file, 0) for file in files)
+
+        by_header = {}
+        for header, users in self._users.get(subgraph.variant, {}).items():
+            user_bits = bitset(users)
+            readers = {file: bits & user_bits for file, bits in reaching.items()}
+            if header is not None and user_bits:
+                # A root whose include of the header was removed from the subgraph reads everything itself.
+                into_header = subgraph.files[subgraph.edges.included] == header
+                served = bitset(subgraph.files[subgraph.edges.includer[into_header]].tolist())
+                for file, is_precompiled in subgraph.reached_by(np.array([header])).items():
+                    if is_precompiled:
+                        readers[file] &= ~served
+            by_header[header] = readers
+        return by_header
 
     @cached_property
     def _users(self) -> dict[int, dict[int | None, list[int]]]:
-        """The roots, by variant and then by precompiled header."""
+        """The roots, by variant and then by the precompiled header that they use."""
         users: dict[int, dict[int | None, list[int]]] = {}
         for root, variant, header in chain.from_iterable(self.readings.values()):
             users.setdefault(variant, {}).setdefault(header, []).append(root)
         return users
 
     def expanded(self) -> Numbers:
-        """By root, the size of all the files that it reads."""
+        """By file, the expanded size of each root, and 0 for the others."""
         sizes = np.zeros(self.topology.size, np.int64)
-        for seeds in chunks(self.roots):
-            reading: defaultdict[int, int] = defaultdict(int)
-            for view in self.views():
-                for read in self.read_by(view, seeds).values():
-                    for file, bits in read.items():
-                        reading[file] |= bits
-            sizes[seeds] = self.totals(reading, len(seeds))
+        for roots in chunks(self.roots):
+            in_any_reading: defaultdict[int, int] = defaultdict(int)
+            for subgraph in self.subgraphs():
+                for readers in self.read_by(subgraph, roots).values():
+                    for file, bits in readers.items():
+                        in_any_reading[file] |= bits
+            sizes[roots] = self.totals(in_any_reading, len(roots))
         return sizes
 
     def totals(self, bits_by_file: dict[int, int], count: int) -> Numbers:
-        """For each of `count` bits, the size of the files that have it set."""
+        """For each of `count` bits, the size of all the files that have it set."""
         totals = np.zeros(count, np.int64)
         for file, bits in bits_by_file.items():
             if bits:
@@ -211,19 +219,15 @@ class SizedGraph:
 
 
 def expanded_size(graph: IncludeGraph) -> int:
-    """The expanded size of the whole build. Without unity files or precompiled headers it needs no search."""
-    if any(file.role for file in graph.files) or any(
-        unit.precompiled is not None for unit in graph.units.all
-    ):
+    """The expanded size of the whole build."""
+    has_roles = any(file.role for file in graph.files)
+    if has_roles or any(unit.precompiled is not None for unit in graph.units.all):
         return int(SizedGraph.of(graph).expanded().sum())
+    # The roots are just the sources, so the counts already say how many of them read each file.
     files = zip(graph.files, graph.counts.sources.tolist(), strict=True)
     return sum((file.bytes or 0) * (sources + bool(file.source)) for file, sources in files)
 
 
-def _reading(unit: GraphUnit) -> Reading:
-    return Reading(unit.source, unit.variant, unit.precompiled)
-
-
 def untraced_microseconds(units: Sequence[GraphUnit]) -> float:
-    """The microseconds of those that have no trace. They are shared among their files by size."""
+    """The compile time of those units that have no time trace. It is shared among their files by size."""
     return 1e6 * sum(unit.seconds or 0 for unit in units if unit.trace is None)

@@ -8,6 +8,7 @@ Other rooms may import these:
 - `sizes` has the reports on bytes and seconds: `hotspots`, `cuts`, `whatif` and `pch`.
 - `check` holds a graph to the project's rules.
 - `survey` has `unused`, `folders`, `diff` and `doctor`, and `cypher` runs a user's own query.
+- `git_range` and `churn` match what git reports with the files of the graph.
 
 The command line imports most of these for its `--help`. So they import numpy, the database driver and git
 only inside the functions that need them.

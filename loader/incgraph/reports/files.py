@@ -1,4 +1,8 @@
-"""Finds the file of the graph that a user means."""
+"""Finds the file of the graph that a user means.
+
+A FILE argument may be a path as the graph has it, a path on disk, or the end of a path in whole components,
+and they are tried in that order. An ambiguous or unknown name is an error that offers the candidates.
+"""
 
 import os
 import posixpath
@@ -11,7 +15,7 @@ from incgraph.facts import storable
 from incgraph.reports.report import ReportContext, Row
 from incgraph.workspace import foreign, staleness
 
-_CANDIDATES_SHOWN = 20
+CANDIDATES_SHOWN = 20
 
 
 class FileIndex:
@@ -20,8 +24,9 @@ class FileIndex:
     def __init__(self, context: ReportContext, names: Iterable[str]) -> None:
         self._context = context
         root = context.snapshot.info.root
+        # The folder that the graph's paths start from, if it exists on this machine.
         self.root = Path(root) if root and Path(root).is_dir() else None
-        self._checkouts: dict[Path, Path | None] = {}
+        self._other_checkout_of: dict[Path, Path | None] = {}  # By folder.
         self._warned = False
         forms = [form for name in names for form in (name, _normal(name), os.path.realpath(name))]
         bases = {posixpath.basename(storable(form)) for form in forms}
@@ -33,18 +38,22 @@ class FileIndex:
         """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
         if file := self.lookup(name):
             return file
+        raise self.no_such_file(name)
+
+    def no_such_file(self, name: str) -> InputError:
+        """The error for an unknown name. It says so if the graph is stale, or is of another project."""
         info = self._context.snapshot.info
         causes = [
             foreign.warning(info) or "".join(self._context.warnings),
             staleness.check(info, max_changes=1, seconds=1).warning(),
         ]
         advice = "".join(f"\n{cause}" for cause in causes if cause)
-        raise InputError(f'no file of graph "{info.name}" matches "{name}"{self._near(name)}{advice}')
+        return InputError(f'no file of graph "{info.name}" matches "{name}"{self._suggestions(name)}{advice}')
 
     def lookup(self, name: str) -> Row | None:
         """Like `meant`, but None for an unknown file."""
         file = self._find(name)
-        self._mind_checkout(name, file)
+        self._warn_of_other_checkout(name, file)
         return file
 
     def _find(self, name: str) -> Row | None:
@@ -55,21 +64,25 @@ class FileIndex:
             return file
         ends = tuple("/" + form for form in forms)
         matches = [file for file in self._by_name[_base(name)] if file["path"].endswith(ends)]
+        # A file of the project is preferred to an external one of the same name.
         matches = [file for file in matches if not file["external"]] or matches
         if len(matches) > 1:
             paths = [file["path"] for file in matches]
-            more = ", …" if len(paths) > _CANDIDATES_SHOWN else ""
+            more = ", …" if len(paths) > CANDIDATES_SHOWN else ""
             raise InputError(
-                f'"{name}" matches {len(paths)} files: {", ".join(paths[:_CANDIDATES_SHOWN])}{more}\n'
+                f'"{name}" matches {len(paths)} files: {", ".join(paths[:CANDIDATES_SHOWN])}{more}\n'
                 f"Give more of the path, for example: {paths[0]}"
             )
         return matches[0] if matches else None
 
     def changed(self, name: str) -> Row | None:
-        """Like `lookup`, but a project file that the graph lacks is not taken for its namesake elsewhere."""
+        """Like `lookup`, for a name from a list of changes.
+
+        If it names a file under the root that the graph lacks, it is not taken as the end of a longer path.
+        """
         if self.root and not self._exactly(_normal(name)) and _is_file(self.root / name):
             file = self.on_disk(self.root / name)
-            self._mind_checkout(name, file)
+            self._warn_of_other_checkout(name, file)
             return file
         return self.lookup(name)
 
@@ -77,8 +90,9 @@ class FileIndex:
         """The graph's file for a path of this machine, which need not exist any more."""
         real = Path(os.path.realpath(path))
         if self.root:
-            inside = real.is_relative_to(self.root)
-            return self._exactly(storable(real.relative_to(self.root).as_posix())) if inside else None
+            if not real.is_relative_to(self.root):
+                return None
+            return self._exactly(storable(real.relative_to(self.root).as_posix()))
         # The graph has no folder here (Doxygen, or another machine): take its longest path that fits the end.
         whole = storable(real.as_posix())
         fits = [
@@ -88,17 +102,17 @@ class FileIndex:
         ]
         return max(fits, key=lambda file: len(file["path"]), default=None)
 
-    def _mind_checkout(self, name: str, file: Row | None) -> None:
-        """Warns, once, of a name that on disk is a file of another checkout."""
+    def _warn_of_other_checkout(self, name: str, file: Row | None) -> None:
+        """Warns, at most once, if on disk `name` is a file of another checkout than the graph's."""
         if not self.root or self._warned or (file and file["external"]) or not _is_file(name):
             return
         real = Path(os.path.realpath(name))
         if file and real == (self.root / file["path"]).resolve():
             return
         info = self._context.snapshot.info
-        if real.parent not in self._checkouts:
-            self._checkouts[real.parent] = foreign.other_checkout(info, real.parent)
-        if self._checkouts[real.parent] or (file and not real.is_relative_to(self.root)):
+        if real.parent not in self._other_checkout_of:
+            self._other_checkout_of[real.parent] = foreign.other_checkout(info, real.parent)
+        if self._other_checkout_of[real.parent] or (file and not real.is_relative_to(self.root)):
             self._warned = True
             self._context.warnings.append(
                 f'Graph "{info.name}" is of {self.root}, but {storable(str(real))} lies in another checkout. '
@@ -108,7 +122,8 @@ class FileIndex:
     def _exactly(self, path: str) -> Row | None:
         return next((file for file in self._by_name[_base(path)] if file["path"] == path), None)
 
-    def _near(self, name: str) -> str:
+    def _suggestions(self, name: str) -> str:
+        """A line for an error: the files of the same base name, or else those of a similar one."""
         from difflib import get_close_matches
 
         wanted = _base(name)
@@ -117,12 +132,10 @@ class FileIndex:
             rows = self._context.snapshot.ask("find-like", start=wanted[:2], end=wanted[-6:])
             names = get_close_matches(wanted.lower(), {_base(row["path"]).lower() for row in rows}, n=5)
             files = [row for close in names for row in rows if _base(row["path"]).lower() == close]
-        paths = [file["path"] for file in files[:_CANDIDATES_SHOWN]]
-        return (
-            f"\nDid you mean: {', '.join(paths)}"
-            if paths
-            else "\n`incgraph hotspots` shows how paths are written."
-        )
+        paths = [file["path"] for file in files[:CANDIDATES_SHOWN]]
+        if not paths:
+            return "\n`incgraph hotspots` shows how paths are written."
+        return f"\nDid you mean: {', '.join(paths)}"
 
 
 def resolve(context: ReportContext, *names: str) -> list[str]:

@@ -1,4 +1,8 @@
-"""What every report takes and gives."""
+"""What every report takes, a `ReportContext`, and what it gives, a `Report`.
+
+The context also adds the notes that keep an answer honest: that the graph is incomplete, that it joins what
+no single compilation does, or that it comes from a scan.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +19,7 @@ if TYPE_CHECKING:  # The driver is slow to import, and `--help` needs only this 
 
 Row = dict[str, Any]
 
-RANKING_ROWS = 20
+RANKING_ROWS = 20  # The default limit of a ranking.
 _LOWER_BOUND = "The graph is incomplete, so {} is a lower bound{}. `incgraph doctor` says what it lacks."
 _SCAN_LACKS = "The graph is incomplete, so it may also lack includes. `incgraph doctor` says which."
 _UPPER_BOUND = (
@@ -29,7 +33,7 @@ class Report:
     """An answer. `columns` are the keys that a table shows; a row may have more."""
 
     graph: str | None
-    complete: bool
+    complete: bool  # Whether the graph has every include.
     columns: Sequence[str]
     rows: list[Row]
     notes: list[str] = field(default_factory=list)
@@ -64,6 +68,7 @@ class ReportContext:
         self._excluded = globs.matcher(exclude)
 
     def keeps(self, path: str) -> bool:
+        """Whether a row about that file passes `--only` and `--exclude`."""
         return self._only(path) and not self._excluded(path)
 
     def select(self, query: str, limit: int, key: str = "path", /, **params: Any) -> list[Row]:
@@ -83,40 +88,48 @@ class ReportContext:
         sizes: bool = False,
         **totals: Any,
     ) -> Report:
-        """A report of the first `limit` rows, which says so if the graph makes it a bound.
+        """A report of the first `limit` rows, with a note if the graph makes the answer only a bound.
 
-        A `monotone` answer only grows with more includes. A saving does not: a second route undoes it.
-        An answer about `sizes` is no lower bound in a scan, which counts too much, and opens by saying so.
+        An answer is `monotone` if it can only grow with more includes, so that an incomplete graph gives a
+        lower bound of it. A saving is not, since a second route undoes it.
+
+        An answer about `sizes` opens with a warning if the graph is a scan, which counts too much.
         """
         if limit < 0:
             raise InputError("the limit is a number of rows, or 0 for all")
         info = self.snapshot.info
-        bounded = ("this answer", "") if monotone else ("what a file reaches", ", and this answer may err")
         warnings = self.scan_warnings() if sizes else []
-        bounds = [_SCAN_LACKS if warnings else _LOWER_BOUND.format(*bounded)] * (not info.complete)
-        bounds += [_UPPER_BOUND.format(*bounded)] * info.overstated
-        whole = Report(
-            info.name, info.complete, columns, rows, [*notes, *bounds], totals, in_bytes=info.sized
-        )
+        bounded = ("this answer", "") if monotone else ("what a file reaches", ", and this answer may err")
+        all_notes = [*notes]
+        if not info.complete:
+            all_notes.append(_SCAN_LACKS if warnings else _LOWER_BOUND.format(*bounded))
+        if info.overstated:
+            all_notes.append(_UPPER_BOUND.format(*bounded))
+        whole = Report(info.name, info.complete, columns, rows, all_notes, totals, in_bytes=info.sized)
         return limited(warned(whole, *warnings), limit)
 
     def scan_warnings(self) -> list[str]:
-        """For the top of an answer about sizes."""
+        """The warning that opens an answer about sizes, if any source was scanned and not preprocessed."""
         info = self.snapshot.info
-        if not (self.snapshot.ask("conditional")[0]["found"] if info.scanned is None else info.scanned):
+        is_scan = info.scanned
+        if is_scan is None:  # A graph of schema 1 does not say, but only a scan has conditional includes.
+            is_scan = self.snapshot.ask("conditional")[0]["found"]
+        if not is_scan:
             return []
-        scanned = (
+        subject = (
             f"For {info.scanned:,} of {counted(info.sources, 'source')}, this" if info.per_unit else "This"
         )
         return [
-            f"{scanned} is a scan: it counts #if branches that the build may not take, so these figures "
+            f"{subject} is a scan: it counts #if branches that the build may not take, so these figures "
             "can be several times too high. `incgraph load BUILD --exact` gives the build's own."
         ]
 
 
 def share(part: int, whole: int) -> float:
+    """`part` as a fraction of `whole`, rounded for a report."""
     return round(part / whole, 4) if whole else 0.0
 
 
 def ranked(rows: Iterable[Row], by: str, tie: str = "path") -> list[Row]:
+    """The rows with the largest value of `by` first, and equal ones in order of `tie`."""
     return sorted(rows, key=lambda row: (-row[by], row[tie]))

@@ -1,4 +1,4 @@
-"""Reports on a graph as a whole: unused headers, folders, differences and gaps."""
+"""The reports on a graph as a whole: `unused`, `folders`, `diff` and `doctor`. Each is one canned query."""
 
 from dataclasses import replace
 
@@ -19,6 +19,7 @@ def folders(
     context: ReportContext, /, *, depth: int | None = None, external: bool = False, limit: int = RANKING_ROWS
 ) -> Report:
     """How many includes go from one folder into another. Folders below `depth` count as their ancestor."""
+    # No path has more components than bytes, so that depth cuts none.
     pairs = context.snapshot.ask("folders", depth=depth or MAX_PATH_BYTES, external=external)
     rows = [pair for pair in pairs if context.keeps(pair["from"] + "/")]
     return context.report(("from", "to", "includes"), rows, limit)

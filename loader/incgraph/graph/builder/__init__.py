@@ -1,5 +1,9 @@
-"""Merges the facts that readers yield into one `IncludeGraph`. `assemble.build` lists the steps."""
+"""Merges the facts that readers yield into one `IncludeGraph`.
 
-from incgraph.graph.builder.assemble import SKIPPED, build
+`table` collects the facts, and `assemble.build` lists the steps that follow. Each has a module here.
+"""
+
+from incgraph.graph.builder.assemble import build
+from incgraph.graph.builder.table import SKIPPED
 
 __all__ = ["SKIPPED", "build"]

@@ -1,4 +1,4 @@
-"""Gives each unit the precompiled header that it uses."""
+"""Gives each translation unit the precompiled header that it uses."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -10,7 +10,7 @@ from incgraph.graph.topology import Topology
 
 
 def with_precompiled(units: Units, headers: Mapping[int, int], topology: Topology) -> Units:
-    """`headers` are by the unit's number in the facts.
+    """`units` with their precompiled headers, which `headers` gives by the unit's number in the facts.
 
     Sizes rely on the unit's source including the header directly, and on the header not including the
     source. Where the graph does not show that, the unit counts as reading everything itself.
@@ -20,7 +20,7 @@ def with_precompiled(units: Units, headers: Mapping[int, int], topology: Topolog
     rows = np.flatnonzero(np.isin(topology.edges.included, [*headers.values()]))
     row_of = dict(zip(topology.edges[rows].pairs(), rows.tolist(), strict=True))
 
-    def checked(unit: GraphUnit) -> GraphUnit:
+    def with_header(unit: GraphUnit) -> GraphUnit:
         header = headers.get(unit.number, -1)
         row = row_of.get((unit.source, header))
         if row is None or unit.variant in units.skipped_by.get(row, ()):
@@ -28,4 +28,4 @@ def with_precompiled(units: Units, headers: Mapping[int, int], topology: Topolog
         in_one_cycle = topology.component[unit.source] == topology.component[header]
         return unit if in_one_cycle else unit._replace(precompiled=header)
 
-    return replace(units, all=[*map(checked, units.all)])
+    return replace(units, all=[*map(with_header, units.all)])

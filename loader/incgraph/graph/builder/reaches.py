@@ -1,4 +1,9 @@
-"""Keeps only the REACHES edges that no path of other edges implies."""
+"""Keeps only the REACHES edges that no route of other edges implies.
+
+A depfile or a Doxygen map says that a file reaches some others, but not how. Most such claims follow from the
+includes that are known, or from each other: given `a -> b -> c`, the claim that `a` reaches `c` adds nothing.
+What is left is a transitive reduction, except that an include is never dropped.
+"""
 
 from collections import defaultdict
 from functools import reduce
@@ -10,48 +15,52 @@ from incgraph.graph.topology import Edges, Flags, Topology, chunks
 from incgraph.graph.transitive import walk
 
 
-def necessary(size: int, includes: Edges, reaches: Edges) -> Edges:
+def necessary_reaches(size: int, includes: Edges, reaches: Edges) -> Edges:
+    """A part of `reaches` with which the `size` files still reach the same files, and none to spare."""
     if len(reaches):
-        reaches = reaches[~_implied(Topology(size, includes), reaches, steps=0)]
+        reaches = reaches[~_is_implied(Topology(size, includes), reaches, least_steps=0)]
     if not len(reaches):
         return reaches
     whole = Topology(size, includes + reaches)
-    links = whole.in_components(reaches)
-    inside = links.includer == links.included
-    between = reaches[~inside]
-    between = between[~_implied(whole, between, steps=2)]
-    return (_unparalleled(whole, includes, between) + _closing(whole, includes, reaches[inside])).distinct(
-        size
-    )
+    components = whole.in_components(reaches)
+    in_cycle = components.includer == components.included
+    # Between two components, an edge is implied by a longer route, or by another edge beside it.
+    between = reaches[~in_cycle]
+    between = between[~_is_implied(whole, between, least_steps=2)]
+    between = _without_parallels(whole, includes, between)
+    return (between + _needed_in_cycles(whole, includes, reaches[in_cycle])).distinct(size)
 
 
-def _implied(topology: Topology, reaches: Edges, *, steps: int) -> Flags:
-    """Which of `reaches` have a route of at least `steps` steps from component to component."""
-    implied = np.zeros(len(reaches), np.bool_)
+def _is_implied(topology: Topology, reaches: Edges, *, least_steps: int) -> Flags:
+    """For which of `reaches` the topology has a route of at least so many steps between components."""
+    is_implied = np.zeros(len(reaches), np.bool_)
     for seeds in chunks(np.unique(reaches.includer)):
         bits = topology.reached_by(seeds)
-        for _ in range(steps):
+        # Each round replaces a component's bitset with that of its parents, and so demands one more step.
+        for _ in range(least_steps):
             bits = [reduce(or_, map(bits.__getitem__, parents), 0) for parents in topology.parents]
-        rows = np.flatnonzero((reaches.includer >= seeds[0]) & (reaches.includer <= seeds[-1]))
-        for some in chunks(rows):
-            tests = Edges(
-                np.searchsorted(seeds, reaches.includer[some]), topology.component[reaches.included[some]]
-            )
-            implied[some] = [bits[component] >> bit & 1 for bit, component in tests.pairs()]
-    return implied
+        from_seeds = np.flatnonzero((reaches.includer >= seeds[0]) & (reaches.includer <= seeds[-1]))
+        for rows in chunks(from_seeds):
+            positions = np.searchsorted(seeds, reaches.includer[rows]).tolist()
+            components = topology.component[reaches.included[rows]].tolist()
+            is_implied[rows] = [
+                (bits[component] >> position) & 1
+                for position, component in zip(positions, components, strict=True)
+            ]
+    return is_implied
 
 
-def _unparalleled(whole: Topology, includes: Edges, reaches: Edges) -> Edges:
+def _without_parallels(whole: Topology, includes: Edges, reaches: Edges) -> Edges:
     """One edge between two components is enough, and an include is the better one."""
-    _, first = np.unique(whole.in_components(includes + reaches).codes(whole.size), return_index=True)
-    return reaches[first[first >= len(includes)] - len(includes)]
+    _, firsts = np.unique(whole.in_components(includes + reaches).codes(whole.size), return_index=True)
+    return reaches[firsts[firsts >= len(includes)] - len(includes)]
 
 
-def _closing(whole: Topology, includes: Edges, reaches: Edges) -> Edges:
-    """Of edges inside cycles, those without which a cycle would come apart."""
-    links = whole.in_components(includes)
+def _needed_in_cycles(whole: Topology, includes: Edges, reaches: Edges) -> Edges:
+    """Takes these edges of cycles out one by one, and keeps each without which its cycle comes apart."""
+    components = whole.in_components(includes)
     onward: defaultdict[int, set[int]] = defaultdict(set)
-    for includer, included in (includes[links.includer == links.included] + reaches).pairs():
+    for includer, included in (includes[components.includer == components.included] + reaches).pairs():
         onward[includer].add(included)
     kept = []
     for row, (includer, included) in enumerate(reaches.pairs()):

@@ -1,7 +1,12 @@
-"""What a change touches: the files that include the changed ones, and what the build then does again."""
+"""What a change touches: the files that include the changed ones, and what the build then does again.
+
+`command.impact` is the report. Its steps are: `changed` sorts the changed files, `touched` finds their
+includers and the totals, `rebuild` follows the change through the build, `groups` adds the rows up by folder
+or by target, and `wording` writes the notes.
+"""
 
 from incgraph.reports.impact.changed import ChangedFiles, classify_changed
+from incgraph.reports.impact.command import Grouping, impact
 from incgraph.reports.impact.rebuild import Rebuild, find_rebuild
-from incgraph.reports.impact.touched import Grouping, impact
 
 __all__ = ["ChangedFiles", "Grouping", "Rebuild", "classify_changed", "find_rebuild", "impact"]

@@ -1,10 +1,10 @@
-"""What the build compiles, links and tests again after a change, and how long the compiling took."""
+"""Follows a change through the build: what is compiled, linked and tested again, and the compile time."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from math import fsum
+from typing import NamedTuple
 
-from incgraph.prose import counted
 from incgraph.reports.impact.changed import ChangedFiles
 from incgraph.reports.report import ReportContext, Row
 
@@ -13,101 +13,132 @@ _UNIT_COLUMNS = ("id", "source", "object", "seconds")
 
 @dataclass(frozen=True)
 class Rebuild:
-    """If `anything` may rebuild, the figures and the binaries and tests are those of the whole build."""
+    """What the build does again after a change.
 
-    anything: list[str]  # The changed files that the build system reads.
-    units: list[Row]  # Those known to be compiled again: `id`, `source`, `object` and `seconds`.
+    If a file of the build system changed, `anything` may rebuild. The counts, the binaries and the tests are
+    then those of the whole build.
+    """
+
+    anything: list[str]  # The changed files that the build system reads, such as CMakeLists.txt.
+    units: list[Row]  # Those known to be compiled again, each with `id`, `source`, `object` and `seconds`.
     sources: int  # A unity file counts as its members, since all of them are compiled again.
     objects: int
-    seconds: float | None  # None if the graph has no times.
-    untimed: int  # Objects with no record.
-    binaries: list[Row] = field(default_factory=list)  # Of the default build: `target` and `type`.
-    optional: list[str] = field(default_factory=list)  # Targets that are linked only when asked for.
-    tests: list[str] = field(default_factory=list)
-    generated: list[str] = field(default_factory=list)
-    # The groups of tests that only their program can list, each with a pattern for their names.
-    unlisted: dict[str, str] = field(default_factory=dict)
-    members: dict[str, list[str]] = field(default_factory=dict)  # The sources of each unity file.
+    seconds: float | None  # The recorded compile time of the objects. None if the graph has no times.
+    untimed: int  # How many of the objects have no recorded time.
+    binaries: list[Row]  # Those of the default build that are linked again, each with `target` and `type`.
+    optional: list[str]  # The targets that are linked again only when asked for.
+    tests: list[str]
+    generated: list[str]  # The files that are generated again.
+    unlisted: dict[
+        str, str
+    ]  # Groups of tests that only their program can list, with a pattern of their names.
+    members: dict[str, list[str]]  # The sources in each unity file. A precompiled header has none.
 
     def own_sources(self, source: str) -> list[str]:
         """The members of a unity file, or else the source itself."""
         return self.members.get(source, [source])
 
 
+class _AffectedParts(NamedTuple):
+    """The parts of the build that a change reaches."""
+
+    units: dict[int, Row]  # By id.
+    targets: dict[str, Row]  # By name.
+    tests: set[str]
+    files: set[str]  # The changed files, and those that are generated again.
+
+
+class _ObjectTimes(NamedTuple):
+    """How many objects are compiled again, how many of those have a recorded time, and its sum."""
+
+    objects: int
+    timed: int
+    seconds: float
+
+
 def find_rebuild(
-    context: ReportContext, changed: ChangedFiles, counts: Callable[[str], bool] = bool
+    context: ReportContext, changed: ChangedFiles, is_counted: Callable[[str], bool] = lambda source: True
 ) -> Rebuild:
-    """Only the units of the sources that `counts` accepts are followed."""
-    ask, info = context.snapshot.ask, context.snapshot.info
-    has_members = info.unity_files or info.precompiled
-    members = {row["path"]: row["members"] for row in ask("members")} if has_members else {}
+    """Only the units of the sources that `is_counted` accepts are followed."""
+    info = context.snapshot.info
+    members = {}
+    if info.unity_files or info.precompiled:
+        members = {row["path"]: row["members"] for row in context.snapshot.ask("members")}
 
     def is_followed(source: str) -> bool:
-        return counts(source) or any(map(counts, members.get(source, ())))
+        return is_counted(source) or any(map(is_counted, members.get(source, ())))
 
-    units: dict[int, Row] = {}
-    targets: dict[str, Row] = {}
-    tests: set[str] = set()
-    seen = {*changed.files, *changed.generated}
-    paths, inputs, everything = sorted(seen), sorted(changed.inputs), bool(changed.planning)
-    # A program that is linked again may generate a header, which starts another round.
-    while info.units and (paths or inputs or everything):
-        opening = context.snapshot.ask_in_bulk("units", _UNIT_COLUMNS, paths=paths)
-        fresh = [row for row in opening if row["id"] not in units and is_followed(row["source"])]
-        units |= {row["id"]: row for row in fresh}
-        ids, paths = [row["id"] for row in fresh], []
-        linked = changed.build["targets"] or changed.build["tests"] or inputs
-        for row in ask("build-effects", units=ids, inputs=inputs, everything=everything) if linked else ():
-            part = row["part"]
-            tests.update(row["tests"])
-            if row["label"] == "Target":
-                targets[part["name"]] = part
-            elif row["label"] == "Test":
-                tests.add(part["name"])
-            elif row["label"] == "Unit" and is_followed(part["source"]):
-                units[part["id"]] = {key: part[key] for key in _UNIT_COLUMNS}
-            elif row["label"] == "File" and part["path"] not in seen:
-                seen.add(part["path"])
-                paths.append(part["path"])
-        inputs, everything = [], False
-    rows = sorted(units.values(), key=lambda row: (row["source"], row["object"], row["id"]))
-    made = rows
-    # A universal binary's object has a unit for each architecture, and is always compiled for them all.
-    shares_objects = 0 < info.objects < info.units
-    if shares_objects:
-        made = ask("objects", units=[*units], everything=bool(changed.planning))
-    times = [row["seconds"] for row in made if row["seconds"] is not None]
-    sources, objects, timed, seconds = (
-        len({source for row in rows for source in members.get(row["source"], [row["source"]])}),
-        len(made),
-        len(times),
-        fsum(times),
-    )
-    if changed.planning:
-        sources = info.own_sources
-    if changed.planning and not shares_objects:
-        objects, timed, seconds = info.units, info.timed, info.seconds or 0.0
-    ordered = sorted(targets.items())
-    unlisted = {name: pattern for name, pattern in sorted(changed.build["unlisted"]) if name in tests}
+    affected = _affected_parts(context, changed, is_followed)
+    units = sorted(affected.units.values(), key=lambda unit: (unit["source"], unit["object"], unit["id"]))
+    sources = {source for unit in units for source in members.get(unit["source"], [unit["source"]])}
+    times = _object_times(context, units, everything=bool(changed.build_files))
+    targets = sorted(affected.targets.items())
+    unlisted = {
+        name: pattern for name, pattern in sorted(changed.build["unlisted"]) if name in affected.tests
+    }
     return Rebuild(
-        sorted(changed.planning),
-        rows,
-        sources,
-        objects,
-        round(seconds, 3) if info.timed else None,
-        objects - timed,
-        [{"target": name, "type": target["type"]} for name, target in ordered if target["default"]],
-        [name for name, target in ordered if not target["default"]],
-        sorted(tests - unlisted.keys()),
-        sorted(seen - changed.files.keys()),
-        unlisted,
-        members,
+        anything=sorted(changed.build_files),
+        units=units,
+        sources=info.own_sources if changed.build_files else len(sources),
+        objects=times.objects,
+        seconds=round(times.seconds, 3) if info.timed else None,
+        untimed=times.objects - times.timed,
+        binaries=[{"target": name, "type": target["type"]} for name, target in targets if target["default"]],
+        optional=[name for name, target in targets if not target["default"]],
+        tests=sorted(affected.tests - unlisted.keys()),
+        generated=sorted(affected.files - changed.files.keys()),
+        unlisted=unlisted,
+        members=members,
     )
 
 
-def time_note(made: Rebuild) -> str:
-    if made.untimed == made.objects:
-        return f"The build recorded no time for {counted(made.objects, 'object')} that it compiles again."
-    lacking = f", without {counted(made.untimed, 'object')} with no record" if made.untimed else ""
-    what = "The whole build" if made.anything else "That"
-    return f"{what} took {made.seconds:,.2f} s to compile, as the build measured it{lacking}."
+def _affected_parts(
+    context: ReportContext, changed: ChangedFiles, is_followed: Callable[[str], bool]
+) -> _AffectedParts:
+    """Goes from files to the units that open them, and from those to all that the build makes of them.
+
+    A program that is linked again may generate a header, and that header starts another round.
+    """
+    snapshot = context.snapshot
+    affected = _AffectedParts({}, {}, set(), {*changed.files, *changed.generated})
+    paths, inputs, everything = sorted(affected.files), sorted(changed.inputs), bool(changed.build_files)
+    while snapshot.info.units and (paths or inputs or everything):
+        opening = snapshot.ask_in_bulk("units", _UNIT_COLUMNS, paths=paths)
+        new_units = {
+            unit["id"]: unit
+            for unit in opening
+            if unit["id"] not in affected.units and is_followed(unit["source"])
+        }
+        affected.units.update(new_units)
+        if not (changed.build["targets"] or changed.build["tests"] or inputs):
+            break
+        generated = []
+        for row in snapshot.ask("build-effects", units=[*new_units], inputs=inputs, everything=everything):
+            part = row["part"]
+            affected.tests.update(row["tests"])
+            match row["label"]:
+                case "Target":
+                    affected.targets[part["name"]] = part
+                case "Test":
+                    affected.tests.add(part["name"])
+                case "Unit" if is_followed(part["source"]):
+                    affected.units[part["id"]] = {key: part[key] for key in _UNIT_COLUMNS}
+                case "File" if part["path"] not in affected.files:
+                    affected.files.add(part["path"])
+                    generated.append(part["path"])
+        paths, inputs, everything = generated, [], False
+    return affected
+
+
+def _object_times(context: ReportContext, units: list[Row], everything: bool) -> _ObjectTimes:
+    """Of the objects that these units make, or of all the build's objects if `everything` is compiled."""
+    info = context.snapshot.info
+    if 0 < info.objects < info.units:
+        # A universal binary's object has a unit for each architecture, and is always compiled for them all.
+        objects = context.snapshot.ask("objects", units=[unit["id"] for unit in units], everything=everything)
+    elif everything:
+        return _ObjectTimes(info.units, info.timed, info.seconds or 0.0)
+    else:
+        objects = units
+    times = [each["seconds"] for each in objects if each["seconds"] is not None]
+    return _ObjectTimes(len(objects), len(times), fsum(times))

@@ -1,8 +1,13 @@
-"""The reports on what headers and includes cost the build, in bytes read and in compile time."""
+"""The reports on what headers and includes cost the build, in bytes read and in compile time.
 
+`header_ranking` has `hotspots`, `removals` has `cuts` and `whatif`, and `precompiling` has `pch`. They share
+`figures` for sizes and `times` for seconds. The computing itself is in the room `graph`.
+"""
+
+from incgraph.reports.sizes.figures import need_costs, size_notes
 from incgraph.reports.sizes.header_ranking import HotspotOrder, hotspots
 from incgraph.reports.sizes.precompiling import MIN_SHARE, PchOrder, pch
-from incgraph.reports.sizes.removals import Measure, cuts, need_costs, size_notes, whatif
+from incgraph.reports.sizes.removals import Measure, cuts, whatif
 from incgraph.reports.sizes.times import basis
 
 __all__ = [

@@ -1,16 +1,18 @@
-"""The most shared and the most costly headers."""
+"""The `hotspots` report: the headers that most files include, or that cost the build most."""
 
 from enum import StrEnum
 
 from incgraph.errors import InputError
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, ranked, warned
-from incgraph.reports.sizes.removals import need_costs, size_notes
+from incgraph.reports.sizes.figures import need_costs, size_notes
 from incgraph.reports.sizes.times import need_times, time_notes, time_totals, with_times
 
 _COUNTS = ("dependents", "sources", "direct")
 
 
 class HotspotOrder(StrEnum):
+    """What headers are ranked by."""
+
     DEPENDENTS = "dependents"
     SOURCES = "sources"
     DIRECT = "direct"
@@ -34,25 +36,36 @@ def hotspots(
         raise InputError("--since goes with --by churn")
     if by is HotspotOrder.CHURN:
         return _by_churn(context, external, since, limit)
-    if by is HotspotOrder.SECONDS:
-        need_times(context)
     if by in (HotspotOrder.COST, HotspotOrder.SECONDS):
-        totals = {"expanded": need_costs(context), **time_totals(context)}
-        rows = context.select("costs" if by is HotspotOrder.COST else "seconds", limit, external=external)
-        times = with_times(context, rows, "seconds")
-        columns = ("path", *(("cost", *times) if by is HotspotOrder.COST else (*times, "cost")), *_COUNTS)
-        return context.report(columns, rows, limit, size_notes(context), monotone=False, sizes=True, **totals)
-    if context.snapshot.info.timed:
+        return _by_cost(context, by is HotspotOrder.SECONDS, external, limit)
+    return _by_count(context, by, external, limit)
+
+
+def _by_count(context: ReportContext, by: HotspotOrder, external: bool, limit: int) -> Report:
+    if context.snapshot.info.timed:  # The rows then show seconds too, which are stored with the costs.
         need_costs(context)
-    if by is HotspotOrder.DEPENDENTS and not external:
+    if by is HotspotOrder.DEPENDENTS and not external:  # An index holds this order.
         rows = context.select("hotspots", limit)
     else:
         rows = context.select("hotspots-by", limit, by=by.value, external=external)
-    times = with_times(context, rows, "seconds")
-    return context.report(("path", *_COUNTS, *times), rows, limit, time_notes(context), sizes=bool(times))
+    time_columns = with_times(context, rows, "seconds")
+    columns = ("path", *_COUNTS, *time_columns)
+    return context.report(columns, rows, limit, time_notes(context), sizes=bool(time_columns))
+
+
+def _by_cost(context: ReportContext, in_seconds: bool, external: bool, limit: int) -> Report:
+    if in_seconds:
+        need_times(context)
+    totals = {"expanded": need_costs(context), **time_totals(context)}
+    rows = context.select("seconds" if in_seconds else "costs", limit, external=external)
+    time_columns = with_times(context, rows, "seconds")
+    figures = (*time_columns, "cost") if in_seconds else ("cost", *time_columns)
+    columns = ("path", *figures, *_COUNTS)
+    return context.report(columns, rows, limit, size_notes(context), monotone=False, sizes=True, **totals)
 
 
 def _by_churn(context: ReportContext, external: bool, since: str | None, limit: int) -> Report:
+    """Ranks by how many bytes the changes to each header have made the build read again."""
     from incgraph.reports.churn import commits_by_file
 
     history = commits_by_file(context, since)

@@ -1,21 +1,29 @@
-"""Candidates for a precompiled header, and the header itself."""
+"""The `pch` report: the candidates for a precompiled header, and which of them are worth it.
 
-import os
+The query `pch` lists the candidates, `graph.pch_choice` weighs them, and `pch_header` writes the result.
+"""
+
+from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from incgraph.errors import InputError, readable
-from incgraph.facts import EXTERNAL
+from incgraph.errors import InputError
 from incgraph.prose import counted, some
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
+from incgraph.reports.sizes.pch_header import write_header
 from incgraph.reports.sizes.times import basis, need_times, time_notes, with_times
 
+if TYPE_CHECKING:
+    from incgraph.graph.pch_choice import PchCostModel
+
 MIN_SHARE = 0.25
-_BANNER = "// Written by `incgraph pch`."
 _RECENT_COMMITS = 1000
 
 
 class PchOrder(StrEnum):
+    """What the candidates are ranked by."""
+
     SOURCES = "sources"
     BYTES = "bytes"
     SECONDS = "seconds"
@@ -41,45 +49,61 @@ def pch(
         raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(PchOrder)}')
     if by == PchOrder.SECONDS:
         need_times(context)
-    info, rows = context.snapshot.info, context.select("pch", 0, min_share=min_share)
-    scales = PchCostModel(
-        read_sized_graph(context.snapshot), [row["path"] for row in rows], info.scanned == 0
-    )
-    rates, notes = (
-        _change_rates(context) if info.sized and not all(row["external"] for row in rows) else ({}, [])
-    )
-    # An earlier run's header may be part of the graph by now.
+    info = context.snapshot.info
+    rows = context.select("pch", 0, min_share=min_share)
+    graph = read_sized_graph(context.snapshot)
+    model = PchCostModel(graph, [row["path"] for row in rows], exact=info.scanned == 0)
+    rates: dict[str, float] = {}
+    history_notes: list[str] = []
+    if info.sized and not all(row["external"] for row in rows):
+        rates, history_notes = _change_rates(context)
+
+    # The header that an earlier run wrote may be part of the graph by now, and must not include itself.
     itself = Path(write).resolve() if write is not None and info.root else None
-    others = [row for row in rows if Path(info.root or "", row["path"]) != itself]
-    if not info.sized:
-        chosen = [row["path"] for row in others]
-    elif by == PchOrder.SECONDS or (by != PchOrder.BYTES and 2 * info.timed > info.units):
-        chosen = scales.choose(others, scales.microseconds, 1e6 * (info.seconds or 0), rates)
-    else:
-        chosen = scales.choose(others, scales.bytes, scales.bytes.sum(), rates)
+    eligible = [row for row in rows if Path(info.root or "", row["path"]) != itself]
+    chosen = _choose(context, model, eligible, PchOrder(by), rates)
     for row in rows:
-        row |= scales.saving([row["path"]]) | {"chosen": row["path"] in chosen}
+        row |= model.saving([row["path"]])._asdict()
+        row["chosen"] = row["path"] in chosen
         row["change_rate"] = round(rates.get(row["path"], 0.0), 4) if rates else None
-    totals = scales.saving(chosen)
-    picked = ranked([row for row in rows if row["chosen"]], "saved_bytes")
-    notes = [_summary(context, picked, totals, int(scales.bytes.sum())), *notes, *_unweighed(context, picked)]
-    if info.precompiled:
-        notes.append("The build precompiles headers already. These figures weigh it as if it did not.")
-    times = with_times(context, rows, "saved_seconds")
-    with_times(context, [totals], "saved_seconds")
-    notes += time_notes(context)
+    chosen_rows = [row for row in rows if row["chosen"]]
+    totals = model.saving(chosen)._asdict()
+
+    summary = _summary(context, ranked(chosen_rows, "saved_bytes"), totals, int(model.bytes.sum()))
+    notes = [summary, *history_notes, *_caveats(context, chosen_rows), *time_notes(context)]
     if write is not None:
-        _write(Path(write), [row for row in rows if row["chosen"]], info.root)
+        write_header(Path(write), chosen_rows, info.root)
         notes.append(f"Wrote {write}.")
-    columns = ("path", "sources", "share", "external", "saved_bytes", *times, "chosen")
-    rows = rows if by == PchOrder.SOURCES else ranked(rows, f"saved_{by}")
+    time_columns = with_times(context, rows, "saved_seconds")
+    with_times(context, [totals], "saved_seconds")
+    columns = ("path", "sources", "share", "external", "saved_bytes", *time_columns, "chosen")
+    if by != PchOrder.SOURCES:
+        rows = ranked(rows, f"saved_{by}")
     return context.report(
         columns, rows, limit, notes, monotone=False, sizes=True, chosen=sorted(chosen), **totals
     )
 
 
+def _choose(
+    context: ReportContext, model: "PchCostModel", rows: list[Row], by: PchOrder, rates: Mapping[str, float]
+) -> list[str]:
+    """Unless `by` names a measure, it chooses by time if most units have one, and otherwise by bytes."""
+    from incgraph.graph.pch_choice import PchCandidate
+
+    info = context.snapshot.info
+    if not info.sized:
+        return [row["path"] for row in rows]
+    candidates = [
+        PchCandidate(row["path"], row["external"], row["share"], has_size=row["bytes"] is not None)
+        for row in rows
+    ]
+    if by is PchOrder.SECONDS or (by is PchOrder.SOURCES and 2 * info.timed > info.units):
+        return model.choose(candidates, model.microseconds, 1e6 * (info.seconds or 0), rates)
+    return model.choose(candidates, model.bytes, model.bytes.sum(), rates)
+
+
 def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
-    """The share of recent commits that change each file, and what to say of that."""
+    """The share of recent commits that change each file, and the notes that say how it was used."""
     from incgraph.reports.churn import commits_by_file
     from incgraph.vcs.log import recent_commit_dates
     from incgraph.workspace.graph_repository import choose_checkout
@@ -101,10 +125,10 @@ def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
     return rates, [note, *history.warnings]
 
 
-def _summary(context: ReportContext, picked: list[Row], totals: Row, all_bytes: int) -> str:
-    if not picked:
+def _summary(context: ReportContext, chosen: list[Row], totals: Row, all_bytes: int) -> str:
+    if not chosen:
         return "No header is worth precompiling."
-    names = f"{counted(len(picked), 'header')}: {some([row['path'] for row in picked])}"
+    names = f"{counted(len(chosen), 'header')}: {some([row['path'] for row in chosen])}"
     if not context.snapshot.info.sized:
         return f"The input gives no sizes to choose by, so the choice is all {names}."
     part = totals["saved_bytes"] / max(all_bytes, 1)
@@ -114,30 +138,13 @@ def _summary(context: ReportContext, picked: list[Row], totals: Row, all_bytes: 
     return text + "."
 
 
-def _unweighed(context: ReportContext, picked: list[Row]) -> list[str]:
-    unread = sum(row["bytes"] is None for row in picked)
-    note = f"Chosen without a size: {counted(unread, 'system header')}. `incgraph load --system` reads them."
-    return [note] if unread and context.snapshot.info.sized else []
-
-
-def _write(target: Path, rows: list[Row], root: str | None) -> None:
-    with readable(target):
-        if target.exists() and target.stat().st_size and not target.read_bytes().startswith(_BANNER.encode()):
-            raise InputError(
-                f"{target}: exists, and incgraph did not write it\nDelete it, or choose another name."
-            )
-        folder = target.resolve().parent
-        lines = [_directive(row, root, folder) for row in sorted(rows, key=lambda row: not row["external"])]
-        target.write_text("\n".join([_BANNER, *dict.fromkeys(lines)]) + "\n", "utf-8")
-
-
-def _directive(row: Row, root: str | None, folder: Path) -> str:
-    if row["external"]:
-        name, delimiters = row["spelling"] or row["path"].removeprefix(EXTERNAL), [("<", ">"), ('"', '"')]
-    else:
-        name = os.path.relpath(Path(root, row["path"]), folder) if root else row["path"]
-        delimiters = [('"', '"'), ("<", ">")]
-    for opening, closing in delimiters:
-        if closing not in name and name.isprintable():
-            return f"#include {opening}{name}{closing}"
-    raise InputError(f"no #include line can name {name}\nLeave it out with --exclude.")
+def _caveats(context: ReportContext, chosen: list[Row]) -> list[str]:
+    info, notes = context.snapshot.info, []
+    unread = sum(row["bytes"] is None for row in chosen)
+    if unread and info.sized:
+        notes.append(
+            f"Chosen without a size: {counted(unread, 'system header')}. `incgraph load --system` reads them."
+        )
+    if info.precompiled:
+        notes.append("The build precompiles headers already. These figures weigh it as if it did not.")
+    return notes

@@ -1,4 +1,4 @@
-"""What headers and include lines cost, and what removing them saves."""
+"""What removing include lines would save: `cuts` ranks single lines, and `whatif` tries several together."""
 
 from enum import StrEnum
 
@@ -6,15 +6,20 @@ from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.reports.files import FileIndex, resolve
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
-from incgraph.reports.sizes.times import basis, need_times, time_notes, time_totals, with_times
+from incgraph.reports.sizes.figures import need_costs, size_notes, size_unit
+from incgraph.reports.sizes.times import basis, need_times, time_totals, with_times
 
-_HONESTY = "The includer may need the line, and files that relied on it may need includes of their own."
+_MAY_BE_NEEDED = "The includer may need the line, and files that relied on it may need includes of their own."
 _HANGS = "hangs on a conditional"
-# A hidden include can only undo a saving, unless a reach hides a route that runs through the cut.
-_AT_MOST, _NO_BOUND = "upper bound on known files", "no bound: routes unknown"
+# The marks of a saving in an incomplete graph. An include that the graph lacks can only undo a saving. But a
+# REACHES edge may stand for a route through the very line that is cut, and then the saving may be larger.
+_AT_MOST = "upper bound on known files"
+_NO_BOUND = "no bound: routes unknown"
 
 
 class Measure(StrEnum):
+    """What savings are ranked by."""
+
     BYTES = "bytes"
     SECONDS = "seconds"
 
@@ -37,8 +42,8 @@ def cuts(
     notes = _saving_notes(context)
     if any(_HANGS in row["marks"] for row in rows[: limit or None]):
         notes.append(f'"{_HANGS}": part of the saving is there only if the build takes an include under #if.')
-    times = with_times(context, rows, "saved_seconds")
-    columns = ("from", "line", "to", "saved_bytes", *times, "sources", "marks")
+    time_columns = with_times(context, rows, "saved_seconds")
+    columns = ("from", "line", "to", "saved_bytes", *time_columns, "sources", "marks")
     totals = {"expanded": expanded, **time_totals(context)}
     return context.report(columns, rows, limit, notes, monotone=False, sizes=True, **totals)
 
@@ -54,56 +59,60 @@ def whatif(
     if not remove:
         raise InputError("name at least one include to remove, as FROM:TO")
     key = "saved_seconds" if _in_seconds(context, by) else "saved_bytes"
-    rows = ranked(_losers(context, [_include(context, include) for include in remove]), key)
-    size = sum(row["saved_bytes"] for row in rows)
+    includes = [_named_include(context, include) for include in remove]
+    rows = ranked(_savings_by_source(context, includes), key)
+    net_bytes = sum(row["saved_bytes"] for row in rows)
+    # A source grows if it must now read files that a precompiled header no longer holds.
     gains = [-row["saved_bytes"] for row in rows if row["saved_bytes"] < 0]
-    sources = len(rows) - len(gains)
-    totals: Row = {"saved_bytes": size, "sources": sources, **time_totals(context)}
-    summary = f"{counted(sources, 'source')} would lose {size + sum(gains):,} {_unit(context)} in all"
-    if times := with_times(context, rows, "saved_seconds"):
-        for part in "saved_seconds", "estimated_seconds":
-            totals[part] = round(sum(row[part] for row in rows), 6)
+    shrinking, unit = len(rows) - len(gains), size_unit(context)
+    totals: Row = {"saved_bytes": net_bytes, "sources": shrinking, **time_totals(context)}
+    summary = f"{counted(shrinking, 'source')} would lose {net_bytes + sum(gains):,} {unit} in all"
+    time_columns = with_times(context, rows, "saved_seconds")
+    if time_columns:
+        for column in "saved_seconds", "estimated_seconds":
+            totals[column] = round(sum(row[column] for row in rows), 6)
         if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
             summary += f", and {totals['saved_seconds']:,.2f} s ({how})"
     notes = [summary + "."]
     if gains:
+        untimed = " No seconds are counted for that." if time_columns else ""
         notes.append(
-            f"But {counted(len(gains), 'source')} would gain {sum(gains):,} {_unit(context)}, which a "
-            "precompiled header holds for them now." + (" No seconds are counted for that." if times else "")
+            f"But {counted(len(gains), 'source')} would gain {sum(gains):,} {unit}, which a "
+            f"precompiled header holds for them now.{untimed}"
         )
     notes += _saving_notes(context)
-    return context.report(
-        ("path", "saved_bytes", *times), rows, limit, notes, monotone=False, sizes=True, **totals
-    )
+    columns = ("path", "saved_bytes", *time_columns)
+    return context.report(columns, rows, limit, notes, monotone=False, sizes=True, **totals)
 
 
-def _losers(context: ReportContext, includes: list[tuple[str, str]]) -> list[Row]:
+def _savings_by_source(context: ReportContext, includes: list[tuple[str, str]]) -> list[Row]:
+    """A row for each source whose size or time would change without all of these includes."""
     import numpy as np
 
     from incgraph.graph.savings import savings
     from incgraph.store.read_back import read_sized_graph
 
-    shape = read_sized_graph(context.snapshot)
-    direct, removed = shape.edges[: shape.includes], np.zeros(len(shape.edges), np.bool_)
+    graph = read_sized_graph(context.snapshot)
+    direct = graph.edges[: graph.includes]
+    removed = np.zeros(len(graph.edges), np.bool_)
     for includer, included in includes:
-        rows = (direct.includer == shape.paths.index(includer)) & (
-            direct.included == shape.paths.index(included)
-        )
-        if not rows.any():
+        tail, head = graph.paths.index(includer), graph.paths.index(included)
+        matches = (direct.includer == tail) & (direct.included == head)
+        if not matches.any():
             raise InputError(
                 f"{includer} does not include {included} directly\n`incgraph why` shows a chain."
             )
-        removed[: shape.includes] |= rows
+        removed[: graph.includes] |= matches
+    by_file = np.transpose(savings(graph, removed)).tolist()
     return [
         {"path": path, "saved_bytes": size, "saved_seconds": time / 1e6, "estimated_seconds": estimate / 1e6}
-        for path, (size, time, estimate) in zip(
-            shape.paths, np.transpose(savings(shape, removed)).tolist(), strict=True
-        )
+        for path, (size, time, estimate) in zip(graph.paths, by_file, strict=True)
         if (size or time) and context.keeps(path)
     ]
 
 
 def _in_seconds(context: ReportContext, by: Measure | str) -> bool:
+    """Whether to rank by time. Raises if the measure is unknown, or the graph has no times for it."""
     if by not in [*Measure]:
         raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(Measure)}')
     if by == Measure.SECONDS:
@@ -112,6 +121,7 @@ def _in_seconds(context: ReportContext, by: Measure | str) -> bool:
 
 
 def _marks(context: ReportContext, cut: Row) -> list[str]:
+    """The short cautions that go with a row of `cuts`."""
     info = context.snapshot.info
     marks = [mark.replace("_", " ") for mark in ("conditional", "forced", "own_header") if cut[mark]]
     if cut["unconditional_bytes"] is not None and not cut["conditional"]:
@@ -123,66 +133,24 @@ def _marks(context: ReportContext, cut: Row) -> list[str]:
     return marks
 
 
-def need_costs(context: ReportContext) -> int:
-    """Computes the graph's costs unless it has them, and returns the expanded size of all sources."""
-    if not context.snapshot.info.costs:
-        from incgraph.store.costs import add_costs
-
-        add_costs(context.snapshot, context.progress)
-    return context.snapshot.info.expanded or 0
-
-
-def size_notes(context: ReportContext) -> list[str]:
-    info = context.snapshot.info
-    notes = []
-    if not info.sized:
-        notes.append("The input gives no sizes, so these figures count files instead of bytes.")
-    elif info.unsized:
-        notes.append(
-            f"Files with no size, counted as 0: {info.unsized:,}. They were not found, or are system "
-            "headers, which only `load --system` reads."
-        )
-    if not info.sources:
-        notes.append("The graph has no sources, so nothing in it has a cost.")
-    elif info.expanded is not None:
-        notes.append(
-            f"All {counted(info.own_sources, 'source')} expand to {info.expanded:,} {_unit(context)}."
-        )
-    if info.unity_files:
-        notes.append(
-            f"The build has {counted(info.unity_files, 'unity file')}. "
-            "A header counts once for each, however many of its members include it."
-        )
-    if info.precompiled:
-        notes.append(
-            "The files of a precompiled header count once, where it is built, "
-            f"and not for the {counted(info.precompiled, 'unit')} using it."
-        )
-    return notes + time_notes(context)
-
-
 def _saving_notes(context: ReportContext) -> list[str]:
     info = context.snapshot.info
     measure = "the files' own bytes" if info.sized else "files"
     return [
-        f"A saving is in {measure}{'' if info.timed else ', not seconds'}. {_HONESTY}",
+        f"A saving is in {measure}{'' if info.timed else ', not seconds'}. {_MAY_BE_NEEDED}",
         *size_notes(context),
     ]
 
 
-def _unit(context: ReportContext) -> str:
-    return "bytes" if context.snapshot.info.sized else "files"
-
-
-def _include(context: ReportContext, include: tuple[str, str] | str) -> tuple[str, str]:
-    includer, included = resolve(
-        context, *(_split(context, include) if isinstance(include, str) else include)
-    )
+def _named_include(context: ReportContext, include: tuple[str, str] | str) -> tuple[str, str]:
+    """The graph's paths for the two ends of an include that a user named."""
+    names = _split(context, include) if isinstance(include, str) else include
+    includer, included = resolve(context, *names)
     return includer, included
 
 
 def _split(context: ReportContext, text: str) -> tuple[str, str]:
-    """A path may hold a colon too, so with several the graph decides."""
+    """Splits FROM:TO. A path may hold a colon too, so of several it takes the one that leaves two files."""
     splits = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == ":"]
     if len(splits) > 1:
         index = FileIndex(context, [name for split in splits for name in split])

@@ -1,4 +1,8 @@
-"""Compile times in a report, with what is measured kept apart from what is estimated."""
+"""Compile times in a report, with what is measured kept apart from what is estimated.
+
+Clang's -ftime-trace measures the time of each header. Ninja's log has only the time of a whole object, which
+is then shared among the unit's files by size. A row's `estimated_seconds` is the part that comes from that.
+"""
 
 from incgraph.errors import InputError
 from incgraph.prose import counted
@@ -6,6 +10,7 @@ from incgraph.reports.report import ReportContext, Row
 
 
 def need_times(context: ReportContext) -> None:
+    """Raises unless the graph has compile times."""
     info = context.snapshot.info
     if not info.timed:
         raise InputError(
@@ -15,7 +20,10 @@ def need_times(context: ReportContext) -> None:
 
 
 def with_times(context: ReportContext, rows: list[Row], key: str) -> tuple[str, ...]:
-    """Gives each row the `basis` of its time in `key`, and returns the columns. With no times, none."""
+    """Gives each row the `basis` of its time in `key`, and returns the columns that show the two.
+
+    In a graph without times, it removes the time from the rows and returns no columns.
+    """
     if not context.snapshot.info.timed:
         for row in rows:
             del row[key], row["estimated_seconds"]
@@ -27,12 +35,16 @@ def with_times(context: ReportContext, rows: list[Row], key: str) -> tuple[str, 
 
 
 def basis(seconds: float, estimated: float) -> str | None:
+    """How a time came about, given the part of it that is estimated. A time of 0 has no basis."""
     if not seconds:
         return None
-    return "measured" if not estimated else "estimated" if estimated == seconds else "partly estimated"
+    if not estimated:
+        return "measured"
+    return "estimated" if estimated == seconds else "partly estimated"
 
 
 def time_notes(context: ReportContext) -> list[str]:
+    """Where the times of this graph come from, and which units have none."""
     info = context.snapshot.info
     if not info.timed:
         return []
