@@ -16,7 +16,7 @@ from pathlib import Path
 from incgraph.errors import InputError, readable
 from incgraph.optimise.fix import patch as patches
 from incgraph.optimise.fix import summary
-from incgraph.optimise.fix.build import PatchedTree, TracedBuild
+from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutSearch
 from incgraph.optimise.prover import OutOfTime, Prover
@@ -68,7 +68,7 @@ def fix(
     stop_reason = ""
     interrupted = False
     with opened.tracer() as tracer:
-        build = TracedBuild(opened.project, opened.units, tracer)
+        build = EditableBuild(opened.project, opened.units, tracer)
         scope = EditScope(build, context.keeps)
         with Prover(build.project, build.originals, jobs=jobs or cores(), deadline=deadline) as prover:
             search = CutSearch(build, scope, prover, limit, context.progress)

@@ -1,7 +1,7 @@
 """The build as it is, and as it would be after some edits.
 
 Edits live in memory, and units are followed through them as an overlay. Nothing here writes a file. A unit
-goes by its *number*, which is its index in `TracedBuild.units`.
+goes by its *number*, which is its index in `EditableBuild.units`.
 """
 
 from collections import defaultdict
@@ -28,7 +28,7 @@ class UntracedUnit(NamedTuple):
     cause: str
 
 
-class TracedBuild:
+class EditableBuild:
     """A build's translation units, with what each includes before any edit, and the files that they read."""
 
     def __init__(self, project: Project, units: list[TranslationUnit], tracer: Tracer) -> None:
@@ -84,7 +84,7 @@ class PatchedTree:
 
     def __init__(
         self,
-        build: TracedBuild,
+        build: EditableBuild,
         edits: Mapping[str, tuple[Edit, ...]],
         edited_files: Mapping[str, EditedFile],
         traces: list[UnitIncludes],

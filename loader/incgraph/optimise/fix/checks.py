@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from incgraph.files.project import suffix
-from incgraph.optimise.fix.build import PatchedTree, TracedBuild
+from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.edits import RemovedInclude
 from incgraph.optimise.fix.edits.include import is_own_header
 from incgraph.optimise.fix.scope import EditScope
@@ -29,7 +29,7 @@ from incgraph.preprocess.tracer import UnitIncludes
 class UnitCheck(NamedTuple):
     """A translation unit to compare, or a header to compile alone with that unit's command."""
 
-    unit: int  # An index into `TracedBuild.units`.
+    unit: int  # An index into `EditableBuild.units`.
     header: str = ""
 
 
@@ -58,7 +58,7 @@ _PendingCheck = Callable[[], FailedCheck | None]  # Waits for the compiles, and 
 class PatchChecker:
     """Lists and runs the checks of patched trees. Every comparison is with the unpatched tree."""
 
-    def __init__(self, build: TracedBuild, scope: EditScope, prover: Prover) -> None:
+    def __init__(self, build: EditableBuild, scope: EditScope, prover: Prover) -> None:
         self.seconds: dict[int, CompileSeconds] = {}  # By unit, from its latest check that passed.
         self._build = build
         self._scope = scope

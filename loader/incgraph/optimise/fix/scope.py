@@ -14,7 +14,7 @@ from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.project import TEMPLATE_SUFFIXES, suffix
 from incgraph.graph.transitive import closure
-from incgraph.optimise.fix.build import TracedBuild
+from incgraph.optimise.fix.build import EditableBuild
 from incgraph.optimise.fix.edits.include import is_own_header
 from incgraph.optimise.fix.ranking import Cut
 
@@ -37,7 +37,7 @@ _FEWEST_INCLUDES_OF_AN_UMBRELLA = 4
 class EditScope:
     """The bounds of one run. `is_selected` applies `--only` and `--exclude` to a path as reports show it."""
 
-    def __init__(self, build: TracedBuild, is_selected: Callable[[str], bool]) -> None:
+    def __init__(self, build: EditableBuild, is_selected: Callable[[str], bool]) -> None:
         self._build = build
         self._project = build.project
         self._is_selected = is_selected

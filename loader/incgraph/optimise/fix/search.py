@@ -18,7 +18,7 @@ from enum import StrEnum
 from itertools import count
 from typing import NamedTuple
 
-from incgraph.optimise.fix.build import PatchedTree, TracedBuild, UntracedUnit
+from incgraph.optimise.fix.build import EditableBuild, PatchedTree, UntracedUnit
 from incgraph.optimise.fix.checks import CompileSeconds, FailedCheck, PatchChecker, UnitCheck
 from incgraph.optimise.fix.include_graph import TracedIncludes
 from incgraph.optimise.fix.planning.plan import CutPlan
@@ -65,7 +65,7 @@ class CutSearch:
     """One run of the search. Its public attributes hold the results so far, even if `run` is cut short."""
 
     def __init__(
-        self, build: TracedBuild, scope: EditScope, prover: Prover, limit: int, progress: Progress
+        self, build: EditableBuild, scope: EditScope, prover: Prover, limit: int, progress: Progress
     ) -> None:
         """`limit` is the number of cuts to try, or 0 for all."""
         self.proved = build.unpatched

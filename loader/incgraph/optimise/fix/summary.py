@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from incgraph.optimise.fix import patch
-from incgraph.optimise.fix.build import TracedBuild
+from incgraph.optimise.fix.build import EditableBuild
 from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration
 from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutOutcome, CutSearch, Verdict
@@ -24,7 +24,7 @@ def columns(rows: list[Row]) -> list[str]:
     return list(_COLUMNS)
 
 
-def row(build: TracedBuild, scope: EditScope, outcome: CutOutcome) -> Row:
+def row(build: EditableBuild, scope: EditScope, outcome: CutOutcome) -> Row:
     plan, verdict, reason = outcome
     cut, show = plan.cut, build.project.show
     saved_bytes = 0
@@ -56,7 +56,7 @@ def _added_line(edit: ForwardDeclaration | AddedInclude) -> str:
     return edit.text if isinstance(edit, ForwardDeclaration) else f"#include {edit.spelling}"
 
 
-def totals(build: TracedBuild, search: CutSearch, counts: CompileCounts) -> Row:
+def totals(build: EditableBuild, search: CutSearch, counts: CompileCounts) -> Row:
     verdicts = [outcome.verdict for outcome in search.outcomes.values()]
     before, after = build.unpatched.expanded_size(), search.proved.expanded_size()
     return {
@@ -75,7 +75,7 @@ def totals(build: TracedBuild, search: CutSearch, counts: CompileCounts) -> Row:
 
 
 def notes(
-    build: TracedBuild, search: CutSearch, figures: Row, patch_file: Path | None, applied: bool
+    build: EditableBuild, search: CutSearch, figures: Row, patch_file: Path | None, applied: bool
 ) -> Iterator[str]:
     """Yields what blocked cuts, what was written, and what was gained. `figures` comes from `totals`."""
     blockers = sorted(set(search.blocking_units.values()))

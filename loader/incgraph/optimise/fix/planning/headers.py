@@ -13,7 +13,7 @@ from os.path import basename
 from incgraph.files.disk import parent
 from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.optimise.fix.build import TracedBuild
+from incgraph.optimise.fix.build import EditableBuild
 from incgraph.optimise.fix.include_graph import TracedIncludes
 from incgraph.optimise.fix.source import standard
 
@@ -24,7 +24,7 @@ _PRIVATE_PRAGMA = b"IWYU pragma: private"
 class HeaderChooser:
     """A header goes by its real path here. A standard header that no unit opens yet goes by `<name>`."""
 
-    def __init__(self, build: TracedBuild) -> None:
+    def __init__(self, build: EditableBuild) -> None:
         self._project = build.project
         self._originals = build.originals
         self._spellings = build.spellings

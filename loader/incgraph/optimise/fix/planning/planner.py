@@ -11,7 +11,7 @@ from functools import cache
 
 from incgraph.files.project import suffix
 from incgraph.graph.transitive import closure
-from incgraph.optimise.fix.build import PatchedTree, TracedBuild
+from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, InsertionPoint, RemovedInclude
 from incgraph.optimise.fix.include_graph import TracedIncludes
 from incgraph.optimise.fix.planning.headers import HeaderChooser
@@ -26,7 +26,7 @@ _Edges = dict[str, set[str]]  # What each file includes, with the plan so far ca
 class CutPlanner:
     """Makes the first plan for a cut, without running a compiler."""
 
-    def __init__(self, build: TracedBuild, scope: EditScope) -> None:
+    def __init__(self, build: EditableBuild, scope: EditScope) -> None:
         self.build = build
         self.scope = scope
         self.headers = HeaderChooser(build)
