@@ -25,7 +25,7 @@ from incgraph.build.units import TranslationUnit
 from incgraph.files import input_tracker
 from incgraph.preprocess.fallback.run import run_jobs
 from incgraph.preprocess.includes import Job, UnitsByIncludes
-from incgraph.preprocess.interpreter.session import BatchOfUnits, Session, interpret
+from incgraph.preprocess.interpreter import BatchOfUnits, Session, interpret
 from incgraph.preprocess.modules import link_modules
 from incgraph.preprocess.syntax import Scan
 from incgraph.progress import Progress, silent
@@ -109,7 +109,7 @@ def _run_interpreter(
     progress("Following includes", done, len(jobs))
     for batch, result in zip(batches, results, strict=True):
         traced.add_batch(result.taken, batch.jobs[0].unit.number)
-        traced.fallback_reasons |= result.doubts
+        traced.fallback_reasons |= result.fallback_reasons
         traced.scans |= result.scans
         for folder in result.folders:
             input_tracker.folder(folder)

@@ -17,7 +17,7 @@ from incgraph.build.units import TranslationUnit
 from incgraph.files.project import Project
 from incgraph.preprocess.exact import trace_units
 from incgraph.preprocess.includes import TakenInclude
-from incgraph.preprocess.interpreter.session import Session
+from incgraph.preprocess.interpreter import Session
 from incgraph.workers import Workers
 
 

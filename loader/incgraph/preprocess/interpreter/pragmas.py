@@ -1,23 +1,23 @@
-"""The pragmas that change macros: `push_macro`, `pop_macro`, and GCC's `target` and `optimize`."""
+"""Carries out the pragmas that change macros: `push_macro`, `pop_macro`, and GCC's `target` and `optimize`.
+
+Any other pragma cannot change what is included, and is passed over. `#pragma once` is the segment
+interpreter's own business.
+"""
 
 import re
 
-from incgraph.preprocess.interpreter.compilers import COMPILER, CompilerProfile
-from incgraph.preprocess.interpreter.operators import Operators
+from incgraph.preprocess.interpreter.compiler_profile import CompilerProfile
+from incgraph.preprocess.interpreter.macro_table import COMPILER, OPTIONS, PUSHED, PUSHED_OPTIONS
+from incgraph.preprocess.interpreter.segment_macros import SegmentMacros
 from incgraph.preprocess.macros import Expander, lex
 from incgraph.preprocess.undecidable import UndecidableError
-
-# The pragmas' own state is kept among the macros, under names that no source can spell.
-_PUSHED = b"\0pushed "  # Before a macro's name: the definitions that `push_macro` has saved.
-_OPTIONS = b"\0options"  # The `target` and `optimize` pragmas in force.
-_PUSHED_OPTIONS = b"\0pushed options"
 
 _PUSH_OR_POP = re.compile(rb'(push|pop)_macro\s*+\(\s*+"([^"]*+)"\s*+\)')
 _GCC_OPTIONS = re.compile(rb"GCC\s++(target|optimize|push_options|pop_options|reset_options)\b")
 _ESCAPE = re.compile(r'\\([\\"])')
 
 
-def carry_out(pragma: bytes, macros: Operators, path: str) -> None:
+def carry_out_pragma(pragma: bytes, macros: SegmentMacros, path: str) -> None:
     """`pragma` is what follows `#pragma` in the file at `path`, without comments."""
     if found := _PUSH_OR_POP.match(pragma):
         _push_or_pop(found[1], found[2], macros)
@@ -28,7 +28,7 @@ def carry_out(pragma: bytes, macros: Operators, path: str) -> None:
             _change_options(found[1], pragma, macros)
 
 
-def pragmas_in(line: bytes, macros: Operators) -> list[bytes]:
+def pragmas_in(line: bytes, macros: SegmentMacros) -> list[bytes]:
     """The text of each `_Pragma("...")` that a line of code expands to."""
     tokens = [token for token, _ in Expander(lex(line), macros)]
     last = macros.macro(tokens[-1]) if tokens else None
@@ -47,19 +47,20 @@ def pragmas_in(line: bytes, macros: Operators) -> list[bytes]:
     return pragmas
 
 
-def _push_or_pop(action: bytes, name: bytes, macros: Operators) -> None:
-    stack = macros.value(_PUSHED + name) or ()
+def _push_or_pop(action: bytes, name: bytes, macros: SegmentMacros) -> None:
+    """An empty stack is stored as None, so that replay takes it for the state before any push."""
+    stack = macros.value(PUSHED + name) or ()
     if action == b"push":
-        macros.writes[_PUSHED + name] = (*stack, macros.value(name))
+        macros.writes[PUSHED + name] = (*stack, macros.value(name))
     elif stack:
         macros.writes[name] = stack[-1]
-        macros.writes[_PUSHED + name] = stack[:-1] or None
+        macros.writes[PUSHED + name] = stack[:-1] or None
 
 
-def _change_options(action: bytes, pragma: bytes, macros: Operators) -> None:
-    """Sets macros such as `__AVX2__` and `__OPTIMIZE__` as the compiler says that it does."""
-    before = macros.value(_OPTIONS) or ()
-    stack = macros.value(_PUSHED_OPTIONS) or ()
+def _change_options(action: bytes, pragma: bytes, macros: SegmentMacros) -> None:
+    """Sets macros such as `__AVX2__` and `__OPTIMIZE__` to what the compiler has with the new options."""
+    before = macros.value(OPTIONS) or ()
+    stack = macros.value(PUSHED_OPTIONS) or ()
     if action == b"push_options":
         after = before
         stack = (*stack, before)
@@ -70,8 +71,8 @@ def _change_options(action: bytes, pragma: bytes, macros: Operators) -> None:
         after = ()
     else:
         after = (*before, pragma)
-    macros.writes[_OPTIONS] = after or None
-    macros.writes[_PUSHED_OPTIONS] = stack or None
+    macros.writes[OPTIONS] = after or None
+    macros.writes[PUSHED_OPTIONS] = stack or None
     if after != before:
         compiler: CompilerProfile = macros.value(COMPILER)
         old, new = compiler.predefined_after(before), compiler.predefined_after(after)
