@@ -1,6 +1,7 @@
-"""The command line. Modules here import the driver and the readers late, to keep `--help` quick.
+"""The command line. Each command takes its arguments, calls the Python API, and prints the result.
 
-This one imports next to nothing, so that `main` is there to catch a Ctrl-C in the first moments.
+`main` is the only entrance. The modules here import the Neo4j driver and the readers inside their commands,
+to keep `--help` quick. This one imports next to nothing, so that `main` can catch even an early Ctrl-C.
 """
 
 import gc
@@ -13,24 +14,28 @@ if TYPE_CHECKING:
 
     from typer import Typer
 
-_COMMANDS = ("load", "ask", "rules", "fix", "pictures", "browser", "database")  # In the order of `--help`.
-_INTERRUPTED = 130
+INTERRUPTED = 130  # The exit status after Ctrl-C.
+
+# Importing one of these registers its commands. Their order is that of `--help`.
+_COMMAND_MODULES = ("load", "ask", "rules", "fix", "pictures", "browser", "database")
 
 
 def __getattr__(name: str) -> "Typer":
+    """Offers the Typer `app`, with all its commands, without importing it before it is used."""
     if name != "app":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return _app()
 
 
 def main(arguments: "Sequence[str] | None" = None) -> None:
-    # Imports and loads make many objects and few cycles, so the default of 700 mostly searches in vain.
+    """Runs one command, by default that of `sys.argv`, and exits with its status."""
+    # Imports and loads make many objects and few cycles. At its default of 700, the collector runs in vain.
     gc.set_threshold(200_000)
     try:
         _run(arguments)
     except (KeyboardInterrupt, Exception) as error:
         if _is_interrupt(error):
-            sys.exit(_INTERRUPTED)
+            sys.exit(INTERRUPTED)
         raise
 
 
@@ -39,29 +44,27 @@ def _app() -> "Typer":
 
     from incgraph.cli.common import app
 
-    for module in _COMMANDS:
+    for module in _COMMAND_MODULES:
         import_module(f"{__name__}.{module}")
     return app
 
 
 def _run(arguments: "Sequence[str] | None") -> None:
-    from incgraph.cli.common import complain
-    from incgraph.cli.warnings import on_stderr
+    """This is the one place where an expected failure becomes a message and an exit status."""
+    from incgraph.cli.output import logged_warnings_on_stderr, tell
     from incgraph.errors import IncgraphError, InputError
 
     try:
-        with on_stderr():
+        with logged_warnings_on_stderr():
             _app()(arguments, prog_name="incgraph")
     except IncgraphError as error:
-        complain("error", str(error))
+        tell("error", str(error))
         sys.exit(error.exit_status)
     except OSError as error:
-        place = (
-            f"{os.fsdecode(error.filename)}: "
-            if isinstance(error.filename, str | bytes | os.PathLike)
-            else ""
-        )
-        complain("error", f"{place}{error.strerror or error}")
+        message = error.strerror or str(error)
+        if isinstance(error.filename, str | bytes | os.PathLike):
+            message = f"{os.fsdecode(error.filename)}: {message}"
+        tell("error", message)
         sys.exit(InputError.exit_status)
 
 

@@ -1,14 +1,13 @@
-"""The reports."""
+"""The commands that ask a graph one question and print a report, from `impact` to `cypher`."""
 
-import os
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from incgraph.cli.common import ParamOption, parse_params, report_command
+from incgraph.cli.common import FILE_HELP, ParamOption, parse_params
+from incgraph.cli.report_command import Limit, report_command
 from incgraph.errors import InputError
 from incgraph.reports.impact import Grouping
 from incgraph.reports.report import Report
@@ -17,8 +16,6 @@ from incgraph.reports.sizes import MIN_SHARE, HotspotOrder, Measure, PchOrder
 if TYPE_CHECKING:
     from incgraph.api import Graph
 
-Limit = dict[str, Any]
-FILE_HELP = "A path in the graph, the end of one, or a path on disk."
 Depth = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="Follow at most N includes.")]
 MeasureOption = Annotated[Measure, typer.Option(help="What to rank by.")]
 
@@ -45,32 +42,17 @@ def impact(
     ] = None,
 ) -> Report:
     """List what a change touches, nearest first."""
-    named = [name for name in files or () if name != "-"]
+    files = files or []
+    nothing_given = not files and git is None
+    if nothing_given and sys.stdin.isatty():
+        raise InputError("no changed file is given\nName files, give --git RANGE, or pipe paths in.")
     changed: list[str] = []
-    if "-" in (files or ()) or (not files and git is None):
-        if not files and sys.stdin.isatty():
-            raise InputError("no changed file is given\nName files, give --git RANGE, or pipe paths in.")
-        changed = _listed(sys.stdin.buffer.read())
+    if nothing_given or "-" in files:
+        from incgraph.cli.path_list import parse_path_list
+
+        changed = parse_path_list(sys.stdin.buffer.read())
+    named = [name for name in files if name != "-"]
     return graph.impact(*named, changed=changed, git=git, sources=sources, depth=depth, by=by, **limit)
-
-
-def _listed(data: bytes) -> list[str]:
-    """Paths as git prints them: NUL-separated, or one a line, with unusual ones quoted as in C."""
-    from incgraph.files.text import plain
-
-    if b"\0" in (text := plain(data)):
-        names = (text if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else data).split(b"\0")
-        if sum(len(name) <= 1 for name in names[:-1]) > max(1, len(names) / 2):
-            raise InputError(
-                "stdin: the list of paths is UTF-32, or UTF-16 with no byte order mark\nSave it as UTF-8."
-            )
-        return [os.fsdecode(name) for name in names if name.strip(b"\r\n")]
-    paths = []
-    for line in text.splitlines():
-        if len(line) > 2 and line[0] == line[-1] == ord('"'):
-            line = line[1:-1].decode("unicode_escape", "replace").encode("latin-1", "replace")
-        paths.append(os.fsdecode(line).strip())
-    return [path for path in paths if path]
 
 
 @report_command(

@@ -1,4 +1,4 @@
-"""The canned queries, and Neo4j Browser."""
+"""The commands `queries` and `browse`, which list, print and run canned queries, and open Neo4j Browser."""
 
 import os
 import re
@@ -20,15 +20,13 @@ from incgraph.cli.common import (
     ParamOption,
     TimeoutOption,
     app,
-    complain,
     database,
     example,
     parse_params,
-    show,
-    write,
 )
 from incgraph.cli.database import describe
-from incgraph.cli.query_values import Values, is_limited
+from incgraph.cli.output import show, tell, write
+from incgraph.cli.query_values import ParameterValues, is_limited
 from incgraph.errors import InputError
 from incgraph.reports.report import Report, limited
 from incgraph.views import guard, paste
@@ -81,7 +79,7 @@ def queries(
     timeout: TimeoutOption = TIMEOUT_SECONDS,
 ) -> None:
     """List the canned queries, or print one for Neo4j Browser."""
-    if inline + run + export > 1:
+    if [inline, run, export].count(True) > 1:
         raise InputError("choose one of --inline, --run and --export")
     params = parse_params(param)
     with database() as opened:
@@ -97,14 +95,14 @@ def queries(
             if run:
                 output = _run(chosen, query, folder, params, limit)
             else:
-                values = Values(chosen, [query], params, limit, run=False).of(query)
+                values = ParameterValues(chosen, [query], params, limit, run=False).of(query)
                 output = _printed(chosen.name, query, values, inline, format)
     if isinstance(output, Report):
         show(output, format, whole=limit == 0)
     else:
         write(output)
         if name and not (export or inline):
-            complain("note", _SCRIPT_HINT)
+            tell("note", _SCRIPT_HINT)
 
 
 @app.command(
@@ -141,24 +139,30 @@ def browse(
     query = catalogue.find(text, folder) if is_name else catalogue.parse("query", text, own=True)
     params = parse_params(param)
     if limit and not is_limited(query):
-        complain("note", "--limit changes nothing, since the query has no LIMIT $limit.")
+        tell("note", "--limit changes nothing, since the query has no LIMIT $limit.")
     with database() as opened:
         chosen = opened.graph(graph)
-        given, endpoint = Values(chosen, [query], params, limit, run=False), opened.connection().endpoint
+        given = ParameterValues(chosen, [query], params, limit, run=False)
+        endpoint = opened.connection().endpoint
         opened.connection().ping()  # A server that is down is an error here, not a remark.
         values = given.of(query)
     address = link(endpoint, paste.as_statement(guard.guarded(query), chosen.name, values), url)
     option = f" --graph {shlex.quote(graph)}" if graph else ""
+    connect_hint = _CONNECT_HINT if "Connect result nodes" in query.text else ""
     write(
         f"{address}\n\nOpen that address, log in, and press Run beside the editor.\n"
         f"For names, colours and favourites: run `incgraph queries --export{option}`, "
         "and drop its two files on Browser.\n"
-        + _CONNECT_HINT * ("Connect result nodes" in query.text)
-        + describe(replace(endpoint, browser_url=None))
+        f"{connect_hint}{describe(replace(endpoint, browser_url=None))}"
     )
-    # Without a desktop, `webbrowser` would hand the terminal to a text browser, which cannot run the page.
-    if launch and (sys.platform != "linux" or {"DISPLAY", "WAYLAND_DISPLAY", "BROWSER"} & {*os.environ}):
+    if launch and _has_desktop():
         webbrowser.open(address)
+
+
+def _has_desktop() -> bool:
+    """Without one, `webbrowser` would hand the terminal to a text browser, which cannot run the page."""
+    variables = ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    return sys.platform != "linux" or any(name in os.environ for name in variables)
 
 
 def _listing(graph: str, folder: Path | None, limit: int) -> Report:
@@ -173,8 +177,11 @@ def _row(query: Query) -> dict[str, Any]:
 
 
 def _printed(graph: str, query: Query, values: dict[str, Any], inline: bool, format: Format) -> Report | str:
-    text = (paste.as_statement if inline else paste.as_script)(guard.guarded(query), graph, values)
+    """The query, ready to be pasted. JSON and CSV get it as a report of one row."""
+    render = paste.as_statement if inline else paste.as_script
+    text = render(guard.guarded(query), graph, values)
     if format is Format.MARKDOWN:
+        # A fence must be longer than any run of backticks inside it.
         fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
         return f"{fence}cypher\n{text}\n{fence}\n"
     if format is Format.TABLE:
@@ -185,14 +192,16 @@ def _printed(graph: str, query: Query, values: dict[str, Any], inline: bool, for
 def _run(
     graph: "Graph", query: Query, folder: Path | None, params: dict[str, Any], limit: int | None
 ) -> Report:
-    values = Values(graph, [query], params, limit, run=True).of(query)
+    """Runs the query, and adds notes on an empty answer, on examples that were used, and on its limit."""
+    values = ParameterValues(graph, [query], params, limit, run=True).of(query)
     report = graph.query(query.name, values, folder=folder, limit=limit or 0)
-    literals, notes = paste.literals(query, graph.name, values), []
-    if not report.rows and (check := guard.check(query)):
+    literals = paste.literals(query, graph.name, values)
+    notes = []
+    if not report.rows and (check := guard.as_own_query(query)):
         asked = replace(query, text=check).filled(literals | {"graph": "$graph"})
         notes += [row["missing"] for row in graph.cypher(asked).rows]
-    if open_names := [name for name in query.examples if name not in (*params, "limit", "graph")]:
-        taken = ", ".join(f"{name} = {literals[name]}" for name in open_names)
+    if not_given := [name for name in query.examples if name not in (*params, "limit", "graph")]:
+        taken = ", ".join(f"{name} = {literals[name]}" for name in not_given)
         notes.append(f"Taken from the examples: {taken}. --param sets others.")
     if is_limited(query) and literals.get("limit") == str(len(report.rows)):
         notes.append("The query stopped at its limit, so there may be more rows; `--limit 0` gives all.")
@@ -202,18 +211,21 @@ def _run(
 def _export(
     graph: "Graph", folder: Path | None, params: dict[str, Any], limit: int | None, target: Path
 ) -> str:
+    """Writes the favourites and the style sheet, and returns what to tell the user."""
     from incgraph.views import browser
 
     everything = catalogue.everything(folder).values()
-    values = Values(graph, everything, params, limit, run=False)
+    values = ParameterValues(graph, everything, params, limit, run=False)
     statements = {
         query.name: paste.as_statement(guard.guarded(query), graph.name, values.of(query))
         for query in everything
     }
-    captions = values.real is None or graph.read(lambda context: context.snapshot.info.schema_version > 1)
-    archive, style = (
-        printable(str(path)) for path in browser.export(statements, graph.name, target, captions)
+    # A graph of schema 1 has no captions. One that is yet to be loaded will.
+    captions = values.real_examples is None or graph.read(
+        lambda context: context.snapshot.info.schema_version > 1
     )
+    written = browser.export(statements, graph.name, target, captions)
+    archive, style = (printable(str(path)) for path in written)
     return (
         f'Wrote {len(statements)} favourites for graph "{graph.name}" to {archive}, and a style to {style}.\n'
         "Drop each file on Neo4j Browser's window, one at a time.\n"

@@ -1,11 +1,12 @@
-"""Housekeeping: the graphs, and the server that incgraph runs itself."""
+"""The housekeeping commands: `graphs`, `drop`, and `db` for the server that incgraph runs itself."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from incgraph.cli.common import FormatOption, LimitOption, app, database, example, show, write
-from incgraph.cli.meter import Meter
+from incgraph.cli.common import FormatOption, LimitOption, app, database, example
+from incgraph.cli.meter import ProgressMeter
+from incgraph.cli.output import show, write
 from incgraph.errors import DatabaseError
 from incgraph.views.text import Format, printable
 
@@ -40,7 +41,7 @@ def drop(name: Annotated[str, typer.Argument(metavar="NAME", help="The graph to 
 @db.command(epilog=example("incgraph db start"))
 def start() -> None:
     """Start it, fetching it first if need be. Any command does this on demand."""
-    with Meter() as meter:
+    with ProgressMeter() as meter:
         endpoint = _managed().start(meter.update)
     write("Neo4j is running.\n" + describe(endpoint))
 
@@ -68,11 +69,12 @@ def status() -> None:
 
 
 def describe(endpoint: "Endpoint") -> str:
+    """Indented lines that say where the server is and how to log in. They never hold the password."""
     facts = {
         "Browser": endpoint.browser_url,
         "Bolt": endpoint.uri,
         "User": endpoint.username,
-        "Password": endpoint.password_file and f"in {endpoint.password_file}",
+        "Password": f"in {endpoint.password_file}" if endpoint.password_file else None,
     }
     return "".join(f"  {label + ':':<10}{printable(value)}\n" for label, value in facts.items() if value)
 

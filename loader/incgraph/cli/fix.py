@@ -1,10 +1,11 @@
-"""`fix`."""
+"""The command `fix`. Its `--limit` and filters choose the cuts to try, so it is no `report_command`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from incgraph.cli import INTERRUPTED
 from incgraph.cli.common import (
     TIMEOUT_SECONDS,
     FormatOption,
@@ -13,11 +14,9 @@ from incgraph.cli.common import (
     app,
     database,
     example,
-    show,
 )
+from incgraph.cli.output import show
 from incgraph.views.text import Format
-
-_INTERRUPTED = 130
 
 
 @app.command(
@@ -57,4 +56,4 @@ def fix(
         report = chosen.fix(patch=patch, apply=apply, budget=budget, jobs=jobs, limit=limit)
     show(report, format, whole=limit == 0)
     if report.totals["interrupted"]:
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)

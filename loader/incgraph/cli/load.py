@@ -1,4 +1,4 @@
-"""`init` and `load`."""
+"""The commands `init` and `load`."""
 
 import gc
 import json
@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from incgraph.cli.common import ExcludeOption, GraphOption, app, complain, database, example, write
+from incgraph.cli.common import ExcludeOption, GraphOption, app, database, example
+from incgraph.cli.output import tell, write
 from incgraph.prose import counted
 from incgraph.readers.options import InputKind
 from incgraph.views.text import printable
@@ -28,8 +29,8 @@ def init(
     """Look at the project, and write its settings to incgraph.toml."""
     from incgraph import api
 
-    made = api.init(folder)
-    lines = [f"Wrote {made.path}." if made.written else f"Left {made.path} as it is.", *made.notes]
+    result = api.init(folder)
+    lines = [f"Wrote {result.path}." if result.written else f"Left {result.path} as it is.", *result.notes]
     write("".join(printable(line) + "\n" for line in lines))
 
 
@@ -92,7 +93,7 @@ def load(
     as_json: Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")] = False,
 ) -> None:
     """Replace a graph with what the inputs say."""
-    with _uncollected(), database() as opened:
+    with _without_garbage_collection(), database() as opened:
         summary = opened.load(
             *(paths or ()),
             graph=graph,
@@ -111,9 +112,9 @@ def load(
             force=force,
         )
     for warning in summary.warnings:
-        complain("warning", warning)
+        tell("warning", warning)
     if summary.replaced_root:
-        complain(
+        tell(
             "warning",
             f'this replaced another project: graph "{summary.graph}" was of {summary.replaced_root}\n'
             "To keep both, give each a name with `incgraph init` or --graph.",
@@ -123,13 +124,13 @@ def load(
 
 
 @contextmanager
-def _uncollected() -> Iterator[None]:
-    """A load makes millions of objects and next to no cycles. One search of them cost 0.15 s on RocksDB."""
+def _without_garbage_collection() -> Iterator[None]:
+    """A load makes millions of objects and next to no cycles. One collection cost 0.15 s on RocksDB."""
     gc.disable()
     try:
         yield
     finally:
-        gc.freeze()
+        gc.freeze()  # Or the next collection would go over all of them.
         gc.enable()
 
 
@@ -140,16 +141,16 @@ def _describe(summary: "LoadSummary") -> list[str]:
         f"{summary.externals:,} external), "
         f"{counted(summary.includes, 'include')} ({summary.includes - summary.derived:,} stated, "
         f"{summary.derived:,} derived).",
-        *[f"Root: {summary.root}"] * bool(summary.root),
-        *["Nothing has changed since the last load, so nothing was written."] * summary.unchanged,
-        *summary.notes,
     ]
+    if summary.root:
+        lines.append(f"Root: {summary.root}")
+    if summary.unchanged:
+        lines.append("Nothing has changed since the last load, so nothing was written.")
+    lines += summary.notes
     if summary.reaches:
         lines.append(f"Included by a route that the input does not show: {counted(summary.reaches, 'pair')}.")
     if not summary.complete:
         gaps = ", ".join(f"{problem}: {times:,}" for problem, times in summary.gaps.items())
-        lines.append(
-            f"The graph is incomplete{gaps and f' ({gaps})'}, so answers are lower bounds. "
-            "See `incgraph doctor`."
-        )
+        causes = f" ({gaps})" if gaps else ""
+        lines.append(f"The graph is incomplete{causes}, so answers are lower bounds. See `incgraph doctor`.")
     return lines

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
 _QUIET_SECONDS = 2.0
 
 
-class Meter:
+class ProgressMeter:
+    """Pass its `update` as a `Progress`. In a log, it says nothing during the first two seconds."""
+
     def __init__(self) -> None:
         self._on_terminal = sys.stderr.isatty()
         self._started = time.monotonic()

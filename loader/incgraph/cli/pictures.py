@@ -1,23 +1,22 @@
-"""Pictures of a graph, and the report page."""
+"""The commands `draw` and `report`, which write a picture of a graph and the offline report page."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from incgraph.cli.ask import FILE_HELP
 from incgraph.cli.common import (
+    FILE_HELP,
     TIMEOUT_SECONDS,
     ExcludeOption,
     GraphOption,
     OnlyOption,
     TimeoutOption,
     app,
-    complain,
     database,
     example,
-    write,
 )
+from incgraph.cli.output import tell, write
 from incgraph.errors import InputError
 from incgraph.prose import counted
 from incgraph.views import drawing, picture
@@ -60,8 +59,9 @@ def draw(
     ] = drawing.LAYOUT_SECONDS,
 ) -> None:
     """Draw a file's neighbourhood, or the whole graph."""
-    format = format or (drawing.format_of(output) if output else PictureFormat.DOT)
-    _check_target(output)
+    if format is None:
+        format = drawing.format_of(output) if output else PictureFormat.DOT
+    _check_folder_exists(output)
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout).read(
             lambda context: picture.choose(
@@ -76,11 +76,9 @@ def draw(
     else:
         write(text)
     for note in chosen.notes:
-        complain("note", note)
+        tell("note", note)
     if format is PictureFormat.MERMAID and len(chosen.edges) > drawing.MERMAID_EDGES:
-        complain(
-            "note", f"Mermaid draws at most {drawing.MERMAID_EDGES} arrows unless its maxEdges is raised."
-        )
+        tell("note", f"Mermaid draws at most {drawing.MERMAID_EDGES} arrows unless its maxEdges is raised.")
 
 
 @app.command(epilog=example("incgraph report includes.html --exclude 'third_party/'"))
@@ -100,16 +98,16 @@ def report(
         raise InputError(
             f"{output}: the page's name must end in .html\nFor example: incgraph report out.html"
         )
-    _check_target(output)
+    _check_folder_exists(output)
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
         warnings = chosen.report(output, fixes=fixes)
     write(f"Wrote {printable(str(output))}.\n")
     for warning in warnings:
-        complain("note", warning)
+        tell("note", warning)
 
 
-def _check_target(output: Path | None) -> None:
-    """Before the work, which can take a while."""
+def _check_folder_exists(output: Path | None) -> None:
+    """Fails now, and not after the work, which can take a while."""
     if output and not output.parent.is_dir():
         raise InputError(f"{output.parent}: no such folder")

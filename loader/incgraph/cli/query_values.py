@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from incgraph.catalogue import ALL_ROWS, Query
-from incgraph.cli.common import complain
+from incgraph.cli.output import tell
 from incgraph.errors import IncgraphError, InputError
 from incgraph.reports.files import resolve
 from incgraph.views import examples
@@ -15,66 +15,79 @@ if TYPE_CHECKING:
     from incgraph.api import Graph
 
 
-class Values:
+class ParameterValues:
+    """Chooses the values for one command, which prints, exports or runs some queries.
+
+    A parameter gets the value of `--param`, and a file's name is resolved as any FILE argument is. Where the
+    user gave none, an example path is replaced by a file that the graph has. A query that is only printed
+    needs no graph, so unless it is to `run`, a missing graph gets just a note.
+    """
+
     def __init__(
         self, graph: "Graph", queries: Collection[Query], params: dict[str, Any], limit: int | None, run: bool
     ) -> None:
-        """Unless it is to `run`, a query needs no graph: one that is not there gets only a remark."""
-        _check(params, [*dict.fromkeys(name for query in queries for name in query.parameters)])
+        _check_names(params, list(dict.fromkeys(name for query in queries for name in query.parameters)))
         self._graph = graph
+        self._queries = queries
         self._params = params
         self._limit = limit
         self._run = run
-        self._needs_graph = any(
-            "$graph" in query.text if run else params.keys() & query.files for query in queries
-        )
 
     def of(self, query: Query) -> dict[str, Any]:
+        """The values for this query. A parameter that is left out keeps the example in the query's file."""
         given = {name: value for name, value in self._params.items() if name in query.parameters}
         if missing := [name for name in query.parameters if name not in (*query.examples, *given)]:
-            complain("note", f"{query.name} has no example for: {', '.join(missing)}. --param gives a value.")
+            tell("note", f"{query.name} has no example for: {', '.join(missing)}. --param gives a value.")
         if is_limited(query):
             limit = given.get("limit", self._limit)
             if isinstance(limit, int):
                 given["limit"] = min(limit or ALL_ROWS, ALL_ROWS)
-        for name, value in given.items():
-            if name in query.lists and not isinstance(value, list):
-                given[name] = value = [value]
-            if name in query.files and self.real is not None:
-                given[name] = self._resolved(name, value, name in query.lists)
-        return examples.swapped(query, self.real or {}) | given
-
-    def _resolved(self, name: str, value: Any, several: bool) -> Any:
-        names = [*map(str, value)] if isinstance(value, list) else [str(value)]
-        if len(names) != 1 and not several:
-            raise InputError(f"--param {name} takes one file")
-        paths = self._graph.read(lambda context: resolve(context, *names))
-        return paths if several else paths[0]
+        for name in given:
+            takes_list = name in query.lists
+            if takes_list and not isinstance(given[name], list):
+                given[name] = [given[name]]
+            if name in query.files and self.real_examples is not None:
+                given[name] = self._resolved(name, given[name], takes_list)
+        return examples.values_for(query, self.real_examples or {}) | given
 
     @cached_property
-    def real(self) -> examples.Swaps | None:
-        """None if there is no graph to ask. Only a file's name to look up is worth starting a server for."""
-        from incgraph import server
-
+    def real_examples(self) -> examples.Replacements | None:
+        """The graph's own files to use as examples, or None if there is no graph to ask."""
         if self._run:
-            return self._graph.read(examples.swaps) if self._needs_graph else None
-        if (
-            self._needs_graph
-            or server.configured_uri()
-            or server.ManagedServer(server.default_home()).status()
-        ):
-            try:
-                return self._graph.read(examples.swaps)
-            except IncgraphError as error:
-                complain("note", str(error))
-        return None
+            if not any("$graph" in query.text for query in self._queries):
+                return None
+            return self._graph.read(examples.replacements)
+        # Better examples alone are not worth starting a server for. A file's name that has to be resolved is.
+        names_a_file = any(self._params.keys() & query.files for query in self._queries)
+        if not (names_a_file or _has_server()):
+            return None
+        try:
+            return self._graph.read(examples.replacements)
+        except IncgraphError as error:
+            tell("note", str(error))
+            return None
+
+    def _resolved(self, name: str, value: Any, takes_list: bool) -> str | list[str]:
+        files = [str(each) for each in value] if isinstance(value, list) else [str(value)]
+        if len(files) != 1 and not takes_list:
+            raise InputError(f"--param {name} takes one file")
+        paths = self._graph.read(lambda context: resolve(context, *files))
+        return paths if takes_list else paths[0]
 
 
 def is_limited(query: Query) -> bool:
+    """Whether the query has a `LIMIT $limit`, which `--limit` can set."""
     return bool(re.search(r"\bLIMIT\s+\$limit\b", query.text, re.IGNORECASE))
 
 
-def _check(params: dict[str, Any], known: list[str]) -> None:
+def _has_server() -> bool:
+    """Whether a server can be asked without starting one."""
+    from incgraph import server
+
+    return bool(server.configured_uri() or server.ManagedServer(server.default_home()).status())
+
+
+def _check_names(params: dict[str, Any], known: list[str]) -> None:
     for name in params:
         if name == "graph":
             raise InputError("--graph sets $graph, not --param")

@@ -1,12 +1,11 @@
-"""The commands that hold a project to its rules."""
+"""The commands `check` and `review`, which can fail a CI job."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from incgraph.cli.ask import Limit
-from incgraph.cli.common import GatedReport, report_command
+from incgraph.cli.report_command import GatedReport, Limit, report_command
 from incgraph.views import findings
 
 if TYPE_CHECKING:

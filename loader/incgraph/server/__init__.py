@@ -1,11 +1,17 @@
-"""Which Neo4j to talk to: the one that the environment names, or one that incgraph runs itself."""
+"""Which Neo4j to talk to: the one that the environment names, or one that incgraph runs itself.
+
+Other rooms import only this module. `address` reads the environment. All else here is the *managed* server:
+`managed` is its interface, `home` its folder, and `control` starts and stops it. For a start, `java` finds a
+JVM, `jars` fetches what `lockfile` pins through `maven`, and `config`, `ports`, `password` and `classes`
+prepare the run. `relock` is a maintainer's script.
+"""
 
 from incgraph.progress import Progress, silent
 from incgraph.server.address import Endpoint, configured_endpoint, configured_uri
 from incgraph.server.home import default_home
-from incgraph.server.managed import ManagedServer, Status
+from incgraph.server.managed import ManagedServer, ServerStatus
 
-__all__ = ["Endpoint", "ManagedServer", "Status", "configured_uri", "default_home", "endpoint"]
+__all__ = ["Endpoint", "ManagedServer", "ServerStatus", "configured_uri", "default_home", "endpoint"]
 
 
 def endpoint(progress: Progress = silent) -> Endpoint:

@@ -1,5 +1,6 @@
-"""An archive of Neo4j's classes, parsed and verified, which the JVM maps instead of reading the jars.
+"""Speeds up Neo4j's start with the JVM's class data sharing.
 
+An archive holds Neo4j's classes, parsed and verified, and the JVM maps it instead of reading the jars.
 A start that finds none lists the classes that it loads. Once it answers, another process makes the archive.
 Nothing depends on that: the JVM passes over an archive that is missing, or that does not fit its jars.
 """
@@ -15,12 +16,19 @@ from incgraph.caches import cache_home
 from incgraph.server.home import Home
 from incgraph.server.java import Jvm
 
-# A Java that cannot make one leaves an empty file, so that it does not try at every start.
+# A shell script, with the archive's path as $0 and the JVM's command as its arguments. If the JVM cannot make
+# an archive, an empty file is left, so that it is not tried again at every start.
 _DUMP = 'nice "$@" -XX:SharedArchiveFile="$0.new" && mv "$0.new" "$0" || : > "$0"; rm -f "$0.new" "$0.list"'
 _LONGEST_LINE = 4_000  # The JVM writes longer lines than it reads.
 
 
 class ClassArchive:
+    """The archive for one JVM and its jars, which lies in the cache.
+
+    Its name has two digests. The first, the family, is of the paths of `java` and of Neo4j's main jar. The
+    second is of the dates of all the files. A new archive replaces the older ones of its family.
+    """
+
     def __init__(self, jvm: Jvm, home: Home) -> None:
         self._jvm = jvm
         self._home = home
@@ -31,17 +39,18 @@ class ClassArchive:
         self._is_made = self._path.exists()
 
     def options(self) -> list[str]:
+        """The JVM options that use the archive, or that list the classes for it if there is none yet."""
         if self._is_made:
             # With -XX:+VerifySharedSpaces a damaged archive is passed over too.
             return [f"-XX:SharedArchiveFile={self._path}", "-Xshare:auto", "-XX:+VerifySharedSpaces"]
         return [f"-XX:DumpLoadedClassList={self._listing.relative_to(self._home.path)}"]
 
     @property
-    def is_wanted(self) -> bool:
+    def is_missing(self) -> bool:
         return not self._is_made
 
     def make_later(self) -> None:
-        """Returns at once. Only one process at a time makes one."""
+        """Starts a process that makes the archive, unless another is at it already. Returns at once."""
         self._path.parent.mkdir(exist_ok=True)
         with suppress(OSError), (self._path.parent / "lock").open("wb") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -9,7 +9,7 @@ import re
 
 from incgraph.errors import DatabaseError
 from incgraph.server.home import LOOPBACK, Home, Ports
-from incgraph.server.lockfile import is_dated
+from incgraph.server.lockfile import has_calendar_version
 
 # Whatever client.allow_telemetry says, Browser's page loads an analytics script, a feedback script and fonts
 # from third parties. Under this policy it can talk only to its own server and over Bolt.
@@ -18,14 +18,15 @@ BROWSER_POLICY = (
     f"font-src 'self' data:; connect-src 'self' http://{LOOPBACK}:* ws: wss:; base-uri 'none'; "
     "object-src 'none'; frame-ancestors 'none'"
 )
-# Several times Java's own. Optimising code that runs only during the start would slow the start.
+# After how many calls the JVM optimises a method. These are several times Java's defaults, since optimising
+# code that runs only during the start would slow the start.
 COMPILE_AFTER = {
     "Tier4Invocation": 30_000,
     "Tier4MinInvocation": 4_000,
     "Tier4Compile": 80_000,
 }
 # For the releases named after a year.
-_DATED = {
+_FOR_CALENDAR_VERSIONS = {
     "db.query.default_language": "CYPHER_25",
     "dbms.fleet_manager.enabled": "false",
     # Discovery announces the server to the local network. Each release knows only one of its two names.
@@ -36,6 +37,7 @@ _DATED = {
 
 
 def jvm_options() -> list[str]:
+    """The options that go before the server's main class."""
     heap = _size("INCGRAPH_HEAP")
     return [
         *([f"-Xmx{heap}"] if heap else []),
@@ -62,6 +64,7 @@ def jvm_options() -> list[str]:
 
 
 def write(home: Home, ports: Ports) -> None:
+    """Writes the home's `neo4j.conf` for a run on these ports, and records the ports."""
     settings = {
         "server.default_listen_address": LOOPBACK,
         "server.default_advertised_address": LOOPBACK,
@@ -87,8 +90,8 @@ def write(home: Home, ports: Ports) -> None:
         "internal.dbms.bolt.netty_server_shutdown_quiet_period": "0",
         "internal.dbms.dump_diagnostics": "false",
     }
-    if is_dated():
-        settings |= _DATED
+    if has_calendar_version():
+        settings |= _FOR_CALENDAR_VERSIONS
     for folder in (home.conf, home.path / "import", home.path / "web"):
         folder.mkdir(exist_ok=True)
     lines = ["# incgraph rewrites this file at every start."]
@@ -98,6 +101,7 @@ def write(home: Home, ports: Ports) -> None:
 
 
 def _size(variable: str) -> str | None:
+    """The memory size in that environment variable, if it is set."""
     value = os.environ.get(variable)
     if value and not re.fullmatch(r"[1-9][0-9]*[mMgG]", value):
         raise DatabaseError(f'{variable} is "{value}", which is not a size.\nWrite it like 512m or 4g.')

@@ -18,13 +18,14 @@ from incgraph.server import config, jars, password
 from incgraph.server.classes import ClassArchive
 from incgraph.server.home import Home
 from incgraph.server.java import Jvm, find_java
-from incgraph.server.lockfile import is_dated
+from incgraph.server.lockfile import has_calendar_version
 from incgraph.server.ports import choose_ports
 
 STARTING = "Starting Neo4j"
 START_SECONDS = 600  # recovery after a crash in the middle of a large load is part of starting
 STOP_SECONDS = 120  # what Neo4j's own launcher allows
 PORT_ATTEMPTS = 3
+# It means nothing, but uses the kinds of clause that the reports do. See `_rehearse`.
 _REHEARSAL = """
     OPTIONAL MATCH (g:Graph {name: $graph}) WHERE g.files IS NOT NULL
     CALL {
@@ -39,6 +40,7 @@ _REHEARSAL = """
 
 
 def start(home: Home, progress: Progress) -> None:
+    """Returns once the home's server answers queries, starting it if it does not run."""
     home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
     home.run.mkdir(exist_ok=True)
     progress(STARTING, 0, None)
@@ -50,15 +52,16 @@ def start(home: Home, progress: Progress) -> None:
 
 
 def stop(home: Home) -> bool:
+    """Returns once the server has ended, and says whether it was running. One that hangs is killed."""
     with FileLock(home.control_lock):
         if not home.is_running():
             return False
         home.ready_file.unlink(missing_ok=True)
-        for how in (signal.SIGTERM, signal.SIGKILL):
+        for stop_signal in (signal.SIGTERM, signal.SIGKILL):
             if pid := home.pid():
                 with suppress(ProcessLookupError):
-                    os.kill(pid, how)
-            elif home.is_running():
+                    os.kill(pid, stop_signal)
+            elif home.is_running():  # It has recorded no pid, so there is nothing to signal.
                 break
             if any(not home.is_running() for _ in _ticks(STOP_SECONDS)):
                 return True
@@ -79,7 +82,7 @@ def _start_new(home: Home, progress: Progress) -> None:
         password.ensure(home, jvm)
         _launch(home, jvm, options)
         if _comes_up(home, progress):
-            if archive.is_wanted:
+            if archive.is_missing:
                 _rehearse(home)
                 archive.make_later()
             return
@@ -92,9 +95,11 @@ def _start_new(home: Home, progress: Progress) -> None:
 
 
 def _launch(home: Home, jvm: Jvm, options: list[str]) -> None:
+    """Starts the JVM, detached from this process and holding the home's `alive` lock."""
+    main_class = "Neo4jCommunity" if has_calendar_version() else "CommunityEntryPoint"
     command = jvm.command(
         *options,
-        "org.neo4j.server." + ("Neo4jCommunity" if is_dated() else "CommunityEntryPoint"),
+        f"org.neo4j.server.{main_class}",
         f"--home-dir={home.path}",
         f"--config-dir={home.conf}",
         "--console-mode",
@@ -185,6 +190,7 @@ def _cause(console: str) -> str:
 
 
 def _ticks(seconds: float) -> Iterator[None]:
+    """Yields ten times a second, until the time is up."""
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         yield

@@ -19,6 +19,8 @@ LOOPBACK = "127.0.0.1"
 
 
 class Ports(NamedTuple):
+    """Where a server listens: for drivers, and for Neo4j Browser."""
+
     bolt: int
     http: int
 
@@ -30,12 +32,15 @@ def default_home() -> Path:
 
 
 def user_home() -> Path:
+    """The home of the server that a user gets without INCGRAPH_HOME."""
     import platformdirs
 
     return platformdirs.user_data_path("incgraph")
 
 
 class Home:
+    """The paths in a server's folder, and the questions that its files answer. It changes nothing."""
+
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self.password_file = self.path / "password"
@@ -60,10 +65,11 @@ class Home:
         return False
 
     def is_ready(self) -> bool:
+        """Whether the server runs and answers queries."""
         # In this order: a starter removes the last run's marker before it takes the lock.
-        return self.is_running() and self.ready_file.exists() and not self._refuses()
+        return self.is_running() and self.ready_file.exists() and not self._refuses_connections()
 
-    def _refuses(self) -> bool:
+    def _refuses_connections(self) -> bool:
         """A server that is killed closes its port before it lets go of the lock."""
         if ports := self.ports():
             with socket.socket() as probe:

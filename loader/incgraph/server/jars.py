@@ -39,6 +39,7 @@ def classpath(progress: Progress) -> list[Path]:
 
 
 def _fetch(jars: list[Jar], cache: Path, progress: Progress, *, afresh: bool) -> None:
+    """Downloads the jars into a staging folder, and moves those with the right checksum into the cache."""
     for remains in cache.glob("staging-*"):
         shutil.rmtree(remains, ignore_errors=True)
     # A new folder each time: the mvn of a command that was killed may still be writing to the last one.

@@ -9,6 +9,8 @@ LOCK = resources.files("incgraph.server").joinpath("neo4j.lock")
 
 
 class Jar(NamedTuple):
+    """One line of the lock file: a checksum, and the coordinates of a jar in a Maven repository."""
+
     sha256: str
     group: str
     artifact: str
@@ -24,13 +26,13 @@ class Jar(NamedTuple):
 
 
 def locked_jars() -> list[Jar]:
-    """In class path order."""
+    """The jars of the lock file, in class path order. The first is Neo4j itself."""
     lines = LOCK.read_text("utf-8").splitlines()
     entries = (line.split() for line in lines if not line.startswith("#"))
     return [Jar(sha256, *coordinates.split(":")) for sha256, coordinates in entries]
 
 
-def is_dated() -> bool:
+def has_calendar_version() -> bool:
     """Whether the locked Neo4j is named after a year. Those after 5.26 are, and start differently."""
     return not locked_jars()[0].version.startswith("5.")
 

@@ -16,7 +16,7 @@ from incgraph.server.home import Home
 
 
 @dataclass(frozen=True)
-class Status:
+class ServerStatus:
     """A running server. It is not `ready` while it starts or stops."""
 
     pid: int
@@ -25,6 +25,8 @@ class Status:
 
 
 class ManagedServer:
+    """The server that keeps its data in the folder `home`. Several homes can run side by side."""
+
     def __init__(self, home: Path) -> None:
         self._home = Home(home)
 
@@ -46,10 +48,11 @@ class ManagedServer:
 
             return control.stop(self._home)
 
-    def status(self) -> Status | None:
+    def status(self) -> ServerStatus | None:
+        """None if it does not run. This starts nothing."""
         with _explaining_os_errors():
             pid = self._home.pid()
-            return None if pid is None else Status(pid, self._home.endpoint(), self._home.is_ready())
+            return None if pid is None else ServerStatus(pid, self._home.endpoint(), self._home.is_ready())
 
 
 @contextmanager

@@ -27,6 +27,7 @@ def download(jars: list[Jar], folder: Path, *, afresh: bool) -> Iterator[Jar]:
 
 
 def _with_mvn(mvn: str, jars: list[Jar], folder: Path, *, afresh: bool) -> Iterator[Jar]:
+    """Uses the installed Maven, which honours the mirrors and proxies of the user's settings.xml."""
     (folder / "pom.xml").write_text(_pom(jars), "utf-8")
     command = [mvn, "--batch-mode", f"{PLUGIN}:copy", f"-DoutputDirectory={folder}"]
     if afresh:
@@ -50,8 +51,9 @@ def _with_mvn(mvn: str, jars: list[Jar], folder: Path, *, afresh: bool) -> Itera
                 yield awaited.pop(name)
     if process.returncode:
         errors = [line for line in output if "ERROR" in line]
+        cause = next(iter(errors or output), "it left no message")
         raise DatabaseError(
-            f"mvn could not fetch Neo4j: {(errors or output or ['it left no message'])[0]}\n"
+            f"mvn could not fetch Neo4j: {cause}\n"
             f"Check the network and Maven's settings.xml, or set {SETTING} to fetch without mvn."
         )
 
@@ -73,6 +75,7 @@ def _pom(jars: list[Jar]) -> str:
 
 
 def _with_jgo(repository: str | None, jars: list[Jar], folder: Path) -> Iterator[Jar]:
+    """Uses jgo, a Maven client in Python, on `repository` or else on jgo's default one."""
     from jgo.maven import MavenContext
 
     context = MavenContext(

@@ -1,4 +1,4 @@
-"""The password of a new database."""
+"""Gives a new managed database a random password, in a file that only the user can read."""
 
 import secrets
 import subprocess
@@ -16,9 +16,9 @@ def ensure(home: Home, jvm: Jvm) -> None:
         home.password()  # if it is lost, say so now rather than after the start
         return
     if not home.password_file.exists():
-        with tempfile.NamedTemporaryFile("w", dir=home.run, delete=False) as draft:  # mode 0600
-            draft.write(secrets.token_hex(16) + "\n")
-        Path(draft.name).replace(home.password_file)
+        with tempfile.NamedTemporaryFile("w", dir=home.run, delete=False) as temporary:  # mode 0600
+            temporary.write(secrets.token_hex(16) + "\n")
+        Path(temporary.name).replace(home.password_file)
     # The tool reads an @file argument itself, which keeps the password out of the process list.
     result = subprocess.run(
         jvm.command(

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from incgraph.server.address import BOLT_PORT, HTTP_PORT
 from incgraph.server.home import LOOPBACK, Home, Ports, user_home
 
-ANY = 0
+ANY = 0  # Binding to it lets the kernel choose a free port.
 
 
 def choose_ports(home: Home) -> Ports:
@@ -24,6 +24,7 @@ def choose_ports(home: Home) -> Ports:
 
 
 def _first_free(candidates: list[int], held: ExitStack) -> int:
+    """The first port that can be bound. It stays bound until `held` is closed."""
     for port in candidates:
         try:
             listener = held.enter_context(socket.create_server((LOOPBACK, port)))

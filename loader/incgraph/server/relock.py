@@ -29,6 +29,7 @@ RESOLVED = re.compile(r"(\S+?:\S+?):jar(:[^:]+)?(:[^:]+):(?:compile|runtime):(.+
 
 
 def lock_lines(neo4j: str, browser: str) -> Iterator[str]:
+    """Has Maven resolve these two versions, and yields a line for each jar that they need."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "pom.xml").write_text(POM.format(neo4j=neo4j, browser=browser), "utf-8")
         options = ["-DincludeScope=runtime", "-DoutputAbsoluteArtifactFilename=true", "-DoutputFile=list"]

@@ -40,7 +40,8 @@ def link(endpoint: Endpoint, statement: str, page: str | None = None) -> str:
         "cmd": "edit",
         "arg": storable(statement),
     }
-    address = f"{page}?{urlencode({key: value for key, value in fields.items() if value}, quote_via=quote)}"
+    given = {key: value for key, value in fields.items() if value}
+    address = f"{page}?{urlencode(given, quote_via=quote)}"
     if len(address) > _LONGEST_LINK:
         raise InputError("the query is too long for a link\nPaste it instead: incgraph queries NAME --inline")
     return address
@@ -51,7 +52,7 @@ def export(
 ) -> tuple[Path, Path]:
     """Writes the favourites and the style sheet into the folder `target`, or to that zip and beside it.
 
-    `captions` is whether the graph's files have that property, which older ones lack.
+    Returns the two paths. `captions` says whether the graph's files have that property, as older ones do not.
     """
     archive = target if target.suffix == ".zip" else target / FAVOURITES
     archive.parent.mkdir(parents=True, exist_ok=True)
@@ -66,12 +67,15 @@ def export(
 
 
 def _titled(statements: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Browser sorts favourites by their first line, which is their title. So the pictures get numbers."""
+    """Each statement with a comment as its first line, which Browser shows as its title.
+
+    Browser sorts favourites by title, so the pictures get numbers, which put them first and in order.
+    """
     pictures = [name for name in PICTURES if name in statements]
     for name in dict.fromkeys([*pictures, *statements]):
-        text = (
-            statements[name]
-            if statements[name].startswith("//")
-            else f"// {printable(name)}\n{statements[name]}"
-        )
-        yield name, f"// {pictures.index(name) + 1}.{text[2:]}" if name in pictures else text
+        text = statements[name]
+        if not text.startswith("//"):
+            text = f"// {printable(name)}\n{text}"
+        if name in pictures:
+            text = f"// {pictures.index(name) + 1}.{text.removeprefix('//')}"
+        yield name, text

@@ -1,4 +1,4 @@
-"""A review as a pull request's comment, which fits one screen."""
+"""Writes a review in Markdown, as a pull request's comment, which fits one screen."""
 
 from dataclasses import replace
 
@@ -9,7 +9,10 @@ _ROWS = 10
 
 
 def as_comment(report: Report, *, whole: bool) -> str:
-    """Unless `whole`, the worst lines alone, and a count of the rest."""
+    """The warnings, a headline, a table of the include lines that changed, and the other notes as a list.
+
+    Unless `whole`, the table has only the first ten rows, which are the worst.
+    """
     headline, *notes = text.footnotes(report)
     rows = report.rows if whole else report.rows[:_ROWS]
     table = replace(
@@ -17,13 +20,14 @@ def as_comment(report: Report, *, whole: bool) -> str:
     )
     parts = [*map(text.markdown_warning, report.warnings), f"**{text.markdown_note(headline)}**"]
     parts.append(text.markdown_table(table).rstrip() if rows else "No include line is added or removed.")
-    if left := len(report.rows) - len(rows):
-        notes.insert(0, f"Include lines not shown: {left:,}; `--limit 0` gives all.")
+    if left_out := len(report.rows) - len(rows):
+        notes.insert(0, f"Include lines not shown: {left_out:,}; `--limit 0` gives all.")
     parts.append("\n".join(f"- {text.markdown_note(note)}" for note in notes))
     return "\n\n".join(parts) + "\n"
 
 
 def _row(row: Row) -> Row:
+    """A row of the table, in which a removed include has a negative cost."""
     sign = 1 if row["change"] == "added" else -1
     return {
         "change": ", ".join([row["change"], *row["marks"]]),

@@ -1,4 +1,4 @@
-"""A picture as DOT, Mermaid, GraphML or SVG. In each, a file's name stays plain text."""
+"""Writes a picture as DOT, Mermaid, GraphML or SVG. In each, a file's name stays plain text."""
 
 import re
 import subprocess
@@ -21,10 +21,11 @@ _COLOURS = {
     "external": ("#edeff2", "#a5abb6"),
     "focus": ("#ffe3a3", "#b7791f"),
 }
-_CYCLE = "#b9382b"
-# Mermaid reads a label as Markdown within HTML.
+_CYCLE_COLOUR = "#b9382b"
+# Mermaid reads a label as Markdown within HTML. This finds each character that either might obey.
 _MERMAID_MARKUP = re.compile(r"[^\w/., -]|(?<![^\W_])_|_(?![^\W_])|^[\d -]|(?<=www)\.")
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
+# For each kind of element, its attributes and their types.
 _GRAPHML_KEYS = {
     "graph": {"graph": "string", "title": "string", "complete": "boolean", "notes": "string"},
     "node": {"label": "string", "path": "string", "kind": "string", "external": "boolean"}
@@ -35,6 +36,8 @@ _GRAPHML_KEYS = {
 
 
 class PictureFormat(StrEnum):
+    """The formats of `incgraph draw`. Only SVG needs Graphviz."""
+
     DOT = "dot"
     MERMAID = "mermaid"
     GRAPHML = "graphml"
@@ -48,12 +51,14 @@ _SUFFIXES = {f".{format}": format for format in PictureFormat} | {
 
 
 def format_of(path: Path) -> PictureFormat:
+    """The format that an output file's suffix asks for."""
     if format := _SUFFIXES.get(path.suffix.lower()):
         return format
     raise InputError(f"{path}: the name gives no format\nEnd it in {', '.join(_SUFFIXES)}, or give --format.")
 
 
 def render(picture: Picture, format: PictureFormat | str, timeout: float | None = LAYOUT_SECONDS) -> str:
+    """The picture as text. `timeout` bounds Graphviz's layout of an SVG, in seconds."""
     match format:
         case PictureFormat.DOT:
             return as_dot(picture)
@@ -67,7 +72,7 @@ def render(picture: Picture, format: PictureFormat | str, timeout: float | None 
 
 
 def as_dot(picture: Picture) -> str:
-    cycles = _cycles(picture)
+    cycles = _edges_in_cycles(picture)
     caption = "".join(_dot_text(line) + "\\l" for line in _caption(picture, "dashed", "dotted"))
     lines = [
         "digraph includes {",
@@ -77,12 +82,17 @@ def as_dot(picture: Picture) -> str:
         '  edge [color="#66788a", arrowsize=0.7];',
     ]
     for file in picture.files:
-        fill, outline = _COLOURS[_role(picture, file)]
+        fill, outline = _COLOURS[_colour_class(picture, file)]
         name, label = _dot_name(file["path"]), _dot_text(file["path"])
         lines.append(f'  {name} [label="{label}", fillcolor="{fill}", color="{outline}"];')
     for edge in picture.edges:
-        looks = ["style=dashed"] if _is_reach(edge) else ["style=dotted"] if edge.conditional else []
-        looks += [f'color="{_CYCLE}"'] * (edge in cycles)
+        looks = []
+        if _is_reach(edge):
+            looks.append("style=dashed")
+        elif edge.conditional:
+            looks.append("style=dotted")
+        if edge in cycles:
+            looks.append(f'color="{_CYCLE_COLOUR}"')
         attributes = f" [{', '.join(looks)}]" if looks else ""
         lines.append(f"  {_dot_name(edge.includer)} -> {_dot_name(edge.included)}{attributes};")
     return "\n".join([*lines, "}\n"])
@@ -110,26 +120,34 @@ def as_svg(picture: Picture, timeout: float | None) -> str:
 
 
 def as_mermaid(picture: Picture) -> str:
-    ids, cycles = _ids(picture), _cycles(picture)
+    ids, cycles = _ids(picture), _edges_in_cycles(picture)
     caption = "<br>".join(map(_mermaid_text, _caption(picture, "dotted", "marked if")))
     lines = ["flowchart LR", f'  caption["{caption}"]:::caption']
     for file in picture.files:
-        lines.append(f'  {ids[file["path"]]}("{_mermaid_text(file["path"])}"):::{_role(picture, file)}')
+        lines.append(
+            f'  {ids[file["path"]]}("{_mermaid_text(file["path"])}"):::{_colour_class(picture, file)}'
+        )
     for edge in picture.edges:
-        arrow = "-.->" if _is_reach(edge) else "-->|if|" if edge.conditional else "-->"
-        lines.append(f"  {ids[edge.includer]} {arrow} {ids[edge.included]}")
+        lines.append(f"  {ids[edge.includer]} {_mermaid_arrow(edge)} {ids[edge.included]}")
     if cycles:
         numbers = [str(number) for number, edge in enumerate(picture.edges) if edge in cycles]
-        lines.append(f"  linkStyle {','.join(numbers)} stroke:{_CYCLE},stroke-width:2px")
+        lines.append(f"  linkStyle {','.join(numbers)} stroke:{_CYCLE_COLOUR},stroke-width:2px")
     for role, (fill, outline) in _COLOURS.items():
         lines.append(f"  classDef {role} fill:{fill},stroke:{outline},color:#1c2733")
     return "\n".join([*lines, "  classDef caption fill:none,stroke:none\n"])
+
+
+def _mermaid_arrow(edge: Arrow) -> str:
+    if _is_reach(edge):
+        return "-.->"
+    return "-->|if|" if edge.conditional else "-->"
 
 
 def as_graphml(picture: Picture) -> str:
     from lxml import etree
 
     def add(parent: etree._Element, tag: str, values: Row, **attributes: str) -> etree._Element:
+        """Adds an element, with a `data` child for each of its keys that has a value."""
         element = etree.SubElement(parent, tag, attributes)
         for key in _GRAPHML_KEYS[tag]:
             if (value := values[key]) is not None:
@@ -142,27 +160,35 @@ def as_graphml(picture: Picture) -> str:
         for key, kind in keys.items():
             etree.SubElement(root, "key", {"id": key, "for": owner, "attr.name": key, "attr.type": kind})
     about = vars(picture) | {"notes": " ".join(picture.notes) or None}
-    graph, ids = add(root, "graph", about, id="includes", edgedefault="directed"), _ids(picture)
+    graph = add(root, "graph", about, id="includes", edgedefault="directed")
+    ids = _ids(picture)
     for file in picture.files:
         add(graph, "node", file | {"label": file["path"]}, id=ids[file["path"]])
     for edge in picture.edges:
-        sort: Row = {"type": "REACHES", "evidence": None} if _is_reach(edge) else {"type": "INCLUDES"}
-        add(graph, "edge", edge._asdict() | sort, source=ids[edge.includer], target=ids[edge.included])
+        typed: Row = {"type": "REACHES", "evidence": None} if _is_reach(edge) else {"type": "INCLUDES"}
+        add(graph, "edge", edge._asdict() | typed, source=ids[edge.includer], target=ids[edge.included])
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True).decode()
 
 
 def _caption(picture: Picture, reach: str, conditional: str) -> list[str]:
-    """The title, the notes, and a key to the kinds of arrow that occur."""
-    key = {
-        f"{reach}: by a route that the input does not show": any(map(_is_reach, picture.edges)),
-        f"{conditional}: conditional": any(edge.conditional for edge in picture.edges),
-        "red: in a cycle": bool(_cycles(picture)),
-    }
-    arrows = "; ".join(text for text, occurs in key.items() if occurs)
-    return [picture.title, *picture.notes, *[f"Arrows {arrows}."] * bool(arrows)]
+    """The title, the notes, and a legend of the kinds of arrow that occur.
+
+    `reach` and `conditional` say in words how the format draws those two kinds.
+    """
+    legend = []
+    if any(_is_reach(edge) for edge in picture.edges):
+        legend.append(f"{reach}: by a route that the input does not show")
+    if any(edge.conditional for edge in picture.edges):
+        legend.append(f"{conditional}: conditional")
+    if _edges_in_cycles(picture):
+        legend.append("red: in a cycle")
+    lines = [picture.title, *picture.notes]
+    if legend:
+        lines.append(f"Arrows {'; '.join(legend)}.")
+    return lines
 
 
-def _cycles(picture: Picture) -> set[Arrow]:
+def _edges_in_cycles(picture: Picture) -> set[Arrow]:
     cycle = {file["path"]: file["cycle"] for file in picture.files}
     return {
         edge
@@ -172,11 +198,15 @@ def _cycles(picture: Picture) -> set[Arrow]:
 
 
 def _ids(picture: Picture) -> dict[str, str]:
+    """A plain name for each file, for the formats in which a path cannot name a node."""
     return {file["path"]: f"n{number}" for number, file in enumerate(picture.files)}
 
 
-def _role(picture: Picture, file: Row) -> str:
-    return "focus" if file["path"] == picture.focus else "external" if file["external"] else str(file["kind"])
+def _colour_class(picture: Picture, file: Row) -> str:
+    """The file's key in `_COLOURS`."""
+    if file["path"] == picture.focus:
+        return "focus"
+    return "external" if file["external"] else str(file["kind"])
 
 
 def _is_reach(edge: Arrow) -> bool:

@@ -1,4 +1,4 @@
-"""The findings of `check` and `review` on their lines: as SARIF 2.1.0, and as GitHub's annotations."""
+"""Ties the results of `check` and `review` to source lines, as SARIF 2.1.0 or as GitHub's annotations."""
 
 import json
 import posixpath
@@ -10,31 +10,40 @@ from incgraph.reports.report import Report, Row
 from incgraph.views.text import printable
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+# GitHub's workflow command for each level, and what must be escaped in its message and in its properties.
 _COMMANDS = {"error": "error", "warning": "warning", "note": "notice"}
 _IN_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
 _IN_PROPERTY = _IN_MESSAGE | str.maketrans({":": "%3A", ",": "%2C"})
 
 
 class Finding(NamedTuple):
+    """One thing to say about one line. Its level is one of SARIF's."""
+
     rule: str
     level: Literal["error", "warning", "note"]
     message: str
-    path: str | None  # In the graph.
+    path: str | None  # As the graph has it, which is relative to the graph's root.
     line: int | None
 
 
 def of_check(report: Report) -> list[Finding]:
+    """An error for each violation."""
     return [*map(_violation, report.rows)]
 
 
 def of_review(report: Report) -> list[Finding]:
-    """The worst first, since GitHub shows only ten annotations of a level."""
-    lines = [_line(row) for row in report.rows]
+    """The new violations, the changed include lines, and any growth beyond the bound.
+
+    The worst lines come first, since GitHub shows only ten annotations of each level.
+    """
+    lines = [_include_line(row) for row in report.rows]
     found = [*map(_violation, report.totals["new_violations"]), *lines]
     if report.totals["too_much_growth"]:
-        path, line = (
-            (lines[0].path, lines[0].line) if lines else (next(iter(report.totals["changed"]), None), None)
-        )
+        # Growth has no line of its own. It is shown on the worst include, or else on a changed file.
+        if lines:
+            path, line = lines[0].path, lines[0].line
+        else:
+            path, line = next(iter(report.totals["changed"]), None), None
         growth, bound = report.totals["growth"], report.totals["max_growth"]
         message = f"The build grows by {growth:.2%}, over the bound of {bound:.2%}."
         found.append(Finding("max-growth", "error", message, path, line))
@@ -42,6 +51,7 @@ def of_review(report: Report) -> list[Finding]:
 
 
 def as_sarif(report: Report, findings: list[Finding]) -> str:
+    """A SARIF log of one run. The report's notes become that run's notifications."""
     from importlib.metadata import version
 
     rules = [*dict.fromkeys(finding.rule for finding in findings)]
@@ -72,11 +82,12 @@ def as_sarif(report: Report, findings: list[Finding]) -> str:
 
 
 def as_github(report: Report, findings: list[Finding]) -> str:
-    """Workflow commands, one a line."""
+    """GitHub's workflow commands, one a line. An action that prints them annotates the pull request."""
     lines = [f"::warning title=incgraph::{_message(warning)}" for warning in report.warnings]
     for finding in findings:
         path = _in_repository(report, finding)
-        properties = {"file": path, "line": path and str(finding.line or 1), "title": finding.rule}
+        properties = {"file": path, "line": str(finding.line or 1)} if path else {}
+        properties["title"] = finding.rule
         listed = ",".join(
             f"{key}={printable(text.translate(_IN_PROPERTY))}" for key, text in properties.items() if text
         )
@@ -89,10 +100,10 @@ def _violation(row: Row) -> Finding:
     return Finding(row["rule"], "error", message, row["from"], row["line"])
 
 
-def _line(row: Row) -> Finding:
-    cost = counted(row["bytes"], "byte") + (
-        f" and {row['seconds']:,.2f} s ({row['basis']})" if row["seconds"] else ""
-    )
+def _include_line(row: Row) -> Finding:
+    cost = counted(row["bytes"], "byte")
+    if row["seconds"]:
+        cost += f" and {row['seconds']:,.2f} s ({row['basis']})"
     if row["change"] == "removed":
         message = f"No longer including {row['to']} (line {row['line']} of the base) saves the build {cost}."
         return Finding("include-removed", "note", message, row["from"], row["line"])
@@ -102,7 +113,10 @@ def _line(row: Row) -> Finding:
 
 
 def _in_repository(report: Report, finding: Finding) -> str | None:
-    return finding.path and posixpath.join(report.totals.get("root_in_repository", ""), finding.path)
+    """The finding's path from the top of the repository, which is how both formats name a file."""
+    if not finding.path:
+        return None
+    return posixpath.join(report.totals.get("root_in_repository", ""), finding.path)
 
 
 def _message(text: str) -> str:

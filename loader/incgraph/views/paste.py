@@ -1,4 +1,4 @@
-"""A canned query as text to paste into Neo4j Browser, with values for its parameters."""
+"""Writes a canned query as text to paste into Neo4j Browser, with values for its parameters."""
 
 import math
 import re
@@ -9,21 +9,22 @@ from incgraph.catalogue import ALL_ROWS, Query
 from incgraph.errors import InputError
 from incgraph.facts import storable
 
-_ESCAPES = {"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+# A string, a number or a flat list. Any other value needs parentheses when it stands for a parameter.
 _ONE_TOKEN = re.compile(r"'(?:[^'\\]|\\.)*'|[\w.]+|\[(?:'(?:[^'\\]|\\.)*'|[\w., ])*\]")
-# These two need no label where their values are written in.
+# A value that is written into a query gets a comment with its parameter's name, except for these two.
 _EVIDENT = ("graph", "limit")
 
 
 def literal(value: Any) -> str:
-    """A JSON value in Cypher."""
+    """A JSON value as a Cypher literal."""
     match value:
         case None:
             return "null"
         case bool():
             return "true" if value else "false"
         case str():
-            return "'" + _visible("".join(_ESCAPES.get(letter, letter) for letter in storable(value))) + "'"
+            return f"'{_escape_unprintable(storable(value).translate(_ESCAPES))}'"
         case list():
             return f"[{', '.join(map(literal, value))}]"
         case dict():
@@ -39,10 +40,11 @@ def literal(value: Any) -> str:
 def as_script(query: Query, graph: str, params: Mapping[str, Any]) -> str:
     """`:param` lines and the query. Browser runs it at one go, but shows no rows for any script."""
     lines = [f":param {name} => {value};" for name, value in literals(query, graph, params).items()]
-    end = "\n;" if "//" in query.text.rpartition("\n")[2] else ";"
+    ends_in_comment = "//" in query.text.rpartition("\n")[2]
+    end = "\n;" if ends_in_comment else ";"
     # The parameters can be set anew, and a limit of 0 then means all, as it does on the command line.
     no_zero = {} if query.own else {"limit": f"CASE $limit WHEN 0 THEN {ALL_ROWS} ELSE $limit END"}
-    return _visible("\n".join([*lines, query.filled(no_zero)]) + end)
+    return _escape_unprintable("\n".join([*lines, query.filled(no_zero)]) + end)
 
 
 def as_statement(query: Query, graph: str, params: Mapping[str, Any]) -> str:
@@ -53,12 +55,13 @@ def as_statement(query: Query, graph: str, params: Mapping[str, Any]) -> str:
         return label + (value if _ONE_TOKEN.fullmatch(value) else f"({value})")
 
     values = literals(query, graph, params)
-    return _visible(query.filled({name: operand(name, value) for name, value in values.items()}))
+    return _escape_unprintable(query.filled({name: operand(name, value) for name, value in values.items()}))
 
 
 def escaped(letter: str) -> str:
-    """Neo4j reads `\\uXXXX` as its character anywhere in a query, in comments and names too."""
-    return "\\u" + letter.encode("utf-16-be", "surrogatepass").hex(" ", 2).upper().replace(" ", "\\u")
+    """The character as `\\uXXXX`, which Neo4j reads anywhere in a query, in comments and names too."""
+    code_units = letter.encode("utf-16-be", "surrogatepass").hex(" ", 2).upper().split()
+    return "".join(f"\\u{unit}" for unit in code_units)
 
 
 def literals(query: Query, graph: str, params: Mapping[str, Any]) -> dict[str, str]:
@@ -68,8 +71,10 @@ def literals(query: Query, graph: str, params: Mapping[str, Any]) -> dict[str, s
 
 
 def _key(key: str) -> str:
-    return "`" + _visible(storable(key).replace("\\", escaped("\\")).replace("`", "``"), keep="") + "`"
+    """A map's key, in backticks."""
+    quoted = storable(key).replace("\\", escaped("\\")).replace("`", "``")
+    return "`" + _escape_unprintable(quoted, keep="") + "`"
 
 
-def _visible(text: str, keep: str = "\n\t") -> str:
+def _escape_unprintable(text: str, keep: str = "\n\t") -> str:
     return "".join(letter if letter.isprintable() or letter in keep else escaped(letter) for letter in text)

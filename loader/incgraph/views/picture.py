@@ -14,12 +14,16 @@ DEFAULT_DEPTH = 1
 
 
 class Direction(StrEnum):
+    """Which way a picture goes from its file."""
+
     BOTH = "both"
     INCLUDES = "includes"
     INCLUDERS = "includers"
 
 
 class Arrow(NamedTuple):
+    """An edge of a picture."""
+
     includer: str
     included: str
     evidence: str  # "reaches" for a route that the input does not show.
@@ -27,18 +31,20 @@ class Arrow(NamedTuple):
     conditional: bool | None
     forced: bool | None
     saved_bytes: int | None
-    skipped_by: frozenset[int]  # The variants of the build that open the includer and pass this by.
+    skipped_by: frozenset[int]  # The variants of the build that open the includer but skip this include.
 
 
 @dataclass(frozen=True)
 class Picture:
+    """What to draw, in no format yet."""
+
     graph: str
     complete: bool
     title: str
     notes: list[str]  # Why it is not the whole truth. Every format shows them.
-    files: list[Row]
+    files: list[Row]  # Rows of the query `details`, sorted by path.
     edges: list[Arrow]
-    focus: str | None
+    focus: str | None  # The file that the picture is about, if it is about one.
 
 
 def choose(
@@ -51,7 +57,10 @@ def choose(
     external: bool = True,
     limit: int = 0,
 ) -> Picture:
-    """The files, and every edge between them. `limit` keeps the nearest, or the most shared."""
+    """The files around `file`, or all files, with the edges between them.
+
+    `limit` keeps the files that are nearest to `file`. Without a `file`, it keeps the most shared.
+    """
     info = context.snapshot.info
     if direction not in [*Direction]:
         raise InputError(f"the direction is one of: {', '.join(Direction)}")
@@ -88,46 +97,58 @@ def choose(
         notes.append(f"The limit leaves out {counted(len(kept) - len(files), 'file')}.")
     among = _edges_among(files)
     edges = among if focus is None else _taken_with(focus, among, {row["path"]: row for row in found})
-    if foreign := len(among) - len(edges):
-        notes.append(f"Not drawn: {counted(foreign, 'include')} that no unit with {focus} takes.")
+    if not_taken := len(among) - len(edges):
+        notes.append(f"Not drawn: {counted(not_taken, 'include')} that no unit with {focus} takes.")
     return Picture(info.name, info.complete, title, notes, files, edges, focus)
 
 
 def _taken_with(focus: str, edges: list[Arrow], files: dict[str, Row]) -> list[Arrow]:
-    """Another unit's include between two of these files would show a route that `focus` is no part of."""
-    own = set(files[focus]["variants"] or [0])
+    """The edges that some translation unit takes which also opens `focus`.
+
+    An include that only other units take would suggest a route that `focus` is no part of. Units that take
+    the same includes form a variant, so the test is made on variants.
+    """
+
+    def variants_opening(path: str) -> set[int]:
+        return set(files[path]["variants"] or [0])
+
+    with_focus = variants_opening(focus)
 
     def is_taken(edge: Arrow) -> bool:
-        shared = own.intersection(files[edge.includer]["variants"] or [0]) or own
-        return not shared <= edge.skipped_by
+        with_both = with_focus & variants_opening(edge.includer)
+        return bool((with_both or with_focus) - edge.skipped_by)
 
-    return [*filter(is_taken, edges)]
+    return [edge for edge in edges if is_taken(edge)]
 
 
 def _edges_among(files: list[Row]) -> list[Arrow]:
-    """From rows of the query `details`."""
+    """The edges that have both ends among these rows of the query `details`."""
     paths = {row["path"] for row in files}
-    edges = (
-        Arrow._make([row["path"], *hop[:6], frozenset(hop[6] or ())])
-        for row in files
-        for hop in row["includes"]
-        if hop[0] in paths
-    )
-    return sorted(edges, key=lambda edge: edge[:2])
+    edges = []
+    for row in files:
+        for included, evidence, line, conditional, forced, saved_bytes, skipped_by, *_ in row["includes"]:
+            if included in paths:
+                skipping = frozenset(skipped_by or ())
+                edges.append(
+                    Arrow(row["path"], included, evidence, line, conditional, forced, saved_bytes, skipping)
+                )
+    return sorted(edges, key=lambda edge: (edge.includer, edge.included))
 
 
 def _around(context: ReportContext, focus: str, depth: int, direction: Direction) -> list[Row]:
+    """The `details` of the files within `depth` includes of `focus`, nearest first."""
     snapshot = context.snapshot
-    includers, includes = direction != Direction.INCLUDES, direction != Direction.INCLUDERS
+    includers = direction != Direction.INCLUDES
+    includes = direction != Direction.INCLUDERS
     hops = {focus: 0}
     if snapshot.info.variants == 1:
         near = snapshot.ask(
             "neighbourhood", max_hops=depth, path=focus, includers=includers, includes=includes
         )
         hops |= {row["path"]: row["hops"] for row in near}
-    else:
+    else:  # A route counts only if one unit takes all of it, which plain Cypher cannot search for.
         above = IncludersRegion(snapshot, [focus], depth).hops() if includers else {}
         below = IncludesRegion(snapshot, [focus], depth).hops() if includes else {}
         hops |= above | below
         hops |= {path: min(above[path], below[path]) for path in above.keys() & below.keys()}
-    return sorted(snapshot.ask("details", paths=[*hops]), key=lambda row: hops[row["path"]])
+    return sorted(snapshot.ask("details", paths=list(hops)), key=lambda row: hops[row["path"]])

@@ -1,4 +1,4 @@
-"""A report as a table, JSON, CSV or Markdown. In each, a file's name stays plain text."""
+"""Writes a report as a table, JSON, CSV or Markdown. In each, a file's name stays plain text."""
 
 import csv
 import io
@@ -15,22 +15,28 @@ from incgraph.reports.report import Report, Row
 COMMENT_CHARACTERS = 60_000
 
 _SIZE_COLUMNS = {"saved_bytes", "cost", "churn", "bytes"}
+# A table leaves these out if they are empty in every row.
 _OPTIONAL = {"line", "marks", "conditional", "bytes", "basis"}
 # What a terminal obeys. Tabs and line ends are left, since quoting keeps them in their cell.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+# A spreadsheet runs a cell as a formula if it starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _MORE = "There are more rows; `--limit 0` gives all."
 _LONGEST_NOTE = 10_000
-_WIDEST_COLUMN = 80
+_WIDEST_COLUMN = 80  # A wider cell sticks out, and does not widen its column.
 _LONGEST_LIST = 12  # What is shown of a list of over twice as many files. JSON and CSV have them all.
 _PROSE_WIDTH = 100
-_ADVICE = ("detail", "fix")
-# `_` inside a word marks nothing up. `@` and `#` would mention a person and link an issue.
+_ADVICE = ("detail", "fix")  # The columns of `doctor` that hold sentences.
+# What Markdown would obey. A `_` inside a word is harmless. On GitHub, `@` would mention a person, `#` would
+# link an issue, and `://` and `www.` would make a link.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
+# A command that one of our own notes suggests.
 _CODE_HINT = re.compile(r"(`(?:incgraph|git|load|--limit) [\w -]+`)")
 
 
 class Format(StrEnum):
+    """The values of `--format` that every report has."""
+
     TABLE = "table"
     JSON = "json"
     CSV = "csv"
@@ -45,6 +51,7 @@ def printable(text: str) -> str:
 
 
 def as_json(report: Report) -> str:
+    """One object on one line. `totals`, `truncated`, `stale` and `warnings` are left out where empty."""
     content: Row = {
         "graph": report.graph,
         "complete": report.complete,
@@ -56,26 +63,27 @@ def as_json(report: Report) -> str:
 
 
 def as_csv(report: Report) -> str:
-    """Rows only. An apostrophe goes before text that a spreadsheet would run as a formula."""
+    """A heading and the rows, with every key that they have. CSV has no place for the notes."""
+    keys = list(dict.fromkeys([*report.columns, *(report.rows[0] if report.rows else ())]))
+    return _csv_line(keys) + "".join(_csv_line(map(row.get, keys)) for row in report.rows)
 
-    def cell(value: Any) -> Any:
-        if isinstance(value, bool | list | dict):
-            return _CONTROL.sub(
-                lambda found: json.dumps(found[0])[1:-1], json.dumps(value, ensure_ascii=False)
-            )
-        if not isinstance(value, str):
-            return value
-        return "'" * value.startswith(_FORMULA_STARTS) + _CONTROL.sub(
-            lambda found: printable(found[0]), value
-        )
 
-    def line(values: Iterable[Any]) -> str:
-        text = io.StringIO()
-        csv.writer(text).writerow(map(cell, values))  # It quotes a CR only if its own line end has one.
-        return text.getvalue().removesuffix("\r\n") + "\n"
+def _csv_line(values: Iterable[Any]) -> str:
+    line = io.StringIO()
+    # The writer quotes a CR in a cell only if its own line end has one, so the end is changed afterwards.
+    csv.writer(line).writerow(map(_csv_cell, values))
+    return line.getvalue().removesuffix("\r\n") + "\n"
 
-    keys = [*dict.fromkeys([*report.columns, *(report.rows[0] if report.rows else ())])]
-    return "".join([line(keys), *(line(map(row.get, keys)) for row in report.rows)])
+
+def _csv_cell(value: Any) -> Any:
+    """Booleans, lists and maps become JSON. Text that a spreadsheet would run gets an apostrophe in front."""
+    if isinstance(value, bool | list | dict):
+        as_text = json.dumps(value, ensure_ascii=False)
+        return _CONTROL.sub(lambda found: json.dumps(found[0]).strip('"'), as_text)
+    if not isinstance(value, str):
+        return value
+    text = _CONTROL.sub(lambda found: printable(found[0]), value)
+    return "'" + text if value.startswith(_FORMULA_STARTS) else text
 
 
 def as_table(report: Report) -> str:
@@ -87,10 +95,10 @@ def as_table(report: Report) -> str:
 
 
 def _table_lines(report: Report) -> list[str]:
-    """Sentences of advice go under their row, where they can wrap."""
-    keys = _filled(report)
-    prose = _ADVICE if "problem" in keys and {*_ADVICE} < {*keys} else ()
-    columns = [_padded(report, key) for key in keys if key not in prose]
+    """The heading and the rows. The sentences of `doctor` go under their row, where they can wrap."""
+    keys = _shown_columns(report)
+    prose = _ADVICE if {"problem", *_ADVICE}.issubset(keys) else ()
+    columns = [_padded_column(report, key) for key in keys if key not in prose]
     heading, rule, *rows = ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
     lines = [heading, rule]
     for line, row in zip(rows, report.rows, strict=True):
@@ -107,31 +115,33 @@ def _table_lines(report: Report) -> list[str]:
     return lines
 
 
-def as_markdown(report: Report, most: int | None = COMMENT_CHARACTERS) -> str:
-    """Notes first. With `most`, rows that would pass that many characters are counted instead of shown."""
-    notes = [
-        note if not most or len(note) < _LONGEST_NOTE else note[:_LONGEST_NOTE] + " …"
-        for note in footnotes(report)
-    ]
-    above = "".join(
-        part + "\n\n" for part in [*map(markdown_warning, report.warnings), *map(markdown_note, notes)]
-    )
-    return above + (markdown_table(report, most and most - len(above)) if report.rows else "(no rows)\n")
+def as_markdown(report: Report, max_characters: int | None = COMMENT_CHARACTERS) -> str:
+    """The warnings and notes, and then a table. Rows that would pass `max_characters` are only counted."""
+    paragraphs = [markdown_warning(warning) for warning in report.warnings]
+    for note in footnotes(report):
+        is_too_long = max_characters and len(note) >= _LONGEST_NOTE
+        paragraphs.append(markdown_note(note[:_LONGEST_NOTE] + " …" if is_too_long else note))
+    above = "".join(paragraph + "\n\n" for paragraph in paragraphs)
+    if not report.rows:
+        return above + "(no rows)\n"
+    room = None if max_characters is None else max_characters - len(above)
+    return above + markdown_table(report, room)
 
 
 def markdown_warning(warning: str) -> str:
     return f"> **Warning:** {markdown_note(warning)}"
 
 
-def markdown_table(report: Report, most: int | None = None) -> str:
-    keys = _filled(report)
-    parts = [_markdown_row(_escaped(_heading(report, key)) for key in keys)]
+def markdown_table(report: Report, max_characters: int | None = None) -> str:
+    """The rows alone. Those that would pass `max_characters` are only counted."""
+    keys = _shown_columns(report)
+    parts = [_markdown_row(_markdown_escaped(_heading(report, key)) for key in keys)]
     parts.append(_markdown_row("---:" if _is_number(report, key) else "---" for key in keys))
     used = sum(map(len, parts))
     for shown, row in enumerate(report.rows):
-        line = _markdown_row(_escaped(_cell(report, key, row[key])) for key in keys)
+        line = _markdown_row(_markdown_escaped(_cell(report, key, row[key])) for key in keys)
         used += len(line)
-        if most is not None and used > most:
+        if max_characters is not None and used > max_characters:
             parts.append(
                 f"\n{len(report.rows) - shown:,} more rows do not fit a comment; `--limit 0` gives all.\n"
             )
@@ -143,11 +153,13 @@ def markdown_table(report: Report, most: int | None = None) -> str:
 def footnotes(report: Report) -> list[str]:
     """The notes that are not shown as warnings."""
     notes = [note for note in report.notes if note not in report.warnings]
-    return notes + [_MORE] * report.truncated
+    if report.truncated:
+        notes.append(_MORE)
+    return notes
 
 
-def _filled(report: Report) -> list[str]:
-    """The columns, less the optional ones that are empty in every row."""
+def _shown_columns(report: Report) -> list[str]:
+    """The report's columns, without the optional ones and the times that are empty in every row."""
 
     def shown(key: str) -> bool:
         if "seconds" in key:
@@ -158,6 +170,7 @@ def _filled(report: Report) -> list[str]:
 
 
 def _heading(report: Report, key: str) -> str:
+    """A graph without file sizes counts files instead of bytes, and the heading then says so."""
     return key if report.in_bytes or key not in _SIZE_COLUMNS else f"{key.removesuffix('_bytes')} (files)"
 
 
@@ -166,6 +179,7 @@ def _is_number(report: Report, key: str) -> bool:
 
 
 def _cell(report: Report, key: str, value: Any) -> str:
+    """A value as a table or Markdown shows it."""
     match value:
         case str():
             return printable(value)
@@ -192,7 +206,8 @@ def _shortened(names: list[str]) -> list[str]:
     return [*names[: _LONGEST_LIST - 2], f"… {len(names) - _LONGEST_LIST:,} more …", *names[-2:]]
 
 
-def _padded(report: Report, key: str) -> list[str]:
+def _padded_column(report: Report, key: str) -> list[str]:
+    """The column's heading, a rule and its cells, all of one width. Numbers are aligned to the right."""
     cells = [printable(_heading(report, key)), *(_cell(report, key, row[key]) for row in report.rows)]
     widths = [*map(_width, cells)]
     width = max([widths[0], *(each for each in widths if each <= _WIDEST_COLUMN)])
@@ -203,6 +218,7 @@ def _padded(report: Report, key: str) -> list[str]:
 
 
 def _width(text: str) -> int:
+    """How many cells of a terminal the text fills."""
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -210,14 +226,14 @@ def _width(text: str) -> int:
     return cell_len(text)
 
 
-def _escaped(text: str) -> str:
+def _markdown_escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;"))
 
 
 def markdown_note(note: str) -> str:
-    """Our own hints stay code."""
-    parts = _CODE_HINT.split(printable(note))
-    return "".join(part if at % 2 else _escaped(part) for at, part in enumerate(parts))
+    """The note with its markup escaped, except that a command which it suggests is still shown as code."""
+    parts = _CODE_HINT.split(printable(note))  # The commands are at the odd positions.
+    return "".join(part if at % 2 else _markdown_escaped(part) for at, part in enumerate(parts))
 
 
 def _markdown_row(cells: Iterable[str]) -> str:

@@ -1,21 +1,25 @@
-"""What the page knows of the build: its units, and what is linked, generated and tested after them."""
+"""The page's data on the build: its units, and what is linked, generated and tested after them."""
 
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.prose import counted
 from incgraph.reports.impact import ChangedFiles
 from incgraph.reports.report import ReportContext, Row
-from incgraph.views.page.columns import Columns
+from incgraph.views.page.columns import GraphColumns
 from incgraph.views.text import printable
 
-# Pairs of a unit and a file, of about 10 bytes each on the page. Beyond this, a joint saving has no seconds.
+# Time traces take about 10 bytes of the page for each file of each unit. With more entries than this they are
+# left out, and the page shows the joint saving of several cuts in bytes alone.
 _TRACE_ENTRIES = 1_000_000
 
 
-def units(context: ReportContext, columns: Columns) -> Row:
-    """By id. A trace is its files, and then each one's own microseconds."""
+def units(context: ReportContext, columns: GraphColumns) -> Row:
+    """The translation units as columns, by unit id.
+
+    A unit's trace is two lists: the numbers of its files, and the microseconds spent in each file itself.
+    """
     info = context.snapshot.info
-    pairs = sum(row["sources"] for row in columns.rows) * info.traced // max(info.sources, 1)
-    fits = pairs <= _TRACE_ENTRIES
+    estimated_entries = sum(row["sources"] for row in columns.rows) * info.traced // max(info.sources, 1)
+    fits = estimated_entries <= _TRACE_ENTRIES
     rows = context.snapshot.ask("unit-list", traces=fits) if info.units else []
     # A stored trace numbers the files in Python's order of paths.
     number = [index for _, index in sorted(columns.number.items())]
@@ -23,36 +27,42 @@ def units(context: ReportContext, columns: Columns) -> Row:
     def trace(files: list[int], microseconds: list[int]) -> list[list[int]]:
         return [[number[file] for file in files], microseconds]
 
+    traces = None
+    if fits:
+        traces = {row["id"]: trace(*row["trace"]) for row in rows if row["trace"] is not None}
     return {
         "source": [columns.number[row["source"]] for row in rows],
-        **{key: [row[key] for row in rows] for key in ("variant", "seconds")},
+        "variant": [row["variant"] for row in rows],
+        "seconds": [row["seconds"] for row in rows],
         "siblings": _siblings(rows),
         "precompiled": {row["id"]: columns.number[row["precompiled"]] for row in rows if row["precompiled"]},
-        "traces": {row["id"]: trace(*row["trace"]) for row in rows if row["trace"] is not None}
-        if fits
-        else None,
+        "traces": traces,
     }
 
 
 def _siblings(units: list[Row]) -> dict[int, list[int]]:
-    """For each unit that shares its object, as those of several architectures do, all of that object's."""
+    """For each unit that shares its object file, as in a build for two architectures, all who share it."""
     by_object: dict[tuple[str, str], list[int]] = {}
     for unit in units:
         by_object.setdefault((unit["source"], unit["object"]), []).append(unit["id"])
     return {unit: group for group in by_object.values() if len(group) > 1 for unit in group}
 
 
-def parts(context: ReportContext, columns: Columns) -> list[Row]:
-    """The units first, by id. A part's `next` are those made or run after it, and `files` those generated."""
+def parts(context: ReportContext, columns: GraphColumns) -> list[Row]:
+    """The build as a graph of parts: first the units, by id, and then the inputs, targets and tests.
+
+    A part's `next` has the positions of the parts that are made or run again after it. Its `files` has the
+    numbers of the files that are generated from it.
+    """
     rows = context.snapshot.ask("page-build") if context.snapshot.info.units else []
     rows = [row for row in rows if row["label"] != "Input" or row["key"] in columns.number]
     rows.sort(key=lambda row: row["label"] != "Unit")
-    place = {(row["label"], row["key"]): index for index, row in enumerate(rows)}
+    position = {(row["label"], row["key"]): index for index, row in enumerate(rows)}
 
     def part(row: Row) -> Row:
         label, key = row["label"], row["key"]
         about: Row = {
-            "next": sorted(place[kind, name] for kind, name in row["next"] if kind != "File"),
+            "next": sorted(position[kind, name] for kind, name in row["next"] if kind != "File"),
             "files": sorted(columns.number[path] for kind, path in row["next"] if kind == "File"),
         }
         if label == "Input":
@@ -71,7 +81,7 @@ def parts(context: ReportContext, columns: Columns) -> list[Row]:
 
 
 def gaps(context: ReportContext) -> list[str]:
-    """Why a sheet's binaries and tests may be too few."""
+    """Notes on why the page may list too few binaries and tests for a changed file."""
     if not context.snapshot.info.units:
         return []
     [outline] = context.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])

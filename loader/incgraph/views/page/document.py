@@ -11,7 +11,7 @@ from string import Template
 from incgraph.reports.report import Row
 from incgraph.views.text import printable
 
-# They share one scope, and each uses what those before it define.
+# The scripts by folder, in the order in which they run. They share one scope, and each uses those before it.
 _SCRIPTS = {
     "base": ("data", "figures", "address", "dom", "table", "folders"),
     "graph": ("routes", "losses", "rebuild"),
@@ -22,6 +22,7 @@ _SCRIPTS = {
 
 
 def as_html(content: Row) -> str:
+    """The page for the data that `gather` returned."""
     scripts = [_asset(folder, f"{name}.js") for folder, names in _SCRIPTS.items() for name in names]
     return Template(_asset("page.html")).substitute(
         graph=html.escape(content["graph"]),
@@ -36,6 +37,7 @@ def as_html(content: Row) -> str:
 
 
 def _paragraphs(kind: str, texts: list[str]) -> str:
+    """A paragraph of that CSS class for each text. What a terminal shows in backticks gets quotes."""
     quoted = (re.sub(r"`([^`]*)`", r"“\1”", printable(text)) for text in texts)
     return "".join(f'<p class="{kind}">{html.escape(text)}</p>\n' for text in quoted)
 
@@ -45,4 +47,6 @@ def _asset(*path: str) -> str:
 
 
 def _policy_hash(script: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+    """How the page's Content-Security-Policy names a script that may run. No other script can."""
+    digest = hashlib.sha256(script.encode()).digest()
+    return f"'sha256-{base64.b64encode(digest).decode()}'"

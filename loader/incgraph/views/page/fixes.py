@@ -10,13 +10,15 @@ from incgraph import limits
 from incgraph.errors import FileError, readable
 from incgraph.prose import counted
 from incgraph.reports.report import Row
-from incgraph.views.page.columns import Columns
+from incgraph.views.page.columns import GraphColumns
 from incgraph.views.text import printable
 
 _ADVICE = "Make one with: incgraph fix --format json"
 
 
-class Trial(BaseModel):
+class FixRow(BaseModel):
+    """What a `fix` run found out about one include."""
+
     includer: str = Field(alias="from")
     included: str = Field(alias="to")
     verdict: Literal["proved", "rejected", "untried"]
@@ -26,18 +28,21 @@ class Trial(BaseModel):
     saved_bytes: int | None = None
 
 
-class Run(BaseModel):
-    rows: list[Trial]
+class FixRun(BaseModel):
+    """The parts of the JSON of `incgraph fix` that the page uses."""
+
+    rows: list[FixRow]
     graph: str | None = None
     stale: bool = False
 
 
-def read(path: Path) -> Run:
+def read_run(path: Path) -> FixRun:
+    """Raises FileError if the file is not the JSON of a `fix` run."""
     with readable(path):
         limits.check_size(path, path.stat().st_size)
         saved = path.read_bytes()
     try:
-        return Run.model_validate(json.loads(saved))
+        return FixRun.model_validate(json.loads(saved))
     except ValidationError as error:
         first = error.errors()[0]
         cause = f"{'.'.join(map(str, first['loc']))}: {first['msg']}" if first["loc"] else "it is no object"
@@ -46,25 +51,37 @@ def read(path: Path) -> Run:
         raise FileError(path, f"not JSON: {error}\n{_ADVICE}") from None
 
 
-def verdicts(run: Run, graph: str, columns: Columns) -> tuple[dict[int, Row], list[str]]:
-    """The verdicts by edge, and warnings on those that may be about other code."""
-    found: dict[int, Row] = {}
-    lost = moved = 0
-    for trial in run.rows:
-        edge = columns.edge(trial.includer, trial.included)
+def match_verdicts(run: FixRun, graph: str, columns: GraphColumns) -> tuple[dict[int, Row], list[str]]:
+    """The verdicts by edge number, and warnings if they may be about other code than this graph's."""
+    verdicts: dict[int, Row] = {}
+    unmatched = moved = 0
+    for row in run.rows:
+        edge = columns.edge(row.includer, row.included)
         if edge is None:  # `fix` names a system header as it is written, and the graph may not.
-            edge = columns.external_at(trial.includer, trial.line)
+            edge = columns.external_at(row.includer, row.line)
         if edge is None:
-            lost += 1
-        elif edge not in found or trial.verdict == "proved":
-            moved += trial.line is not None and trial.line not in columns.lines(edge)
-            texts = {"action": printable(trial.action or ""), "reason": printable(trial.reason or "")}
-            found[edge] = {"verdict": trial.verdict, "saved_bytes": trial.saved_bytes, **texts}
-    doubts = {
-        f'The verdicts are those of a fix run on another graph, "{run.graph}".': run.graph
-        not in (None, graph),
-        "The fix run started from a graph that was stale.": run.stale,
-        f"Left out: {counted(lost, 'verdict')} on includes that this graph does not have.": lost,
-        f"For {counted(moved, 'verdict')} the code has changed: the include is on another line.": moved,
-    }
-    return found, [text for text, holds in doubts.items() if holds]
+            unmatched += 1
+        elif edge not in verdicts or row.verdict == "proved":
+            if row.line is not None and row.line not in columns.lines(edge):
+                moved += 1
+            verdicts[edge] = {
+                "verdict": row.verdict,
+                "saved_bytes": row.saved_bytes,
+                "action": printable(row.action or ""),
+                "reason": printable(row.reason or ""),
+            }
+
+    warnings = []
+    if run.graph not in (None, graph):
+        warnings.append(f'The verdicts are those of a fix run on another graph, "{run.graph}".')
+    if run.stale:
+        warnings.append("The fix run started from a graph that was stale.")
+    if unmatched:
+        warnings.append(
+            f"Left out: {counted(unmatched, 'verdict')} on includes that this graph does not have."
+        )
+    if moved:
+        warnings.append(
+            f"For {counted(moved, 'verdict')} the code has changed: the include is on another line."
+        )
+    return verdicts, warnings
