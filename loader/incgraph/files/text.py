@@ -18,7 +18,7 @@ _EBCDIC = re.compile(rb"(?=[^@]*+@)(?=[^\x81-\xa9]*+[\x81-\xa9])[^ #;]{8,}+")
 
 
 def read_bytes(path: str) -> bytes:
-    """The content of a regular file, or a `FileError`. It is opened without blocking, in case it is a pipe."""
+    """The content of a regular file, or a `FileError`. Opening does not block, in case it is a pipe."""
     input_tracker.file(path)
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
