@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from code_base.workshop import database
 from scenario import CHECKOUT, EXAMPLE
+from workshop import database
 
 pytestmark = pytest.mark.tools
 

@@ -8,7 +8,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from code_base.workshop import load
 from files import write
 from incgraph.build.commands import splitting
 from incgraph.build.flags import parser
@@ -18,6 +17,7 @@ from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
 from incgraph.preprocess.syntax import lexer, scan
 from incgraph.readers.kinds import kind_of_file
+from workshop import load
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 

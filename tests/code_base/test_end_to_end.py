@@ -1,6 +1,6 @@
 """From a build on disk to answers from the real server."""
 
-from code_base.workshop import database
+from workshop import database
 
 FILES = {
     "src/app.c": '#include "app.h"\n#include <stdio.h>\n',

@@ -8,10 +8,10 @@ from collections import Counter
 import psutil
 import pytest
 
-from code_base.workshop import build, database, load
 from files import write
 from incgraph.preprocess.syntax import directives
 from incgraph.preprocess.syntax import scan_cache as scans
+from workshop import build, database, load
 
 
 @pytest.mark.time_limit(cpu=30, wall=300)

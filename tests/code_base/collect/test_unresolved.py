@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from code_base.workshop import build, database, load
 from files import write
 from incgraph.facts import Effect
+from workshop import build, database, load
 
 
 def row(loaded, problem):

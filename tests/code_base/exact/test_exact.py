@@ -2,9 +2,9 @@
 
 import pytest
 
-from code_base.workshop import build, database, load, snapshot
 from files import write
 from incgraph.errors import InputError
+from workshop import build, database, load, snapshot
 
 pytestmark = pytest.mark.tools
 

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 import pytest
 
-from code_base.workshop import database
 from files import write
 from incgraph.build.include_paths import IncludePaths
 from incgraph.preprocess.fallback.run import run_jobs
 from incgraph.preprocess.includes import Job
 from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
+from workshop import database
 
 pytestmark = pytest.mark.tools
 

@@ -2,13 +2,13 @@
 
 import pytest
 
-from code_base.preprocessor.oracle import ours
-from code_base.workshop import build, database
 from files import write
 from incgraph.facts import Taken
 from incgraph.preprocess import exact
 from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
+from preprocess.interpreter.oracle import ours
+from workshop import build, database
 
 pytestmark = pytest.mark.tools
 

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from code_base.workshop import database, load, snapshot
 from files import write
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.errors import InputError
+from workshop import database, load, snapshot
 
 
 @pytest.mark.parametrize(

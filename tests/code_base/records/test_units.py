@@ -7,10 +7,10 @@ import subprocess
 
 import pytest
 
-from code_base.workshop import database, load
 from files import write
 from incgraph.build.records.deps_log import read_deps_log
 from incgraph.errors import InputError
+from workshop import database, load
 
 FILES = {
     "x.c": '#include "common.h"',

@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from code_base.workshop import build, load
 from files import write
 from incgraph.build.records.depfiles import parse_depfile
 from incgraph.preprocess.syntax import scan
 from incgraph.preprocess.syntax.directives import MODULE
+from workshop import build, load
 
 EMBEDDING = {
     "m.c": '#define F "by_macro.bin"\nchar a[] = {\n#embed "beside.bin" limit(4)\n,\n#embed <logo.bin>\n,\n'

@@ -4,13 +4,13 @@ import os
 
 import pytest
 
-from code_base.workshop import database, load
 from files import write
 from incgraph import limits
 from incgraph.errors import InputError
 from incgraph.facts import Effect
 from incgraph.readers import code
 from incgraph.readers.options import InputKind
+from workshop import database, load
 
 
 def test_the_includers_folder_beats_the_given_paths_which_beat_a_suffix(tmp_path):

@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
-from code_base.workshop import database, load
 from files import write
 from incgraph.errors import InputError
 from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
+from workshop import database, load
 
 PROJECT = {"src/a.c": "#include <a.h>", "lib/b.c": "", "inc/a.h": ""}
 

@@ -1,6 +1,6 @@
 """Reading a build with other file contents, and only some of its units."""
 
-from code_base.workshop import build
+from workshop import build
 
 
 def test_an_overlay_changes_adds_and_removes_files(tmp_path):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from code_base.preprocessor.oracle import choice, ours
-from code_base.workshop import build
+from preprocess.interpreter.oracle import choice, ours
+from workshop import build
 
 pytestmark = pytest.mark.tools
 MODULES = {

@@ -5,13 +5,13 @@ import subprocess
 
 import pytest
 
-from code_base.commands.reading import entry, units, written
-from code_base.workshop import build, load
+from build_model.commands.reading import entry, units, written
 from files import write
 from incgraph.build.compiler import environment, listed_folders
 from incgraph.build.include_paths import IncludePaths
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
+from workshop import build, load
 
 FILES = {
     "m.c": "#include <x.h>",

@@ -4,8 +4,8 @@ import zlib
 
 import pytest
 
-from code_base.workshop import build, load
 from files import write
+from workshop import build, load
 
 TOOLS = "#define S_(x) #x\n#define S(x) S_(x)\n#define CAT_(a, b) a##b\n#define CAT(a, b) CAT_(a, b)\n"
 

@@ -4,12 +4,12 @@ import os
 
 import pytest
 
-from code_base.commands.reading import entry, units, written
-from code_base.workshop import load
+from build_model.commands.reading import entry, units, written
 from files import write
 from incgraph.build.path_map import PathMap
 from incgraph.build.trust import refusal
 from incgraph.errors import InputError
+from workshop import load
 
 FILES = {"src/m.c": "#include <x.h>\n#include H", "inc/x.h": "", "p.h": "", "h.h": "", "out/Makefile": ""}
 EDGES = {"src/m.c -> inc/x.h", "src/m.c -> p.h", "src/m.c -> h.h"}

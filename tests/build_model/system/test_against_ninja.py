@@ -9,10 +9,10 @@ import time
 
 import pytest
 
-from build_system.programs import DATABASE, run
-from code_base.workshop import load, snapshot
+from build_model.system.programs import DATABASE, run
 from files import write
 from scenario import CHECKOUT, pick
+from workshop import load, snapshot
 
 pytestmark = [pytest.mark.tools, pytest.mark.usefixtures("build_tools")]
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from code_base.corpus import cases, copy_case
-from code_base.workshop import load
+from corpus import cases, copy_case
+from workshop import load
 
 CASES = cases("command-cases")
 

@@ -4,10 +4,10 @@ import os
 
 import pytest
 
-from code_base.preprocessor.oracle import MARKERS, choice
-from code_base.workshop import build
 from files import write
 from incgraph.facts import Probe
+from preprocess.interpreter.oracle import MARKERS, choice
+from workshop import build
 
 pytestmark = pytest.mark.tools
 

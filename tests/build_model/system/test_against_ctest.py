@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from build_system.programs import DATABASE, run
+from build_model.system.programs import DATABASE, run
 from scenario import CHECKOUT, pick
 
 pytestmark = [pytest.mark.tools, pytest.mark.usefixtures("build_tools")]

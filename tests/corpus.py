@@ -4,7 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
-CORPORA = Path(__file__).parents[1] / "corpora"
+CORPORA = Path(__file__).with_name("corpora")
 
 
 def cases(corpus):

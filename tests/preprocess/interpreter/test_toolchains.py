@@ -6,10 +6,10 @@ from collections import defaultdict
 
 import pytest
 
-from code_base.preprocessor import standard_headers
-from code_base.preprocessor.oracle import listed_by_compiler
-from code_base.workshop import build
 from incgraph.facts import EXTERNAL, Opened
+from preprocess.interpreter import standard_headers
+from preprocess.interpreter.oracle import listed_by_compiler
+from workshop import build
 
 pytestmark = pytest.mark.tools
 

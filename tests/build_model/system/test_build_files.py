@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-from code_base.workshop import database
 from incgraph.build.system.manifest import read_manifest
 from incgraph.errors import FileError
+from workshop import database
 
 NINJA = """\
 builddir = state

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from code_base.workshop import build, database
 from files import write
 from scenario import pick
+from workshop import build, database
 
 FOO = "sdk/System/Library/Frameworks/Foo.framework"
 SUB = f"{FOO}/Versions/A/Frameworks"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from code_base.preprocessor.oracle import choice
+from preprocess.interpreter.oracle import choice
 
 pytestmark = pytest.mark.tools
 

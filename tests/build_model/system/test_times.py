@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from code_base.workshop import database, load
 from files import write
 from incgraph.build.records import time_trace
 from incgraph.errors import FileError
 from incgraph.facts import Timing, external_key
+from workshop import database, load
 
 FILES = {"a.c": '#include "a.h"\n', "a.h": '#include "b.h"\n#include <stdio.h>\n', "b.h": "", "x/a.c": ""}
 # In the order in which they end, as Clang writes them.

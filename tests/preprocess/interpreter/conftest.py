@@ -1,7 +1,7 @@
 import pytest
 
-from code_base.preprocessor.oracle import compilers, ours
-from code_base.workshop import build
+from preprocess.interpreter.oracle import compilers, ours
+from workshop import build
 
 
 @pytest.fixture(params=["gcc", "clang"])

@@ -2,9 +2,9 @@
 
 import pytest
 
-from code_base.commands.reading import entry, units, written
-from code_base.workshop import load
+from build_model.commands.reading import entry, units, written
 from files import write
+from workshop import load
 
 TWINS = {"m.c": "#include <x.h>", "a/x.h": "", "b/x.h": ""}
 

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from code_base.workshop import build, database, load
 from files import write
 from incgraph.build.commands.splitting import split
 from incgraph.errors import InputError
 from incgraph.facts import File
 from incgraph.readers import code
+from workshop import build, database, load
 
 TWINS = {"m.c": "#include <x.h>", "a/x.h": "", "b/x.h": ""}
 

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from code_base.preprocessor.oracle import compilers, ours
-from code_base.preprocessor.programs import Program
-from code_base.workshop import build
 from files import write
 from incgraph.preprocess.interpreter import machine, native_machine, replay
+from preprocess.interpreter.oracle import compilers, ours
+from preprocess.interpreter.programs import Program
+from workshop import build
 
 pytestmark = pytest.mark.tools
 
