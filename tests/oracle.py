@@ -25,6 +25,14 @@ def reached(edges, start):
     return set(distances(edges, [start])) - {start}
 
 
+def nearest_first(found, depth=99):
+    return sorted(((path, far) for path, far in found.items() if 0 < far <= depth), key=lambda row: row[::-1])
+
+
+def by_rank(values):
+    return sorted(values.items(), key=lambda item: (-item[1], item[0]))
+
+
 def reverse(edges):
     return {(head, tail) for tail, head in edges}
 

@@ -11,6 +11,7 @@ import pytest
 import oracle
 from incgraph.facts import Include, Reach
 from incgraph.reports.impact import touched
+from oracle import by_rank, nearest_first
 from scenario import pick
 
 SEEDS = range(10)
@@ -22,13 +23,8 @@ def case(request, load_sample):
     return load_sample(oracle.sample(request.param), request.param, NAME)
 
 
-def nearest_first(edges, starts, depth=99):
-    found = oracle.distances(edges, starts).items()
-    return sorted(((path, far) for path, far in found if 0 < far <= depth), key=lambda row: row[::-1])
-
-
-def by_rank(values):
-    return sorted(values.items(), key=lambda item: (-item[1], item[0]))
+def rows_by_distance(edges, starts, depth=99):
+    return nearest_first(oracle.distances(edges, starts), depth)
 
 
 def test_the_samples_have_cycles():
@@ -39,11 +35,11 @@ def test_impact(case):
     sample, graph = case
     back = oracle.reverse(sample.edges)
     for path in sample.sizes:
-        assert pick(graph.impact(path).rows, "path distance") == nearest_first(back, [path])
+        assert pick(graph.impact(path).rows, "path distance") == rows_by_distance(back, [path])
     several = sample.headers[-3:]
-    assert pick(graph.impact(*several).rows, "path distance") == nearest_first(back, several)
-    assert pick(graph.impact(*several, depth=2).rows, "path distance") == nearest_first(back, several, 2)
-    touched = [path for path, _ in nearest_first(back, several)]
+    assert pick(graph.impact(*several).rows, "path distance") == rows_by_distance(back, several)
+    assert pick(graph.impact(*several, depth=2).rows, "path distance") == rows_by_distance(back, several, 2)
+    touched = [path for path, _ in rows_by_distance(back, several)]
     assert pick(graph.impact(*several, sources=True).rows, "path") == [
         p for p in touched if p in sample.sources
     ]
@@ -64,8 +60,10 @@ def test_a_limited_impact_is_the_start_of_the_whole_with_the_same_totals(case, s
 def test_deps(case):
     sample, graph = case
     for path in sample.sources:
-        assert pick(graph.deps(path).rows, "path distance") == nearest_first(sample.edges, [path])
-        assert pick(graph.deps(path, depth=2).rows, "path distance") == nearest_first(sample.edges, [path], 2)
+        assert pick(graph.deps(path).rows, "path distance") == rows_by_distance(sample.edges, [path])
+        assert pick(graph.deps(path, depth=2).rows, "path distance") == rows_by_distance(
+            sample.edges, [path], 2
+        )
 
 
 def test_hotspots(case):

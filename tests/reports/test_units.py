@@ -14,6 +14,7 @@ from incgraph.facts import Compilation, Include, Known, Opened, Reach
 from incgraph.graph.builder import build
 from incgraph.store import snapshot
 from incgraph.store.read_back import read_graph
+from oracle import by_rank, nearest_first
 from scenario import pick
 
 NAME = f"build {os.getpid()}"
@@ -22,14 +23,6 @@ NAME = f"build {os.getpid()}"
 @pytest.fixture(scope="module", params=range(6))
 def case(request, load_sample):
     return load_sample(unit_oracle.build(request.param), request.param, NAME)
-
-
-def nearest_first(found, depth=99):
-    return sorted(((path, far) for path, far in found.items() if 0 < far <= depth), key=lambda row: row[::-1])
-
-
-def by_rank(values):
-    return sorted(values.items(), key=lambda item: (-item[1], item[0]))
 
 
 def test_impact_and_the_units_that_rebuild(case):

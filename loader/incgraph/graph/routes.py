@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from incgraph.facts.closure import closure
 from incgraph.graph import transitive
 from incgraph.graph.transitive import EVERY_VARIANT, Links
 
@@ -67,7 +68,7 @@ class RouteGraph:
         if self._plain_includes is None:
             found = set(transitive.reached(self._links, {start: self._variants_of(start)}))
         else:
-            found = transitive.closure([start], self._plain_includes.__getitem__)
+            found = closure([start], self._plain_includes.__getitem__)
         found.remove(start)
         return found
 
@@ -108,7 +109,7 @@ class RouteGraph:
 
         links = {
             path: [(edge.included, edge.skipped_by) for edge in self.edges_from(path)]
-            for path in transitive.closure(starts, onward)
+            for path in closure(starts, onward)
         }
         return transitive.reversed_links(links)
 

@@ -139,7 +139,7 @@ class SizedGraph:
 
     def reached(self, variant: int, file: int) -> Numbers:
         """`file` and its transitive includes in that variant, in ascending order."""
-        # Not `transitive.closure`: this runs for every unit, and the edges are in rustworkx's hands already.
+        # Not `facts.closure`: this runs for every unit, and the edges are in rustworkx's hands already.
         return np.array(sorted({file, *rustworkx.descendants(self.digraph(variant), file)}), np.int64)
 
     def unit_times(self) -> Iterator[tuple[GraphUnit, Numbers, Numbers]]:

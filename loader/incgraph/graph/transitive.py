@@ -1,6 +1,6 @@
 """Transitive includes and includers: searches that start at a few files and follow edges.
 
-`closure` is for a plain graph, in which every route counts.
+For a plain graph, in which every route counts, `incgraph.facts.closure` is enough.
 
 `levels` and `reached` are for a build whose translation units take different includes. There a route is real
 only if a single variant of the build takes all of it (see `variants`). Instead of searching once for each
@@ -14,7 +14,7 @@ To learn who reaches whom for all files at once, `Topology.reached_by` is far qu
 """
 
 from collections import deque
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 FileId = TypeVar("FileId", bound=Hashable)
@@ -23,23 +23,6 @@ Links = Mapping[FileId, Iterable[tuple[FileId, int]]]
 
 EVERY_VARIANT = -1  # All the bits of -1 are set.
 _ONE = ord("1")
-
-
-def closure(starts: Iterable[FileId], neighbours: Callable[[FileId], Iterable[FileId]]) -> set[FileId]:
-    """`starts` and all the files that they lead to. `neighbours` gives the files one step from a file."""
-    return set(walk(starts, neighbours))
-
-
-def walk(starts: Iterable[FileId], neighbours: Callable[[FileId], Iterable[FileId]]) -> Iterator[FileId]:
-    """The files of the `closure`, in no fixed order, for a caller that may stop early."""
-    seen = set(starts)
-    pending = list(seen)
-    yield from seen
-    while pending:
-        new = set(neighbours(pending.pop())) - seen
-        seen |= new
-        pending += new
-        yield from new
 
 
 def variant_bits(variants: Sequence[int] | None) -> int:

@@ -29,7 +29,11 @@ class Repository:
 
     @classmethod
     def around(cls, folder: Path, *, is_current: bool = False) -> Self:
-        """The repository that git uses when it is run in `folder`."""
+        """The repository that git uses when it is run in `folder`.
+
+        This asks git, where `git_top_level` only looks for `.git`. Git alone knows whether `GIT_DIR` or
+        `core.worktree` moves the top, and whether it refuses the repository, as it does another user's.
+        """
         top = cls(folder, is_current).text("rev-parse", "--show-toplevel")
         return cls(Path(top), is_current)
 

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from incgraph.facts import storable
-from incgraph.workspace import checkout
-from incgraph.workspace.staleness.fingerprint import Fingerprint
+from incgraph.workspace import checkout, staleness
 
 if TYPE_CHECKING:
     from incgraph.store.schema import GraphInfo
@@ -35,7 +34,5 @@ def other_checkout(info: "GraphInfo", folder: Path) -> Path | None:
     if not (info.root and os.path.isdir(info.root)) or folder == Path(info.root):
         return None
     inputs = [Path(os.path.realpath(path)) for path in info.inputs]
-    fingerprint = Fingerprint.of(info.stamp)
-    files_read = fingerprint.files if fingerprint else []
-    code_files = [path for path in files_read if path.endswith(checkout.CODE_ENDINGS)]
+    code_files = [path for path in staleness.files_read(info) if path.endswith(checkout.CODE_ENDINGS)]
     return checkout.other_project(folder, Path(info.root), inputs, code_files)

@@ -144,12 +144,10 @@ def _wait(
     return run
 
 
-def _read_ready(pipes: selectors.BaseSelector, seconds: float) -> bool:
-    """Adds what has arrived on each pipe to that pipe's list. False if nothing came within `seconds`."""
-    ready = pipes.select(seconds)
-    for pipe, _ in ready:
+def _read_ready(pipes: selectors.BaseSelector, seconds: float) -> None:
+    """Waits up to `seconds` for output, and adds what has arrived on each pipe to that pipe's list."""
+    for pipe, _ in pipes.select(seconds):
         if chunk := os.read(pipe.fd, _READ_BYTES):
             pipe.data.append(chunk)
         else:
             pipes.unregister(pipe.fileobj)
-    return bool(ready)

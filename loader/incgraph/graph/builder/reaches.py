@@ -11,8 +11,8 @@ from operator import or_
 
 import numpy as np
 
+from incgraph.facts.closure import walk
 from incgraph.graph.topology import Edges, Flags, Topology, chunks
-from incgraph.graph.transitive import walk
 
 
 def necessary_reaches(size: int, includes: Edges, reaches: Edges) -> Edges:

@@ -10,9 +10,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from incgraph.errors import InputError
+from incgraph.facts.closure import closure
 from incgraph.files.disk import parent
 from incgraph.files.text import read_bytes
-from incgraph.graph.transitive import closure
 from incgraph.preprocess.syntax import scan
 
 

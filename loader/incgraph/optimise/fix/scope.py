@@ -10,10 +10,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from functools import cache, cached_property
 
+from incgraph.facts.closure import closure
 from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.project import TEMPLATE_SUFFIXES, suffix
-from incgraph.graph.transitive import closure
 from incgraph.optimise.fix.build import EditableBuild
 from incgraph.optimise.fix.edits.include import is_own_header
 from incgraph.optimise.fix.ranking import Cut

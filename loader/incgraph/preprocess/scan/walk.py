@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain
 
+from incgraph.facts.closure import closure
 from incgraph.preprocess.scan.headers import Answer, Resolver, ScannedHeader, ScannedHeaders
 from incgraph.preprocess.scan.modules import ModuleProviders
 from incgraph.preprocess.search import EVERY_UNIT, UnitBits
@@ -120,9 +121,7 @@ class Walk:
         return self._reached(sources, with_conditional=True) - self._reached(sources, with_conditional=False)
 
     def _reached(self, sources: list[ScannedHeader], with_conditional: bool) -> set[str]:
-        pending, seen = [*sources], set(sources)
-        while pending:
-            header = pending.pop()
+        def includes_of(header: ScannedHeader) -> list[ScannedHeader]:
             scan = self.scans.of.get(header.real)
             lines = zip(scan.includes if scan else (), header.answers, strict=False)
             distinct = {
@@ -130,11 +129,10 @@ class Walk:
                 for (_, _, conditional, _), answer in lines
                 if with_conditional or not conditional
             }
-            for target, _ in chain(header.forced, *distinct.values()):
-                if isinstance(target, ScannedHeader) and target not in seen:
-                    seen.add(target)
-                    pending.append(target)
-        return {header.real for header in seen}
+            targets = chain(header.forced, *distinct.values())
+            return [target for target, _ in targets if isinstance(target, ScannedHeader)]
+
+        return {header.real for header in closure(sources, includes_of)}
 
 
 def included(header: ScannedHeader) -> list[tuple[ScannedHeader, UnitBits]]:

@@ -8,6 +8,7 @@ Other code uses only the functions of this module:
 
 - `record` is the way in. A load calls it to track what it reads and to get the fingerprint to store.
 - `check` is the way out. It says whether a stored graph is current, what changed, and what to tell the user.
+- `files_read` lists the files that a graph's load consulted.
 - `forget` removes what this machine has cached about a graph that was dropped.
 """
 
@@ -17,6 +18,7 @@ from typing import TYPE_CHECKING
 
 from incgraph.workspace.load_options import LoadOptions
 from incgraph.workspace.staleness.comparison import compare
+from incgraph.workspace.staleness.fingerprint import Fingerprint
 from incgraph.workspace.staleness.result import Staleness
 from incgraph.workspace.staleness.stat_cache import StatCache
 
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     from incgraph.store.schema import GraphInfo
     from incgraph.workspace.staleness.recording import Recording
 
-__all__ = ["Recording", "Staleness", "check", "forget", "record"]
+__all__ = ["Recording", "Staleness", "check", "files_read", "forget", "record"]
 
 
 def record(graph_name: str, options: LoadOptions) -> "Recording":
@@ -44,6 +46,12 @@ def check(
     it did not finish. Every build rewrites its logs and time traces, so they count only with `build_logs`.
     """
     return compare(info, build_logs, max_changes, seconds)
+
+
+def files_read(info: "GraphInfo") -> list[str]:
+    """The absolute paths of the files that the load of a stored graph consulted, if it recorded them."""
+    fingerprint = Fingerprint.of(info.stamp)
+    return fingerprint.files if fingerprint else []
 
 
 def forget(graph_name: str, inputs: Sequence[str]) -> None:

@@ -9,8 +9,8 @@ That spares most failing compiles, and it covers the `#if` branches that this bu
 
 from functools import cache
 
+from incgraph.facts.closure import closure
 from incgraph.files.project import suffix
-from incgraph.graph.transitive import closure
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, InsertionPoint, RemovedInclude
 from incgraph.optimise.fix.include_graph import TracedIncludes

@@ -183,6 +183,7 @@ class IncludeCollector:
             included = self.keys[target]
             if not included or not self.project.holds(target):
                 continue
+            # Not `facts.closure`, whose order differs from run to run.
             pending, seen = [target], {target}
             while pending:
                 new_includers = set(includers.get(pending.pop(), ())) - seen

@@ -11,10 +11,11 @@ program that links it. Queries follow the chain from there.
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from incgraph.build.system import Binary, BuildPlan, CompiledObject, TestCommand
 from incgraph.facts import storable
+from incgraph.facts.closure import closure
 from incgraph.facts.targets import Feeds, Input, Part, Target, TargetFact, Test
 from incgraph.files.project import Project
 from incgraph.readers.code.targets.graph_files import GraphFiles
@@ -86,7 +87,7 @@ class BuildFlow:
         def prerequisites(number: int) -> Iterable[int]:
             return _steps_for(self._writers, [*steps[number].inputs, *steps[number].after])
 
-        run_by_default = _reachable_steps(_steps_for(self._writers, self._plan.defaults), prerequisites)
+        run_by_default = closure(_steps_for(self._writers, self._plan.defaults), prerequisites)
         targets: dict[str, Target] = {}
         for number, (_, name) in self._part_of_step.items():
             step = steps[number]
@@ -142,7 +143,7 @@ class BuildFlow:
 
         parts = set()
         written_on_the_way: list[str] = []
-        for number in _reachable_steps(starts, following):
+        for number in closure(starts, following):
             if number in self._part_of_step:
                 parts.add(self._part_of_step[number])
             elif not steps[number].alias:
@@ -164,20 +165,6 @@ def _steps_for(steps_by_path: Mapping[str, list[int]], paths: Iterable[str]) -> 
 
 def _feeds(origin: NamedPart, affected: set[NamedPart]) -> Iterator[Feeds]:
     return (Feeds(*origin, *each) for each in sorted(affected) if each != origin)
-
-
-def _reachable_steps(starts: Iterable[int], neighbours: Callable[[int], Iterable[int]]) -> set[int]:
-    """`starts`, and all the steps that `neighbours` leads to from them.
-
-    `incgraph.graph` has the same search for files, but the readers may not import that room.
-    """
-    seen = set(starts)
-    pending = list(seen)
-    while pending:
-        new = set(neighbours(pending.pop())) - seen
-        seen |= new
-        pending += new
-    return seen
 
 
 def _target_names(binaries: Collection[Binary]) -> dict[Binary, str]:

@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from incgraph.facts.closure import closure
 from incgraph.progress import Progress
 from incgraph.readers.doxygen.infer.evidence import NAMELESS, Evidence, Pair
 from incgraph.readers.doxygen.infer.node_maps import prove_from_maps
@@ -79,11 +80,7 @@ def _routes_through_unnamed(edges: Iterable[Pair], keys: Sequence[str | None]) -
             into_unnamed[includer].append(included)
 
     reaches: set[Pair] = set()
-    for start, pending in into_unnamed.items():
-        seen = set(pending)
-        while pending:
-            new = set(from_unnamed[pending.pop()]) - seen
-            seen |= new
-            pending += new
-        reaches.update((start, file) for file in seen if keys[file])
+    for start, unnamed in into_unnamed.items():
+        reached = closure(unnamed, from_unnamed.__getitem__)
+        reaches.update((start, file) for file in reached if keys[file])
     return reaches
