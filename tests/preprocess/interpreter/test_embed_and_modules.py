@@ -60,6 +60,12 @@ def test_a_header_unit_gives_macros_and_takes_none(tmp_path):
     assert loaded.edges == {"m.cpp -> h.h", "m.cpp -> yes.h"}
 
 
+def test_a_define_with_no_name_in_a_header_unit_does_not_end_the_load(tmp_path):
+    files = {"m.cpp": 'import "h.h";', "h.h": "#define (x)"}
+    loaded = build(tmp_path, files, "g++ -std=c++20 -fmodules-ts -c m.cpp", exact=True)
+    assert loaded.edges == {"m.cpp -> h.h"}
+
+
 @pytest.mark.parametrize("ask", [False, True])
 def test_import_is_a_plain_word_in_c(tmp_path, ask):
     loaded = build(

@@ -32,4 +32,4 @@ ONCE_BY_CONTENT = b"\0twins "  # The same, before a file's time and checksums.
 
 def is_macro(name: bytes) -> bool:
     """Whether an entry is a real macro, and none of the above."""
-    return name[0] != 0
+    return not name.startswith(b"\0")

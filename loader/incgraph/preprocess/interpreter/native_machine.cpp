@@ -342,7 +342,7 @@ Ref none() { return Ref::to(Py_None); }
 #define METHOD(name, convention, ...)                                                       \
   {                                                                                         \
     #name, [](PyObject* self, [[maybe_unused]] PyObject* argument) -> PyObject* {           \
-      return with_python_errors([&]() -> Ref { __VA_ARGS__ });                                         \
+      return with_python_errors([&]() -> Ref { __VA_ARGS__ });                              \
     }, convention, nullptr                                                                  \
   }
 

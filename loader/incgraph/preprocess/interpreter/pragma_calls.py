@@ -21,11 +21,11 @@ from incgraph.preprocess.syntax.conditions import ALTERNATIVES, OPENINGS
 from incgraph.preprocess.syntax.lexer import has_raw_string, name_in, without_comments, without_literals
 from incgraph.preprocess.undecidable import UndecidableError
 
+GCC_OPTIONS = re.compile(rb"GCC\s++(target|optimize|push_options|pop_options|reset_options)\b")
+"""The start of a pragma that changes GCC's options, and with them macros such as `__AVX2__`."""
+
 # Each pattern begins with fixed text, which makes a search of a whole file many times as fast.
-_PRAGMAS = (
-    re.compile(rb"_macro(?:(?<=push_macro)|(?<=pop_macro))\b"),
-    re.compile(rb"GCC\s++(?:target|optimize|push_options|pop_options|reset_options)\b"),
-)
+_PRAGMAS = (re.compile(rb"_macro(?:(?<=push_macro)|(?<=pop_macro))\b"), GCC_OPTIONS)
 # A macro with a parameter after `GCC`, as in `#define GCC_PRAGMA(x) PRAGMA(GCC x)`, may get `target(...)`.
 _GCC_AND_PARAMETER = re.compile(rb"\w++\((?=[^)]*?\b(\w+)\b[^)]*+\).*\bGCC\s++\1\b)")
 

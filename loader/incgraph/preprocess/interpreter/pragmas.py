@@ -8,12 +8,12 @@ import re
 
 from incgraph.preprocess.interpreter.compiler_profile import CompilerProfile
 from incgraph.preprocess.interpreter.macro_table import COMPILER, OPTIONS, PUSHED, PUSHED_OPTIONS
+from incgraph.preprocess.interpreter.pragma_calls import GCC_OPTIONS
 from incgraph.preprocess.interpreter.segment_macros import SegmentMacros
 from incgraph.preprocess.macros import Expander, lex
 from incgraph.preprocess.undecidable import UndecidableError
 
 _PUSH_OR_POP = re.compile(rb'(push|pop)_macro\s*+\(\s*+"([^"]*+)"\s*+\)')
-_GCC_OPTIONS = re.compile(rb"GCC\s++(target|optimize|push_options|pop_options|reset_options)\b")
 _ESCAPE = re.compile(r'\\([\\"])')
 
 
@@ -21,7 +21,7 @@ def carry_out_pragma(pragma: bytes, macros: SegmentMacros, path: str) -> None:
     """`pragma` is what follows `#pragma` in the file at `path`, without comments."""
     if found := _PUSH_OR_POP.match(pragma):
         _push_or_pop(found[1], found[2], macros)
-    elif found := _GCC_OPTIONS.match(pragma):
+    elif found := GCC_OPTIONS.match(pragma):
         # The compiler's own headers switch targets a hundred times, only to declare each one's functions.
         is_compilers_own = "/lib/gcc/" in path or "/lib64/gcc/" in path
         if macros.traits.follows_target_pragma and not is_compilers_own:

@@ -43,9 +43,7 @@ class SegmentMacros:
         self.reads: dict[bytes, None] = {}  # In the order of their first reading.
         self.writes: MacroTable = {}
         self.replayable = True  # The same values of `reads` are sure to give the same effect.
-        self.counter_uses = (
-            0  # Those of `__COUNTER__`, unless its unknown start has been shown to cancel out.
-        )
+        self.counter_uses = 0  # Those of `__COUNTER__`, less those whose unknown start cancels out.
         self.probes: list[IncludeLine] = []  # The files that Clang's `__has_include` found, and depends on.
         self._header = header
         self._look_up = look_up

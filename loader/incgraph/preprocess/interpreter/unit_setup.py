@@ -56,9 +56,7 @@ class UnitSetup(NamedTuple):
     """A compile command, divided."""
 
     invocation: Invocation
-    folders: tuple[
-        tuple[str, str], ...
-    ]  # In order: each option of `FOLDER_OPTIONS`, and its folder as written.
+    folders: tuple[tuple[str, str], ...]  # In order: one of `FOLDER_OPTIONS`, and its folder as written.
     macros: dict[bytes, bytes | None]  # Those of `-D`, and with None those of `-U`.
     macro_files: list[str]  # `-imacros`
     forced: list[str]  # `-include`
