@@ -197,7 +197,7 @@ def _run(
     report = graph.query(query.name, values, folder=folder, limit=limit or 0)
     literals = paste.literals(query, graph.name, values)
     notes = []
-    if not report.rows and (check := guard.as_own_query(query)):
+    if not report.rows and (check := guard.guard_alone(query)):
         asked = replace(query, text=check).filled(literals | {"graph": "$graph"})
         notes += [row["missing"] for row in graph.cypher(asked).rows]
     if not_given := [name for name in query.examples if name not in (*params, "limit", "graph")]:

@@ -56,17 +56,17 @@ class GatedReport(NamedTuple):
     is_comment: bool = False  # Whether its Markdown has the short form of a review.
 
 
-Question = Callable[..., Report | GatedReport]
+_ReportFunction = Callable[..., Report | GatedReport]
 
 
-def report_command(*examples: str) -> Callable[[Question], Callable[..., None]]:
+def report_command(*examples: str) -> Callable[[_ReportFunction], Callable[..., None]]:
     """Registers a function `ask(graph, limit, own options…)` as the command of the same name.
 
     The command opens the graph, calls `ask` and prints what it returns. Its help is the docstring of `ask`
     and the `examples`.
     """
 
-    def register(ask: Question) -> Callable[..., None]:
+    def register(ask: _ReportFunction) -> Callable[..., None]:
         def command(
             *,
             graph: GraphOption = None,
@@ -96,7 +96,7 @@ def report_command(*examples: str) -> Callable[[Question], Callable[..., None]]:
     return register
 
 
-def _own_and_shared_parameters(ask: Question, command: Callable[..., None]) -> list[inspect.Parameter]:
+def _own_and_shared_parameters(ask: _ReportFunction, command: Callable[..., None]) -> list[inspect.Parameter]:
     signature = inspect.signature(ask)
     _graph, _limit, *own = signature.parameters.values()
     shared = dict(inspect.signature(command).parameters)

@@ -132,8 +132,8 @@ def as_mermaid(picture: Picture) -> str:
     if cycles:
         numbers = [str(number) for number, edge in enumerate(picture.edges) if edge in cycles]
         lines.append(f"  linkStyle {','.join(numbers)} stroke:{_CYCLE_COLOUR},stroke-width:2px")
-    for role, (fill, outline) in _COLOURS.items():
-        lines.append(f"  classDef {role} fill:{fill},stroke:{outline},color:#1c2733")
+    for colour_class, (fill, outline) in _COLOURS.items():
+        lines.append(f"  classDef {colour_class} fill:{fill},stroke:{outline},color:#1c2733")
     return "\n".join([*lines, "  classDef caption fill:none,stroke:none\n"])
 
 

@@ -42,7 +42,7 @@ def guarded(query: Query) -> Query:
     return replace(query, text=heading[0] + body)
 
 
-def as_own_query(query: Query) -> str | None:
+def guard_alone(query: Query) -> str | None:
     """The guard alone, which returns the column `missing`. None for a query that gets no guard."""
     return f"{_find_missing(query)}\nRETURN missing" if _needs_guard(query) else None
 

@@ -13,6 +13,7 @@ from incgraph.views.page.columns import MARKS, GraphColumns
 CUTS = 200  # How many of the best cuts the page lists.
 
 _TOTALS = ("files", "externals", "sources", "includes", "reaches", "expanded", "sized")
+_CUT_FIGURES = ("saved_bytes", "saved_seconds", "estimated_seconds", "sources")
 
 
 def gather(context: ReportContext, /, *, fixes: str | os.PathLike[str] | None = None) -> Row:
@@ -66,9 +67,7 @@ def _cuts(ranking: Report | None, columns: GraphColumns, tried: Container[int | 
     for rank, row in enumerate(ranking.rows):
         edge = columns.edge(row["from"], row["to"])
         if rank < CUTS or edge in tried:
-            cut = {
-                key: row.get(key) for key in ("saved_bytes", "saved_seconds", "estimated_seconds", "sources")
-            }
+            cut = {key: row.get(key) for key in _CUT_FIGURES}
             # The terminal marks each saving of an incomplete graph as a bound. The page says that once.
             marks = [mark for mark in row["marks"] if "bound" not in mark]
             rows.append(cut | {"marks": marks, "edge": edge})

@@ -1,4 +1,6 @@
-// The address holds what the reader sees, as in `#cuts&sort=cost&file=base/log.h`, and the parts follow it.
+// The page's state is in its address, as in `#cuts&sort=cost&file=base/log.h`, so any view can be linked to.
+// A click changes the address with `go`, and each section redraws when the keys that it `follow`s change.
+// A sheet is the dialog with the details of one file, cut or cycle.
 "use strict";
 
 const SHEET_KEYS = ["file", "why", "cost", "saves", "joint", "cycle", "from", "to"];
@@ -10,6 +12,7 @@ let address = new URLSearchParams();
 let returning = null; // While the history goes back: what to do once it is there.
 const followers = [];
 
+// The address for these [key, value] pairs.
 // A value is a text, a list of texts, "" for a bare key, or null for no key.
 function hashOf(entries) {
   const escaped = (text) => encodeURIComponent(text).replace(/%2F|%3A/g, decodeURIComponent);
@@ -44,6 +47,8 @@ function readAddress() {
   for (const check of followers) check();
 }
 
+// Sets some keys of the address. With `replace`, the history gets no new entry. `sheets` gives the number of
+// sheets that have then been opened in a row, which is how far `closeSheet` goes back.
 function go(changes, { replace = false, sheets = sheetDepth } = {}) {
   if (returning) return returning.push(() => go(changes, { replace, sheets }));
   const hash = changed(changes);

@@ -3,6 +3,7 @@
 
 const find = (selector) => document.querySelector(selector);
 
+// Makes an element.
 function el(tag, properties, ...children) {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);
@@ -46,7 +47,7 @@ function edgeMarks(edge) {
   return marks.filter(Boolean).map((text) => mark(text));
 }
 
-// `opens` has, by label, what a click on a figure does.
+// A tile for each figure that is not "". `opens` has, by label, what a click on a figure does.
 function tiles(figures, opens = {}) {
   const content = (label, value) =>
     value === UNKNOWN ? "not known" : opens[label] ? button(opens[label], value) : value;

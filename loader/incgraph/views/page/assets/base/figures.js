@@ -1,4 +1,5 @@
-// Figures as text, each with the sign that says how well the graph knows it.
+// Figures as text, each with the sign that says how well the graph knows it. A format is a function from a
+// number to its text. `signed`, `bound` and `saving` wrap a format in one that adds such a sign.
 "use strict";
 
 const UNKNOWN = "?";
@@ -27,10 +28,19 @@ const size = (value) => (totals.sized || value === null ? bytes(value) : counted
 
 const signed = (sign, format) => (value) => (value === null ? "" : sign + format(value));
 
-// A figure that only grows with more includes. "At least 0" says nothing.
+// An incomplete graph may lack includes. An overstated one may have routes that no unit takes.
+function boundSign() {
+  if (report.overstated) return report.complete ? "≤ " : "≈ ";
+  return report.complete ? "" : "≥ ";
+}
+
+// For a figure that only grows with more includes.
 function bound(format) {
-  const sign = report.overstated ? (report.complete ? "≤ " : "≈ ") : report.complete ? "" : "≥ ";
-  return (value) => (value !== 0 ? signed(sign, format)(value) : report.complete ? format(0) : UNKNOWN);
+  const withSign = signed(boundSign(), format);
+  return (value) => {
+    if (value !== 0) return withSign(value);
+    return report.complete ? format(0) : UNKNOWN; // "At least 0" would say nothing.
+  };
 }
 
 // A count of files or of include lines, which joining the units' includes does not overstate.

@@ -1,4 +1,7 @@
 // What each source would lose without some includes: the answer of `whatif`.
+//
+// For each source above a removed include, one search finds the files that it still reaches, and stops at the
+// removed includes. A second goes on from there, and whatever it newly finds is lost.
 "use strict";
 
 const weightOf = (file) => (totals.sized ? (files.bytes[file] ?? 0) : 1);
@@ -6,6 +9,7 @@ const weightOf = (file) => (totals.sized ? (files.bytes[file] ?? 0) : 1);
 // A root is a file that the compiler is run on, and only a root has an expanded size.
 const isRoot = (file) => files.expanded[file] !== null;
 
+// The roots that reach any of these edges.
 function rootsAbove(removed) {
   const found = new Set(removed.map((edge) => edges.from[edge]));
   for (const file of found) for (const edge of inward()[file]) found.add(edges.from[edge]);
@@ -53,14 +57,14 @@ function lossesWithout(removed) {
   const [onward, skippedBy] = [outward(), edges.from.map((_, edge) => edges.skippedBy[edge])];
   const visitedBy = new Int32Array(files.path.length);
   const [readBy, keptBy] = [0, 1].map(() => new Int32Array(files.path.length).fill(-1));
-  let search = 0;
+  let searchNumber = 0; // It marks the files in `visitedBy`, which so never has to be cleared.
 
   // The files that this search newly reaches. With `stops`, it notes the removed includes there instead.
   function spread(starts, variant, stops) {
     const queue = [];
     const visit = (file) => {
-      if (visitedBy[file] !== search) queue.push(file);
-      visitedBy[file] = search;
+      if (visitedBy[file] !== searchNumber) queue.push(file);
+      visitedBy[file] = searchNumber;
     };
     starts.forEach(visit);
     for (const file of queue) {
@@ -76,7 +80,7 @@ function lossesWithout(removed) {
   // The files that `start` would still reach, and those that it reaches only through the removed includes.
   function split(start, variant) {
     const stops = [];
-    search++;
+    searchNumber++;
     const kept = spread([start], variant, stops);
     return [kept, spread(stops, variant, null)];
   }

@@ -1,12 +1,12 @@
 // What the build does again after a change to a file, as `impact` says with `--by binary` and `--by test`.
-// The first `parts` are the units, under their own numbers.
+// `parts` is the build as a graph, which build.py describes. Its first entries are the units, by their numbers.
 "use strict";
 
 const isUnit = (part) => part < units.source.length;
 const knowsTargets = parts.some((part) => "target" in part);
 const knowsTests = parts.some((part) => "test" in part);
 
-// An exact graph lists them, as ranges. In a scan, any route counts.
+// The units that open a file. An exact graph lists them, as ranges. In a scan, any route counts.
 function unitsOpening(file) {
   const ranges = files.units[file];
   if (!units.source.length) return [];
@@ -18,7 +18,8 @@ function unitsOpening(file) {
   return ids;
 }
 
-// A part may generate a file, which sets off the units that open it.
+// The parts that are made or run again after a change to the file. A part may generate a file, which sets off
+// the units that open it.
 function partsAfter(file) {
   const found = new Set([...unitsOpening(file), ...[...parts.keys()].filter((part) => parts[part].input === file)]);
   const changed = new Set([file]);
@@ -39,6 +40,7 @@ function timeOf(ids) {
   return known.length ? sum(known) : null;
 }
 
+// All that a file's sheet says of a change to it. `anything` is whether the build system itself reads the file.
 function impactOf(file) {
   const dependents = dependentsOf(file);
   const anything = parts.some((part) => part.input === file && part.configures);

@@ -2,11 +2,13 @@
 //
 // A variant is a group of units that never disagree on an include. A route is real if, for one variant of its
 // first file, none of its edges is skipped. A scan has variant 0 alone, which skips nothing.
+// The searches are breadth-first, and follow all variants at once: a mask is a set of variants, one bit each.
 "use strict";
 
 const variantsOf = (file) => files.variants[file] ?? [0];
 const maskOf = (variants) => variants.reduce((mask, variant) => mask | (1n << BigInt(variant)), 0n);
 const skipMasks = once(() => new Map(Object.entries(edges.skippedBy).map(([edge, each]) => [+edge, maskOf(each)])));
+// Those variants of the mask that take the edge.
 const taking = (mask, edge) => (skipMasks().has(edge) ? mask & ~skipMasks().get(edge) : mask);
 
 // For each distance from `end`, the files that are that far, each with the variants in which it is.
@@ -29,6 +31,7 @@ function levelsAbove(end, follows) {
   return levels;
 }
 
+// The variants in which a file is on this level, of those that open the file.
 const ownVariants = (level, file) => (level.has(file) ? level.get(file) & maskOf(variantsOf(file)) : 0n);
 // Direct includes first. Only what they do not reach is reached by unknown routes.
 const SEARCHES = [(edge) => !isRoute(edge), ...(totals.reaches ? [() => true] : [])];
@@ -36,13 +39,14 @@ const SEARCHES = [(edge) => !isRoute(edge), ...(totals.reaches ? [() => true] : 
 // Rows of {file, distance}, nearest first. The distance is null where the route is unknown.
 function dependentsOf(end) {
   const found = new Map([[end, 0]]);
-  SEARCHES.forEach((follows, byRoutes) =>
+  for (const follows of SEARCHES) {
+    const isDirect = follows === SEARCHES[0];
     levelsAbove(end, follows).forEach((level, distance) => {
       for (const file of level.keys()) {
-        if (!found.has(file) && ownVariants(level, file)) found.set(file, byRoutes ? null : distance);
+        if (!found.has(file) && ownVariants(level, file)) found.set(file, isDirect ? distance : null);
       }
-    }),
-  );
+    });
+  }
   found.delete(end);
   const rows = [...found].map(([file, distance]) => ({ file, distance }));
   return rows.sort((a, b) => (a.distance ?? 1e9) - (b.distance ?? 1e9) || a.file - b.file);

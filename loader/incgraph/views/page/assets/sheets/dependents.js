@@ -7,6 +7,12 @@ function chainList(start, end) {
   return el("ol", { className: "chain" }, ...hops.map(hop));
 }
 
+// A missing include can only make a chain shorter.
+function distanceText(distance) {
+  if (distance === null) return UNKNOWN;
+  return report.complete || distance === 1 ? `${distance}` : `≤ ${distance}`;
+}
+
 // `rows` are {file, distance}. The chain that was opened last is in the address.
 function dependentsTable(end, rows, extraColumns = []) {
   const columns = [
@@ -20,9 +26,7 @@ function dependentsTable(end, rows, extraColumns = []) {
       title: "Distance",
       help: "Includes between the two, by a shortest chain",
       value: ({ distance }) => distance,
-      // A missing include can only make a chain shorter.
-      format: (value, row) =>
-        row.generated ? "" : value === null ? UNKNOWN : `${report.complete || value === 1 ? "" : "≤ "}${value}`,
+      format: (value, row) => (row.generated ? "" : distanceText(value)),
     },
     { title: "Chain", value: ({ distance }) => distance, cell: () => [] },
   ];
@@ -53,6 +57,7 @@ function dependentsTable(end, rows, extraColumns = []) {
   return made;
 }
 
+// A titled list of rows that each have a `file`. A `total` of null leaves the count out of the title.
 function listed(className, title, all, makeTable, total = all.length) {
   const rows = all.filter(({ file }) => isShown(file));
   return el(

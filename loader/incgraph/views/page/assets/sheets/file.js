@@ -1,6 +1,7 @@
 // The sheet on one file.
 "use strict";
 
+// The list of a file's includers or of its includes. `found` are the edges, and `far` gives each one's other end.
 function side(className, title, found, far) {
   const lines = { title: "Line", help: "In the includer", value: ({ edge }) => edges.line[edge] || null };
   const columns = [
@@ -11,6 +12,12 @@ function side(className, title, found, far) {
   // An unknown route is listed, but it is no direct include.
   const direct = found.filter((edge) => !isRoute(edge)).length;
   return listed(className, title, rows, (shown) => table(columns, shown), Math.max(direct, Math.min(found.length, 1)));
+}
+
+// It is a lower bound if the build recorded no time for some of the units.
+function rebuildTime(impact) {
+  if (impact.seconds === null) return "";
+  return impact.untimed && isCertain ? timeTaken(impact.seconds, true) : bound(seconds)(impact.seconds);
 }
 
 function fileSheet() {
@@ -25,12 +32,7 @@ function fileSheet() {
       Size: totals.sized ? bytes(files.bytes[file]) || UNKNOWN : "",
       Dependents: count(files.dependents[file]),
       "Sources reaching it": totals.sources ? count(files.sources[file]) : "",
-      "Rebuild time":
-        impact.seconds === null
-          ? ""
-          : impact.untimed && isCertain
-            ? timeTaken(impact.seconds, true)
-            : bound(seconds)(impact.seconds),
+      "Rebuild time": rebuildTime(impact),
       Cost: priced ? saving(size)(costOf(file)) : "",
       "Cost in time": priced && report.timed ? savedSeconds(files.seconds[file], files.estimated[file]) : "",
       "Expands to": expansion(files.expanded[file]),
