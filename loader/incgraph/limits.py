@@ -16,7 +16,7 @@ MAX_DOCUMENT_BYTES = 256 * MIB
 # How deep response files, macros or ninja files may lie within each other.
 MAX_NESTING = 64
 # Response files that each name the next twice would otherwise double the command at every level.
-MAX_COMMAND_WORDS = 1_000_000
+MAX_COMMAND_ARGUMENTS = 1_000_000
 # Neo4j's indexes refuse keys above 8 KB.
 MAX_PATH_BYTES = 4096
 

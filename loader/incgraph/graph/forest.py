@@ -59,7 +59,11 @@ class ReadingTree(NamedTuple):
 
 
 class SourceForest(DominatorForest):
-    """All the trees of some sources, with the sizes of their files."""
+    """All the trees of some sources, with the sizes of their files.
+
+    An *entry* is one file in one tree, as an index into the arrays `tree`, `file` and `parent`. The root of
+    tree `t` is entry `t`.
+    """
 
     def __init__(self, trees: list[ReadingTree], table: NDArray[np.int32], file_sizes: Numbers) -> None:
         super().__init__([each.tree for each in trees], table)
@@ -192,7 +196,8 @@ class SoleIncludeFinder:
     def __init__(self, graph: SizedGraph) -> None:
         topology = graph.topology
         self._skipped = graph.variants.skipped
-        # The edges, sorted by includer. Those of a file are at the `_degree[file]` slots from `_first[file]`.
+        # The edges, sorted by includer. A *slot* is an index in this order, and `_row[slot]` is the edge's
+        # index in the graph. Those of a file are at the `_degree[file]` slots from `_first[file]`.
         self._row = np.argsort(topology.edges.includer, kind="stable")
         edges = topology.edges[self._row]
         self._included = edges.included

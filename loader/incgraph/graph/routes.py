@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from incgraph.facts.closure import closure
+from incgraph.closure import closure
 from incgraph.graph import transitive
 from incgraph.graph.transitive import EVERY_VARIANT, Links
 

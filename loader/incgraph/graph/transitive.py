@@ -1,6 +1,6 @@
 """Transitive includes and includers: searches that start at a few files and follow edges.
 
-For a plain graph, in which every route counts, `incgraph.facts.closure` is enough.
+For a plain graph, in which every route counts, `incgraph.closure` is enough.
 
 `levels` and `reached` are for a build whose translation units take different includes. There a route is real
 only if a single variant of the build takes all of it (see `variants`). Instead of searching once for each

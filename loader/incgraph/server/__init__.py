@@ -11,7 +11,17 @@ from incgraph.server.address import Endpoint, configured_endpoint, configured_ur
 from incgraph.server.home import default_home
 from incgraph.server.managed import ManagedServer, ServerStatus
 
-__all__ = ["Endpoint", "ManagedServer", "ServerStatus", "configured_uri", "default_home", "endpoint"]
+__all__ = [
+    "Endpoint",
+    "ManagedServer",
+    "ServerStatus",
+    "Status",
+    "configured_uri",
+    "default_home",
+    "endpoint",
+]
+
+Status = ServerStatus  # The released name, which programs may import.
 
 
 def endpoint(progress: Progress = silent) -> Endpoint:

@@ -66,7 +66,7 @@ class Home:
 
     def is_ready(self) -> bool:
         """Whether the server runs and answers queries."""
-        # In this order: a starter removes the last run's marker before it takes the lock.
+        # In this order: `control` removes the last run's marker before it takes the lock.
         return self.is_running() and self.ready_file.exists() and not self._refuses_connections()
 
     def _refuses_connections(self) -> bool:

@@ -1,4 +1,4 @@
-"""The user's cache of Neo4j's jars. Nothing enters it, and nothing in it is run, unchecked."""
+"""The user's cache of Neo4j's jars. Each jar's SHA-256 is checked before it is cached, and before it runs."""
 
 import shutil
 import tempfile
@@ -21,7 +21,7 @@ def cache_folder() -> Path:
 
 
 def classpath(progress: Progress) -> list[Path]:
-    """Every locked jar, fetched if it is missing or damaged."""
+    """The path of every jar that `neo4j.lock` pins, fetched if it is missing or damaged."""
     cache, jars = cache_folder(), locked_jars()
     cache.mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "fetch.lock"):

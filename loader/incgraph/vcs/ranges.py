@@ -48,12 +48,12 @@ class Range(NamedTuple):
 
 def parse_range(repository: Repository, text: str) -> Range:
     """The range that `text` means in `repository`. Unknown revisions and other options are refused."""
-    words: list[str] = _WORD.findall(text)
-    if not words:
+    arguments: list[str] = _WORD.findall(text)
+    if not arguments:
         raise InputError("the git range is empty\nGive one, for example: origin/main...HEAD")
-    separator = words.index("--") if "--" in words else len(words)
-    options = [word for word in words[:separator] if word.startswith("-")]
-    names = [word for word in words[:separator] if not word.startswith("-")]
+    separator = arguments.index("--") if "--" in arguments else len(arguments)
+    options = [argument for argument in arguments[:separator] if argument.startswith("-")]
+    names = [argument for argument in arguments[:separator] if not argument.startswith("-")]
     if refused := [option for option in options if option not in (*_STAGED, _MERGE_BASE)]:
         raise InputError(
             f"{refused[0]} is no part of a git range\n"
@@ -68,7 +68,7 @@ def parse_range(repository: Repository, text: str) -> Range:
                 f"{error}\nThis clone is shallow, so it lacks older commits. {_HOW_TO_DEEPEN}"
             ) from error
         raise
-    return Range(base, head, paths=tuple(words[separator + 1 :]))
+    return Range(base, head, paths=tuple(arguments[separator + 1 :]))
 
 
 def _base_and_head(

@@ -105,7 +105,7 @@ def _table_lines(report: Report) -> list[str]:
         lines.append(line)
         for key in prose:
             lines += textwrap.wrap(
-                _cell(report, key, row[key]),
+                _cell(key, row[key]),
                 _PROSE_WIDTH,
                 initial_indent="    fix: " if key == "fix" else "    ",
                 subsequent_indent="    ",
@@ -139,7 +139,7 @@ def markdown_table(report: Report, max_characters: int | None = None) -> str:
     parts.append(_markdown_row("---:" if _is_number(report, key) else "---" for key in keys))
     used = sum(map(len, parts))
     for shown, row in enumerate(report.rows):
-        line = _markdown_row(_markdown_escaped(_cell(report, key, row[key])) for key in keys)
+        line = _markdown_row(_markdown_escaped(_cell(key, row[key])) for key in keys)
         used += len(line)
         if max_characters is not None and used > max_characters:
             parts.append(
@@ -178,7 +178,7 @@ def _is_number(report: Report, key: str) -> bool:
     return any(type(row[key]) in (int, float) for row in report.rows)
 
 
-def _cell(report: Report, key: str, value: Any) -> str:
+def _cell(key: str, value: Any) -> str:
     """A value as a table or Markdown shows it."""
     match value:
         case str():
@@ -208,7 +208,7 @@ def _shortened(names: list[str]) -> list[str]:
 
 def _padded_column(report: Report, key: str) -> list[str]:
     """The column's heading, a rule and its cells, all of one width. Numbers are aligned to the right."""
-    cells = [printable(_heading(report, key)), *(_cell(report, key, row[key]) for row in report.rows)]
+    cells = [printable(_heading(report, key)), *(_cell(key, row[key]) for row in report.rows)]
     widths = [*map(_width, cells)]
     width = max([widths[0], *(each for each in widths if each <= _WIDEST_COLUMN)])
     gaps = [" " * (width - each) for each in widths]

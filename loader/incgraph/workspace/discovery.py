@@ -1,4 +1,4 @@
-"""Looks at a project for `init`: where its build is, whether its compiler may be asked, what to leave out."""
+"""Surveys a project for `init`: its compile database, whether its compiler may be run, what to exclude."""
 
 import os
 import re
@@ -26,7 +26,8 @@ class ProjectSurvey:
     """What `init` has found out about a project. Paths are relative to the project's folder."""
 
     build: str | None = None  # The input to load: a compile database, or the folder that holds it.
-    refusal: str | None = None  # Why the settings may not ask for `exact`, if they may not.
+    # Why the settings file may not turn on `exact`, which runs the build's compiler. None if it may.
+    refusal: str | None = None
     passed_over: list[str] = field(default_factory=list)  # A sentence for each other compile database.
     excludes: list[str] = field(default_factory=list)  # Globs for the generated folders.
     # Globs for other people's code. They are only suggested, since the build does compile that code.

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from incgraph.errors import InputError
-from incgraph.limits import MAX_COMMAND_WORDS, MAX_NESTING
+from incgraph.limits import MAX_COMMAND_ARGUMENTS, MAX_NESTING
 
 # On macOS these begin a library's install name, and are no response files.
 _INSTALL_NAMES = ("@rpath", "@loader_path", "@executable_path")
@@ -17,7 +17,7 @@ def with_response_files(
     """`read` gives the arguments in a file. `options` name such a file as `@` does, like armcc's `--via`."""
     joined = " ".join(arguments)
     may_name_files = "@" in joined or any(option in joined for option in options)
-    if not may_name_files and len(arguments) <= MAX_COMMAND_WORDS:
+    if not may_name_files and len(arguments) <= MAX_COMMAND_ARGUMENTS:
         return arguments
 
     expanded: list[str] = []
@@ -29,8 +29,8 @@ def with_response_files(
             unfinished.pop()
             continue
         count += 1
-        if count > MAX_COMMAND_WORDS:
-            raise InputError(f"the command is over the limit of {MAX_COMMAND_WORDS:,} words")
+        if count > MAX_COMMAND_ARGUMENTS:
+            raise InputError(f"the command is over the limit of {MAX_COMMAND_ARGUMENTS:,} words")
         names = _files_named(argument, unfinished[-1], options)
         if not names:
             expanded.append(argument)

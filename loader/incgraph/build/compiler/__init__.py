@@ -9,7 +9,7 @@
 from incgraph.build.compiler.command import modules_flag, preprocessing_command, without_outputs
 from incgraph.build.compiler.failures import CompilerAbortedError
 from incgraph.build.compiler.overlay import Overlay, OverlayTree
-from incgraph.build.compiler.programs import identity, program_of, runs_clang
+from incgraph.build.compiler.programs import program_of, runs_clang, version_of
 from incgraph.build.compiler.runner import (
     CANNOT_RUN,
     CompileCancelled,
@@ -30,7 +30,6 @@ __all__ = [
     "OverlayTree",
     "environment",
     "first_diagnostic",
-    "identity",
     "listed_folders",
     "modules_flag",
     "own_folders",
@@ -38,5 +37,6 @@ __all__ = [
     "program_of",
     "run_compiler",
     "runs_clang",
+    "version_of",
     "without_outputs",
 ]

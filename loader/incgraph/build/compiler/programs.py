@@ -18,7 +18,7 @@ def program_of(unit: TranslationUnit) -> str:
     return shutil.which(name, path=dict(unit.environment).get("PATH")) or name
 
 
-def identity(program: str) -> str:
+def version_of(program: str) -> str:
     """Text that changes when the compiler does: its version and its mtime. Empty if it cannot be run."""
     try:
         mtime = os.stat(program).st_mtime_ns
@@ -29,7 +29,7 @@ def identity(program: str) -> str:
 
 def runs_clang(unit: TranslationUnit) -> bool:
     """Whether the unit's compiler says that it is Clang. Its name cannot tell, since `cc` may be either."""
-    return "clang" in identity(program_of(unit))
+    return "clang" in version_of(program_of(unit))
 
 
 @cache

@@ -5,7 +5,7 @@ nothing but its source. To treat them alike, each unit is led from its source al
 take. The units travel together as a bitset, through the files in topological order, so that a file is
 visited again only inside a cycle.
 
-This is not a search of `transitive`, since it must also record who took each edge, and must restart at a
+The searches in `graph.transitive` cannot do this. It must also record who took each edge, and restart at a
 file that a unit is said to open though no route leads there.
 """
 
@@ -75,7 +75,7 @@ def follow_units(
 
 
 def _components(topology: Topology) -> Iterator[list[int]]:
-    """The files of each component, includers first."""
+    """The files of each strongly connected component (an include cycle, or one file), includers first."""
     files = topology.in_order.tolist()
     bounds = [0, *np.cumsum(topology.component_size).tolist()]
     return (files[start:end] for start, end in pairwise(bounds))

@@ -11,7 +11,7 @@ from operator import or_
 
 import numpy as np
 
-from incgraph.facts.closure import walk
+from incgraph.closure import walk
 from incgraph.graph.topology import Edges, Flags, Topology, chunks
 
 

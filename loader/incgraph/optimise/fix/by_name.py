@@ -9,8 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+from incgraph.closure import closure
 from incgraph.errors import InputError
-from incgraph.facts.closure import closure
 from incgraph.files.disk import parent
 from incgraph.files.text import read_bytes
 from incgraph.preprocess.syntax import scan

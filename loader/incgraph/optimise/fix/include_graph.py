@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from incgraph.facts.closure import closure
+from incgraph.closure import closure
 from incgraph.preprocess.tracer import UnitIncludes
 
 

@@ -1,4 +1,4 @@
-"""Counts what each include line would save if it were removed with no repair.
+"""Counts what each include line would save if it were removed, and nothing added to make up for it.
 
 That gross saving is the size of the files that a source gets through this line alone, summed over all
 sources. It is an upper bound on the line's net gain, which is why the search takes cuts in this order.
@@ -33,7 +33,7 @@ class _RankedSource(NamedTuple):
 
 
 class CutRanking:
-    """Keeps the savings up to date from one tree to the next, by counting again only the affected sources."""
+    """Keeps the savings up to date as edits give new `PatchedTree`s. Only affected sources are recounted."""
 
     def __init__(self) -> None:
         self._sources: dict[str, _RankedSource] = {}
@@ -56,7 +56,7 @@ class CutRanking:
 
 
 def _savings_of_source(tree: PatchedTree, source: str, traces: list[UnitIncludes]) -> dict[Cut, int]:
-    """Returns what the source loses with each line. It never read its precompiled header's files."""
+    """Returns the bytes that removing each line saves this source, its precompiled header's files aside."""
     includes = taken_lines(traces)
     savings = _savings(tree, source, includes)
     precompiled = {tree.build.units[number].precompiled for number in tree.build.units_of_source[source]}

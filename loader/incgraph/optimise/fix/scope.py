@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from functools import cache, cached_property
 
-from incgraph.facts.closure import closure
+from incgraph.closure import closure
 from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.project import TEMPLATE_SUFFIXES, suffix

@@ -18,9 +18,9 @@ from incgraph.build.compiler import (
     CompilerAbortedError,
     CompilerRun,
     OverlayTree,
-    identity,
     program_of,
     run_compiler,
+    version_of,
 )
 from incgraph.errors import InputError
 from incgraph.files.project import Project
@@ -92,7 +92,7 @@ class CompileQueue:
             )
             for path in sorted(files)
         ]
-        command = (program, identity(program), relevant_arguments(unit), unit.directory, unit.environment)
+        command = (program, version_of(program), relevant_arguments(unit), unit.directory, unit.environment)
         # A sanitiser stores paths with their lengths, so the length of the overlay's path shows in the code.
         setting = (_RESULT_VERSION, mode.name, self._project.root, len(self._scratch))
         return hashlib.sha256(ascii((setting, command, contents)).encode()).hexdigest()

@@ -19,7 +19,7 @@ _KEPT_SECONDS = 30 * 24 * 3600
 class CompileResult(NamedTuple):
     """All that a comparison needs of one compile. The cache stores the fields in this order."""
 
-    error: Diagnostic | None  # The first one. If there is one, only `seconds` has a meaning beside it.
+    error: Diagnostic | None  # The first error. If it is set, the other fields but `seconds` are empty.
     warnings: list[Diagnostic]
     text_digests: dict[str, str]  # For each of the project's files, a digest of its preprocessed text.
     packed_code: str  # `Assembly.digests`, compressed, since a large unit has megabytes of names.

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from heapq import heapify, heappop, heappush
 from itertools import chain
 
-from incgraph.facts.closure import closure
+from incgraph.closure import closure
 from incgraph.preprocess.scan.headers import Answer, Resolver, ScannedHeader, ScannedHeaders
 from incgraph.preprocess.scan.modules import ModuleProviders
 from incgraph.preprocess.search import EVERY_UNIT, UnitBits

@@ -71,7 +71,7 @@ def _insert_sorted(file: EditedFile, text: str, spelling: str, anchor_line: int)
         else:
             file.insert(group[rank], text)
     elif includes and spelling.startswith("<"):
-        file.insert(min(includes), text, "")
+        file.insert(min(includes), text, "")  # The "" is a blank line between the groups.
     elif includes:
         file.insert(max(includes) + 1, "", text)
     elif first + 1 < len(file.lines) and file.lines[first + 1].is_blank:
@@ -96,7 +96,8 @@ def _candidate_neighbours(file: EditedFile, anchor_line: int) -> dict[int, str]:
 def _most_alike_group(includes: dict[int, str], spelling: str, anchor: int) -> list[int]:
     """Returns the indexes of the includes, in one block of adjacent lines, that the new one should join.
 
-    They are of its family, or else at least have its brackets. The anchor's block wins, then the largest.
+    They are of its kind (see `_family`), or else at least have its quotes or angle brackets. The block with
+    the include at `anchor` wins, then the largest.
     """
     blocks: list[list[int]] = []
     for index in includes:

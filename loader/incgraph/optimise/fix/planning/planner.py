@@ -9,7 +9,7 @@ That spares most failing compiles, and it covers the `#if` branches that this bu
 
 from functools import cache
 
-from incgraph.facts.closure import closure
+from incgraph.closure import closure
 from incgraph.files.project import suffix
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, InsertionPoint, RemovedInclude

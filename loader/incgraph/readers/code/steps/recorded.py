@@ -4,6 +4,7 @@ A record is a depfile, or an entry in ninja's deps log. What it is used for depe
 
 - Alone, records are all there is. Each becomes a translation unit, and the graph has no direct includes.
 - Beside a compile database or a source tree, they fill in what a scan missed, such as a computed include.
+  A scan follows every branch of an `#if`, and does not ask the compiler.
 - Beside a database, records that the user asked for also narrow each scanned unit to the files that it really
   opened.
 """
@@ -59,7 +60,7 @@ def recorded_units(
     That is the newest record of each object, unless its source is excluded or is a header being precompiled.
     Beside a database or a tree, records make no units.
     """
-    if build.listed or tree.files:
+    if build.listed or tree.files:  # A compile database or a source tree was given.
         return {}
     newest = {record.output: record for record in sorted(records.all, key=lambda record: record.mtime)}
     kept = [

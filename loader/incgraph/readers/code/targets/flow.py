@@ -14,8 +14,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from incgraph.build.system import Binary, BuildPlan, CompiledObject, TestCommand
+from incgraph.closure import closure
 from incgraph.facts import storable
-from incgraph.facts.closure import closure
 from incgraph.facts.targets import Feeds, Input, Part, Target, TargetFact, Test
 from incgraph.files.project import Project
 from incgraph.readers.code.targets.graph_files import GraphFiles

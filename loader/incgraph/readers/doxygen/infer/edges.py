@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from incgraph.facts.closure import closure
+from incgraph.closure import closure
 from incgraph.progress import Progress
 from incgraph.readers.doxygen.infer.evidence import NAMELESS, Evidence, Pair
 from incgraph.readers.doxygen.infer.node_maps import prove_from_maps

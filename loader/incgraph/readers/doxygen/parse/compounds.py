@@ -30,7 +30,9 @@ from incgraph.readers.doxygen.model.records import FileRecord, Mention
 # The first piece is enough to see that a file describes a class, as most do.
 _FIRST_BYTES = 1 << 10
 _CHUNK_BYTES = 1 << 18
+# How much of each end of a document `_without_middle` reads.
 _END_BYTES = 1 << 15
+# The first element after the include lists, at Doxygen's indentation.
 _MIDDLE = re.compile(rb"\n    <(?:incdepgraph|invincdepgraph|inner\w{1,9}|sectiondef|briefdescription)[ >]")
 _GRAPHS = ("incdepgraph", "invincdepgraph")
 

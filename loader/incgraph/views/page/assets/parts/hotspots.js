@@ -9,8 +9,8 @@ function hotspotColumns() {
   const time = (value, file) => savedSeconds(value, files.estimated[file]);
   return [
     { title: "Header", value: pathOf, cell: (file) => [fileLink(file)] },
-    figure("Dependents", "Files that include it by any route", stored("dependents"), count, sheet),
-    totals.sources && figure("Sources", "Sources that include it by any route", stored("sources"), count, sheet),
+    figure("Dependents", "Files that include it transitively", stored("dependents"), count, sheet),
+    totals.sources && figure("Sources", "Sources that include it transitively", stored("sources"), count, sheet),
     figure("Direct", "Files that include it directly", directOf, count, sheet),
     showsSavings() &&
       figure("Cost", "What all sources would lose if nothing included it", costOf, saving(size), losses),

@@ -63,7 +63,7 @@ function fileSheet() {
         side("includers", "Included by", inward()[file], edges.from),
         side("includes", "Includes", includes, edges.to),
       ),
-      listed("dependents", "Headers that include it by any route", impact.headers, (rows) =>
+      listed("dependents", "Headers that include it transitively", impact.headers, (rows) =>
         dependentsTable(file, rows),
       ),
       files.url[file] ? el("a", { href: files.url[file], rel: "noreferrer" }, "Documentation") : "",

@@ -29,7 +29,7 @@ const MEASURES = {
     known: () => true,
     value: (file) => files.dependents[file],
     text: bound((value) => counted(value, "dependent")),
-    note: "A file's dependents include it by any route. They overlap, so a folder's area is no count of files.",
+    note: "A file's dependents include it transitively. They overlap, so a folder's area is no count of files.",
   },
   bytes: {
     title: "file size",

@@ -1,7 +1,7 @@
 """The transitive closure: everything that some files, or build steps, lead to.
 
-It lies beside the facts because the preprocessor, the readers and the graph all need it. Every route counts
-here. `incgraph.graph.transitive` has the searches for a build whose units take different includes.
+Every route counts here. `incgraph.graph.transitive` has the searches for a build whose units take different
+includes.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
