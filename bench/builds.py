@@ -64,7 +64,10 @@ def _written(database: Path, directory: Path, commands: list[str]) -> Path:
 
 def listed_by_compiler(entry: dict[str, str]) -> set[str]:
     """The real paths in `-M`, or none if it fails. No reader's code is used, so no fault can hide itself."""
-    words = [word for word in shlex.split(entry["command"]) if not word.startswith("-Wp,-MMD")]
+    # A new Clang warns of `-c` beside `-M`, which fails a build that has `-Werror`.
+    words = [
+        word for word in shlex.split(entry["command"]) if word != "-c" and not word.startswith("-Wp,-MMD")
+    ]
     del words[words.index("-o") : words.index("-o") + 2]
     done = subprocess.run([*words, "-M"], cwd=entry["directory"], capture_output=True, text=True)
     names = set() if done.returncode else set(done.stdout.replace("\\\n", " ").split()[1:])

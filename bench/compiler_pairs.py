@@ -75,8 +75,10 @@ class Accuracy(NamedTuple):
 
 def accuracy(database: Path, root: Path) -> Accuracy:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        listed = pool.map(builds.listed_by_compiler, json.loads(database.read_text()))
-        truth = {(unit, path) for unit, paths in enumerate(listed) for path in paths}
+        listed = list(pool.map(builds.listed_by_compiler, json.loads(database.read_text())))
+    if failed := listed.count(set()):
+        sys.exit(f"{database}: the compiler's -M fails for {failed:,} units, so there is no truth for them")
+    truth = {(unit, path) for unit, paths in enumerate(listed) for path in paths}
     facts = list(code.read([database], ReadOptions(root=root, exact=True, system=True)))
     [handed] = re.findall(
         r"Handed to the compiler: ([\d,]+)", " ".join(fact.text for fact in facts if isinstance(fact, Note))
