@@ -56,12 +56,12 @@ def run(work: Path) -> Iterator[Result]:
     project = llvm_project(work)
     database = project / "compile_commands.json"
     ratio, detail = in_turn(
-        [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"],
         timing.incgraph("load", database, "--root", project, "--graph", "code", "--force"),
+        [scan_deps, f"--compilation-database={database}", f"-j={os.cpu_count()}"],
         runs=3,
     )
     timing.measure(timing.incgraph("drop", "code"))
-    yield f"`clang-scan-deps` / whole `load`, {UNITS} C++ units over LLVM's headers", ratio, "≥ 2", detail
+    yield f"Whole `load` / `clang-scan-deps`, {UNITS} C++ units over LLVM's headers", ratio, "≤ 0.5", detail
 
     # With its output thrown away, grep would stop at each file's first match.
     grep = 'grep -rE "^[[:space:]]*#[[:space:]]*include" "$0" > "$1"'

@@ -25,7 +25,7 @@ def run(work: Path) -> Iterator[Result]:
     rocksdb = builds.rocksdb(work, "libstdc++")
     for _ in range(WARM_UPS):
         load(*rocksdb)
-    yield against_scan_deps("RocksDB", *rocksdb, scan_deps, "≥ 5")
+    yield against_scan_deps("RocksDB", *rocksdb, scan_deps, "≤ 0.2")
     yield against_scan_deps("RocksDB with libc++", *builds.rocksdb(work, "libc++"), scan_deps, "none")
     yield against_scan_deps("GDB", builds.gdb(work), work / "gdb", scan_deps, "none")
     truth, missed, extra, handed_over = compiler_pairs.accuracy(*rocksdb)
@@ -37,10 +37,10 @@ def run(work: Path) -> Iterator[Result]:
     )
     asked, interpreted = load(*rocksdb, "--ask-compiler"), load(*rocksdb)
     yield (
-        "`load --ask-compiler` / `load --exact --system`, RocksDB",
-        asked / interpreted,
+        "`load --exact --system` / the same with `--ask-compiler`, RocksDB",
+        interpreted / asked,
         "none",
-        f"{asked:.0f} s, {interpreted:.2f} s",
+        f"{interpreted:.2f} s, {asked:.0f} s",
     )
 
 
@@ -51,10 +51,10 @@ def against_scan_deps(name: str, database: Path, root: Path, scan_deps: Path, ta
     theirs, ours = map(median, zip(*pairs, strict=True))
     units = len(json.loads(database.read_text()))
     return (
-        f"`clang-scan-deps` / `load --exact --system`, {name}, {units:,} units",
-        median(a / b for a, b in pairs),
+        f"`load --exact --system` / `clang-scan-deps`, {name}, {units:,} units",
+        median(b / a for a, b in pairs),
         target,
-        f"{theirs:.1f} s, {ours:.2f} s",
+        f"{ours:.2f} s, {theirs:.1f} s",
     )
 
 

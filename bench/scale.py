@@ -137,7 +137,12 @@ def _writing(database: incgraph.Database) -> Result:
         rows = connection.read("MATCH (f:File {graph: 'written'}) RETURN properties(f) AS f")
         database.drop("written")
         plain = _write_plainly(connection, graph, [row["f"] for row in rows])
-    return "A plain loader / writing 1,000,000 includes", plain / ours, "≥ 3", f"{plain:.1f} s, {ours:.1f} s"
+    return (
+        "Writing 1,000,000 includes / a plain loader",
+        ours / plain,
+        "≤ 0.33",
+        f"{ours:.1f} s, {plain:.1f} s",
+    )
 
 
 def _graph(files: int) -> IncludeGraph:
