@@ -1,5 +1,5 @@
 // Tests: which tests run a program that is linked again when these sources or headers change?
-// `incgraph impact` also follows generated headers and the files that the build system reads.
+// `incgraph impact` also follows generated headers, the files that the build system reads, and tests' folders.
 // :param paths => ['include/base/log.h']
 // :param limit => 1000
 MATCH (g:Graph {name: $graph}) WHERE g.incgraph_load IS NOT NULL

@@ -16,5 +16,5 @@ CALL {
 MATCH (first)-[:LINKED_INTO|FEEDS*0..]->(part)
 WITH DISTINCT part
 RETURN [label IN ['Unit', 'Target', 'Test', 'File'] WHERE label IN labels(part)][0] AS label,
-       part {.id, .source, .object, .seconds, .name, .type, .default, .path} AS part,
+       part {.id, .source, .object, .seconds, .name, .type, .default, .output, .path} AS part,
        [(test:Test)-[:RUNS]->(part) | test.name] AS tests

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from incgraph.cli.common import FILE_HELP, ParamOption, parse_params
-from incgraph.cli.report_command import Limit, report_command
+from incgraph.cli.report_command import Limit, ScriptReport, report_command
 from incgraph.errors import InputError
-from incgraph.reports.impact import Grouping
+from incgraph.reports.impact import Grouping, Runner
 from incgraph.reports.report import Report
 from incgraph.reports.sizes import MIN_SHARE, HotspotOrder, Measure, PchOrder
 
@@ -24,6 +24,7 @@ MeasureOption = Annotated[Measure, typer.Option(help="What to rank by.")]
     "incgraph impact base/log.h --sources",
     "incgraph impact --git origin/main...HEAD --by dir --format markdown",
     "git diff --name-only | incgraph impact - --by test",
+    "incgraph impact --git origin/main...HEAD --select ctest",
 )
 def impact(
     graph: "Graph",
@@ -40,7 +41,11 @@ def impact(
     by: Annotated[
         Grouping | None, typer.Option(help="Count by folder or target; or list the binaries or the tests.")
     ] = None,
-) -> Report:
+    select: Annotated[
+        Runner | None,
+        typer.Option(help="Print the tests to run, for `ctest -R` or `meson test`. In any doubt, all tests."),
+    ] = None,
+) -> Report | ScriptReport:
     """List what a change touches, nearest first."""
     files = files or []
     nothing_given = not files and git is None
@@ -52,7 +57,10 @@ def impact(
 
         changed = parse_path_list(sys.stdin.buffer.read())
     named = [name for name in files if name != "-"]
-    return graph.impact(*named, changed=changed, git=git, sources=sources, depth=depth, by=by, **limit)
+    report = graph.impact(
+        *named, changed=changed, git=git, sources=sources, depth=depth, by=by, select=select, **limit
+    )
+    return ScriptReport(report, report.totals["selection"]) if select else report
 
 
 @report_command(

@@ -56,7 +56,14 @@ class GatedReport(NamedTuple):
     is_comment: bool = False  # Whether its Markdown has the short form of a review.
 
 
-_ReportFunction = Callable[..., Report | GatedReport]
+class ScriptReport(NamedTuple):
+    """A report whose answer is a text for a script, which is printed in place of the table."""
+
+    report: Report
+    text: str
+
+
+_ReportFunction = Callable[..., Report | GatedReport | ScriptReport]
 
 
 def report_command(*examples: str) -> Callable[[_ReportFunction], Callable[..., None]]:
@@ -82,10 +89,12 @@ def report_command(*examples: str) -> Callable[[_ReportFunction], Callable[..., 
                 answer = ask(chosen, {} if limit is None else {"limit": limit}, **own_options)
             if isinstance(answer, Report):
                 show(answer, format, whole=limit == 0)
-                return
-            _show_gated(answer, format, limit)
-            if answer.failed:
-                raise typer.Exit(_GATE_FAILED)
+            elif isinstance(answer, ScriptReport):
+                _show_for_script(answer, format, limit)
+            else:
+                _show_gated(answer, format, limit)
+                if answer.failed:
+                    raise typer.Exit(_GATE_FAILED)
 
         # Typer reads a command's options from its signature, so that must show both sets.
         parameters = _own_and_shared_parameters(ask, command)
@@ -106,6 +115,14 @@ def _own_and_shared_parameters(ask: _ReportFunction, command: Callable[..., None
             annotation=_FindingFormatOption, default=FindingFormat.TABLE
         )
     return [*own, *shared.values()]
+
+
+def _show_for_script(answer: ScriptReport, format: Format, limit: int | None) -> None:
+    if format == Format.TABLE:
+        write(answer.text + "\n")
+        show_notes_on_stderr(answer.report)
+    else:
+        show(answer.report, format, whole=limit == 0)
 
 
 def _show_gated(gated: GatedReport, format: str, limit: int | None) -> None:

@@ -1,5 +1,6 @@
 """What readers tell the graph of a build: what it links and tests, and what a change sets off."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -34,6 +35,8 @@ class Test(NamedTuple):
     runner: str  # `ctest` or `meson`.
     # Set if this stands for tests that only their program can list: a regular expression for their names.
     pattern: str | None = None
+    # The folders that it names or runs in: relative to the root, which is `.`, or absolute if outside.
+    folders: tuple[str, ...] = ()
 
 
 class Input(NamedTuple):
@@ -53,3 +56,9 @@ class Feeds(NamedTuple):
 
 
 TargetFact = Target | Test | Input | Feeds
+
+
+def ctest_pattern(name: str, unknown: re.Pattern[str]) -> str:
+    """A regular expression for `ctest -R`, in which the `unknown` parts of a name match anything."""
+    literals = (re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", part) for part in unknown.split(name))
+    return ".*".join(literals)

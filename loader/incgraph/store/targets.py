@@ -34,6 +34,9 @@ def write(
         }
         if part is Part.INPUT:
             columns["name"] = [posixpath.basename(path) for path in by_name]
+        elif part is Part.TEST:
+            folders = _folders_by_test(graph)
+            columns["folders"] = [sorted(folders[name]) for name in by_name]
         ids[part] = dict(zip(by_name, write_nodes(lease, columns), strict=True))
 
     def node_ids(part: Part, name: str) -> Sequence[int]:
@@ -54,6 +57,15 @@ def write(
         tails, heads = zip(*sorted(pairs), strict=True)
         write_edges(lease, kind, tails, heads)
     return {part.value: list(ids[part].values()) for part in _NODE_FACTS}
+
+
+def _folders_by_test(graph: IncludeGraph) -> dict[str, set[str]]:
+    """Tests of one name share a node, which has the folders of them all."""
+    folders: defaultdict[str, set[str]] = defaultdict(set)
+    for fact in graph.targets:
+        if isinstance(fact, Test):
+            folders[fact.name].update(fact.folders)
+    return folders
 
 
 def _edge_kind(fact: Feeds) -> str:

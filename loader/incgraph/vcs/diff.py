@@ -44,6 +44,14 @@ def diff(checkout: Checkout, revisions: str) -> RangeChanges:
     return changes
 
 
+def untracked_files(changes: RangeChanges) -> list[Path]:
+    """If the range ends in the working tree, the new files there that git neither tracks nor ignores."""
+    if changes.range.head is not Uncommitted.WORKTREE:
+        return []
+    names = changes.checkout.repository.fields("ls-files", "--others", "--exclude-standard")
+    return [changes.checkout.home / name for name in names]
+
+
 def _add_changes(changes: RangeChanges, checkout: Checkout, span: Range, prefix: str) -> None:
     """Adds what `span` changes in one repository. For a submodule, `prefix` is its path and a slash."""
 

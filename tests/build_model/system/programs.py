@@ -3,7 +3,10 @@
 import os
 import subprocess
 
+import pytest
+
 DATABASE = "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
+newest_only = pytest.mark.parametrize("build_tools", ["newest"], indirect=True)
 
 
 def run(folder, *command):

@@ -2,13 +2,11 @@
 
 import json
 import os
-import re
-import subprocess
 
 import pytest
 
-from build_model.system.programs import DATABASE, run
-from scenario import CHECKOUT, pick
+from build_model.system.programs import DATABASE, newest_only, run
+from scenario import pick
 
 pytestmark = [pytest.mark.tools, pytest.mark.usefixtures("build_tools")]
 
@@ -69,21 +67,18 @@ def test_a_list_of_tests_that_is_older_than_its_program_may_lack_some(project):
     assert "was linked again since" in str(answer["notes"])
 
 
+@newest_only  # CMake has had discover_tests() since 4.4.
 @pytest.mark.parametrize("generator", GENERATORS)
-def test_discover_tests_is_tied_to_its_program_and_the_recipe_runs_them(project, build_tools, generator):
-    if build_tools == "oldest":
-        pytest.skip("CMake has had discover_tests() since 4.4")
+def test_discover_tests_is_tied_to_its_program_by_a_pattern(project, generator):
     declaration = r"""discover_tests(COMMAND lister DISCOVERY_ARGS --list DISCOVERY_MATCH "^  (.+)$"
                                      TEST_NAME "c++ (\\1)" TEST_ARGS "\\1")"""
     root = configure(project, generator, declaration)
     run(root, "cmake", "--build", "out")
-    [recipe] = re.findall(r"jq -r '(\[.*)'", (CHECKOUT / "docs/build.md").read_text())
     for changed, expected in [("lister.c", ["c++ (Adds)", "c++ (Drops)"]), ("other.c", ["plain"])]:
         answer = impact(project, changed)
-        chosen = subprocess.run(
-            ["jq", "-r", recipe], input=json.dumps(answer), capture_output=True, text=True
-        )
-        assert ctests(root, "-R", chosen.stdout.strip()) == expected
+        [pattern] = answer["totals"].get("unlisted_tests") or pick(answer["rows"], "test")
+        assert ctests(root, "-R", pattern) == expected
+        assert project.run("impact", changed, "--select", "ctest").out == ".*\n"
         assert "of its 1 known test" in str(answer["notes"])
         assert ("Also affects" in str(answer["notes"])) == (changed == "lister.c")
     assert project.graph.query("tests", {"paths": ["lister.c"]}).rows[0]["runs"] == ["lister"]

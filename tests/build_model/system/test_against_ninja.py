@@ -1,17 +1,15 @@
 """Real builds. What `impact` says is compared with what `ninja -n` would do after touching the file."""
 
-import json
 import os
 import re
 import shutil
-import subprocess
 import time
 
 import pytest
 
-from build_model.system.programs import DATABASE, run
+from build_model.system.programs import DATABASE, newest_only, run
 from files import write
-from scenario import CHECKOUT, pick
+from scenario import pick
 from workshop import load, snapshot
 
 pytestmark = [pytest.mark.tools, pytest.mark.usefixtures("build_tools")]
@@ -224,16 +222,6 @@ def test_a_changed_source_is_counted_in_the_summary_and_not_in_the_released_tota
     assert "1 object with no record" in answer.notes[1]
 
 
-@pytest.mark.parametrize(("changed", "ran"), [("base.h", ["check (a+b)", "smoke"]), ("README.md", [])])
-def test_the_recipe_of_the_docs_runs_those_tests(built, project, changed, ran):
-    root, graph = built("cmake")
-    answer = json.dumps({"rows": graph.impact(changed=[changed], by="test").rows, "totals": {}})
-    [program] = re.findall(r"jq -r '(\[.*)'", (CHECKOUT / "docs/build.md").read_text())
-    pattern = subprocess.run(["jq", "-r", program], input=answer, capture_output=True, text=True).stdout
-    listed = run(root, "ctest", "--test-dir", "out", "--show-only=json-v1", "-R", pattern.strip())
-    assert pick(json.loads(listed)["tests"], "name") == ran
-
-
 def test_a_build_that_was_moved_is_read_with_a_map_however_its_database_is_named(built, project):
     root, graph = built("cmake")
     moved = shutil.copytree(root, project.folder / "moved", symlinks=True)
@@ -259,13 +247,15 @@ def test_makefiles_are_read_through_the_file_api(project, built):
         for by in ("binary", "test"):
             assert project.graph.impact(name, by=by).rows == built("cmake")[1].impact(name, by=by).rows
     assert project.rows("impact", "config.h.in", "--sources") == ["base.c"]
+    assert project.rows("impact", "maker.c", "--by", "test", keys="test") == ["smoke"]
+    project.run("load", root / "out", "--root", root, "--exact", "--exclude", "check.c")
+    assert "compiles check.c, which the load left out" in str(project.graph.impact("base.h").notes)
 
 
+@newest_only  # CMake has had short folders since 4.2.
 @pytest.mark.parametrize("reply", [False, True])
 @pytest.mark.parametrize("generator", ["Ninja", "Ninja Multi-Config", "Unix Makefiles"])
-def test_short_object_folders_change_no_answer(project, built, build_tools, generator, reply):
-    if build_tools == "oldest":
-        pytest.skip("CMake has had short folders since 4.2")
+def test_short_object_folders_change_no_answer(project, built, generator, reply):
     lists = CMAKE + "add_subdirectory(sub)\n"
     files = {"CMakeLists.txt": lists, "sub/CMakeLists.txt": "add_library(c++ deep.c)"}
     root = project.write(CODE | files | {"table.h": "", "sub/deep.c": '#include "deep.h"', "sub/deep.h": ""})

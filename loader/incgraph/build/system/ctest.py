@@ -11,6 +11,7 @@ names, so that it is still tied to its program. Whatever may hide tests is repor
 import glob
 import os
 import re
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from typing import NamedTuple
 from incgraph.build.system.cmake_script import Unexpanded, commands
 from incgraph.build.system.model import TestCommand
 from incgraph.build.system.paths import Locator
+from incgraph.facts.targets import ctest_pattern
 from incgraph.files import input_tracker
 from incgraph.files.disk import child, parent
 from incgraph.limits import MAX_NESTING
@@ -69,6 +71,8 @@ class CTest:
         self._targets = targets
         self._commands: dict[_TestId, list[str]] = {}  # With the properties that may name files added.
         self._working_folders: dict[_TestId, str] = {}
+        self._required_fixtures: defaultdict[_TestId, set[str]] = defaultdict(set)
+        self._setup_tests: defaultdict[str, set[str]] = defaultdict(set)  # By fixture.
         self._seen: set[str] = set()
         # A discovery script includes a program's list of tests if that exists, and otherwise declares a
         # placeholder. Both branches are taken here, so it counts only if no real test came with it.
@@ -86,7 +90,8 @@ class CTest:
                 self._locate(test.folder, arguments[0]),
                 *self._locate.named_in(working_folder, arguments),
             ]
-            found.append(TestCommand(test.name, "ctest", paths, test.pattern))
+            setup = {name for fixture in self._required_fixtures[test] for name in self._setup_tests[fixture]}
+            found.append(TestCommand(test.name, "ctest", paths, working_folder, test.pattern, sorted(setup)))
         return found
 
     def _read(self, path: str, folder: str, depth: int) -> None:
@@ -135,7 +140,8 @@ class CTest:
         self._declared_real_tests = True
         if _is_unexpanded(name):
             self._cannot_read(script, f"add_test({name} …)")
-            self._add_group(folder, self._program(folder, arguments), _pattern(name, _VARIABLE), arguments)
+            pattern = ctest_pattern(name, _VARIABLE)
+            self._add_group(folder, self._program(folder, arguments), pattern, arguments)
         else:
             self._commands.setdefault(_TestId(folder, name), []).extend(arguments)
 
@@ -146,6 +152,11 @@ class CTest:
         self._commands[test] += [properties[key] for key in _PROPERTIES_WITH_PATHS if key in properties]
         if "WORKING_DIRECTORY" in properties:
             self._working_folders[test] = properties["WORKING_DIRECTORY"]
+        if "FIXTURES_REQUIRED" in properties:
+            self._required_fixtures[test].update(properties["FIXTURES_REQUIRED"].split(";"))
+        if "FIXTURES_SETUP" in properties:
+            for fixture in properties["FIXTURES_SETUP"].split(";"):
+                self._setup_tests[fixture].add(test.name)
 
     def _include(self, name: str, script: str, folder: str, depth: int) -> None:
         """A name that depends on the configuration stands for the scripts of all configurations."""
@@ -175,7 +186,7 @@ class CTest:
             self._cannot_read(script, "discover_tests() without COMMAND or TEST_NAME")
             return
         program = self._program(folder, given["COMMAND"])
-        pattern = _pattern(given["TEST_NAME"][0], _CAPTURE_GROUP)
+        pattern = ctest_pattern(given["TEST_NAME"][0], _CAPTURE_GROUP)
         command = [*given["COMMAND"], *given["DISCOVERY_ARGS"], *given["TEST_ARGS"]]
         group = self._add_group(folder, program, pattern, command)
         self._set_properties(group, given["DISCOVERY_PROPERTIES"])
@@ -229,9 +240,3 @@ def _by_keyword(arguments: list[str]) -> dict[str, list[str]]:
         else:
             current.append(argument)
     return given
-
-
-def _pattern(name: str, unknown: re.Pattern[str]) -> str:
-    """A regular expression for `ctest -R`, in which the `unknown` parts of a name match anything."""
-    literals = (re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", part) for part in unknown.split(name))
-    return _ANY_NAME.join(literals)

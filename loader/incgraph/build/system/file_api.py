@@ -13,8 +13,9 @@ from typing import Any
 from incgraph.build.cmake_objects import cmake_target
 from incgraph.build.system.cmake_script import commands
 from incgraph.build.system.documents import document
-from incgraph.build.system.model import CMAKE_TYPES, STATIC, Binary, BuildPlan, BuildStep
+from incgraph.build.system.model import CMAKE_TYPES, EXECUTABLE, STATIC, Binary, BuildPlan, BuildStep
 from incgraph.build.system.paths import Locator
+from incgraph.closure import closure
 from incgraph.files import input_tracker
 from incgraph.files.disk import Disk, child, is_within
 
@@ -45,12 +46,34 @@ def read_plan(disk: Disk, folder: str, locate: Locator, objects: Iterable[str]) 
         with document(reply_of_kind["codemodel"]) as model:
             sources = locate(folder, model["paths"]["source"])
             names = [each["jsonFile"] for config in model["configurations"] for each in config["targets"]]
+        steps = []
+        dependencies: defaultdict[str, set[str]] = defaultdict(set)
         for name in names:
             with document(child(replies, name)) as target:
+                dependencies[target["id"]].update(each["id"] for each in target.get("dependencies", ()))
                 if target["type"] in CMAKE_TYPES:
                     objects_of_name = objects_by_target[target["name"]]
-                    plan.steps.append(_link_step(target, objects_of_name, sources, folder, locate))
+                    steps.append((target["id"], _link_step(target, objects_of_name, sources, folder, locate)))
+        plan.steps = _with_generators(steps, dependencies)
     return plan
+
+
+def _with_generators(
+    steps: list[tuple[str, BuildStep]], dependencies: defaultdict[str, set[str]]
+) -> list[BuildStep]:
+    """The steps, each with the programs that are built before it, since those may generate its code.
+
+    Both arguments go by the ids of the targets.
+    """
+    programs = defaultdict(list)
+    for target, step in steps:
+        if step.binary and step.binary.type == EXECUTABLE:
+            programs[target].append(step.outputs[0])
+    completed = []
+    for target, step in steps:
+        earlier = closure(dependencies[target], dependencies.__getitem__)
+        completed.append(step._replace(loads=[path for each in earlier for path in programs[each]]))
+    return completed
 
 
 def _by_target(disk: Disk, objects: Iterable[str]) -> defaultdict[str, list[str]]:
@@ -66,6 +89,9 @@ def _link_step(target: Any, objects: list[str], sources: str, folder: str, locat
     kind = CMAKE_TYPES[target["type"]]
     target_folder = locate(folder, target["paths"]["build"])
     inputs = [path for path in objects if is_within(path, target_folder)]
+    compiled = [source["path"] for source in target.get("sources", ()) if "compileGroupIndex" in source]
+    if len(compiled) > len(inputs):  # The load left some out, so no object stands for them.
+        inputs += [locate(sources, path) for path in compiled]
     # An object library's objects are among the sources of the targets that take them.
     for source in target.get("sources", ()):
         if source["path"].endswith((".o", ".obj")):

@@ -13,6 +13,8 @@ _TYPES = {
     "shared library": SHARED,
     "shared module": MODULE,
 }
+# Meson fills these with the folders of the libraries that a test's program links, which are known anyway.
+_LIBRARY_PATHS = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 
 
 class Meson:
@@ -46,10 +48,11 @@ class Meson:
         with document(path) as tests:
             for test in tests:
                 folder = self._locate(self._folder, test.get("workdir") or ".")
-                paths = self._locate.named_in(folder, [*test["cmd"], *test.get("env", {}).values()])
+                values = [value for name, value in test.get("env", {}).items() if name not in _LIBRARY_PATHS]
+                paths = self._locate.named_in(folder, [*test["cmd"], *values])
                 for target in test.get("depends", ()):
                     paths += self._outputs.get(target, ())
-                found.append(TestCommand(str(test["name"]), "meson", paths))
+                found.append(TestCommand(str(test["name"]), "meson", paths, folder))
         return found
 
     def _path_of_list(self, name: str) -> str | None:

@@ -54,7 +54,7 @@ class BuildStep(NamedTuple):
     after: Sequence[str] = ()  # Order-only dependencies: they are built first, and no more.
     binary: Binary | None = None  # What the step links, as its first output.
     alias: bool = False  # Its outputs are names, not files.
-    loads: Sequence[str] = ()  # Shared libraries that it needs to run, but is not linked again for.
+    loads: Sequence[str] = ()  # Binaries that it depends on, but is not known to be linked again for.
 
 
 class TestCommand(NamedTuple):
@@ -62,8 +62,10 @@ class TestCommand(NamedTuple):
 
     name: str
     runner: str  # "ctest" or "meson".
-    paths: Sequence[str]  # Whatever in its command and settings may name a file.
+    paths: Sequence[str]  # Whatever in its command and settings may name a file or a folder.
+    working_folder: str
     pattern: str | None = None  # For a group, a regular expression that its tests' names match.
+    setup_tests: Sequence[str] = ()  # The tests that set up the fixtures which it requires.
 
 
 @dataclass

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from incgraph.build.path_map import PathMap
 from incgraph.files.disk import child
 
-# Paths are split off in two rounds, and the pieces of each are kept, as a name may hold a space or a comma.
-_SEPARATORS = re.compile(r"[=;'\"]"), re.compile(r"[\s,:]+")
+# Paths are split off in rounds, and the pieces of each are kept, as a name may hold a space or a comma.
+_SEPARATORS = re.compile(r"[=;'\"]"), re.compile(":"), re.compile(r"[\s,]+")
+_BEFORE_ABSOLUTE_PATH = re.compile(r"^(-\w|@)(?=/)")  # As in `-I/usr/include` and `@/tmp/arguments`.
 
 
 class Locator:
@@ -41,6 +42,7 @@ class Locator:
         pieces = set(arguments)
         for separator in _SEPARATORS:
             pieces |= {part for piece in pieces for part in separator.split(piece)}
+        pieces = {_BEFORE_ABSOLUTE_PATH.sub("", piece) for piece in pieces}
         return [self(folder, piece) for piece in sorted(pieces) if piece and not piece.startswith("-")]
 
     def _real_folder(self, folder: str) -> str:

@@ -2,11 +2,13 @@
 
 `command.impact` is the report. Its steps are: `changed` sorts the changed files, `touched` finds their
 includers and the totals, `rebuild` follows the change through the build, `groups` adds the rows up by folder
-or by target, and `wording` writes the notes.
+or by target, and `wording` writes the notes. `folders` finds the tests whose data changed, and `selection`
+turns the tests into arguments for CTest or Meson.
 """
 
 from incgraph.reports.impact.changed import ChangedFiles, classify_changed
 from incgraph.reports.impact.command import Grouping, impact
 from incgraph.reports.impact.rebuild import Rebuild, find_rebuild
+from incgraph.reports.impact.selection import Runner
 
-__all__ = ["ChangedFiles", "Grouping", "Rebuild", "classify_changed", "find_rebuild", "impact"]
+__all__ = ["ChangedFiles", "Grouping", "Rebuild", "Runner", "classify_changed", "find_rebuild", "impact"]

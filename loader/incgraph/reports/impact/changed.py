@@ -2,7 +2,8 @@
 
 It may be a source or header of the graph, or an *input* of the build, such as the template of a generated
 header. Some inputs are *build files*, which the build system itself reads, and after a change to one of those
-anything may rebuild. Any other file is unknown.
+anything may rebuild. Failing all that, a file in a folder that a test names or runs in is *test data*. Any
+other file is unknown.
 """
 
 import os
@@ -15,8 +16,11 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
+from incgraph.prose import some
 from incgraph.reports.files import CANDIDATES_SHOWN, FileIndex
+from incgraph.reports.impact.folders import FoldersOfTests
 from incgraph.reports.report import ReportContext, Row
+from incgraph.vcs.top_level import git_top_level
 
 # The usual names of build files, for a graph that was not told which files its build system reads.
 _BUILD_FILE = re.compile(
@@ -31,8 +35,14 @@ _TIMES_FILE = re.compile(r"\.ninja_log$|^(?!.*meson-info/).*\.json$")
 _NO_BUILD: Row = {
     "targets": 0,
     "tests": 0,
+    "runners": [],
     "unlisted": [],
     "loose_tests": 0,
+    "loose_test_names": [],
+    "folders": [],
+    "fixtures": [],
+    "knows_folders": True,
+    "unread_sources": [],
     "knows_inputs": False,
     "gaps": [],
 }
@@ -47,9 +57,31 @@ class ChangedFiles:
     inputs: dict[str, Row] = field(default_factory=dict)  # By path.
     build_files: set[str] = field(default_factory=set)
     unknown: set[str] = field(default_factory=set)  # It also has the build files that are known only by name.
+    unaccounted: set[str] = field(default_factory=set)  # Those of `unknown` that pass the report's filters.
+    test_data: set[str] = field(default_factory=set)
+    paths: set[str] = field(default_factory=set)  # Where they all lie: absolute, or relative to the root.
 
     @property
     def tests_may_be_missing(self) -> bool:
+        """Whether the change may affect more tests than `find_rebuild` lists."""
+        return self.load_missed_tests or bool(self.doubts_about_tests)
+
+    @property
+    def doubts_about_tests(self) -> list[str]:
+        """Why this change may affect a known test that is not listed. Each can follow the word "since"."""
+        if not self.build["runners"] or self.build_files:  # No test is known, or all of them are listed.
+            return []
+        doubts = []
+        if self.unaccounted:
+            doubts.append(f"nothing in the graph accounts for {some(sorted(self.unaccounted))}")
+        if self.paths and not self.build["knows_folders"]:
+            doubts.append("an older incgraph loaded the graph, without the folders that tests read")
+        if (self.files or self.generated) and (sources := self.build["unread_sources"]):
+            doubts.append(f"the build compiles {some(sources)}, which the load left out")
+        return doubts
+
+    @property
+    def load_missed_tests(self) -> bool:
         """Whether the load failed to read something that the list of affected tests depends on."""
         return any(_hides_tests(gap, self.build) for gap in self.build["gaps"])
 
@@ -86,35 +118,68 @@ def classify_changed(
     if context.snapshot.info.units:
         [build] = context.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])
     changed = ChangedFiles(build)
+    root = context.snapshot.info.root or ""
     names = [*named, *listed, *map(str, on_disk.values())]
     index, inputs = FileIndex(context, names), _BuildInputs(context, names)
+    folders = FoldersOfTests(root, build["folders"])
 
-    def add(name: str, file: Row | None, as_inputs: list[Row]) -> None:
+    def add(name: str, file: Row | None, as_inputs: list[Row], paths: list[str]) -> None:
         if file:
             changed.files[file["path"]] = file
+            changed.paths.add(file["path"])
             as_inputs = inputs.at(file["path"])
         changed.inputs |= {row["path"]: row for row in as_inputs}
         changed.build_files.update(row["path"] for row in as_inputs if row["configures"])
-        if not (file or as_inputs):
-            changed.unknown.add(storable(name))
-            if not build["knows_inputs"] and _BUILD_FILE.fullmatch(_base(name)):
-                changed.build_files.add(storable(name))
+        changed.paths.update(paths, (row["path"] for row in as_inputs))
+        if file or as_inputs:
+            return
+        name = storable(name)
+        if not build["knows_inputs"] and _BUILD_FILE.fullmatch(_base(name)):
+            changed.build_files.add(name)
+        elif all(map(folders.is_test_data, paths)):
+            changed.test_data.add(name)
+            return
+        changed.unknown.add(name)
+        if context.keeps(name):
+            changed.unaccounted.add(name)
 
+    # Git lists its paths from the top of the checkout, which may lie above the graph's root.
+    list_starts = [git_top_level(root) or root, root, ""]
     for name in listed:
-        add(name, index.changed(name), inputs.meant(name))
+        paths = _possible_paths(name, list_starts)
+        as_inputs = [row for path in paths for row in inputs.at(os.path.realpath(path))]
+        if not (as_inputs or os.path.lexists(paths[0])):  # A file that exists is not the end of another path.
+            as_inputs = inputs.meant(name)
+        add(name, index.changed(name), as_inputs, paths)
     for name in named:
         file, as_inputs = index.lookup(name), inputs.meant(name)
         if not file and len(as_inputs) > 1:
-            paths = ", ".join(row["path"] for row in as_inputs[:CANDIDATES_SHOWN])
+            candidates = ", ".join(row["path"] for row in as_inputs[:CANDIDATES_SHOWN])
             raise InputError(
-                f'"{name}" matches {len(as_inputs)} inputs of the build: {paths}\nGive more of the path.'
+                f'"{name}" matches {len(as_inputs)} inputs of the build: {candidates}\nGive more of the path.'
             )
-        add(name, file, as_inputs)
-        if not (file or as_inputs or (storable(name) in changed.build_files and Path(name).is_file())):
+        if file or as_inputs:
+            add(name, file, as_inputs, [])
+            continue
+        paths = _possible_paths(name, ["", root])
+        add(name, None, [], paths)
+        matters = storable(name) in changed.build_files or folders.tests_of(paths)
+        if not (storable(name) in changed.test_data or (matters and os.path.lexists(paths[0]))):
             raise index.no_such_file(name)
     for name, path in on_disk.items():
-        add(name, index.on_disk(path), inputs.at(os.path.realpath(path)))
+        add(name, index.on_disk(path), inputs.at(os.path.realpath(path)), [_with_real_folder(path)])
     return changed
+
+
+def _possible_paths(name: str, starts: list[str]) -> list[str]:
+    """The files that `name` means from any of the folders `starts`. A deleted one is taken from the first."""
+    paths = [_with_real_folder(Path(start, name)) for start in dict.fromkeys(starts)]
+    return [*filter(os.path.lexists, paths)] or paths[:1]
+
+
+def _with_real_folder(path: Path) -> str:
+    """`path` made absolute. If the file itself is a link, it is the link that changed."""
+    return posixpath.join(os.path.realpath(path.parent), path.name)
 
 
 class _BuildInputs:

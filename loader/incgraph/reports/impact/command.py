@@ -7,6 +7,7 @@ from incgraph.errors import InputError
 from incgraph.prose import some
 from incgraph.reports.impact import groups, wording
 from incgraph.reports.impact.changed import ChangedFiles, classify_changed
+from incgraph.reports.impact.selection import Runner, select_tests
 from incgraph.reports.impact.touched import Touched, find_touched
 from incgraph.reports.report import Report, ReportContext, Row, warned
 
@@ -40,27 +41,36 @@ def impact(
     sources: bool = False,
     depth: int | None = None,
     by: Grouping | str | None = None,
+    select: Runner | str | None = None,
     limit: int = 0,
 ) -> Report:
     """The files that include the changed ones, directly or transitively, nearest first.
 
     Each of `files` must be in the graph. Those of `changed`, and those that the range `git` changes, are
     named in the notes if they are not.
+
+    With `select`, the answer is the tests to run, and its total `selection` says so to that runner.
     """
     grouping = None if by is None else Grouping(by)
-    in_git = None
-    git_notes: list[str] = []
-    if git is not None:
-        from incgraph.reports.git_range import changed_in_range
+    if select is not None:
+        if grouping not in (None, Grouping.TEST):
+            raise InputError(f"--select gives tests, and cannot be combined with --by {grouping}")
+        # A file that the graph does not know is no error here, but a reason to run all tests.
+        change, _ = _find_change(context, (), [*files, *changed], git)
+        doubts = []
+        if git is None and not change.paths:
+            doubts.append("the list of changed files is empty, as after a failed `git diff`")
+        return select_tests(context, change, Runner(select), doubts, limit)
 
-        in_git, git_notes = changed_in_range(context, git)
-    change = classify_changed(context, files, changed, in_git.paths if in_git else None)
+    change, git_notes = _find_change(context, files, changed, git)
     needs_targets = grouping in (Grouping.BINARY, Grouping.TEST)
     if needs_targets and not change.build["targets"]:
         raise _no_targets(change)
 
     touched = find_touched(context, change, sources, depth, limit=0 if grouping else limit)
     notes = [*wording.notes(context, change, touched), *git_notes]
+    if depth and change.build["targets"]:
+        notes.append("The binaries and tests are those of the whole change, whatever the depth.")
     if needs_targets and context.snapshot.info.scanned:
         notes.append(_SCAN_OVERSTATES)
     columns, rows, table_notes = _table(context, grouping, change, touched)
@@ -68,6 +78,23 @@ def impact(
     if build_files := touched.rebuild.anything:
         return warned(report, f"Anything may rebuild, since the build system reads {some(build_files)}.")
     return report
+
+
+def _find_change(
+    context: ReportContext, named: Sequence[str], listed: Sequence[str], git: str | None
+) -> tuple[ChangedFiles, list[str]]:
+    """The changed files, and the notes on the git range."""
+    if git is None:
+        return classify_changed(context, named, listed), []
+    from incgraph.reports.git_range import changed_in_range
+    from incgraph.vcs.diff import untracked_files
+
+    in_git, notes = changed_in_range(context, git)
+    change = classify_changed(context, named, listed, in_git.paths)
+    change.unaccounted.update(in_git.unfetched_submodules)  # They may hold test data too.
+    if change.build["folders"]:  # A test reads a new case whether or not git tracks it yet.
+        change.paths.update(map(str, untracked_files(in_git)))
+    return change, notes
 
 
 def _no_targets(change: ChangedFiles) -> InputError:

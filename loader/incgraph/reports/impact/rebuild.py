@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from math import fsum
 from typing import NamedTuple
 
+from incgraph.closure import closure
 from incgraph.reports.impact.changed import ChangedFiles
+from incgraph.reports.impact.folders import FoldersOfTests
 from incgraph.reports.report import ReportContext, Row
 
 _UNIT_COLUMNS = ("id", "source", "object", "seconds")
@@ -73,9 +75,10 @@ def find_rebuild(
     sources = {source for unit in units for source in members.get(unit["source"], [unit["source"]])}
     times = _object_times(context, units, everything=bool(changed.build_files))
     targets = sorted(affected.targets.items())
-    unlisted = {
-        name: pattern for name, pattern in sorted(changed.build["unlisted"]) if name in affected.tests
-    }
+    written = [*changed.paths, *affected.files, *(target["output"] for _, target in targets)]
+    by_folder = FoldersOfTests(info.root, changed.build["folders"]).tests_of(written)
+    tests = with_fixture_users(affected.tests | by_folder, changed.build)
+    unlisted = {name: pattern for name, pattern in sorted(changed.build["unlisted"]) if name in tests}
     return Rebuild(
         anything=sorted(changed.build_files),
         units=units,
@@ -85,11 +88,17 @@ def find_rebuild(
         untimed=times.objects - times.timed,
         binaries=[{"target": name, "type": target["type"]} for name, target in targets if target["default"]],
         optional=[name for name, target in targets if not target["default"]],
-        tests=sorted(affected.tests - unlisted.keys()),
+        tests=sorted(tests - unlisted.keys()),
         generated=sorted(affected.files - changed.files.keys()),
         unlisted=unlisted,
         members=members,
     )
+
+
+def with_fixture_users(tests: set[str], build: Row) -> set[str]:
+    """`tests`, and those that require a CTest fixture which one of them sets up."""
+    users = dict(build["fixtures"])
+    return closure(tests, lambda test: users.get(test, ()))
 
 
 def _affected_parts(

@@ -1,5 +1,6 @@
 """Finds the files that include the changed ones, and the totals that `impact` reports with them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from incgraph.reports.impact.changed import ChangedFiles
@@ -42,7 +43,7 @@ def find_touched(
             file["sources" if sources_only else "dependents"], file["sources"], objects=0
         )
         # With nothing to say of times or links, the units are not worth a whole search.
-        needs_units = info.timed or info.unity_files or change.build["targets"] or change.inputs
+        needs_units = info.timed or info.unity_files or _knows_binaries_or_tests(change) or change.inputs
         rebuild = find_rebuild(context, change if needs_units else ChangedFiles(change.build))
     else:
         rows = _includers(context, paths, sources_only, depth)
@@ -54,10 +55,27 @@ def find_touched(
             sources=sum(row["kind"] == "source" for row in rows),
             objects=sum(len(row["objects"] or ()) for row in rows),
         )
-        within_depth = changed_sources | {row["path"] for row in rows}
-        rebuild = find_rebuild(context, change, within_depth.__contains__ if depth else context.keeps)
+        if depth:
+            rebuild = _rebuild_within(context, change, changed_sources | {row["path"] for row in rows})
+        else:
+            rebuild = find_rebuild(context, change, context.keeps)
     totals = _totals(context, change, rebuild, counts, len(changed_sources))
     return Touched(rows, rebuild, totals, len(changed_sources))
+
+
+def _knows_binaries_or_tests(change: ChangedFiles) -> bool:
+    return bool(change.build["targets"] or change.build["runners"])
+
+
+def _rebuild_within(context: ReportContext, change: ChangedFiles, near_files: set[str]) -> Rebuild:
+    """What is compiled again among `near_files`, with the binaries and the tests of the whole change."""
+    near = find_rebuild(context, change, near_files.__contains__)
+    if not _knows_binaries_or_tests(change):
+        return near
+    whole = find_rebuild(context, change, context.keeps)
+    return replace(
+        near, binaries=whole.binaries, optional=whole.optional, tests=whole.tests, unlisted=whole.unlisted
+    )
 
 
 def _widely_included_file(context: ReportContext, change: ChangedFiles) -> Row | None:
@@ -148,6 +166,8 @@ def _totals(
         totals["tests_may_be_missing"] = True
     if change.inputs:
         totals["inputs"] = sorted(change.inputs)
+    if change.test_data:
+        totals["test_data"] = sorted(change.test_data)
     if rebuild.anything:
         totals["anything"] = True
     return totals

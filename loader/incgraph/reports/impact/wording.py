@@ -24,10 +24,13 @@ def notes(context: ReportContext, change: ChangedFiles, touched: Touched) -> lis
     if rebuild.unlisted:
         found.append(f"Also affects tests that only their program can list: {some([*rebuild.unlisted])}.")
     if unread := [gap["path"] for gap in change.build["gaps"] if gap["problem"] == UNREAD_BUILD_FILE]:
-        what = "Times, binaries or tests" if change.tests_may_be_missing else "Times or binaries"
+        what = "Times, binaries or tests" if change.load_missed_tests else "Times or binaries"
         found.append(f"{what} may be missing, since the load could not use {some(unread)}.")
+    if change.test_data:
+        found.append(f"Changed in a folder that a test names or runs in: {some(sorted(change.test_data))}")
     if unknown := sorted(change.unknown - change.build_files):
         found.append(f"Changed, but not in the graph: {', '.join(unknown)}")
+    found += [f"The list of tests may be incomplete, since {doubt}." for doubt in change.doubts_about_tests]
     return found
 
 
@@ -41,7 +44,7 @@ def test_notes(change: ChangedFiles, rebuild: Rebuild) -> list[str]:
     elif build["loose_tests"] and not rebuild.anything:
         found.append(
             f"Tests whose command names no program of the build: {build['loose_tests']:,}. "
-            "They may run one all the same, and are listed only when a file that they name changes."
+            "They may run one all the same, and are listed only for the files and folders that they name."
         )
     return found
 
@@ -84,6 +87,6 @@ def _links_and_tests(change: ChangedFiles, rebuild: Rebuild) -> str:
         f"{verb} {len(rebuild.binaries):,} of the build's {counted(change.build['targets'], 'target')} again"
     )
     if change.build["tests"]:
-        tests = counted(change.build["tests"], "known test" if change.tests_may_be_missing else "test")
+        tests = counted(change.build["tests"], "known test" if change.load_missed_tests else "test")
         text += f", and affects {len(rebuild.tests):,} of its {tests}"
     return text + "."

@@ -19,6 +19,7 @@ from incgraph.facts import storable
 from incgraph.facts.targets import Feeds, Input, Part, Target, TargetFact, Test
 from incgraph.files.project import Project
 from incgraph.readers.code.targets.graph_files import GraphFiles
+from incgraph.readers.code.targets.needs import NeedsFinder
 from incgraph.readers.code.targets.templates import made_from
 
 NamedPart = tuple[Part, str]  # The kind of a part, and its name.
@@ -57,7 +58,7 @@ class BuildFlow:
 
     def facts(self, folder: str, tests: Sequence[TestCommand]) -> Iterator[TargetFact]:
         """All the facts for the build in `folder`, which has these `tests`."""
-        yield from self._add_tests(tests)
+        yield from self._add_tests(folder, tests)
         yield from self._targets()
         for number, part in self._part_of_step.items():
             yield from _feeds(part, self._affected_by(self._plan.steps[number].outputs))
@@ -69,16 +70,16 @@ class BuildFlow:
     def _unit_part(self, object_path: str) -> NamedPart:
         return Part.UNIT, self._project.show(self._units[object_path].output)
 
-    def _add_tests(self, tests: Sequence[TestCommand]) -> Iterator[Test]:
-        """Yield the tests, and note what each needs: the files on its command line, and what they load."""
-        loads = {path: step.loads for step in self._plan.steps if step.loads for path in step.outputs}
+    def _add_tests(self, folder: str, tests: Sequence[TestCommand]) -> Iterator[TargetFact]:
+        """Yields the tests, and notes the files that each needs."""
+        finder = NeedsFinder(self._plan, folder, self._project)
         for test in tests:
-            name = storable(test.name)
-            yield Test(name, test.runner, test.pattern and storable(test.pattern))
-            for path in test.paths:
-                if path in self._built or (self._project.holds(path) and os.path.isfile(path)):
-                    for needed in (path, *loads.get(path, ())):
-                        self._tests_needing[needed].add((Part.TEST, name))
+            name, needs = storable(test.name), finder.of(test)
+            yield Test(name, test.runner, test.pattern and storable(test.pattern), tuple(needs.folders))
+            for setup in test.setup_tests:
+                yield Feeds(Part.TEST, storable(setup), Part.TEST, name)
+            for path in needs.files:
+                self._tests_needing[path].add((Part.TEST, name))
 
     def _targets(self) -> Iterator[Target]:
         """One `Target` for each name. If several steps link it, one in the default build is preferred."""
