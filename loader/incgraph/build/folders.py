@@ -49,6 +49,11 @@ def declared_sources(folder: str, disk: Disk, mapped: Callable[[str], str]) -> B
     return None
 
 
+def top_of_build(folder: str, disk: Disk) -> str | None:
+    """The nearest folder at or above `folder` that was configured, be it apart from its sources or not."""
+    return next((above for above in ancestry(folder) if _declaration_in(above, disk)), None)
+
+
 def _declaration_in(folder: str, disk: Disk) -> str | None:
     for name, pattern in _DECLARATIONS:
         path = child(folder, name)

@@ -6,7 +6,7 @@ table. `pass_through` handles the arguments that a driver hands on to a later st
 """
 
 from incgraph.build.flags.dialects.gnu import GNU
-from incgraph.build.flags.parser import located
+from incgraph.build.flags.parser import located, parse
 from incgraph.build.flags.pass_through import unwrapped, wrapped
 
-__all__ = ["GNU", "located", "unwrapped", "wrapped"]
+__all__ = ["GNU", "located", "parse", "unwrapped", "wrapped"]

@@ -4,12 +4,15 @@ Edits live in memory, and units are followed through them as an overlay. Nothing
 goes by its *number*, which is its index in `EditableBuild.units`.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
+from incgraph.build.folders import top_of_build
 from incgraph.build.units import TranslationUnit
+from incgraph.files.disk import is_within
 from incgraph.files.project import Project
 from incgraph.optimise.fix.by_name import IncludesByName
 from incgraph.optimise.fix.edits import Edit, apply_edits
@@ -41,6 +44,7 @@ class EditableBuild:
         self.originals = OriginalContents(command="fix")
         self.original = cache(lambda path: OriginalFile(path, self.originals.read(path)))
         self.outline_of_content = cache(Outline)
+        self.is_own = cache(self._is_own)
         self.project_files = set(project.files(project.root))  # Those that git does not ignore.
 
         traces = tracer.trace(units, {})
@@ -53,6 +57,18 @@ class EditableBuild:
         self.opened_files = {path for trace in traces for path in trace.files}
         for path in self.opened_files:  # They are read now, so that a later change on disk is noticed.
             self.originals.read(path)
+
+    @cached_property
+    def build_folders(self) -> set[str]:
+        """The top of each build. If no build system marks one, it is the folder in which a compiler runs."""
+        directories = {os.path.realpath(unit.directory) for unit in self.units}
+        return {top_of_build(directory, self.project.disk) or directory for directory in directories}
+
+    def _is_own(self, path: str) -> bool:
+        """Whether a file is the project's or one that its build generates, and not a library's."""
+        # A compiler that runs in `/` does not make the system's headers the build's.
+        folders = self.build_folders - {"/"}
+        return self.project.holds(path) or any(is_within(path, folder) for folder in folders)
 
     @cached_property
     def spellings(self) -> dict[str, list[tuple[str, str]]]:

@@ -30,10 +30,10 @@ class IncludesByName:
             includes = scan(read_bytes(path), path).includes
         except InputError:
             return []
-        return [match for _, spelling, _, _ in includes for match in self._matches(path, spelling[1:-1])]
+        return [match for _, spelling, _, _ in includes for match in self.matches(path, spelling[1:-1])]
 
-    def _matches(self, includer: str, name: str) -> list[str]:
-        """A file at that path from the includer's own folder is the only match."""
+    def matches(self, includer: str, name: str) -> list[str]:
+        """Returns the files that `name` may mean. One at that path from the includer is the only match."""
         namesakes = self._files_named.get(os.path.basename(name), [])
         beside_includer = os.path.normpath(os.path.join(parent(includer), name))
         if beside_includer in namesakes:

@@ -2,7 +2,10 @@
 
 There are two kinds of check. Each translation unit that reads an edited file must give the same code. And
 each header that reaches an edited file must still compile alone if it did before, since files outside this
-build may include it first.
+build may include it first. Both kinds are repeated with NDEBUG flipped.
+
+A check that the compiler passes can still fail for what the compiler cannot see: a condition that may flip in
+another configuration, or a header of static assertions that nothing reads any more.
 """
 
 import os
@@ -10,10 +13,13 @@ from collections.abc import Callable, Generator, Iterable
 from functools import cache
 from typing import NamedTuple
 
+from incgraph.build.units import TranslationUnit
 from incgraph.files.project import suffix
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
+from incgraph.optimise.fix.conditions import ConditionGuard
 from incgraph.optimise.fix.edits import RemovedInclude
 from incgraph.optimise.fix.edits.include import is_own_header
+from incgraph.optimise.fix.flipped import FlippedBuild
 from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.prover import (
     CodeComparison,
@@ -31,6 +37,7 @@ class UnitCheck(NamedTuple):
 
     unit: int  # An index into `EditableBuild.units`.
     header: str = ""
+    flipped: bool = False  # The command has NDEBUG flipped.
 
 
 class FailedCheck(NamedTuple):
@@ -43,6 +50,7 @@ class FailedCheck(NamedTuple):
     path: str = ""  # The file that the diagnostic is about, or whose code changed, if that is known.
     # The edits are not to blame: the unit fails without them or cannot be compared, or the compiler gave up.
     inconclusive: bool = False
+    lost_header: str = ""  # The header that must come back, if that is known without a diagnostic.
 
 
 class CompileSeconds(NamedTuple):
@@ -60,7 +68,11 @@ class PatchChecker:
 
     def __init__(self, build: EditableBuild, scope: EditScope, prover: Prover) -> None:
         self.seconds: dict[int, CompileSeconds] = {}  # By unit, from its latest check that passed.
+        # The units that compile as they are and not with NDEBUG flipped, even without edits, and why.
+        self.not_flippable: dict[int, str] = {}
         self._build = build
+        self._flipped = FlippedBuild(build)
+        self._conditions = ConditionGuard(build)
         self._scope = scope
         self._prover = prover
         self._unpatched_trace = cache(lambda check: self._trace(build.unpatched, check))
@@ -73,12 +85,19 @@ class PatchChecker:
         for path in includers.union(self._scope.uncompiled_includers(edited)):
             if self._build.project.holds(path) and not self._scope.is_source(path):
                 checks += self._header_checks(path, edited)
+        checks += [
+            check._replace(flipped=True)
+            for check in checks
+            if check.header and self._flipped.may_differ(check.unit, self.trace(unpatched, check))
+        ]
+        checks += [UnitCheck(number, flipped=True) for number in self._flipped.units_reading(tree, edited)]
 
-        def priority(check: UnitCheck) -> tuple[bool, bool, int, UnitCheck]:
-            """Files near the edit come first, then headers before sources, then small units."""
+        def priority(check: UnitCheck) -> tuple[bool, bool, bool, int, UnitCheck]:
+            """Flipped checks come last. Files near the edit come first, then headers, then small units."""
             main_file = self._main_file(check)
             is_near = main_file in edited or any(is_own_header(main_file, path) for path in edited)
-            return not is_near, not check.header, len(unpatched.traces[check.unit].files), check
+            size = len(unpatched.traces[check.unit].files)
+            return check.flipped, not is_near, not check.header, size, check
 
         return sorted(checks, key=priority)
 
@@ -97,6 +116,10 @@ class PatchChecker:
                 by_language[language] = UnitCheck(number, header)
         return list(by_language.values())
 
+    def units_reading(self, tree: PatchedTree, paths: set[str]) -> list[int]:
+        """Returns the units that read any of `paths`, as they are or with NDEBUG flipped."""
+        return sorted({*tree.units_reading(paths), *self._flipped.units_reading(tree, paths)})
+
     def cheapest_check(self, path: str) -> UnitCheck:
         """Returns the check of the smallest unit that reads `path`."""
         unpatched = self._build.unpatched
@@ -110,10 +133,13 @@ class PatchChecker:
         return self._trace(tree, check)
 
     def _trace(self, tree: PatchedTree, check: UnitCheck) -> UnitIncludes:
-        if not check.header:
+        if not check.header and not check.flipped:
             return tree.traces[check.unit]
-        [trace] = self._build.tracer.trace([self._build.units[check.unit]], tree.contents | self._stub(check))
+        [trace] = self._build.tracer.trace([self._unit(check)], tree.contents | self._stub(check))
         return trace
+
+    def _unit(self, check: UnitCheck) -> TranslationUnit:
+        return self._flipped.unit(check.unit) if check.flipped else self._build.units[check.unit]
 
     def _stub(self, check: UnitCheck) -> dict[str, bytes]:
         """A header is compiled alone by replacing the unit's source with one line that includes it."""
@@ -144,16 +170,20 @@ class PatchChecker:
 
     def _start_unit(self, tree: PatchedTree, check: UnitCheck) -> _PendingCheck:
         unpatched = self._build.unpatched
-        before = self._version(unpatched, check, self.trace(unpatched, check))
-        after = self._version(tree, check, self.trace(tree, check))
-        pending = self._prover.compare(before, after)
+        old, new = self.trace(unpatched, check), self.trace(tree, check)
+        pending = self._prover.compare(self._version(unpatched, check, old), self._version(tree, check, new))
 
         def wait() -> FailedCheck | None:
             comparison = pending()
+            if check.flipped and comparison.conclusion is Conclusion.NOT_COMPARABLE:
+                # The project has no such configuration, so there is none to break.
+                self.not_flippable[check.unit] = self._failure(check, comparison).reason
+                return None
             if comparison.conclusion is not Conclusion.SAME:
                 return self._failure(check, comparison)
-            self.seconds[check.unit] = CompileSeconds(comparison.seconds_before, comparison.seconds_after)
-            return None
+            if not check.flipped:
+                self.seconds[check.unit] = CompileSeconds(comparison.seconds_before, comparison.seconds_after)
+            return self._changed_condition(tree, check, old, new) or self._lost_checks(tree, check, old, new)
 
         return wait
 
@@ -179,9 +209,34 @@ class PatchChecker:
                 if failure.diagnostic:
                     return failure._replace(reason=f"{name} would not compile alone: {failure.reason}")
                 return failure._replace(path=check.header)
-            return None
+            return self._changed_condition(tree, check, old, new)
 
         return wait
+
+    def _changed_condition(
+        self, tree: PatchedTree, check: UnitCheck, old: UnitIncludes, new: UnitIncludes
+    ) -> FailedCheck | None:
+        main_file, show = self._main_file(check), self._build.project.show
+        changed = self._conditions.changed_condition(main_file, old, tree, new)
+        if not changed:
+            return None
+        order = "would no longer come first" if changed.is_lost else "would come first"
+        reason = (
+            f"{show(changed.tester)} tests {changed.macro}, and {show(changed.header)}, which may set it in "
+            f"another configuration, {order} in {show(main_file)}"
+        )
+        lost_header = changed.header if changed.is_lost else ""
+        return FailedCheck(check, main_file, reason, path=changed.tester, lost_header=lost_header)
+
+    def _lost_checks(
+        self, tree: PatchedTree, check: UnitCheck, old: UnitIncludes, new: UnitIncludes
+    ) -> FailedCheck | None:
+        """A header of checks may leave a unit along with its includer, but not the whole build."""
+        for path in sorted(old.files - new.files):
+            if path not in tree.graph.included_by and self._scope.holds_only_checks(path) and not new.failure:
+                reason = f"no unit would read the checks in {self._build.project.show(path)}"
+                return FailedCheck(check, self._main_file(check), reason, lost_header=path)
+        return None
 
     def _functions_may_change(self, tree: PatchedTree, header: str, lost: set[str]) -> bool:
         """Whether to compare the header's inline functions, for which no unit has code unless it calls them.
@@ -204,18 +259,21 @@ class PatchChecker:
         files = frozenset(trace.files)
         if trace.failure:  # What it reads is not known, so it may read anything.
             files = files.union(self._build.opened_files, tree.contents, [self._main_file(check)])
+            if check.flipped:  # No unit need have opened what only the other configuration includes.
+                files |= self._build.by_name.transitive_includes(self._main_file(check))
         replaced = {
             path: file.content_with_old_line_numbers
             for path, file in tree.edited_files.items()
             if path in files
         }
-        return UnitVersion(self._build.units[check.unit], files, replaced | self._stub(check))
+        return UnitVersion(self._unit(check), files, replaced | self._stub(check))
 
     def _failure(self, check: UnitCheck, comparison: CodeComparison) -> FailedCheck:
+        configuration = f"{self._flipped.description(check.unit)}, " if check.flipped else ""
         return FailedCheck(
             check,
             self._main_file(check),
-            comparison.reason,
+            configuration + comparison.reason,
             comparison.diagnostic,
             comparison.path,
             inconclusive=comparison.conclusion is not Conclusion.DIFFERENT,

@@ -72,6 +72,8 @@ class CutSearch:
         self.outcomes: dict[tuple[str, int], CutOutcome] = {}  # By `Cut.location`, in the order of trial.
         self.blocking_units: dict[int, str] = {}  # The units that cannot be checked, and why.
         self.seconds: dict[int, CompileSeconds] = {}  # Of each unit that the proved cuts affect.
+        # Those of them that do not compile with NDEBUG flipped even without edits, and why.
+        self.not_proved_flipped: dict[int, str] = {}
         self._build = build
         self._scope = scope
         self._prover = prover
@@ -109,6 +111,10 @@ class CutSearch:
 
     def has_more(self) -> bool:
         return any(map(self._scope.may_cut, self._open_cuts(self.proved)))
+
+    def installed_cuts(self) -> list[Cut]:
+        """Returns the lines of installed headers whose removal would save bytes. None of them is tried."""
+        return [cut for cut in self._open_cuts(self.proved) if cut.includer in self._scope.installed]
 
     def _is_below_limit(self) -> bool:
         return not self._limit or len(self.outcomes) - self._blocked_cuts < self._limit
@@ -184,7 +190,7 @@ class CutSearch:
 
     def _record_if_blocked(self, plan: CutPlan, tree: PatchedTree) -> bool:
         """Whether the plan affects a unit that cannot be checked. If so, it is recorded as untried."""
-        for number in tree.units_reading(plan.paths):
+        for number in self._checker.units_reading(tree, plan.paths):
             if number in self.blocking_units:
                 self._record_blocked(plan, self.blocking_units[number])
                 return True
@@ -224,11 +230,26 @@ class CutSearch:
 
     def _accept_batch(self, checks: list[UnitCheck]) -> None:
         tree = self._trees[-1]
-        times = {check.unit: self._checker.seconds[check.unit] for check in checks if not check.header}
-        proved = {plan.cut.location: CutOutcome(plan, Verdict.PROVED) for plan in self._pending}
+        of_units = [check for check in checks if not check.header]
+        times = {check.unit: self._checker.seconds[check.unit] for check in of_units if not check.flipped}
+        not_flippable = self._checker.not_flippable
+        self.not_proved_flipped |= {
+            check.unit: not_flippable[check.unit] for check in of_units if check.unit in not_flippable
+        }
+        proved = {
+            plan.cut.location: CutOutcome(plan, Verdict.PROVED, self._caveat(plan, tree))
+            for plan in self._pending
+        }
         # One statement, so that Ctrl-C cannot part the patch from its rows.
         self.proved, self.outcomes, self.seconds = tree, self.outcomes | proved, self.seconds | times
         self._pending, self._trees = [], [tree]
+
+    def _caveat(self, plan: CutPlan, tree: PatchedTree) -> str:
+        """Returns what the proof of a plan had to leave out, if anything."""
+        for number in self._checker.units_reading(tree, plan.paths):
+            if number in self.not_proved_flipped:
+                return f"not proved {self.not_proved_flipped[number]}"
+        return ""
 
     def _handle(self, failure: FailedCheck) -> None:
         """Repairs or drops the plan that is to blame."""

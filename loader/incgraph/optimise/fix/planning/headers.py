@@ -15,10 +15,9 @@ from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.optimise.fix.build import EditableBuild
 from incgraph.optimise.fix.include_graph import TracedIncludes
-from incgraph.optimise.fix.source import standard
+from incgraph.optimise.fix.source import pragmas, standard
 
 _INTERNAL_FOLDER = re.compile(r"/(?:details?|internal|impl)/")
-_PRIVATE_PRAGMA = b"IWYU pragma: private"
 
 
 class HeaderChooser:
@@ -60,12 +59,16 @@ class HeaderChooser:
             seen |= level
         return cut_header
 
+    def is_private(self, header: str, user: str) -> bool:
+        """Whether an `IWYU pragma: private` forbids `user` to include `header`."""
+        return not pragmas.may_be_included_by(self._originals.read(header), user)
+
     def _may_include(self, user: str, header: str) -> bool:
+        if self.is_private(header, user):
+            return False
         if not self._project.holds(header):
             return header in self._standard_name_of or header in self._spellings
         if header not in self._spellings or suffix(header) not in HEADER_SUFFIXES:
-            return False
-        if _PRIVATE_PRAGMA in self._originals.read(header):
             return False
         # `lib/detail/a.h` is only for the files under `lib/`.
         internal = _INTERNAL_FOLDER.search(header, len(self._project.root))

@@ -17,6 +17,7 @@ from incgraph.optimise.fix.include_graph import TracedIncludes
 from incgraph.optimise.fix.planning.headers import HeaderChooser
 from incgraph.optimise.fix.planning.needs import LostIncludes, NeededName, name_that_requires
 from incgraph.optimise.fix.planning.plan import MOST_FILES, CutPlan
+from incgraph.optimise.fix.planning.unlisted import UnlistedNames
 from incgraph.optimise.fix.ranking import Cut
 from incgraph.optimise.fix.scope import EditScope
 
@@ -30,6 +31,7 @@ class CutPlanner:
         self.build = build
         self.scope = scope
         self.headers = HeaderChooser(build)
+        self._unlisted = UnlistedNames(build)
         self._is_cxx = cache(self._is_read_only_as_cxx)
 
     def _is_read_only_as_cxx(self, path: str) -> bool:
@@ -39,7 +41,8 @@ class CutPlanner:
     def plan(self, tree: PatchedTree, cut: Cut) -> CutPlan:
         """Returns the plan for making `cut` in `tree`. If it cannot work, its `obstacle` says why."""
         project, graph = self.build.project, tree.graph
-        if name := name_that_requires(tree.outline(cut.includer), cut.spelling):
+        name = name_that_requires(tree.outline(cut.includer), cut.spelling)
+        if name := name or self._unlisted.name_that_requires(cut.includer, cut.included):
             obstacle = f"{project.show(cut.includer)} uses {name}"
             return CutPlan(cut, obstacle=obstacle, needed_by=cut.includer, needed_name=name)
 
@@ -72,6 +75,7 @@ class CutPlanner:
         losses = LostIncludes(tree, path, lost, reached - {path}, in_header=not self.scope.is_source(path))
         narrowing = path == plan.cut.includer and not self.build.project.holds(plan.cut.included)
         needs = [*losses.declared_names(), *losses.standard_names(self.headers, narrowing=narrowing)]
+        needs += self._unlisted.lost_names(path, lost)
         declared = {
             edit.name
             for edit in plan.repairs
@@ -94,7 +98,8 @@ class CutPlanner:
         """Gives `path` the name back, or sets the plan's obstacle."""
         problem = f"{self.build.project.show(path)} uses {need.name}"
         if not self.scope.may_edit(path):
-            plan.obstacle = f"{problem}, and may not be edited"
+            unless = " without --edit-installed" if path in self.scope.installed else ""
+            plan.obstacle = f"{problem}, and may not be edited{unless}"
             return
         declared = need.declarable
         if declared and declared.forward:
@@ -106,6 +111,8 @@ class CutPlanner:
         if include := self.added_include(tree, plan, path, header, self.build.unpatched.graph):
             plan.repairs.append(include)
             edges.setdefault(path, set()).update((header, need.declarer))
+        elif path != plan.cut.includer and self.headers.is_private(header, path):
+            plan.obstacle = f"{problem}, and may not include the private {self.build.project.show(header)}"
         else:
             plan.obstacle = problem
 
@@ -118,7 +125,9 @@ class CutPlanner:
         original_graph: TracedIncludes,
         position: InsertionPoint = InsertionPoint.SORTED,
     ) -> AddedInclude | None:
-        """Returns the edit that makes `path` include `header`, or None if that would undo a cut."""
+        """Returns the edit that makes `path` include `header`, unless that is forbidden or undoes a cut."""
+        if self.headers.is_private(header, path):
+            return None
         spelling = self.headers.spelling(header, path, original_graph, is_cxx=self._is_cxx(path))
         original = self.build.original(path)
         for edit in [*tree.edits.get(path, ()), *plan.edits]:

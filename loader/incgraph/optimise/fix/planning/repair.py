@@ -91,14 +91,14 @@ class PlanRepairer:
         plan.repairs.append(include)
 
     def missing_header(self, context: FailureContext) -> str | None:
-        """Returns the file that declares what the compiler missed, if its diagnostic shows that.
+        """Returns the file that declares what the compiler missed, if the failure shows that.
 
         The names that the message quotes are tried first, and then those on the line that it points at.
         """
         failure, before, after = context
         diagnostic = failure.diagnostic
         if not diagnostic:
-            return None
+            return failure.lost_header or None
         file = self._files_to_repair(failure)[0]
         present = after.transitive_includes(file)
         absent = sorted(before.transitive_includes(failure.main_file) - present)

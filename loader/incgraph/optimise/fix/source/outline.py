@@ -5,7 +5,9 @@ a grammar of C++ rejects, are read as a person reads them.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
+from typing import NamedTuple
 
 from incgraph.optimise.fix.source.structure import IDENTIFIER, TOKEN, DeclaredName, FileStructure, NameKind
 from incgraph.preprocess.syntax import without_comments_and_literals
@@ -18,16 +20,34 @@ _FUNCTION_BODY = re.compile(r"\)[\w\s]*+(?:->[^;{]*+)?\{|=\s*default")
 _LIBRARY_MACRO = re.compile(r"_GLIBCXX_|_LIBCPP_")
 
 
+class DirectiveLine(NamedTuple):
+    """A preprocessor directive, without its comments and literals."""
+
+    line: int
+    name: str  # Such as `ifdef`.
+    text: str  # What follows the name.
+
+
+def _directives(text: str) -> Iterator[DirectiveLine]:
+    line, counted_to = 1, 0
+    for found in _DIRECTIVE.finditer(text):
+        line += text.count("\n", counted_to, found.start())
+        counted_to = found.start()
+        yield DirectiveLine(line, found[1], found[2])
+
+
 class Outline:
-    """What one file says. `without_comments` and `code` keep the file's line numbers."""
+    """What one file says. `without_comments` and `code` keep the file's line numbers.
+
+    `directives` are all but the includes.
+    """
 
     def __init__(self, content: bytes) -> None:
         self.without_comments = without_comments_and_literals(content).decode("utf-8-sig", "replace")
         # The same without the directives.
         self.code = _DIRECTIVE.sub(lambda found: "\n" * found[0].count("\n"), self.without_comments)
-        directives = _DIRECTIVE.findall(self.without_comments)
-        self._directives = [(name, rest) for name, rest in directives if not name.startswith("incl")]
-        self._directive_text = " ; ".join(rest for _, rest in self._directives)
+        self.directives = [each for each in _directives(self.without_comments) if "incl" not in each.name]
+        self._directive_text = " ; ".join(each.text for each in self.directives)
         self.identifiers = frozenset(IDENTIFIER.findall(f"{self.code} {self._directive_text}"))
         self.is_standard_library = bool(_LIBRARY_MACRO.search(self._directive_text))
 
@@ -55,10 +75,18 @@ class Outline:
         return FileStructure("" if self.is_standard_library else self.code)
 
     @cached_property
+    def library_names(self) -> frozenset[str]:
+        """A rough guess at what a file of the C++ library declares outside its classes."""
+        declared = FileStructure(self.code).declared
+        return frozenset(
+            name for name in declared if any(each.kind is not NameKind.MEMBER for each in declared[name])
+        )
+
+    @cached_property
     def declared(self) -> dict[str, list[DeclaredName]]:
         """All that the file declares outside functions, its macros included."""
         declared = dict(self.structure.declared)
-        for directive, rest in self._directives:
+        for _, directive, rest in self.directives:
             if directive == "define" and (name := IDENTIFIER.search(rest)):
                 declared[name[0]] = [*declared.get(name[0], ()), DeclaredName(NameKind.MACRO)]
         return declared

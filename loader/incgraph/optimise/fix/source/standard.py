@@ -1,7 +1,8 @@
 """Says which standard header declares a name, for the most used names of namespace `std`.
 
 This has to be a table. The library's own files declare `std::vector` in an internal header, such as
-<bits/stl_vector.h>, which a program must not include. A name that is missing here is found by the compiler.
+<bits/stl_vector.h>, which a program must not include. For a name that is missing here, a file keeps every
+standard header that may declare it.
 """
 
 _NAMES_BY_HEADER = {
@@ -42,7 +43,9 @@ _NAMES_BY_HEADER = {
     "ios": "ios ios_base streamsize hex dec oct fixed boolalpha",
     "iostream": "cin cout cerr clog wcin wcout wcerr",
     "istream": "istream iostream ws",
-    "iterator": "back_inserter inserter distance advance next prev iterator_traits reverse_iterator",
+    "iterator": """back_inserter front_inserter inserter distance advance next prev iterator_traits
+        reverse_iterator make_move_iterator input_iterator_tag output_iterator_tag forward_iterator_tag
+        bidirectional_iterator_tag random_access_iterator_tag""",
     "limits": "numeric_limits",
     "list": "list",
     "locale": "locale use_facet",

@@ -41,10 +41,19 @@ def of_declaration(file: Outline, name: str, declared: DeclaredName, *, in_proje
     return positions
 
 
+def opens_namespace_std(file: Outline) -> bool:
+    return "using" in file.identifiers and bool(re.search(r"\busing\s+namespace\s+std\b", file.code))
+
+
+def qualified_with_std(file: Outline) -> set[str]:
+    """Returns each name that the file writes after `std::`."""
+    return {file.tokens[at + 2] for at in file.positions.get("std", ()) if file.tokens[at + 1] == "::"}
+
+
 def of_standard_name(file: Outline, name: str) -> list[int]:
     """Returns the positions at which `name` seems to mean `std::name`."""
     tokens = file.tokens
-    uses_namespace = "using" in file.identifiers and re.search(r"\busing\s+namespace\s+std\b", file.code)
+    uses_namespace = opens_namespace_std(file)
 
     def is_unqualified_use(at: int) -> bool:
         return tokens[at - 1] not in (*MEMBER_ACCESS, "::") and not _is_name(tokens[at - 1])

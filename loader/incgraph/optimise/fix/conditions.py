@@ -1,0 +1,158 @@
+"""Finds an `#if` that edits could flip in another configuration, where no compile of this one would show it.
+
+    tuning.h:  #ifdef BIG_SERVER        pool.h:  #ifndef POOL_SLOTS
+               #define POOL_SLOTS 64             #define POOL_SLOTS 4
+
+Without BIG_SERVER, a unit gives the same code whether or not it reads tuning.h before pool.h. So the rule
+goes by the text: each condition must come after the same files that may set its macros as it did before.
+That covers every branch of an `#if`, macros that expand to others, and the includes that this build skips.
+
+The system's and other libraries' headers are trusted to suit one another. Many of them define one macro
+alike, so a condition of the project's needs only some library header that may set its macro.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+from incgraph.closure import closure
+from incgraph.optimise.fix.build import EditableBuild, PatchedTree
+from incgraph.optimise.fix.include_graph import taken_lines
+from incgraph.optimise.fix.source.macros import FileMacros
+from incgraph.preprocess.syntax import scan
+from incgraph.preprocess.tracer import UnitIncludes
+
+_Position = tuple[int, ...]
+"""A place in a unit: the lines of the includes that lead to a file, and then a line of that file.
+
+What the preprocessor reads earlier compares as less.
+"""
+
+
+class ChangedCondition(NamedTuple):
+    """A file that tests a macro, and a header that may set it and comes first only with or without edits."""
+
+    tester: str
+    macro: str
+    header: str
+    is_lost: bool  # The header came first without the edits.
+
+
+class _Visit(NamedTuple):
+    """A file that a unit reads, or would read if it took an include that this build skips."""
+
+    path: str
+    through: str  # The file with the skipped include, or else `path` itself.
+
+    @property
+    def is_skipped(self) -> bool:
+        return self.path != self.through
+
+
+class _Test(NamedTuple):
+    """One macro that a condition depends on. Edits move lines, so a condition goes by its rank."""
+
+    tester: _Visit
+    named: str  # The macro in the condition.
+    rank: int  # Among the file's conditions that name it.
+    macro: str  # That macro, or one to which it may expand.
+
+
+class ConditionGuard:
+    """Compares what a unit's conditions may depend on, before and after edits."""
+
+    def __init__(self, build: EditableBuild) -> None:
+        self._build = build
+        self._macros = cache(lambda content: FileMacros(content, build.outline_of_content(content)))
+        self._includes = cache(lambda path, content: scan(content, path).includes)
+        self._may_reach = cache(build.by_name.transitive_includes)
+
+    def changed_condition(
+        self, main_file: str, before: UnitIncludes, tree: PatchedTree, after: UnitIncludes
+    ) -> ChangedCondition | None:
+        """`before` is the trace of `main_file` with no edit, and `after` its trace in `tree`."""
+        is_own = self._build.is_own
+        old = self._setters(self._build.unpatched, main_file, before)
+        new = self._setters(tree, main_file, after)
+        for test in sorted(test for test in old.keys() & new.keys() if old[test] != new[test]):
+            lost, gained = sorted(old[test] - new[test]), sorted(new[test] - old[test])
+            has_library_header = any(not is_own(setter.path) for setter in new[test])
+            for setter in lost:
+                if is_own(setter.path) or not has_library_header:
+                    return ChangedCondition(test.tester.path, test.macro, setter.through, is_lost=True)
+            for setter in gained:
+                if is_own(setter.path):
+                    return ChangedCondition(test.tester.path, test.macro, setter.through, is_lost=False)
+        return None
+
+    def _setters(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> dict[_Test, set[_Visit]]:
+        """Returns, for each test in the unit, the other files that may have set its macro by then."""
+        is_own = self._build.is_own
+        starts = self._starts(tree, main_file, trace)
+        macros = {visit: self._macros(tree.content(visit.path)) for visit in starts}
+
+        def position(visit: _Visit, line: int) -> _Position:
+            return starts[visit] if visit.is_skipped else (*starts[visit], line)
+
+        set_by = defaultdict(list)
+        expansions = defaultdict(set)
+        for visit, of_file in macros.items():
+            for macro in of_file.set_at:
+                set_by[macro].append(visit)
+            if is_own(visit.path):
+                for macro, body in of_file.bodies.items():
+                    expansions[macro] |= body
+        set_by_own = {macro for visit in macros if is_own(visit.path) for macro in macros[visit].set_at}
+
+        def tests_in(tester: _Visit) -> Iterator[tuple[_Test, int]]:
+            tested_at = macros[tester].tested_at
+            for named in tested_at.keys() if is_own(tester.path) else tested_at.keys() & set_by_own:
+                for macro in closure([named], lambda name: expansions.get(name, ())):
+                    for rank, line in enumerate(tested_at[named]):
+                        yield _Test(tester, named, rank, macro), line
+
+        setters = {}
+        for tester in macros:
+            for test, line in tests_in(tester):
+                earlier = {
+                    setter
+                    for setter in set_by.get(test.macro, ())
+                    if position(setter, macros[setter].set_at[test.macro]) < position(tester, line)
+                }
+                setters[test] = {setter for setter in earlier if self._matters(setter, tester, earlier)}
+        return setters
+
+    def _matters(self, setter: _Visit, tester: _Visit, all_setters: set[_Visit]) -> bool:
+        if setter.path == tester.path or not any(map(self._build.is_own, (setter.path, tester.path))):
+            return False
+        if tester.is_skipped and setter.path in self._may_reach(tester.path):
+            return False  # The tester would include it itself.
+        is_read_anyway = setter.is_skipped and _Visit(setter.path, setter.path) in all_setters
+        return not is_read_anyway
+
+    def _starts(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> dict[_Visit, _Position]:
+        """Returns where the unit first enters each file. All behind a skipped include is at that line."""
+        taken = defaultdict(list)
+        for includer, line, _, included in taken_lines([trace]):
+            taken[includer].append((line, included))
+        starts: dict[_Visit, _Position] = {}
+
+        def enter(path: str, start: _Position) -> None:
+            starts[_Visit(path, path)] = start
+            for line, included in sorted(taken[path]):
+                if _Visit(included, included) not in starts:
+                    enter(included, (*start, line))
+            if self._build.is_own(path):
+                for line, header in self._skipped_headers(tree, path, {line for line, _ in taken[path]}):
+                    starts.setdefault(_Visit(header, path), (*start, line))
+
+        enter(main_file, ())
+        return starts
+
+    def _skipped_headers(self, tree: PatchedTree, path: str, taken: set[int]) -> Iterator[tuple[int, str]]:
+        """Yields each include line that is not `taken`, with each project file to which it may lead."""
+        for line, spelling, _, _ in self._includes(path, tree.content(path)):
+            if line not in taken:
+                for header in self._build.by_name.matches(path, spelling[1:-1]):
+                    yield from ((line, reached) for reached in self._may_reach(header))

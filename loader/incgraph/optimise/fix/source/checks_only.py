@@ -1,0 +1,53 @@
+"""Recognises a header that holds only compile-time checks. No proof sees it go, since it makes no code."""
+
+import re
+
+from incgraph.optimise.fix.source.outline import Outline
+from incgraph.optimise.fix.source.structure import IDENTIFIER
+
+_CHECKING_PRAGMA = re.compile(r"\s*(?:message|(?:GCC|clang)\s+(?:error|warning|poison))\b")
+# The patterns below match code whose parentheses have been emptied.
+_CHECK = re.compile(
+    r"""\b\w*(?:assert|check|bug_on|verify)\w*\s*\(\)(?!\s*\{)  # `static_assert`, or a macro for it.
+      | \b(?:typedef|extern)\s[\w\s]+\[[^;\]]*(?:-\s*1|\(\))[^;\]]*\]  # An array whose size may be -1.""",
+    re.X | re.I,
+)
+# What is left around the checks once they are taken out.
+_SURROUNDINGS = re.compile(
+    r"""\b(?:using\s+)?namespace\b[\w\s:]* | \bextern\s*\{
+      | \b(?:(?:static|inline)\s+)*void\s+\w+\s*\(\)\s*\{[;\s]*\}
+      | [{};\s]""",
+    re.X,
+)
+
+
+def holds_only_checks(file: Outline) -> bool:
+    """Whether the file has a static assertion, `#error` or the like, and offers nothing to its includers.
+
+    It may include other files, and define macros for its own use.
+    """
+    rest, checks = _CHECK.subn("", _without_arguments(file.code))
+    if _SURROUNDINGS.sub("", rest):
+        return False
+    for _, directive, text in file.directives:
+        if directive in ("error", "warning") or (directive == "pragma" and _CHECKING_PRAGMA.match(text)):
+            checks += 1
+        elif directive == "define" and (macro := IDENTIFIER.search(text)):
+            # The file names a macro of its own, such as its include guard, more than once.
+            if len(file.positions.get(macro[0], ())) < 2:
+                return False
+    return checks > 0
+
+
+def _without_arguments(code: str) -> str:
+    """Empties each outermost pair of parentheses."""
+    kept = []
+    depth = 0
+    for piece in re.split(r"([()])", code):
+        if piece == ")":
+            depth -= 1
+        if depth <= 0:
+            kept.append(piece)
+        if piece == "(":
+            depth += 1
+    return "".join(kept)
