@@ -24,8 +24,7 @@ def library(*headers):
 
 
 def configure(root, *command):
-    path = os.pathsep.join([os.environ["PATH"], os.environ.get("INCGRAPH_TEST_COMPILERS", "")])
-    subprocess.run(command, cwd=root, env=os.environ | {"PATH": path}, check=True, capture_output=True)
+    subprocess.run(command, cwd=root, check=True, capture_output=True)
 
 
 def installed(root, names, folder="build", path_map=()):
@@ -122,7 +121,7 @@ def test_a_standard_header_stays_for_a_name_that_another_happens_to_bring(checko
 def test_an_unlisted_name_takes_along_the_header_that_may_declare_it_and_no_other(checkout):
     files = {
         "include/a.h": "#include <csetjmp>\n#include <iterator>\nenum { A };\n",
-        "user.cc": '#include "a.h"\n#include <vector>\nstd::move_iterator<int*> it;\nstd::vector<int> v(A);\n',
+        "user.cc": '#include "a.h"\n#include <vector>\nstd::move_iterator<int*> i;\nstd::vector<int> v(A);\n',
         "main.cc": '#include "a.h"\nint main() { return A; }\n',
     }
     checkout.load(files)

@@ -59,6 +59,53 @@ class _Test(NamedTuple):
     macro: str  # That macro, or one to which it may expand.
 
 
+class _UnitMacros:
+    """Where the files of one unit set and test macros."""
+
+    def __init__(
+        self, starts: dict[_Visit, _Position], macros: dict[_Visit, FileMacros], own: set[_Visit]
+    ) -> None:
+        self.visits = starts.keys()
+        self._starts = starts
+        self._macros = macros
+        self._own = own
+        self._set_by = defaultdict(list)
+        for visit, of_file in macros.items():
+            for macro in of_file.set_at:
+                self._set_by[macro].append(visit)
+
+    def tests(self) -> Iterator[_Test]:
+        """Yields the tests of the project's files, and those of others that name a macro of the project's."""
+        expansions = defaultdict(set)
+        for visit in self._own:
+            for macro, body in self._macros[visit].bodies.items():
+                expansions[macro] |= body
+        own_macros = {macro for visit in self._own for macro in self._macros[visit].set_at}
+        for tester, of_file in self._macros.items():
+            tested = of_file.tested_at.keys()
+            for named in tested if tester in self._own else tested & own_macros:
+                for macro in closure([named], lambda name: expansions.get(name, ())):
+                    for rank in range(len(of_file.tested_at[named])):
+                        yield _Test(tester, named, rank, macro)
+
+    def setters(self, test: _Test) -> set[_Visit]:
+        """Returns the other files that may have set the test's macro by the time of the test."""
+        tested_at = self._position(test.tester, self._macros[test.tester].tested_at[test.named][test.rank])
+        earlier = {
+            setter
+            for setter in self._set_by.get(test.macro, ())
+            if setter.path != test.tester.path
+            and self._position(setter, self._macros[setter].set_at[test.macro]) < tested_at
+        }
+        # A skipped include of a file that the unit reads anyway adds nothing.
+        return {
+            each for each in earlier if not each.is_skipped or _Visit(each.path, each.path) not in earlier
+        }
+
+    def _position(self, visit: _Visit, line: int) -> _Position:
+        return self._starts[visit] if visit.is_skipped else (*self._starts[visit], line)
+
+
 class ConditionGuard:
     """Compares what a unit's conditions may depend on, before and after edits."""
 
@@ -73,63 +120,25 @@ class ConditionGuard:
     ) -> ChangedCondition | None:
         """`before` is the trace of `main_file` with no edit, and `after` its trace in `tree`."""
         is_own = self._build.is_own
-        old = self._setters(self._build.unpatched, main_file, before)
-        new = self._setters(tree, main_file, after)
-        for test in sorted(test for test in old.keys() & new.keys() if old[test] != new[test]):
-            lost, gained = sorted(old[test] - new[test]), sorted(new[test] - old[test])
-            has_library_header = any(not is_own(setter.path) for setter in new[test])
-            for setter in lost:
-                if is_own(setter.path) or not has_library_header:
-                    return ChangedCondition(test.tester.path, test.macro, setter.through, is_lost=True)
-            for setter in gained:
-                if is_own(setter.path):
-                    return ChangedCondition(test.tester.path, test.macro, setter.through, is_lost=False)
+        old = self._unit_macros(self._build.unpatched, main_file, before)
+        new = self._unit_macros(tree, main_file, after)
+        for test in sorted({*old.tests(), *new.tests()}):
+            tester = test.tester
+            if tester not in old.visits or tester not in new.visits:
+                continue
+            old_setters, new_setters = old.setters(test), new.setters(test)
+            needs_library = is_own(tester.path) and all(is_own(setter.path) for setter in new_setters)
+            for setter in sorted(old_setters ^ new_setters):
+                if tester.is_skipped and setter.path in self._may_reach(tester.path):
+                    continue  # The tester would include it itself.
+                if is_own(setter.path) or needs_library:
+                    return ChangedCondition(tester.path, test.macro, setter.through, setter in old_setters)
         return None
 
-    def _setters(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> dict[_Test, set[_Visit]]:
-        """Returns, for each test in the unit, the other files that may have set its macro by then."""
-        is_own = self._build.is_own
+    def _unit_macros(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> _UnitMacros:
         starts = self._starts(tree, main_file, trace)
         macros = {visit: self._macros(tree.content(visit.path)) for visit in starts}
-
-        def position(visit: _Visit, line: int) -> _Position:
-            return starts[visit] if visit.is_skipped else (*starts[visit], line)
-
-        set_by = defaultdict(list)
-        expansions = defaultdict(set)
-        for visit, of_file in macros.items():
-            for macro in of_file.set_at:
-                set_by[macro].append(visit)
-            if is_own(visit.path):
-                for macro, body in of_file.bodies.items():
-                    expansions[macro] |= body
-        set_by_own = {macro for visit in macros if is_own(visit.path) for macro in macros[visit].set_at}
-
-        def tests_in(tester: _Visit) -> Iterator[tuple[_Test, int]]:
-            tested_at = macros[tester].tested_at
-            for named in tested_at.keys() if is_own(tester.path) else tested_at.keys() & set_by_own:
-                for macro in closure([named], lambda name: expansions.get(name, ())):
-                    for rank, line in enumerate(tested_at[named]):
-                        yield _Test(tester, named, rank, macro), line
-
-        setters = {}
-        for tester in macros:
-            for test, line in tests_in(tester):
-                earlier = {
-                    setter
-                    for setter in set_by.get(test.macro, ())
-                    if position(setter, macros[setter].set_at[test.macro]) < position(tester, line)
-                }
-                setters[test] = {setter for setter in earlier if self._matters(setter, tester, earlier)}
-        return setters
-
-    def _matters(self, setter: _Visit, tester: _Visit, all_setters: set[_Visit]) -> bool:
-        if setter.path == tester.path or not any(map(self._build.is_own, (setter.path, tester.path))):
-            return False
-        if tester.is_skipped and setter.path in self._may_reach(tester.path):
-            return False  # The tester would include it itself.
-        is_read_anyway = setter.is_skipped and _Visit(setter.path, setter.path) in all_setters
-        return not is_read_anyway
+        return _UnitMacros(starts, macros, own={visit for visit in starts if self._build.is_own(visit.path)})
 
     def _starts(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> dict[_Visit, _Position]:
         """Returns where the unit first enters each file. All behind a skipped include is at that line."""

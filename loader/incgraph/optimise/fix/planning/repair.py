@@ -165,6 +165,8 @@ class PlanRepairer:
             positions = [InsertionPoint.SORTED]
             if path == failure.main_file and path != cut.includer:
                 positions += _BESIDE_THE_OLD_ROUTE
+            elif path == cut.includer and failure.lost_header:  # It must come no later than it did.
+                positions.append(InsertionPoint.BEFORE)
             for position in positions:
                 if include := self._planner.added_include(tree, plan, path, header, before, position):
                     candidates.append(include)

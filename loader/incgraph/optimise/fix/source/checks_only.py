@@ -32,11 +32,15 @@ def holds_only_checks(file: Outline) -> bool:
     for _, directive, text in file.directives:
         if directive in ("error", "warning") or (directive == "pragma" and _CHECKING_PRAGMA.match(text)):
             checks += 1
-        elif directive == "define" and (macro := IDENTIFIER.search(text)):
-            # The file names a macro of its own, such as its include guard, more than once.
-            if len(file.positions.get(macro[0], ())) < 2:
-                return False
+        elif directive == "define" and not _is_for_own_use(file, definition=text):
+            return False
     return checks > 0
+
+
+def _is_for_own_use(file: Outline, definition: str) -> bool:
+    """Whether the file names the macro again, as it does its include guard."""
+    macro = IDENTIFIER.search(definition)
+    return not macro or len(file.positions.get(macro[0], ())) > 1
 
 
 def _without_arguments(code: str) -> str:
