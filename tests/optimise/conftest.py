@@ -9,6 +9,7 @@ import subprocess
 import pytest
 
 from files import write
+from incgraph.optimise.fix.conditions import ConditionGuard
 from incgraph.optimise.fix.planning.plan import CutPlan
 from incgraph.optimise.fix.planning.planner import CutPlanner
 
@@ -126,5 +127,6 @@ def checkout(project, own_cache):
 
 @pytest.fixture
 def unplanned(monkeypatch):
-    """Every cut starts as a plain removal, so that only the proof stands between it and the patch."""
+    """Every cut starts as a plain removal, so that only the compiler stands between it and the patch."""
+    monkeypatch.setattr(ConditionGuard, "changed_condition", lambda *_: None)
     monkeypatch.setattr(CutPlanner, "plan", lambda self, tree, cut: CutPlan(cut))

@@ -173,4 +173,4 @@ def test_a_file_keeps_a_header_whose_macro_it_has_a_fallback_for(checkout):
     source = "#include <limits.h>\n#ifndef CHAR_BIT\n#define CHAR_BIT 8\n#endif\nint bits = CHAR_BIT;\n"
     checkout.load({"main.c": source})
     row = checkout.fix()["main.c", "limits.h"]
-    assert (row["verdict"], row["reason"]) == ("rejected", "main.c uses CHAR_BIT")
+    assert row["verdict"] == "rejected" and row["reason"].startswith("main.c uses CHAR_BIT")

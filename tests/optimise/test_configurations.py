@@ -108,8 +108,8 @@ def test_it_is_not_enough_that_the_macro_comes_later(checkout):
     files = pool('#include "tuning.h"', TESTS_SLOTS) | {"include/tuning.h": SETS_SLOTS + "\n"}
     files["main.cc"] += '#include "tuning.h" // IWYU pragma: keep\n'
     checkout.load(files)
-    checkout.fix("--apply", "--only", "main.cc")
-    assert 'lost.h"\n#include "pool.h' in checkout.text("main.cc")
+    row = checkout.fix("--only", "main.cc")[CUT]
+    assert row["repairs"] == [{"path": "main.cc", "adds": '#include "tuning.h"'}]
 
 
 def test_a_heavy_header_is_narrowed_to_the_one_that_may_set_the_macro(checkout):

@@ -76,7 +76,7 @@ class _UnitMacros:
 
     def tests(self) -> Iterator[_Test]:
         """Yields the tests of the project's files, and those of others that name a macro of the project's."""
-        expansions = defaultdict(set)
+        expansions: defaultdict[str, set[str]] = defaultdict(set)
         for visit in self._own:
             for macro, body in self._macros[visit].bodies.items():
                 expansions[macro] |= body
