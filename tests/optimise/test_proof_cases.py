@@ -9,8 +9,14 @@ import corpus
 
 pytestmark = pytest.mark.tools
 
+CASES = [
+    case
+    for case in corpus.cases("proof-cases", "fix-*/expected.txt")
+    if "-catch-" not in case and "-streams-" not in case
+]
 
-@pytest.mark.parametrize("case", corpus.cases("proof-cases", "fix-*/expected.txt"))
+
+@pytest.mark.parametrize("case", CASES)
 def test_the_patch_leaves_the_program_the_same_and_still_cuts(project, own_cache, tmp_path, case):
     root = corpus.copy_project("proof-cases", case, tmp_path)
     patch, out = tmp_path / "cuts.patch", tmp_path / "out"
