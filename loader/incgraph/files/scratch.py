@@ -10,22 +10,25 @@ from contextlib import contextmanager, suppress
 from incgraph.cleanup import owned
 from incgraph.errors import MachineError
 
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 FREE_SPACE_ADVICE = "Free some space, or set TMPDIR to a folder on another disk, and try again."
 
 
 @contextmanager
 def scratch_folder() -> Iterator[str]:
-    """The real path of a new, empty folder. A full disk within the block becomes a `MachineError`."""
+    """The real path of a new, empty folder.
+
+    Within the block, a full disk or a failure to use a file of the folder becomes a `MachineError`.
+    """
     with owned(_create, _remove) as folder:
         try:
             yield folder
         except OSError as error:
-            if error.errno not in _DISK_FULL:
+            paths = [path for path in (error.filename, error.filename2) if str(path).startswith(folder)]
+            if error.errno not in _DISK_FULL and not paths:
                 raise
-            raise MachineError(
-                f"cannot write {error.filename or folder}: {error.strerror}\n{FREE_SPACE_ADVICE}"
-            ) from error
+            path = paths[0] if paths else error.filename or folder
+            raise MachineError(f"cannot write {path}: {error.strerror}\n{FREE_SPACE_ADVICE}") from error
 
 
 def _create() -> str:

@@ -129,6 +129,9 @@ def failing_with(folder, message):
         ("LLVM ERROR: out of memory", "out of memory"),
         ("a.c:9:1: fatal error: error writing to /t/a.s: No space left on device", "Free some space"),
         ("error: unable to open output file 'a.s': 'Disk quota exceeded'", "Free some space"),
+        ("fatal error: error in backend: IO failure on output stream: No space left on device", "space"),
+        ("a.c:1:10: fatal error: a.h: Input/output error", "could not give"),
+        ("a.c:1:10: fatal error: cannot open file 'a.h': Too many open files in system", "could not give"),
         ("gcc: internal compiler error: File size limit exceeded signal terminated program cc1", "space"),
         ("gcc: internal compiler error: Segmentation fault signal terminated program cc1", "crashed"),
         ("clang: error: clang frontend command failed due to signal (use -v to see invocation)", "crashed"),
@@ -168,13 +171,12 @@ def test_a_compiler_that_a_signal_ends_gives_no_verdict(tmp_path, script, said):
 
 
 @pytest.mark.tools
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("program", ["gcc", "clang"])
 @pytest.mark.parametrize("action", ["-E", "-S"])
-def test_real_compilers_on_a_full_disk(tmp_path, program, action):
+def test_real_compilers_with_no_room_for_their_output(tmp_path, program, action):
     (tmp_path / "a.c").write_text("int a;\n")
-    script = f"exec {program} {action} a.c -o - > /dev/full"
-    with pytest.raises(MachineError, match="No space left on device"):
+    script = f"ulimit -c 0; ulimit -f 0; trap '' XFSZ; exec {program} {action} a.c -o output"
+    with pytest.raises(MachineError, match="could not write its output"):
         run_compiler([compiler(tmp_path, script)], str(tmp_path))
 
 

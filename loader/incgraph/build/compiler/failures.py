@@ -26,6 +26,10 @@ _OUT_OF_MEMORY = re.compile(
     r"|^terminate called .*std::bad_alloc|: (?:Cannot allocate memory|Resource temporarily unavailable)$"
     r"|: failed to map segment from shared object$"
 )
+# GCC gives these the line of the `#include`, as it does a missing header.
+_CANNOT_READ = re.compile(
+    r": '?(?:Input/output error|Too many open files(?: in system)?|Stale file handle)'?$"
+)
 # The forms of GCC 8 and later, of earlier GCC, and of Clang.
 _CHILD_KILLED = re.compile(
     r"error: (?:unable to execute command: )?(?:Killed|Terminated|Hangup|Interrupt|CPU ?time limit exceeded)"
@@ -49,6 +53,8 @@ def check_machine(program: str, status: int, messages: str) -> None:
         raise MachineError(f"{program} could not write its output: {line}\n{FREE_SPACE_ADVICE}")
     if line := reported(_OUT_OF_MEMORY):
         raise MachineError(f"{program} could not finish: {line}\n{_MEMORY_ADVICE}")
+    if line := reported(_CANNOT_READ):
+        raise MachineError(f"the machine could not give {program} a file: {line}")
     if line := reported(_CHILD_KILLED):
         raise MachineError(f"a part of {program} was killed: {line}\n{_MEMORY_ADVICE}")
     if line := reported(_CHILD_CRASHED):
