@@ -24,7 +24,19 @@ CODE = """
 @pytest.mark.parametrize("target", ["x86_64-linux-gnu", "aarch64-linux-gnu", "arm64-apple-macos11"])
 def test_only_a_change_of_meaning_shows(target):
     def digests(code):
-        command = ["clang++", "-target", target, "-S", "-fno-verbose-asm", "-w", "-xc++", "-", "-o", "-"]
+        command = [
+            "clang++",
+            "-target",
+            target,
+            "-S",
+            "-fno-addrsig",
+            "-fno-verbose-asm",
+            "-w",
+            "-xc++",
+            "-",
+            "-o",
+            "-",
+        ]
         return Assembly(subprocess.check_output(command, input=code, text=True)).digests()
 
     plain = digests(CODE)
@@ -107,3 +119,44 @@ def test_what_leads_up_to_a_function_belongs_to_it(line):
 
     plain, led = digests(""), digests(line)
     assert [name for name in plain if plain[name] != led[name]] == ["b"]
+
+
+def with_unused_function(body="nop", section=".text"):
+    unused = function("idle").replace("ret", f"{body}\nret")
+    return Assembly(f".text\n.globl used\n{function('used')}.section {section}\n{unused}").digests()
+
+
+def test_an_unused_static_function_may_go_with_its_data():
+    body = 'lea .LC0(%rip), %rdi\n.pushsection .rodata\n.LC0: .string "a;b"\n.popsection\ncall used'
+    assert with_unused_function(body) == Assembly(f".text\n.globl used\n{function('used')}").digests()
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "call in_a_library",
+        ".macro ret\n.endm",
+        ".unheard_of",
+        "#APP\na_macro\n#NO_APP",
+        "nop; .globl idle",
+        ".file 1; .globl idle",
+        ".globl used, idle",
+        ".hidden elsewhere",
+        ".set here, .",
+        ".pushsection .data\n.long 1\n.popsection",
+        '.pushsection .note.mine,""\n.popsection',
+    ],
+)
+def test_an_unused_function_counts_if_it_may_act_on_more_than_itself(body):
+    assert with_unused_function(body) != with_unused_function()
+
+
+@pytest.mark.parametrize("section", ['.text.vectors,"ax"', '.text,"axR"', '.init,"ax"'])
+def test_an_unused_function_counts_in_a_section_that_the_linker_may_keep(section):
+    assert with_unused_function(section=section) != with_unused_function()
+
+
+def test_names_may_differ_in_a_byte_that_looks_like_white_space():
+    assert with_unused_function(".globl idle\ncall f\xc3\xa0") != with_unused_function(
+        ".globl idle\ncall f\xc3\x85"
+    )

@@ -61,6 +61,14 @@ def test_a_crash_leaves_the_cut_untried(loaded, faulty_gcc, step):
     assert_proved_once_mended(loaded, faulty_gcc)
 
 
+@pytest.mark.parametrize("message", ["", "main.c:2:1: internal compiler error: Segmentation fault"])
+def test_a_failure_that_names_no_error_leaves_the_cut_untried(loaded, faulty_gcc, message):
+    """A wrapper script may hide that the compiler was killed. This one fails only on the edited header."""
+    faulty_gcc.fail(STEPS["unit"], f"grep -q heavy ../include/a.h || {{ echo '{message}' >&2; exit 1; }}")
+    assert loaded.fix()[CUT]["verdict"] == "untried"
+    assert_proved_once_mended(loaded, faulty_gcc)
+
+
 def test_a_timeout_leaves_the_cut_untried(loaded, faulty_gcc, monkeypatch):
     faulty_gcc.block(STEPS["preprocessing"])  # It is the first step of every compile, so none can finish.
     with monkeypatch.context() as impatient:

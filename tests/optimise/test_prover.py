@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import tempfile
 import time
 
 import pytest
@@ -10,7 +11,7 @@ import pytest
 from files import write
 from incgraph.build.compiler import OverlayTree
 from incgraph.errors import MachineError
-from incgraph.optimise.prover import Conclusion, OriginalContents, OutOfTime, Prover, UnitVersion
+from incgraph.optimise.prover import Conclusion, OriginalContents, OutOfTime, Prover, UnitVersion, comparing
 from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
 
@@ -123,3 +124,60 @@ def test_half_a_file_on_a_full_disk_is_not_compiled_later(unit, monkeypatch):
         assert prover.compare(version, version)().conclusion is Conclusion.SAME
         monkeypatch.setattr(OverlayTree, "show", show_in_part)
         unit.compare(prover, {})
+
+
+OTHER_SIZE = {"other.h": "enum { SIZE = 8 };", "main.c": FILES["main.c"].replace("size.h", "other.h")}
+DAMAGE = {
+    "empty": lambda content: b"",
+    "truncated": lambda content: content[:-9],
+    "not text": lambda content: b"\xff" * 99,
+    "wrong shape": lambda content: b"[null, [], 1, 2, 3, 4]",
+    "bad compressed part": lambda content: content.replace(b'"eA', b'"AA'),
+}
+
+
+def assert_finds_the_other_size(unit):
+    with unit.prover() as prover:
+        assert unit.compare(prover, OTHER_SIZE).reason == "the generated code of main.c changes: size"
+    return prover.counts
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_result_is_compiled_again(unit, tmp_path, damage):
+    assert_finds_the_other_size(unit)
+    for entry in (tmp_path / "cache/fix").iterdir():
+        entry.write_bytes(DAMAGE[damage](entry.read_bytes()))
+    assert assert_finds_the_other_size(unit).reused == 0
+    assert assert_finds_the_other_size(unit).reused == 2
+
+
+def test_a_result_under_another_name_proves_nothing(unit, tmp_path):
+    assert_finds_the_other_size(unit)
+    first, second = (tmp_path / "cache/fix").iterdir()
+    second.write_bytes(first.read_bytes())
+    assert assert_finds_the_other_size(unit).reused == 1
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(unit, monkeypatch):
+    monkeypatch.setenv("INCGRAPH_CACHE", str(unit.root / "main.c"))
+    assert assert_finds_the_other_size(unit).compiled == 2
+
+
+def test_a_temporary_folder_that_cannot_be_written_is_an_error(unit, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(unit.root / "main.c"))
+    with pytest.raises(MachineError, match=r"cannot make a scratch folder: Not a directory\n.*TMPDIR"):
+        assert_finds_the_other_size(unit)
+
+
+def test_a_scratch_folder_that_fails_during_the_run_is_an_error(unit, faulty_gcc):
+    faulty_gcc.fail("*-S*", 'rm "$TMPDIR/output"; mkdir "$TMPDIR/output"; exit 0')
+    with pytest.raises(MachineError, match="output: Is a directory"):
+        assert_finds_the_other_size(unit)
+
+
+def test_a_demangler_that_hangs_is_not_waited_for(unit, tmp_path, monkeypatch):
+    write(tmp_path, {"bin/c++filt": "#!/bin/sh\nexec sleep 6000\n"})
+    (tmp_path / "bin/c++filt").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setattr(comparing, "_DEMANGLING_SECONDS", 0.01)
+    assert_finds_the_other_size(unit)

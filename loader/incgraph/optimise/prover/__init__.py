@@ -17,7 +17,8 @@ To use all cores, start the comparisons of all units before waiting for the firs
 so a version that has been compiled once, in any run, is not compiled again.
 
 The names below are the whole interface. Behind them, `comparing` holds the rules for "the same", `queue` runs
-compiles and caches them, `compiling` makes one compile, and `assembly` compares generated code.
+compiles and caches them, `compiling` makes one compile, and `assembly` compares generated code. `streams`
+has the one rule that looks at other units.
 """
 
 from incgraph.optimise.prover.command import why_not_comparable

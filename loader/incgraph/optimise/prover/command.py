@@ -27,12 +27,11 @@ _ADDED_FLAGS = (
     '-D__DATE__="Jan  1 2000"',
     '-D__TIME__="00:00:00"',
     '-D__TIMESTAMP__="Sat Jan  1 00:00:00 2000"',
-    # libstdc++'s <iostream> initialises the streams with a static object in each unit. This turns the object
-    # into an unused pointer, so that losing it is no change of code. `comparing` has its own rule for that.
-    "-D__ioinit=*__ioinit",
     "-fno-verbose-asm",
 )
-IOSTREAM_INITIALISER = b"*__ioinit"  # How that object then reads in the preprocessed text.
+# libstdc++'s <iostream> initialises the streams with a static object in each unit. This turns the object into
+# an unused pointer, so that losing it is no change of code. `streams` has the rule for that.
+WITHOUT_IOSTREAM_INITIALISER = "-D__ioinit=*__ioinit"
 _CLANG_FLAGS = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
 _GCC_FLAGS = (
     "-ftoplevel-reorder",  # With it GCC drops unused static objects at -O0 too.

@@ -2,7 +2,7 @@
 
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, wait
 from enum import Enum
 from typing import Any, NamedTuple, Self
@@ -11,12 +11,16 @@ from incgraph.build.compiler import CompilerAbortedError
 from incgraph.files.project import Project
 from incgraph.optimise.prover import modules
 from incgraph.optimise.prover.assembly.digests import first_difference
+from incgraph.optimise.prover.assembly.references import UNGUARDED
 from incgraph.optimise.prover.command import why_not_comparable
 from incgraph.optimise.prover.compiling import CompileMode, UnitVersion
 from incgraph.optimise.prover.diagnostics import Diagnostic
 from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.queue import CompileQueue
 from incgraph.optimise.prover.results import CompileResult
+from incgraph.optimise.prover.streams import CallGraph
+
+_DEMANGLING_SECONDS = 10
 
 
 class OutOfTime(Exception):
@@ -51,6 +55,9 @@ It raises `OutOfTime` at the deadline. If the disk or the memory ran out, or the
 raises an exception that leaves the prover's `with` block as a `MachineError`. That is never cached.
 """
 
+Program = Callable[[], Iterable[UnitVersion]]
+"""Lists the units that may be linked together, as they are before any file is replaced."""
+
 
 class Prover:
     """Compares versions of translation units, with up to `jobs` compilers at once.
@@ -66,6 +73,7 @@ class Prover:
         self._deadline = deadline
         self._queue = CompileQueue(project, originals, jobs)
         self.counts = self._queue.counts
+        self._call_graphs: dict[Program | None, CallGraph] = {}
 
     def __enter__(self) -> Self:
         self._queue.__enter__()
@@ -74,19 +82,33 @@ class Prover:
     def __exit__(self, *exception: Any) -> None:
         self._queue.__exit__(*exception)
 
-    def compare(self, before: UnitVersion, after: UnitVersion) -> PendingComparison:
+    def compare(
+        self, before: UnitVersion, after: UnitVersion, program: Program | None = None
+    ) -> PendingComparison:
         """Starts the full proof, with the unit's own flags. The versions are the same if `after`
 
         - compiles, with no warning that `before` lacks;
         - preprocesses to the same text in each of the project's files that both read;
         - generates the same code and data;
-        - keeps the initialiser of <iostream>, if a static initialiser might print before another unit's runs.
+        - keeps the initialiser of <iostream> in its place, if anything might print before or after `main`.
+
+        The last rule compiles all of `program`, once, when a unit first loses that initialiser. Without
+        `program` the unit is taken to be linked alone, with libraries that may print.
         """
         name = self._show(before.unit.source)
         if cause := why_not_comparable(before.unit) or why_not_comparable(after.unit):
             return lambda: _not_comparable(name, cause)
         old, new = self._queue.start(before, CompileMode.CODE), self._queue.start(after, CompileMode.CODE)
-        return self._pending(name, lambda: self._compare_code(name, self._wait(old), self._wait(new)))
+
+        def conclude() -> CodeComparison:
+            old_result, new_result = self._wait(old), self._wait(new)
+            comparison = self._compare_code(name, old_result, new_result)
+            if comparison.conclusion is Conclusion.SAME and _streams_may_start_later(old_result, new_result):
+                is_lost = new_result.sizes_ahead_of_streams is None
+                return self._early_use_of_streams(before, after, program, is_lost=is_lost) or comparison
+            return comparison
+
+        return self._pending(name, conclude)
 
     def still_compiles(self, before: UnitVersion, after: UnitVersion, name: str) -> PendingComparison:
         """Starts a quick check of the syntax alone. `name` is what a reason calls the code.
@@ -120,7 +142,7 @@ class Prover:
             old_result, new_result = self._wait(old), self._wait(new)
             if old_result.error or new_result.error:
                 return self._compare_errors(name, old_result, new_result)
-            symbol = first_difference(old_result.code_digests(), new_result.code_digests(), only_common=True)
+            symbol = first_difference(old_result.symbols(), new_result.symbols(), only_common=True)
             if symbol:
                 return _different(f"the code of {name} changes: {_demangled(symbol)}")
             return CodeComparison(Conclusion.SAME)
@@ -174,18 +196,68 @@ class Prover:
             if before.text_digests[path] != after.text_digests[path]:
                 reason = f"a macro is lost: the preprocessed code of {self._show(path)} changes in {name}"
                 return CodeComparison(Conclusion.DIFFERENT, reason, path=path)
-        if before.packed_code != after.packed_code:
-            symbol = first_difference(before.code_digests(), after.code_digests())
+        if before.packed_symbols != after.packed_symbols:
+            symbol = first_difference(before.symbols(), after.symbols())
             if symbol:
                 return _different(f"the generated code of {name} changes: {_demangled(symbol)}")
-        loses_iostream = before.initialises_iostream and not after.initialises_iostream
-        if loses_iostream and after.initialisers_call_other_units:
-            return _different(f"a static initialiser of {name} could run before the streams of <iostream>")
         return CodeComparison(Conclusion.SAME, seconds_before=before.seconds, seconds_after=after.seconds)
+
+    def _early_use_of_streams(
+        self, before: UnitVersion, after: UnitVersion, program: Program | None, *, is_lost: bool
+    ) -> CodeComparison | None:
+        """Returns why the unit's initialiser of <iostream> cannot be lost or come later, or None."""
+        name = self._show(before.unit.source)
+        old = self._queue.start(before, CompileMode.REFERENCES)
+        new = self._queue.start(after, CompileMode.REFERENCES)
+        old_result, new_result = self._wait(old), self._wait(new)
+        if error := old_result.error or new_result.error:
+            return _different(f"{name} may need the streams of <iostream>: {self._formatted(error, 'error')}")
+        exposed = set(new_result.symbols()[UNGUARDED]).difference(old_result.symbols()[UNGUARDED])
+        if not exposed and not is_lost:
+            return None
+        graph = self._call_graph(program)
+        graph.add(name, old_result.symbols())
+        suspects = [(name, exposed)]
+        if is_lost:  # Other units may have relied on it.
+            suspects += graph.unguarded.items()
+        for unit, symbols in suspects:
+            if symbol := graph.may_use_a_stream(symbols):
+                reason = f"a static initialiser of {unit} could run before the streams of <iostream>"
+                return _different(f"{reason}, and reaches {_demangled(symbol)}")
+        return None
+
+    def _call_graph(self, program: Program | None) -> CallGraph:
+        if program is None:
+            return CallGraph()
+        if program not in self._call_graphs:
+            graph = CallGraph()
+            compiles = []
+            for version in program():
+                name = self._show(version.unit.source)
+                if why_not_comparable(version.unit):
+                    graph.add_unknown(name)
+                else:
+                    compiles.append((name, self._queue.start(version, CompileMode.REFERENCES)))
+            for name, future in compiles:
+                result = self._wait(future)
+                if result.error:
+                    graph.add_unknown(name)
+                else:
+                    graph.add(name, result.symbols())
+            self._call_graphs[program] = graph
+        return self._call_graphs[program]
 
     def _formatted(self, diagnostic: Diagnostic, level: str) -> str:
         location = f"{self._show(diagnostic.path)}:{diagnostic.line}: " if diagnostic.path else ""
         return f"{location}{level}: {diagnostic.message}"
+
+
+def _streams_may_start_later(before: CompileResult, after: CompileResult) -> bool:
+    """Whether the unit loses the initialiser of <iostream>, or has text ahead of it that was not."""
+    old, new = before.sizes_ahead_of_streams, after.sizes_ahead_of_streams
+    if old is None:
+        return False
+    return new is None or any(size > old.get(path, 0) for path, size in new.items())
 
 
 def _different(reason: str, diagnostic: Diagnostic | None = None) -> CodeComparison:
@@ -197,9 +269,16 @@ def _not_comparable(name: str, cause: str) -> CodeComparison:
 
 
 def _demangled(symbol: str) -> str:
-    """Returns the symbol as C++ writes it, or as it is if `c++filt` is not installed."""
+    """Returns the symbol as C++ writes it, or as it is if `c++filt` is not installed or does not answer."""
     try:
-        done = subprocess.run(["c++filt"], input=symbol, capture_output=True, text=True, errors="replace")
-    except OSError:
+        done = subprocess.run(
+            ["c++filt"],
+            input=symbol,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=_DEMANGLING_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
         return symbol
     return done.stdout.strip() or symbol

@@ -11,15 +11,23 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from incgraph.build.compiler import CompilerRun, OverlayTree, program_of, runs_clang
+from incgraph.build.compiler import (
+    CompilerAbortedError,
+    CompilerRun,
+    OverlayTree,
+    first_diagnostic,
+    program_of,
+    runs_clang,
+)
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import parent
 from incgraph.files.project import Project, suffix
 from incgraph.optimise.prover import command, modules, preprocessed
 from incgraph.optimise.prover.assembly.digests import Assembly
+from incgraph.optimise.prover.assembly.references import UNGUARDED, references
 from incgraph.optimise.prover.diagnostics import errors_and_warnings
 from incgraph.optimise.prover.originals import OriginalContents
-from incgraph.optimise.prover.results import CompileResult, pack_code
+from incgraph.optimise.prover.results import CompileResult, pack
 
 _ASSEMBLY_SUFFIXES = (".s", ".sx")
 
@@ -43,6 +51,7 @@ class CompileMode(Enum):
     SYNTAX = 1
     CODE = 2
     ALL_FUNCTIONS = 3  # Code also for the inline functions that nothing calls, without optimisation.
+    REFERENCES = 4  # What each symbol names, without optimisation and with the initialiser of <iostream>.
 
 
 class UnusableOutput(Exception):
@@ -79,17 +88,15 @@ class OverlayCompile:
         if modules.are_used(self._unit, text or b""):
             raise UnusableOutput(modules.USES_MODULES)
         if text is not None and suffix(self._unit.path) in _ASSEMBLY_SUFFIXES:
-            # The preprocessed text of an assembly source is its code.
-            whole = preprocessed.text_digest([piece for of_file in pieces.values() for piece in of_file])
-            code = pack_code({"the assembly": whole})
-            return CompileResult(None, [], self._text_digests(pieces), code, False, False, seconds=0.0)
+            return self._result_of_assembly_source(pieces, mode)
 
         output, run = self._invoke(self._action(mode))
         printed = os.fsdecode(run.stdout + run.stderr)
         errors, warnings = errors_and_warnings(printed.replace(self._overlay.top, ""), self._real_path)
         if output is None or text is None:
             if not errors:
-                raise UnusableOutput(printed.strip().split("\n")[0] or "it failed")
+                # It is an internal error, or a wrapper script has hidden what became of the compiler.
+                raise CompilerAbortedError(first_diagnostic(run))
             if not errors[0].path:  # It is about the command or the installation.
                 raise UnusableOutput(errors[0].message)
             return CompileResult.failed(errors[0], run.cpu_seconds)
@@ -97,16 +104,31 @@ class OverlayCompile:
         if not read_the_source or (mode is not CompileMode.SYNTAX and not output):
             raise UnusableOutput(f"{self._unit.arguments[0]} does not answer -E and -S as GCC and Clang do")
 
-        assembly = Assembly(output.replace(os.fsencode(self._overlay.top), b"").decode("latin-1"))
+        top = os.fsencode(self._overlay.top)
+        assembly = output.replace(top, b"").decode("latin-1")
+        if mode is CompileMode.REFERENCES:
+            symbols = pack(references(assembly))
+        else:
+            symbols = pack(Assembly(assembly).digests(local_functions=mode is CompileMode.ALL_FUNCTIONS))
         return CompileResult(
             error=None,
             warnings=warnings,
             text_digests=self._text_digests(pieces),
-            packed_code=pack_code(assembly.digests(local_functions=mode is CompileMode.ALL_FUNCTIONS)),
-            initialises_iostream=command.IOSTREAM_INITIALISER in text,
-            initialisers_call_other_units=assembly.initialisers_call_other_units(),
+            packed_symbols=symbols,
+            sizes_ahead_of_streams=preprocessed.sizes_ahead_of_streams(text.replace(top, b"")),
             seconds=run.cpu_seconds,
         )
+
+    def _result_of_assembly_source(self, pieces: dict[str, list[bytes]], mode: CompileMode) -> CompileResult:
+        """The preprocessed text of an assembly source is its code."""
+        text = [piece for of_file in pieces.values() for piece in of_file]
+        if mode is CompileMode.REFERENCES:
+            # Code that a person wrote is not followed. So its symbols stay unknown, and may do anything.
+            source = b"\n".join(text) or self._originals.read(self._unit.source)
+            symbols = pack({UNGUARDED: references(source.decode("latin-1"))[UNGUARDED]})
+        else:
+            symbols = pack({"the assembly": preprocessed.text_digest(text)})
+        return CompileResult(None, [], self._text_digests(pieces), symbols, None, seconds=0.0)
 
     def _fill_overlay(self) -> None:
         """Puts in the replaced files, and a copy of each file whose absolute includes would lead out."""
@@ -163,9 +185,12 @@ class OverlayCompile:
     def _action(self, mode: CompileMode) -> list[str]:
         if mode is CompileMode.SYNTAX:
             return ["-fsyntax-only"]
+        if mode is CompileMode.REFERENCES:
+            return ["-S", "-O0", "-w"]
         if mode is CompileMode.CODE:
-            return ["-S"]
-        return ["-S", "-O0", "-femit-all-decls" if self._is_clang else "-fkeep-inline-functions"]
+            return [command.WITHOUT_IOSTREAM_INITIALISER, "-S"]
+        all_functions = "-femit-all-decls" if self._is_clang else "-fkeep-inline-functions"
+        return [command.WITHOUT_IOSTREAM_INITIALISER, "-S", "-O0", all_functions]
 
     def _invoke(self, action: list[str]) -> tuple[bytes | None, CompilerRun]:
         """Runs the compiler once. Returns what it wrote to its output file, or None if it failed."""

@@ -11,6 +11,8 @@ from collections import defaultdict
 
 _LINE_MARKER = re.compile(rb'\n# \d+ "((?:[^"\\\n]|\\.)*)"[^\n]*')
 _PRECOMPILED_HEADER = re.compile(rb'\n#pragma GCC pch_preprocess "(.*)"')
+_IOSTREAM_INITIALISER = re.compile(rb"__ioinit\b")
+_WHITE_SPACE = b" \t\r\n\f\v"
 # These two match text from which all white space has been removed.
 _FORWARD_DECLARATION = re.compile(rb"(?:template<[^;{}]*>)?(?:class|struct|union)\w+;")
 _EMPTY_NAMESPACE = re.compile(rb"namespace[\w:]+\{\}")
@@ -34,9 +36,18 @@ def precompiled_headers(preprocessed: bytes) -> list[str]:
     return [os.fsdecode(path) for path in _PRECOMPILED_HEADER.findall(preprocessed)]
 
 
+def sizes_ahead_of_streams(preprocessed: bytes) -> dict[str, int] | None:
+    """Returns how much of each file's text precedes the initialiser of <iostream>, or None without one."""
+    found = _IOSTREAM_INITIALISER.search(preprocessed)
+    if not found:
+        return None
+    ahead = text_by_file(preprocessed[: found.start()])
+    return {path: len(b"".join(pieces).translate(None, _WHITE_SPACE)) for path, pieces in ahead.items()}
+
+
 def text_digest(pieces: list[bytes]) -> str:
     """Hashes preprocessed text. White space, forward declarations and empty namespaces do not count."""
-    text = _FORWARD_DECLARATION.sub(b"", b"".join(pieces).translate(None, b" \t\r\n\f\v"))
+    text = _FORWARD_DECLARATION.sub(b"", b"".join(pieces).translate(None, _WHITE_SPACE))
     removed = 1
     while removed:  # Removing an inner namespace may leave the outer one empty.
         text, removed = _EMPTY_NAMESPACE.subn(b"", text)

@@ -32,7 +32,7 @@ from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.results import CompileResult, CompileResultCache
 
 # Raise it with any change to what a `CompileResult` means, so that older ones are not found.
-_RESULT_VERSION = 4
+_RESULT_VERSION = 5
 # Generating code for one large unit can take far longer than preprocessing it.
 TIMEOUT_SECONDS = 3600
 

@@ -1,5 +1,5 @@
-"""Compares the assembly that GCC or Clang writes, ignoring the order of functions and the names of labels.
+"""Reads the assembly that GCC or Clang writes, ignoring the order of functions and the names of labels.
 
-`atoms` splits the text into functions and objects, and `digests` reduces those to one hash for each exported
-symbol.
+`atoms` splits the text into functions and objects, each in one of the `sections`. `digests` reduces those to
+one hash for each exported symbol, and `references` tells which symbols each of them names.
 """

@@ -7,36 +7,29 @@ reaches, with each local name replaced by the order in which a breadth-first wal
 
     f: lea .LC7, %rdi        .LC7: .string "hello"
 
-is hashed as `lea <1.0>, %rdi` and then `.string "hello"`, whatever number the compiler gave `.LC7`. Two files
-with the same digests hold the same graph, but for local atoms that nothing reaches.
+is hashed as `lea <1.0>, %rdi` and then `.string "hello"`, whatever number the compiler gave `.LC7`.
+
+What no symbol reaches counts too. The one exception is a static function that nothing calls, together with
+the data that only it uses.
 """
 
 import hashlib
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 
-from incgraph.optimise.prover.assembly.atoms import CODE_SECTION, SYMBOL, Atom, AtomSplitter
+from incgraph.optimise.prover.assembly.atoms import Atom, AtomSplitter, split_at_operands
 
 # The keys of the digests that belong to no symbol. Users see them, in the reason why two units differ.
 _STATIC_INITIALISERS = "the static initialisers"
 _UNREFERENCED_DATA = "data that nothing names"
 _FILE_DIRECTIVES = "the directives for the whole file"
 _SHARED_OBJECTS = "which functions share a static object"
+_NEEDS_OF_UNUSED_CODE = "the symbols that an unused function makes the linker fetch"
 
-# A symbol that is not a mnemonic, which follows a line end; nor a register or the kind of a relocation.
-_OPERAND = re.compile(rf"(?<![\n%@\w.])({SYMBOL})")
-# The linker gives no meaning to the order within these, nor to what nothing refers to.
-_ORDINARY_SECTION = re.compile(
-    r"\.(?:text|[ls]?(?:data|bss|rodata)|tbss|tdata|gcc_except_table)"
-    r"|__(?:TEXT|DATA),__(?:text|StaticInit|cstring|const|literal|gcc_except_tab|data|bss|common)"
-)
-_INITIALISER_SECTION = re.compile(r"\.(?:init_array|ctors)|__DATA,__mod_init_func")
-# Names from namespace std, operators new and delete, the compiler's support library, and mem* and str*.
-_RUNTIME_SYMBOL = re.compile(
-    r"_?(?:_Z(?:T[VIS])?N?K?S[tabsiod]|_Z(?:n[wa]|d[la])|__[a-z]|_Unwind|mem|str)|\W"
-)
 _NUMBERED_CLONE = re.compile(r"\.\d+$")  # As in `f.part.0`.
-_IOSTREAM_MARKER = "_ZSt21ios_base_library_initv"  # What <iostream> leaves behind from GCC 13 on.
+# What <iostream> leaves behind from GCC 13 on. It makes the linker fetch the streams, as any use of one does.
+_IOSTREAM_MARKER = "_ZSt21ios_base_library_initv"
 
 
 class _Sharing:
@@ -62,47 +55,58 @@ class Assembly:
 
     def __init__(self, text: str) -> None:
         self._file = AtomSplitter(text)
-        atoms = self._file.atoms
+        self._atom_of = self._file.atom_of
+        atoms = [*self._file.atoms, self._file.file_directives]
         # Each atom's text, split so that the odd positions hold the symbols that it refers to.
-        self._parts = {atom: _split_at_operands(atom.lines) for atom in [*atoms, self._file.file_directives]}
-        self._referenced = {name for parts in self._parts.values() for name in parts[1::2]}
-        self._atom_of = {label: atom for atom in atoms for label in atom.labels}
-        for atom in atoms:
-            if len(atom.labels) > 1:
-                self._anonymise_inner_labels(atom)
+        self._parts = {atom: _split(atom, atom.lines) for atom in atoms}
+        self._referenced = self._named_by(atoms)
+        self._kept_labels: dict[Atom, list[str]] = {}
+        for atom in self._file.atoms:
+            self._anonymise_labels(atom)
 
-    def _anonymise_inner_labels(self, atom: Atom) -> None:
-        """Leaves only the position of each label inside a function, and drops those that nothing jumps to."""
-        is_referenced = {f"{label}:": label in self._referenced for label in atom.labels[1:]}
-        lines = []
-        for line in atom.lines:
-            if line not in is_referenced:
-                lines.append(line)
-            elif is_referenced[line]:
-                lines.append(":")
-        self._parts[atom] = _split_at_operands(lines)
-        atom.labels[1:] = [label for label in atom.labels[1:] if label in self._referenced]
+    def _anonymise_labels(self, atom: Atom) -> None:
+        """Leaves only the position of each local label, and drops the inner ones that nothing refers to."""
+        replacements = {}
+        kept: list[str] = []
+        for label in atom.labels:
+            if label == atom.name or label in self._referenced or label in self._file.attributes:
+                shown_name = label if label in self._file.exported else ""
+                replacements[f"{label}:"] = f"{shown_name}:{len(kept)}"
+                kept.append(label)
+            else:
+                replacements[f"{label}:"] = ""
+        lines = [replacements.get(line, line) for line in atom.lines]
+        self._parts[atom] = _split(atom, filter(None, lines))
+        self._kept_labels[atom] = kept
 
     def digests(self, *, local_functions: bool = False) -> dict[str, str]:
         """Returns a digest for each exported symbol, and for a few things that have no name.
 
-        A static function that nothing calls has no part in the program, and is left out. `local_functions`
-        is for comparing functions one by one: static functions are then listed too, and the digests that
-        describe the whole file are not.
+        `local_functions` is for comparing functions one by one: static functions are then listed too, and the
+        digests that describe the whole file are not.
         """
         roots = self._roots(local_functions)
         sharing = _Sharing()
         digests = {name: self._digest(roots[name], sharing) for name in sorted(roots)}
-        # Declaring a symbol is enough to make the linker fetch it from a library.
-        only_declared = self._file.exported - self._atom_of.keys() - self._referenced - {_IOSTREAM_MARKER}
-        digests |= dict.fromkeys(only_declared, "wanted")
+        # A mere declaration can make the linker fetch a symbol from a library, or hide it.
+        for name in self._file.attributes.keys() - self._atom_of.keys() - {_IOSTREAM_MARKER}:
+            digests[name] = _hashed(self._attributes(name))
         if not local_functions:
-            unreferenced = filter(self._is_unreferenced_data, self._file.atoms)
-            digests[_UNREFERENCED_DATA] = _hashed(
-                sorted(self._digest([atom], _Sharing()) for atom in unreferenced)
-            )
             digests[_SHARED_OBJECTS] = sharing.digest()
+            digests |= self._digests_of_the_rest(self._reached(atom for of in roots.values() for atom in of))
         return digests
+
+    def _digests_of_the_rest(self, used: set[Atom]) -> dict[str, str]:
+        """Covers the atoms outside `used`. A tool or the runtime may find them without naming them."""
+        rest = [atom for atom in self._file.atoms if atom not in used and not atom.is_only_labels]
+        unused_code = self._reached(atom for atom in rest if atom.is_whole_function) - used
+        kept = [atom for atom in rest if atom not in unused_code or not atom.is_self_contained]
+        # An object file that is fetched from a library brings its static initialisers along.
+        needs = self._named_by(unused_code) - self._named_by(used) - self._atom_of.keys()
+        return {
+            _UNREFERENCED_DATA: _hashed(sorted(self._digest([atom], _Sharing()) for atom in kept)),
+            _NEEDS_OF_UNUSED_CODE: _hashed(sorted(name for name in needs if name[0] not in '."')),
+        }
 
     def _roots(self, local_functions: bool) -> dict[str, list[Atom]]:
         """Returns the atoms from which each digest starts."""
@@ -110,32 +114,32 @@ class Assembly:
         if not local_functions:
             roots[_FILE_DIRECTIVES].append(self._file.file_directives)
         for atom in self._file.atoms:
-            is_ordinary = _ORDINARY_SECTION.match(atom.section)
-            if _INITIALISER_SECTION.match(atom.section):
+            if atom.section.holds_initialisers:
                 roots[_STATIC_INITIALISERS].append(atom)
-            elif not is_ordinary:
-                roots[f"the section {atom.section}"].append(atom)
-            if atom.name in self._file.exported or (local_functions and self._is_static_function(atom)):
+            elif not atom.section.is_ordinary:
+                roots[f"the section {atom.section.name}"].append(atom)
+            for label in self._file.exported.intersection(atom.labels):
+                roots[label].append(atom)
+            if local_functions and self._is_static_function(atom):
                 roots[atom.name].append(atom)
         return roots
 
     def _is_static_function(self, atom: Atom) -> bool:
         """Whether a local atom is a function that the programmer wrote, and not one that the compiler did."""
-        if not atom.name or not CODE_SECTION.match(atom.section):
+        if not atom.name or atom.name in self._file.exported or not atom.section.is_code:
             return False
         return not atom.name.startswith(self._file.private_prefixes) and not _NUMBERED_CLONE.search(atom.name)
 
-    def _is_unreferenced_data(self, atom: Atom) -> bool:
-        """Whether no root reaches the atom, although something may depend on it, such as inline assembly."""
-        if atom.name in self._file.exported or atom.name in self._referenced:
-            return False
-        if not _ORDINARY_SECTION.match(atom.section):
-            return False  # Its section is a root.
-        is_code = bool(CODE_SECTION.match(atom.section))
-        if atom.name.startswith(self._file.private_prefixes):
-            return is_code and atom.has_content
-        is_unused_function = is_code and bool(atom.name)
-        return not is_unused_function
+    def _named_by(self, atoms: Iterable[Atom]) -> set[str]:
+        return {name for atom in atoms for name in self._parts[atom][1::2]}
+
+    def _reached(self, roots: Iterable[Atom]) -> set[Atom]:
+        reached: set[Atom] = set()
+        new = set(roots)
+        while new:
+            reached |= new
+            new = {self._atom_of[name] for name in self._named_by(new) if name in self._atom_of} - reached
+        return reached
 
     def _digest(self, roots: list[Atom], sharing: _Sharing) -> str:
         """Hashes `roots` and the local atoms that they reach, in breadth-first order."""
@@ -154,29 +158,14 @@ class Assembly:
                     position[target] = len(queue)
                     queue.append(target)
                     sharing.visit(target)
-                canonical_names[name] = f"<{position[target]}.{target.labels.index(name)}>"
+                canonical_names[name] = f"<{position[target]}.{self._kept_labels[target].index(name)}>"
             parts[1::2] = map(canonical_names.__getitem__, parts[1::2])
-            # A constant lies in a section named after whichever function came first.
-            section = ".rodata" if atom.section.startswith(".rodata.") else atom.section
-            text += [section, *self._attributes(atom.name), "".join(parts)]
+            text.append("".join(parts))
+            text += [" ".join(self._attributes(label)) for label in self._kept_labels.get(atom, ())]
         return _hashed(text)
 
     def _attributes(self, name: str) -> list[str]:
         return sorted(self._file.attributes.get(name, ()))
-
-    def initialisers_call_other_units(self) -> bool:
-        """Whether a static initialiser refers, transitively, to a symbol of another unit."""
-        queue = [atom for atom in self._file.atoms if _INITIALISER_SECTION.match(atom.section)]
-        seen = set(queue)
-        for atom in queue:
-            for name in set(self._parts[atom][1::2]):
-                target = self._atom_of.get(name)
-                if target is None and not _RUNTIME_SYMBOL.match(name):
-                    return True
-                if target and target not in seen:
-                    seen.add(target)
-                    queue.append(target)
-        return False
 
 
 def first_difference(
@@ -195,8 +184,10 @@ def first_difference(
     return min((name for name in names if before.get(name) != after.get(name)), key=vagueness, default=None)
 
 
-def _split_at_operands(lines: list[str]) -> list[str]:
-    return _OPERAND.split("\n" + "\n".join(lines))
+def _split(atom: Atom, lines: Iterable[str]) -> list[str]:
+    """Splits an atom's text at its operands. The section comes first, since it can name a symbol as well."""
+    name, attributes = atom.section
+    return split_at_operands([name, attributes, *lines])
 
 
 def _hashed(text: list[str]) -> str:
