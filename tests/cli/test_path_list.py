@@ -40,7 +40,7 @@ def test_name_status_is_read(printed, options):
         ("diff HEAD --shortstat", "--stat"),
         ("diff HEAD --compact-summary", "--stat"),
         ("diff HEAD --numstat", "--numstat"),
-        ("diff HEAD --dirstat=files", "--dirstat"),
+        ("diff HEAD --dirstat --no-renames", "--dirstat"),
         ("diff HEAD --summary", "--summary"),
         ("diff HEAD --raw", "--raw"),
         ("status", "git status"),

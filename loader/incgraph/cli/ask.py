@@ -2,14 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from incgraph.cli.common import FILE_HELP, ParamOption, parse_params
+from incgraph.cli.output import write
 from incgraph.cli.report_command import Limit, ScriptReport, report_command
 from incgraph.errors import InputError
-from incgraph.reports.impact import Grouping, Runner
+from incgraph.reports.impact import ALL_TESTS, Grouping, Runner
 from incgraph.reports.report import Report
 from incgraph.reports.sizes import MIN_SHARE, HotspotOrder, Measure, PchOrder
 
@@ -20,11 +21,18 @@ Depth = Annotated[int | None, typer.Option(min=1, max=10**9, metavar="N", help="
 MeasureOption = Annotated[Measure, typer.Option(help="What to rank by.")]
 
 
+def _select_all_tests(options: dict[str, Any]) -> None:
+    """`ctest -R "$(incgraph …)"` loses the exit status, and with no text it may run nothing and succeed."""
+    if runner := options["select"]:
+        write(ALL_TESTS[runner] + "\n")
+
+
 @report_command(
     "incgraph impact base/log.h --sources",
     "incgraph impact --git origin/main...HEAD --by dir --format markdown",
     "git diff --name-only | incgraph impact - --by test",
     "incgraph impact --git origin/main...HEAD --select ctest",
+    on_failure=_select_all_tests,
 )
 def impact(
     graph: "Graph",

@@ -66,11 +66,13 @@ class ScriptReport(NamedTuple):
 _ReportFunction = Callable[..., Report | GatedReport | ScriptReport]
 
 
-def report_command(*examples: str) -> Callable[[_ReportFunction], Callable[..., None]]:
+def report_command(
+    *examples: str, on_failure: Callable[[dict[str, Any]], None] = lambda options: None
+) -> Callable[[_ReportFunction], Callable[..., None]]:
     """Registers a function `ask(graph, limit, own options…)` as the command of the same name.
 
     The command opens the graph, calls `ask` and prints what it returns. Its help is the docstring of `ask`
-    and the `examples`.
+    and the `examples`. If it gets no answer, it calls `on_failure` with its own options before it fails.
     """
 
     def register(ask: _ReportFunction) -> Callable[..., None]:
@@ -84,9 +86,13 @@ def report_command(*examples: str) -> Callable[[_ReportFunction], Callable[..., 
             timeout: TimeoutOption = TIMEOUT_SECONDS,
             **own_options: Any,
         ) -> None:
-            with database() as opened:
-                chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
-                answer = ask(chosen, {} if limit is None else {"limit": limit}, **own_options)
+            try:
+                with database() as opened:
+                    chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
+                    answer = ask(chosen, {} if limit is None else {"limit": limit}, **own_options)
+            except Exception:
+                on_failure(own_options)
+                raise
             if isinstance(answer, Report):
                 show(answer, format, whole=limit == 0)
             elif isinstance(answer, ScriptReport):

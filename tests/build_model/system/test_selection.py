@@ -229,7 +229,15 @@ def test_no_option_shortens_the_selection(project, load):
     outcome = project.run("impact", "far.h", "README.md", "--select", "ctest", *options)
     assert outcome.out == "^(a|b)$\n"
     assert "Left out by --only or --exclude: README.md" in outcome.err
-    assert "cannot be combined" in project.error("impact", "a.c", "--select", "ctest", "--by", "dir")
+    filtered = project.database.graph(project.name, exclude=["*.md"])
+    assert filtered.impact(changed=["README.md"]).totals["tests_may_be_missing"]
+
+
+@pytest.mark.parametrize("options", [["--graph", "absent"], ["--by", "dir"], ["--git", "no-such-commit"]])
+def test_a_failure_selects_all_tests_for_a_script_that_ignores_the_status(project, load, options):
+    load()
+    outcome = project.run("impact", "a.c", "--select", "ctest", *options)
+    assert (outcome.status, outcome.out, outcome.err[:6]) == (2, ".*\n", "error:")
 
 
 def test_any_doubt_selects_all_tests(project, load, monkeypatch):

@@ -9,6 +9,15 @@ turns the tests into arguments for CTest or Meson.
 from incgraph.reports.impact.changed import ChangedFiles, classify_changed
 from incgraph.reports.impact.command import Grouping, impact
 from incgraph.reports.impact.rebuild import Rebuild, find_rebuild
-from incgraph.reports.impact.selection import Runner
+from incgraph.reports.impact.selection import ALL_TESTS, Runner
 
-__all__ = ["ChangedFiles", "Grouping", "Rebuild", "Runner", "classify_changed", "find_rebuild", "impact"]
+__all__ = [
+    "ALL_TESTS",
+    "ChangedFiles",
+    "Grouping",
+    "Rebuild",
+    "Runner",
+    "classify_changed",
+    "find_rebuild",
+    "impact",
+]

@@ -57,7 +57,6 @@ class ChangedFiles:
     inputs: dict[str, Row] = field(default_factory=dict)  # By path.
     build_files: set[str] = field(default_factory=set)
     unknown: set[str] = field(default_factory=set)  # It also has the build files that are known only by name.
-    unaccounted: set[str] = field(default_factory=set)  # Those of `unknown` that pass the report's filters.
     test_data: set[str] = field(default_factory=set)
     paths: set[str] = field(default_factory=set)  # Where they all lie: absolute, or relative to the root.
 
@@ -72,8 +71,8 @@ class ChangedFiles:
         if not self.build["runners"] or self.build_files:  # No test is known, or all of them are listed.
             return []
         doubts = []
-        if self.unaccounted:
-            doubts.append(f"nothing in the graph accounts for {some(sorted(self.unaccounted))}")
+        if self.unknown:
+            doubts.append(f"nothing in the graph accounts for {some(sorted(self.unknown))}")
         if self.paths and not self.build["knows_folders"]:
             doubts.append("an older incgraph loaded the graph, without the folders that tests read")
         if (self.files or self.generated) and (sources := self.build["unread_sources"]):
@@ -136,12 +135,11 @@ def classify_changed(
         name = storable(name)
         if not build["knows_inputs"] and _BUILD_FILE.fullmatch(_base(name)):
             changed.build_files.add(name)
+            changed.unknown.add(name)
         elif all(map(folders.is_test_data, paths)):
             changed.test_data.add(name)
-            return
-        changed.unknown.add(name)
-        if context.keeps(name):
-            changed.unaccounted.add(name)
+        else:
+            changed.unknown.add(name)
 
     # Git lists its paths from the top of the checkout, which may lie above the graph's root.
     list_starts = [git_top_level(root) or root, root, ""]

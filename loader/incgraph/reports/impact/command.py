@@ -91,7 +91,8 @@ def _find_change(
 
     in_git, notes = changed_in_range(context, git)
     change = classify_changed(context, named, listed, in_git.paths)
-    change.unaccounted.update(in_git.unfetched_submodules)  # They may hold test data too.
+    if change.build["tests"]:  # Such a submodule may hold test data, of which the graph has no list.
+        change.unknown.update(in_git.unfetched_submodules)
     if change.build["folders"]:  # A test reads a new case whether or not git tracks it yet.
         change.paths.update(map(str, untracked_files(in_git)))
     return change, notes

@@ -1,12 +1,13 @@
 """`impact --select`: the tests to run after a change, as arguments for CTest or Meson.
 
 A CI job trusts this answer unread, so in any doubt it is "all tests". It is never empty, not even for "no
-test". Empty output is what a failed command leaves, and both runners take that for all tests.
+test". An empty argument means no test to some versions of CTest, and all tests to others.
 """
 
 import re
 import shlex
 from collections.abc import Iterator
+from dataclasses import replace
 from enum import StrEnum
 
 from incgraph.facts.targets import ctest_pattern
@@ -23,7 +24,7 @@ class Runner(StrEnum):
     MESON = "meson"
 
 
-_ALL_TESTS = {Runner.CTEST: ".*", Runner.MESON: ":"}
+ALL_TESTS = {Runner.CTEST: ".*", Runner.MESON: ":"}
 _NO_TEST = {Runner.CTEST: "^$", Runner.MESON: "--suite=incgraph-selected-no-test"}
 
 # CTest compiles a regular expression to at most 32,767 bytes, or twice that in later versions. Given a larger
@@ -47,9 +48,14 @@ def select_tests(
 
     `doubts` are the caller's own reasons to run all tests. With any reason, there are no rows.
     """
+    # The filters name the files that no test reads, such as `*.md`.
+    ignored = {name for name in change.unknown if not context.keeps(name)}
+    change = replace(change, unknown=change.unknown - ignored)
     reasons = [*doubts, *_fallback_reasons(context, change, runner)]
     if not reasons:
         tests, notes = _chosen_tests(context, change)
+        if ignored:
+            notes.append(f"Left out by --only or --exclude: {some(sorted(ignored))}")
         try:
             selection = _arguments(runner, tests)
         except _CannotNameError as error:
@@ -57,7 +63,7 @@ def select_tests(
         else:
             rows = [{"test": name} for name in tests]
             return context.report(("test",), rows, limit, notes, selection=selection, all_tests=False)
-    report = context.report(("test",), [], limit, selection=_ALL_TESTS[runner], all_tests=True)
+    report = context.report(("test",), [], limit, selection=ALL_TESTS[runner], all_tests=True)
     return warned(report, *(f"All tests are selected, since {reason}." for reason in reasons))
 
 
@@ -95,8 +101,6 @@ def _chosen_tests(context: ReportContext, change: ChangedFiles) -> tuple[list[st
     notes = [f"Selected {len(tests):,} of {counted(change.build['tests'], 'test')}."]
     if loose:
         notes.append(f"Selected for any change, since their program is not known: {some(loose)}")
-    if change.unknown:
-        notes.append(f"Left out by --only or --exclude: {some(sorted(change.unknown))}")
     return tests, notes
 
 
