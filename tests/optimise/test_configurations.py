@@ -49,6 +49,18 @@ def test_a_unit_that_reads_the_edited_header_only_with_ndebug_flipped_is_compare
     assert row["verdict"] == "rejected" and "without NDEBUG, the generated code of main.cc" in row["reason"]
 
 
+def test_a_header_still_compiles_alone_with_ndebug_flipped(checkout):
+    files = overloading("#if 1") | {
+        "include/span.h": "#pragma once\nstruct S {};\n",
+        "include/a.h": '#include <assert.h>\n#include "lost.h"\n#include "span.h"\n'
+        "inline void a(S s) { assert(-s); }\n",
+        "main.cc": '#include "span.h"\nint operator-(S);\n#include "a.h"\n',
+    }
+    checkout.load(files, "-DNDEBUG")
+    row = checkout.fix("--only", "a.h")["include/a.h", "include/lost.h"]
+    assert row["verdict"] == "rejected" and "would not compile alone: without NDEBUG" in row["reason"]
+
+
 def test_a_unit_that_never_compiled_with_ndebug_flipped_is_named_and_blocks_nothing(checkout):
     source = '#include "lost.h"\n#ifdef NDEBUG\n#error tests need assertions\n#endif\n'
     checkout.load({"include/lost.h": "PADDING\n", "main.cc": source})

@@ -9,11 +9,8 @@ import corpus
 
 pytestmark = pytest.mark.tools
 
-CASES = [
-    case
-    for case in corpus.cases("proof-cases", "fix-*/expected.txt")
-    if "-catch-" not in case and "-streams-" not in case
-]
+CASES = corpus.cases("proof-cases", "fix-*/expected.txt")
+CASES.remove("fix-streams-started-by-first-unit")
 
 
 @pytest.mark.parametrize("case", CASES)
