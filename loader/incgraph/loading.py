@@ -37,7 +37,7 @@ class LoadSummary:
     reaches: int  # Pairs of files that are connected by a route which the input does not show.
     gaps: dict[str, int]  # How often each problem that hides includes occurs.
     notes: list[str]
-    warnings: list[str]  # One for each input file that was skipped.
+    warnings: list[str]  # One for each input file that was skipped, and one if the database is out of date.
     headers: int = 0  # The project's own. The other counts do not give it, as a source may be external.
     root: str | None = None
     replaced_root: str | None = None  # The root of the graph that was replaced, if it was a different one.
@@ -73,16 +73,21 @@ class Load:
             facts = readers.read(paths, options.read_options(self.progress))
             graph = build(facts, strict=self.strict, progress=self.progress)
         remarks = _remarks(graph)
-        with recording.fingerprinting(graph, remarks) as fingerprint:
+        with recording.fingerprinting(graph, remarks, self._stored_info) as fingerprint:
             return self._store(graph, options.stored_inputs(), remarks, options.text(), fingerprint)
+
+    def _stored_info(self) -> "GraphInfo | None":
+        from incgraph.store import snapshot
+
+        return snapshot.stored_info(self.connect(), self.name)
 
     def _summary_if_unchanged(self, recording: "staleness.Recording") -> LoadSummary | None:
         """The stored graph's summary, or None if this load has something to do."""
-        from incgraph.store import lease, snapshot
+        from incgraph.store import lease
 
         connection = self.connect()
         self.progress("Looking for changes", 0, None)
-        info = snapshot.stored_info(connection, self.name)
+        info = self._stored_info()
         if info is None or (self.with_costs and not info.costs):
             return None
         remarks = recording.summary_if_unchanged(info)
@@ -117,7 +122,10 @@ class Load:
                 fingerprint=fingerprint,
             )
         )
-        return replace(_summary(info, remarks), replaced_root=None if old_root == info.root else old_root)
+        summary = _summary(info, remarks)
+        if outdated := staleness.outdated_build_warning(info):
+            summary = replace(summary, warnings=[*summary.warnings, outdated])
+        return replace(summary, replaced_root=None if old_root == info.root else old_root)
 
 
 def _remarks(graph: IncludeGraph) -> dict[str, Any]:

@@ -30,6 +30,8 @@ def weather(database):
         Feeds(Part.UNIT, "log.o", Part.TARGET, "weather"),
         Feeds(Part.UNIT, "log.h.gch", Part.TARGET, "weather"),
         Feeds(Part.TARGET, "weather", Part.TEST, "smoke"),
+        Input("log.h.in"),
+        Feeds(Part.INPUT, "log.h.in", Part.FILE, "include/base/log.h"),
     ]
     database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap, *build], graph=NAME)
     database.load_facts([Include("gone.c", "gone.h")], graph="before")

@@ -160,3 +160,18 @@ def test_deleting_the_best_cut_saves_what_was_predicted_where_units_differ_in_fl
         lines[best["line"] - 1] = " " * (len(lines[best["line"] - 1]) - 1) + "\n"  # The file keeps its size.
         (root / best["from"]).write_text("".join(lines))
         assert (before.totals["expanded"], best["saved_bytes"]) == (size, size - compilers_total())
+
+
+def test_a_row_that_no_timed_unit_reads_has_no_seconds(project):
+    facts = ["timed.c -> a.h", "x.c -> b.h", "y.c -> b.h", Timing("timed.c.o", 2)]
+    facts += [File(name, bytes=100) for name in ("timed.c", "x.c", "y.c", "a.h", "b.h")]
+    facts += [Compilation(number, name, name + ".o") for number, name in enumerate(["timed.c", "x.c", "y.c"])]
+    project.load(*facts)
+    for by in ("dependents", "cost", "seconds"):
+        assert dict(project.rows("hotspots", "--by", by, keys="path seconds")) == {"a.h": 1, "b.h": None}
+    assert dict(project.rows("cuts", keys="from saved_seconds")) == {"timed.c": 1, "x.c": None, "y.c": None}
+    for report in (["whatif", "--remove", "x.c:b.h"], ["pch", "--by", "bytes"]):
+        answer = project.json(*report)
+        assert (answer["rows"][0]["saved_seconds"], answer["totals"]["saved_seconds"]) == (None, None)
+    assert project.graph.whatif("x.c:b.h", "timed.c:a.h").totals["saved_seconds"] == 1
+    assert "0.00" not in project.run("hotspots").out

@@ -127,7 +127,8 @@ def test_the_pictures_of_a_header_show_its_nearest_files_and_count_the_rest(case
 def test_hotspots_and_unused(case):
     sample, graph = case
     rows = graph.hotspots(by="seconds", limit=0).rows
-    assert pick(rows, "seconds") == sorted(pick(rows, "seconds"), reverse=True)
+    times = [time or 0 for time in pick(rows, "seconds")]
+    assert times == sorted(times, reverse=True)
     assert sorted(pick(rows, "path")) == sample.headers
     for row in rows:
         path = row["path"]
@@ -138,7 +139,7 @@ def test_hotspots_and_unused(case):
             sum(sample.distances(other).get(path) == 1 for other in sample.sizes),
         )
         seconds = sample.saved_seconds([edge for edge in sample.edges if edge[1] == path])
-        assert (row["seconds"], row["estimated_seconds"]) == pytest.approx(seconds, abs=1e-4)
+        assert (row["seconds"] or 0, row["estimated_seconds"] or 0) == pytest.approx(seconds, abs=1e-4)
     assert pick(graph.unused().rows, "path") == [h for h in sample.headers if not sample.sources_reaching(h)]
 
 
@@ -162,7 +163,7 @@ def test_whatif(case):
     assert [row for row in pick(report.rows, "path saved_bytes") if row[1]] == by_rank(
         sample.savings(removed)
     )
-    totals = report.totals["saved_seconds"], report.totals["estimated_seconds"]
+    totals = report.totals["saved_seconds"] or 0, report.totals["estimated_seconds"] or 0
     assert totals == pytest.approx(sample.saved_seconds(removed), abs=1e-4)
 
 

@@ -74,7 +74,7 @@ def compare_savings(page, graph, build, rng):
             [":".join(edge) for edge in removed],
         )
         assert {path: (size, pytest.approx(time, abs=1e-5)) for path, size, time in lost} == {
-            row["path"]: (row["saved_bytes"], row["saved_seconds"]) for row in whatif.rows
+            row["path"]: (row["saved_bytes"], row["saved_seconds"] or 0) for row in whatif.rows
         }
 
 

@@ -1,9 +1,11 @@
 """An answer says when the files have changed since the load, and only then."""
 
+import base64
 import json
 import os
 import shlex
 import shutil
+import zlib
 
 import pytest
 
@@ -12,6 +14,7 @@ from incgraph import loading, readers
 from incgraph.store import snapshot
 from incgraph.workspace import staleness
 from incgraph.workspace.staleness import comparison, fingerprinting
+from incgraph.workspace.staleness.fingerprint import Fingerprint
 from workspace import shop
 from workspace.clock import let_files_age, let_the_clock_catch_up
 
@@ -210,15 +213,27 @@ def test_a_build_makes_only_answers_in_seconds_stale_but_is_reloaded(project, ho
     log = "# ninja log v5\n0\t{}\t0\tmain.c.o\t0\n0\t500\t0\tcart.c.o\t0\n"
     project.run("load", "build")
     write(home, {"build/.ninja_log": log.format(1000)})
-    assert changed(project) == []
+    assert "stale" not in project.json("impact", "item.h", "--by", "target")  # It has no seconds yet.
     assert not project.database.load("build").unchanged
     write(home, {"build/.ninja_log": log.format(9000)})
-    assert "stale" not in project.json("impact", "item.h")
-    assert project.json("hotspots", "--by", "seconds")["stale"] is True
+    for line in ["impact item.h", "hotspots --by seconds", "cuts", "pch", "whatif --remove cart.h:item.h"]:
+        assert project.json(*line.split())["stale"] is True, line
+    for line in ["deps main.c", "why main.c item.h", "cycles", "unused", "doctor"]:
+        assert "stale" not in project.json(*line.split()), line
     assert not project.database.load("build").unchanged
     write(home, {"build/main.c.o": "", "build/main.c.json": '{"traceEvents": []}'})
     assert not project.database.load("build").unchanged
     assert project.database.load("build").unchanged
+
+
+def test_the_fingerprint_of_an_earlier_release_is_still_compared(loaded, home):
+    fields = vars(Fingerprint.of(info(loaded).stamp)).copy()
+    del fields["generations"]
+    stamp = "1:" + base64.b64encode(zlib.compress(json.dumps(fields).encode())).decode()
+    loaded.cypher("MATCH (g:Graph {name: $graph}) SET g.stamp = $stamp", stamp=stamp)
+    assert changed(loaded) == []
+    write(home, {"inc/cart.h": "\n"})
+    assert changed(loaded) == ["inc/cart.h"]
 
 
 def test_a_reload_notices_options_the_environment_and_a_newer_incgraph(loaded, monkeypatch):

@@ -10,7 +10,6 @@ from incgraph.workspace import foreign, staleness
 # Enough for a `stat` on each of some 300,000 files. What was read in that time is not read again.
 _COMPARING_SECONDS = 1.0
 _CHANGES_COUNTED = 100
-_TIMED_COLUMNS = {"seconds", "saved_seconds"}
 
 log = logging.getLogger("incgraph")
 
@@ -33,9 +32,14 @@ def collect_warnings(context: ReportContext, *, build_logs: bool = False, unhurr
 
 def with_warnings(report: Report, context: ReportContext, *, unhurried: bool = False) -> Report:
     """The report with its warnings. Only one that shows compile times is made stale by a build's logs."""
-    shows_times = not _TIMED_COLUMNS.isdisjoint(report.columns)
-    stale = collect_warnings(context, build_logs=shows_times, unhurried=unhurried)
+    stale = collect_warnings(context, build_logs=_shows_times(report, context), unhurried=unhurried)
     return with_collected_warnings(report, context, stale)
+
+
+def _shows_times(report: Report, context: ReportContext) -> bool:
+    """Whether it has seconds in a column or a total. In a graph without times, such a column is empty."""
+    has_seconds = any("seconds" in key for key in [*report.columns, *report.totals])
+    return has_seconds and context.snapshot.info.timed > 0
 
 
 def with_collected_warnings(report: Report, context: ReportContext, stale: bool) -> Report:

@@ -11,6 +11,15 @@ worker process are not heard, so whoever hands paths to a worker must note them.
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class Generation(NamedTuple):
+    """A run of a tool that made the compile database, or the build behind it, from the build files."""
+
+    product: str  # A file that every such run writes.
+    build_files: list[str]
+    command: str | None  # For a shell, to run the tool again. None if it is not known.
 
 
 @dataclass(eq=False)
@@ -21,6 +30,7 @@ class Consulted:
     folders: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     programs: set[str] = field(default_factory=set)
+    generations: list[Generation] = field(default_factory=list)
     documents: bool = False
 
 
@@ -66,10 +76,16 @@ def name(spelling: str) -> None:
         consulted.names.add(spelling)
 
 
-def program(path: str) -> None:
-    """Notes a program that was run, or whose cached answers were used."""
+def program(path_or_name: str) -> None:
+    """Notes a program that was run. One that was looked up on the PATH goes by its bare name."""
     for consulted in _listening:
-        consulted.programs.add(path)
+        consulted.programs.add(path_or_name)
+
+
+def generation(run: Generation) -> None:
+    """Notes build files that the load does not read, but from which its inputs were generated."""
+    for consulted in _listening:
+        consulted.generations.append(run)
 
 
 def documents() -> None:

@@ -12,14 +12,13 @@ A unit on which the compiler fails too is reported as a failure, and has no incl
 
 import math
 import os
-import shutil
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from incgraph.build.compiler import Overlay
+from incgraph.build.compiler import Overlay, program_of
 from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.files import input_tracker
@@ -164,6 +163,6 @@ def _track_inputs(units: Sequence[TranslationUnit], taken: UnitsByIncludes) -> N
     input_tracker.files(sources | headers)
     for spelling in {include.spelling for include in includes}:
         input_tracker.name(spelling[1:-1])
-    for program, directory in {(unit.arguments[0], unit.directory) for unit in units}:
-        if path := shutil.which(os.path.join(directory, program) if "/" in program else program):
-            input_tracker.program(os.path.abspath(path))
+    for unit in {(unit.arguments[0], unit.directory, unit.environment): unit for unit in units}.values():
+        is_on_our_path = "/" not in unit.arguments[0] and "PATH" not in dict(unit.environment)
+        input_tracker.program(unit.arguments[0] if is_on_our_path else os.path.abspath(program_of(unit)))

@@ -1,11 +1,17 @@
-"""How many commits have changed each file of the graph, for the reports that weigh a header by its churn."""
+"""How many commits have changed each file of the graph, for the reports that weigh a header by its churn.
 
-from collections import Counter
+A generated file is in no commit. It changes with the files that it is made from, and so gets their commits.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
+from incgraph.closure import closure
 from incgraph.reports.files import FileIndex
 from incgraph.reports.report import ReportContext
-from incgraph.vcs.log import count_commits, parse_date
+from incgraph.vcs.log import FileCommit, file_histories, parse_date
 from incgraph.workspace.graph_repository import choose_checkout
 
 
@@ -14,6 +20,7 @@ class Churn:
     """The commits of a period, and what a report must say of them."""
 
     commits: Counter[str]  # By the file's path in the graph.
+    changes: Counter[str]  # The same, without the commits that only add files.
     period: str  # Completes "commits …", as in "since 2024-01-31 12:00".
     notes: list[str]
     warnings: list[str]  # Why the counts are too low.
@@ -24,20 +31,45 @@ def commits_by_file(context: ReportContext, since: str | None) -> Churn:
     checkout, notes = choose_checkout(context.snapshot.info.root)
     repository = checkout.repository
     context.progress("Reading git's log", 0, None)
-    counts = count_commits(checkout, since)
-    index = FileIndex(context, map(str, counts.by_path))
-    commits: Counter[str] = Counter()
-    for path, count in counts.by_path.items():
+    histories = file_histories(checkout, since)
+    index = FileIndex(context, map(str, histories.by_path))
+    of_file: defaultdict[str, set[FileCommit]] = defaultdict(set)
+    for path, history in histories.by_path.items():
         # Through links, several paths can lead to one file of the graph.
         if file := index.on_disk(path):
-            commits[file["path"]] = max(commits[file["path"]], count)
+            of_file[file["path"]].update(history)
+    root = index.root or checkout.home
+    for generated, origins in _generated_files(context):
+        its_commits = {commit for path in origins for commit in histories.by_path.get(root / path, ())}
+        for name in generated:
+            of_file[name] |= its_commits
+    commits: Counter[str] = Counter()
+    changes: Counter[str] = Counter()
+    for name, its_commits in of_file.items():
+        commits[name] = len({commit.hash for commit in its_commits})
+        changes[name] = len({commit.hash for commit in its_commits if not commit.adds_it})
     if since:
         # Git refuses no date, so the user is shown how it was understood.
         period = f"since {parse_date(repository, since):%Y-%m-%d %H:%M}"
-    elif counts.warnings:
+    elif histories.warnings:
         period = "in the part of the history that is here"
     else:
         period = "in the whole history"
-    if not commits:
+    if not commits.total():
         notes.append(f"No commit of {repository.top} in that period changes a file of the graph.")
-    return Churn(commits, period, notes, counts.warnings)
+    return Churn(commits, changes, period, notes, histories.warnings)
+
+
+def _generated_files(context: ReportContext) -> Iterator[tuple[list[str], set[str]]]:
+    """Groups of generated files, each with the paths of all that they are made from.
+
+    A generator's own code may be generated too, and then what that is made from counts as well.
+    """
+    groups = context.snapshot.ask("generators")
+    made_from: defaultdict[str, list[list[str]]] = defaultdict(list)
+    for group in groups:
+        for path in group["generated"]:
+            made_from[path].append(group["made_from"])
+    for group in groups:
+        origins = closure(group["made_from"], lambda path: chain.from_iterable(made_from.get(path, ())))
+        yield group["generated"], origins

@@ -1,6 +1,6 @@
-"""Reads git's log, to count how many commits have changed each file."""
+"""Reads git's log, to find the commits that have changed each file."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,11 +19,18 @@ _LOG_OPTIONS = "--format=%H --name-status -M --topo-order --root --no-relative -
 _HASH_LENGTH = 40
 
 
-@dataclass
-class CommitCounts:
-    """How many commits changed each file, by its present path in the checkout's `home`."""
+class FileCommit(NamedTuple):
+    """A commit that touches a file."""
 
-    by_path: Counter[Path] = field(default_factory=Counter)
+    hash: str
+    adds_it: bool
+
+
+@dataclass
+class FileHistories:
+    """The commits of each file, by its present path in the checkout's `home`."""
+
+    by_path: dict[Path, list[FileCommit]] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)  # A sentence for each part of the history not here.
 
 
@@ -33,24 +40,24 @@ class _LoggedChange(NamedTuple):
     new_name: str
 
 
-def count_commits(checkout: Checkout, since: str | None) -> CommitCounts:
-    """Counts the commits since a date, or all. A submodule's files get the submodule's own commits."""
-    counts = CommitCounts()
-    _count_in_repository(checkout, since, counts)
+def file_histories(checkout: Checkout, since: str | None) -> FileHistories:
+    """The commits since a date, or all. A submodule's files get the submodule's own commits."""
+    histories = FileHistories()
+    _add_repository(checkout, since, histories)
     for name, mode, _ in tracked_entries(checkout.repository, Uncommitted.INDEX):
         if mode != SUBMODULE_MODE:
             continue
         folder = checkout.home / name
         if submodule := checkout.submodule(name, "HEAD"):
-            inner = count_commits(submodule, since)
-            counts.by_path |= inner.by_path
-            counts.warnings += inner.warnings
+            inner = file_histories(submodule, since)
+            histories.by_path |= inner.by_path
+            histories.warnings += inner.warnings
         elif folder.is_dir() and any(folder.iterdir()):
-            counts.warnings.append(
+            histories.warnings.append(
                 f"The history of the submodule {name} is not here, so its files have no commits."
             )
-    counts.warnings = list(dict.fromkeys(counts.warnings))
-    return counts
+    histories.warnings = list(dict.fromkeys(histories.warnings))
+    return histories
 
 
 def parse_date(repository: Repository, text: str) -> datetime:
@@ -64,12 +71,12 @@ def recent_commit_dates(repository: Repository, limit: int) -> list[str]:
     return repository.text("log", "--no-merges", "--no-show-signature", f"-{limit}", "--format=%cI").split()
 
 
-def _count_in_repository(checkout: Checkout, since: str | None, counts: CommitCounts) -> None:
+def _add_repository(checkout: Checkout, since: str | None, histories: FileHistories) -> None:
     """Walks from the newest commit back, and follows renames so that each counts for today's name."""
     repository = checkout.repository
     boundary = _shallow_boundary(repository)
     reached_boundary = False
-    by_name: Counter[str] = Counter()
+    by_name: defaultdict[str, list[FileCommit]] = defaultdict(list)
     todays_name: dict[str, str] = {}  # By a name that the file had at the commit being read.
     for commit, changes in _log(repository, since):
         renames: dict[str, str] = {}
@@ -79,13 +86,13 @@ def _count_in_repository(checkout: Checkout, since: str | None, counts: CommitCo
                 renames[change.old_name] = name
             # A commit at which a shallow clone is cut off seems to add every file.
             if commit not in boundary:
-                by_name[name] += 1
+                by_name[name].append(FileCommit(commit, adds_it=change.status == "A"))
         # Not until the commit is done, since it may swap two names.
         todays_name |= renames
         reached_boundary |= commit in boundary
-    counts.by_path.update({checkout.home / name: commits for name, commits in by_name.items()})
+    histories.by_path.update({checkout.home / name: commits for name, commits in by_name.items()})
     if reached_boundary:
-        counts.warnings.append(
+        histories.warnings.append(
             f"{repository.top} is a shallow clone, so older commits are not counted. "
             "`git fetch --unshallow` gets them."
         )

@@ -113,3 +113,49 @@ def test_a_cut_log_is_an_error_and_is_left_as_it_was(ninja_build, keep):
     with pytest.raises(InputError, match=r"\.ninja_deps: ninja cannot read it whole"):
         load(log)
     assert log.read_bytes() == cut
+
+
+@pytest.mark.tools
+def test_an_object_with_an_empty_record_in_the_log_is_named(ninja_build):
+    manifest = ninja_build / "build.ninja"
+    rule = "rule bare\n command = cc -c $in -o $out\n depfile = $out.d\n deps = gcc\n"
+    manifest.write_text(manifest.read_text() + rule + "build n.o: bare ../n.c\n")
+    write(ninja_build.parent, {"n.c": '#include "c.h"'})
+    subprocess.run(["ninja", "-C", ninja_build], check=True, capture_output=True)
+    [(path, cause)] = load(ninja_build).skipped
+    assert (path, cause.partition(",")[0]) == ("out/.ninja_deps", "the record of n.o is empty")
+
+
+@pytest.mark.parametrize("text", ["", "n.o:\n"])
+def test_an_empty_depfile_beside_its_object_is_named(tmp_path, text):
+    files = {"m.c": "", "out/m.d": "m.o: ../m.c", "out/sub/n.d": text, "out/sub/n.o": ""}
+    write(tmp_path, files | {"out/d/app.d": "import std.stdio;", "out/d/app.o": ""})
+    assert [path for path, _ in load(tmp_path / "out").skipped] == ["out/sub/n.d"]
+
+
+MODULES = {
+    "unit.h": "inline int unit;\n",
+    "inner.h": "inline int inner;\n",
+    "part.cc": 'module;\n#include "inner.h"\nexport module m:part;\n',
+    "m.cc": "export module m;\nexport import :part;\n",
+    "main.cc": 'import m;\nimport "unit.h";\n',
+}
+
+
+@pytest.mark.tools
+@pytest.mark.parametrize("new", [False, True])
+def test_an_importer_reaches_the_files_of_its_modules_in_gccs_depfiles(tmp_path, new, request):
+    gcc = request.getfixturevalue("new_compilers") / "g++" if new else "g++"
+    write(tmp_path, MODULES)
+    for source in ("-xc++-header unit.h", "part.cc", "m.cc", "main.cc"):
+        command = f"{gcc} -std=c++20 -fmodules-ts -MMD -c {source}"
+        subprocess.run(command.split(), cwd=tmp_path, check=True)
+    loaded = load(*tmp_path.glob("*.d"), root=tmp_path)
+    assert loaded.opened() == {
+        "part.cc": {"inner.h"},
+        "m.cc": {"part.cc", "inner.h"},
+        "main.cc": {"m.cc", "part.cc", "inner.h", "unit.h"},
+    }
+    assert loaded.rows("missing-module") == []
+    alone = load(tmp_path / "main.d", root=tmp_path)
+    assert (alone.reaches, alone.rows("missing-module")) == ({"main.cc -> unit.h"}, [("main.d", None)] * 2)

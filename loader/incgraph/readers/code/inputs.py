@@ -11,12 +11,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from incgraph.build.path_map import PathMap
-from incgraph.build.records import times_under
-from incgraph.errors import FileError
+from incgraph.build.records import parse_depfile, times_under
+from incgraph.errors import FileError, InputError
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.files.disk import Disk, child, parent
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.files.project import suffix
+from incgraph.files.text import read_text
 from incgraph.readers.code.ninja_folders import log_of_build
 from incgraph.readers.code.records.reader import RecordReader
 from incgraph.readers.kinds import DATABASE, DEPFILE_SUFFIXES, DEPS_LOG, all_folders, kind_of_file
@@ -167,7 +168,7 @@ def _depfiles(disk: Disk, top: str) -> list[str]:
     """The depfiles under `top`, with those that seem to be broken ones, so that they get reported.
 
     D and DTrace use `.d` as well. So a `.d` file that does not read as a depfile counts only if it lies
-    beside one that does, or is named `*.o.d`.
+    beside one that does, is named `*.o.d`, or is empty and lies beside its object.
     """
     found = []
     for folder, names in all_folders(disk, top):
@@ -179,5 +180,17 @@ def _depfiles(disk: Disk, top: str) -> list[str]:
         ]
         recognised = {path for path in candidates if kind_of_file(path) is InputKind.DEPFILES}
         ending_of_broken = ".d" if recognised else ".o.d"
-        found += [path for path in candidates if path in recognised or path.endswith(ending_of_broken)]
+        for path in candidates:
+            its_object = os.path.splitext(os.path.basename(path))[0] + ".o"
+            is_broken_one = path.endswith(ending_of_broken) or (its_object in names and _is_empty(path))
+            if path in recognised or is_broken_one:
+                found.append(path)
     return found
+
+
+def _is_empty(path: str) -> bool:
+    """Whether the file holds nothing, or only a target such as `main.o:`."""
+    try:
+        return not parse_depfile(read_text(path))
+    except InputError:
+        return False

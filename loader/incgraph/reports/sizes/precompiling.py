@@ -55,7 +55,7 @@ def pch(
     model = PchCostModel(graph, [row["path"] for row in rows], exact=info.scanned == 0)
     rates: dict[str, float] = {}
     history_notes: list[str] = []
-    if info.sized and not all(row["external"] for row in rows):
+    if info.sized and _any_may_change(context, rows):
         rates, history_notes = _change_rates(context)
 
     # The header that an earlier run wrote may be part of the graph by now, and must not include itself.
@@ -74,11 +74,11 @@ def pch(
     if write is not None:
         write_header(Path(write), chosen_rows, info.root)
         notes.append(f"Wrote {write}.")
+    if by != PchOrder.SOURCES:
+        rows = ranked(rows, f"saved_{by}")
     time_columns = with_times(context, rows, "saved_seconds")
     with_times(context, [totals], "saved_seconds")
     columns = ("path", "sources", "share", "external", "saved_bytes", *time_columns, "chosen")
-    if by != PchOrder.SOURCES:
-        rows = ranked(rows, f"saved_{by}")
     return context.report(
         columns, rows, limit, notes, monotone=False, sizes=True, chosen=sorted(chosen), **totals
     )
@@ -102,6 +102,14 @@ def _choose(
     return model.choose(candidates, model.bytes, model.bytes.sum(), rates)
 
 
+def _any_may_change(context: ReportContext, rows: list[Row]) -> bool:
+    """Whether commits can change a candidate. A header that is generated outside the root is external."""
+    if not all(row["external"] for row in rows):
+        return True
+    generated = {path for group in context.snapshot.ask("generators") for path in group["generated"]}
+    return any(row["path"] in generated for row in rows)
+
+
 def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
     """The share of recent commits that change each file, and the notes that say how it was used."""
     from incgraph.reports.churn import commits_by_file
@@ -116,8 +124,7 @@ def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
         return {}, [
             "With no git history, the choice does not know which of the project's headers change often."
         ]
-    # The commit that adds a file is no change to it.
-    rates = {path: min(1, (commits - 1) / len(dates)) for path, commits in history.commits.items()}
+    rates = {path: min(1, changes / len(dates)) for path, changes in history.changes.items()}
     note = (
         "A change to a precompiled header rebuilds every source, so the choice weighs how often each "
         f"changed in the last {counted(len(dates), 'commit')}."

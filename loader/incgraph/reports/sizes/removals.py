@@ -70,7 +70,9 @@ def whatif(
     time_columns = with_times(context, rows, "saved_seconds")
     if time_columns:
         for column in "saved_seconds", "estimated_seconds":
-            totals[column] = round(sum(row[column] for row in rows), 6)
+            times = [row[column] for row in rows if row[column] is not None]
+            is_unknown = rows and not times
+            totals[column] = None if is_unknown else round(sum(times), 6)
         if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
             summary += f", and {totals['saved_seconds']:,.2f} s ({how})"
     notes = [summary + "."]

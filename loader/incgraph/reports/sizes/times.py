@@ -22,15 +22,19 @@ def need_times(context: ReportContext) -> None:
 def with_times(context: ReportContext, rows: list[Row], key: str) -> tuple[str, ...]:
     """Gives each row the `basis` of its time in `key`, and returns the columns that show the two.
 
-    In a graph without times, it removes the time from the rows and returns no columns.
+    In a graph without times, it removes the time from the rows and returns no columns. Where only some
+    units have a time, a row that gets nothing from them has an unknown time, and not one of 0.
     """
-    if not context.snapshot.info.timed:
+    info = context.snapshot.info
+    if not info.timed:
         for row in rows:
             del row[key], row["estimated_seconds"]
         return ()
     for row in rows:
         row[key], row["estimated_seconds"] = row[key] or 0.0, row["estimated_seconds"] or 0.0
         row["basis"] = basis(row[key], row["estimated_seconds"])
+        if not row[key] and info.timed < info.units:
+            row[key] = row["estimated_seconds"] = None
     return key, "basis"
 
 

@@ -12,6 +12,8 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from incgraph.vcs.top_level import is_top_level
+from incgraph.workspace.staleness import compilers
+from incgraph.workspace.staleness.build_files import outdated_build
 from incgraph.workspace.staleness.fingerprint import UNKNOWN_SIZE, Fingerprint, digest_of, status_of
 from incgraph.workspace.staleness.result import Staleness
 from incgraph.workspace.staleness.stat_cache import UNKNOWN, StatCache, signature, trusted_signature
@@ -28,7 +30,7 @@ def compare(
     """Does the work of `staleness.check`, which describes the arguments."""
     fingerprint = Fingerprint.of(info.stamp)
     if fingerprint is None or not _is_on_this_machine(fingerprint):
-        return Staleness(info, fingerprint=None, changed=[], finished=True)
+        return Staleness(info, fingerprint=None, files=[], finished=True)
     comparison = _DiskComparison(info, fingerprint, build_logs, time.monotonic() + seconds)
     found: list[str] = []
     try:
@@ -38,9 +40,8 @@ def compare(
     except TimeoutError:
         finished = False
     comparison.save_stat_cache()
-    root_prefix = os.path.join(info.root or "", "")
-    changed = sorted({path.removeprefix(root_prefix) for path in found})
-    return Staleness(info, fingerprint, changed, finished)
+    swapped = compilers.swapped(fingerprint.programs)
+    return Staleness(info, fingerprint, found, finished, swapped, outdated_build(fingerprint))
 
 
 def _is_on_this_machine(fingerprint: Fingerprint) -> bool:

@@ -1,7 +1,7 @@
 """The fingerprint: what a load saw on disk, in a form that can be compared with the disk later.
 
 It is stored with the graph, as the property `stamp`, and may be compared in another clone of the same path.
-So it describes files by their content, and holds no times or inodes. Those are in the stat cache.
+So it describes the project's files by their content. Their times and inodes are in the stat cache.
 """
 
 import base64
@@ -10,7 +10,7 @@ import json
 import os
 import stat
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, Self
 
@@ -18,7 +18,8 @@ ABSENT = ""  # The digest of anything that is not a readable regular file.
 UNSEEN = "?"  # The digest of a file that changed during the load. No content has it, so it never matches.
 UNKNOWN_SIZE = -1
 
-_FORMAT_PREFIX = "1:"
+_FORMAT = "2"
+_FORMATS_READ = ("1", _FORMAT)  # The first has no `generations`.
 _COMPRESSION_LEVEL = 3
 _CHUNK_BYTES = 1 << 22
 _DIGEST_DIGITS = 12
@@ -26,7 +27,7 @@ _DIGEST_DIGITS = 12
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """The files, folders and compilers that a load depended on.
+    """The files, folders, compilers and build files that a load depended on.
 
     The names of the fields are the keys of the stored JSON, so they must not change.
     """
@@ -38,27 +39,25 @@ class Fingerprint:
     binding: int  # How many of `files` decide the includes.
     folders: dict[str, list[str]]  # For each folder that was listed or searched, `WatchedEntries.entries`.
     scope: dict[str, Any]  # The fields of the `WatchedEntries` that chose those entries.
-    programs: dict[str, str]  # The `identity` of each compiler, by its path.
+    programs: dict[str, str]  # What `compilers.identities` gave.
     setting: str  # A digest of the load options, the environment and incgraph's own code.
     summary: dict[str, Any]  # What the load told the user. A reload that has nothing to do repeats it.
+    generations: list[dict[str, Any]] = field(default_factory=list)  # Each is a `RecordedGeneration`.
 
     @classmethod
     @lru_cache(maxsize=1)
     def of(cls, text: str | None) -> Self | None:
         """Decodes a stored fingerprint. The result is None if there is none, or if it has another format."""
-        if not text or not text.startswith(_FORMAT_PREFIX):
+        version, _, encoded = (text or "").partition(":")
+        if version not in _FORMATS_READ:
             return None
-        compressed = base64.b64decode(text.removeprefix(_FORMAT_PREFIX))
+        compressed = base64.b64decode(encoded)
         return cls(**json.loads(zlib.decompress(compressed)))
 
     def text(self) -> str:
         """The stored form, which is compressed JSON in base 64."""
         compressed = zlib.compress(json.dumps(vars(self)).encode(), _COMPRESSION_LEVEL)
-        return _FORMAT_PREFIX + base64.b64encode(compressed).decode()
-
-    def has_same_compilers(self) -> bool:
-        """Whether each compiler that the load used is still installed in the same version."""
-        return all(identity(path) == was for path, was in self.programs.items())
+        return f"{_FORMAT}:{base64.b64encode(compressed).decode()}"
 
 
 def status_of(path: str) -> os.stat_result | None:

@@ -23,6 +23,8 @@ from incgraph.readers.options import InputKind
 from incgraph.vcs.top_level import enclosing_checkouts
 from incgraph.workspace.checkout import CODE_ENDINGS
 from incgraph.workspace.load_options import LoadOptions
+from incgraph.workspace.staleness import compilers
+from incgraph.workspace.staleness.build_files import record_generations
 from incgraph.workspace.staleness.fingerprint import (
     ABSENT,
     UNKNOWN_SIZE,
@@ -55,9 +57,17 @@ class _FolderState(NamedTuple):
 
 
 def take_fingerprint(
-    graph: IncludeGraph, options: LoadOptions, consulted: Consulted, started_ns: int, summary: dict[str, Any]
+    graph: IncludeGraph,
+    options: LoadOptions,
+    consulted: Consulted,
+    started_ns: int,
+    summary: dict[str, Any],
+    earlier: Fingerprint | None,
 ) -> tuple[Fingerprint, list[int]]:
-    """The fingerprint, and the signatures for its stat cache. `started_ns` is when the reading began."""
+    """The fingerprint, and the signatures for its stat cache.
+
+    `started_ns` is when the reading began. `earlier` is the fingerprint of the graph that is being replaced.
+    """
     watched = _watched_entries(graph, options, consulted)
     project_files = _project_files(graph, watched.root)
     paths = _consulted_files(options, consulted) | project_files.keys()
@@ -85,9 +95,10 @@ def take_fingerprint(
         binding=len(deciding),
         folders={folder: state.entries for folder, state in folders.items()},
         scope=asdict(watched),
-        programs={path: identity(path) for path in sorted(consulted.programs)},
+        programs=compilers.identities(consulted.programs),
         setting=environment_digest(options),
         summary=summary,
+        generations=[each._asdict() for each in record_generations(consulted.generations, earlier)],
     )
     signatures = [file.signature for file in files] + [state.signature for state in folders.values()]
     return fingerprint, signatures

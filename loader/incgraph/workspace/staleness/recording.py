@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from incgraph.files import input_tracker
 from incgraph.graph.model import IncludeGraph
 from incgraph.workspace.load_options import LoadOptions
+from incgraph.workspace.staleness.build_files import RecordedGeneration
 from incgraph.workspace.staleness.comparison import compare
 from incgraph.workspace.staleness.fingerprint import Fingerprint
 from incgraph.workspace.staleness.fingerprinting import environment_digest, take_fingerprint
@@ -24,7 +25,7 @@ class Recording:
     ```
     with recording.reading():
         graph = ...  # Read the inputs.
-    with recording.fingerprinting(graph, summary) as fingerprint:
+    with recording.fingerprinting(graph, summary, stored) as fingerprint:
         ...  # Store the graph, and `fingerprint()` with it.
     ```
 
@@ -48,6 +49,9 @@ class Recording:
             return None
         if not compare(stored, build_logs=True, max_changes=1).is_current():
             return None
+        # The graph would be the same, but its fingerprint has to learn what the new build was generated from.
+        if not all(generation.is_latest() for generation in RecordedGeneration.all_of(fingerprint)):
+            return None
         return fingerprint.summary
 
     @contextmanager
@@ -58,16 +62,22 @@ class Recording:
             yield
 
     @contextmanager
-    def fingerprinting(self, graph: IncludeGraph, summary: dict[str, Any]) -> Iterator[Callable[[], str]]:
+    def fingerprinting(
+        self, graph: IncludeGraph, summary: dict[str, Any], stored: Callable[[], "GraphInfo | None"]
+    ) -> Iterator[Callable[[], str]]:
         """Gives a function that returns the fingerprint as text. `summary` becomes part of it.
+
+        `stored` fetches the graph that is being replaced, which may know more of the build files.
 
         The files are hashed on another thread, since storing a graph mostly waits for the server. The stat
         cache is written only if the `with` block succeeds.
         """
+        replaced = stored() if self._consulted.generations else None
+        earlier = Fingerprint.of(replaced.stamp) if replaced else None
 
         def take() -> tuple[str, list[int]]:
             fingerprint, signatures = take_fingerprint(
-                graph, self._options, self._consulted, self._started_ns, summary
+                graph, self._options, self._consulted, self._started_ns, summary, earlier
             )
             return fingerprint.text(), signatures
 

@@ -16,12 +16,13 @@ from incgraph.build.units import TranslationUnit
 from incgraph.errors import FileError, InputError, cause_of
 from incgraph.facts import Skipped, looks_like_source
 from incgraph.files.disk import Disk, ancestry, parent
-from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.files.known_names import CODE_SUFFIXES, STANDARD_MODULES
 from incgraph.files.project import suffix
 from incgraph.files.text import read_text
+from incgraph.readers.code.records.modules import MODULE_ENDINGS, CompileRule, RecordedModules, module_name
 
 # Compilers list these among the headers, but nothing includes them.
-_NOT_INCLUDED = (".gch", ".pch", ".pcm", ".gcm", ".c++m", ".modulemap", "ignorelist.txt", "SDKSettings.json")
+_NOT_INCLUDED = (".gch", ".pch", ".pcm", ".gcm", ".modulemap", "ignorelist.txt", "SDKSettings.json")
 
 
 class BuildRecord(NamedTuple):
@@ -50,6 +51,11 @@ class RecordReader:
         self.relative_folders: set[str] = set()  # Those of the files named by a relative path.
         self.names_sources_absolutely = False  # Whether any record names its source by an absolute path.
         self.unchecked: list[str] = []  # The logs of which it is unknown which outputs are still built.
+        self.unprovided: list[
+            tuple[str, str]
+        ] = []  # A depfile, and a module of unknown files that it imports.
+        self._modules = RecordedModules()
+        self._importers: dict[int, CompileRule] = {}  # By the index of their record in `all`.
         self._disk = disk
         self._path_map = path_map
         self._likely = likely
@@ -83,25 +89,54 @@ class RecordReader:
             self.skipped.append(Skipped(path, cause_of(error)))
             return
         mtime = os.stat(path).st_mtime_ns
+        compile_rule = None
         for target, names in rules.items():
-            self._add_rule(path, self._working_directory(path, target, names), target, names, mtime)
+            if module := module_name(target):
+                if compile_rule:
+                    self._modules.add(module, compile_rule)
+            else:
+                directory = self._working_directory(path, target, names)
+                compile_rule = self._add_rule(path, directory, target, names, mtime)
+
+    def follow_imports(self) -> None:
+        """Add to each record the files of the modules that it imports. Call it once, after all are read."""
+        for index, rule in self._importers.items():
+            record = self.all[index]
+            imported = self._modules.imported_paths(rule)
+            for module in rule.imports:
+                if module in STANDARD_MODULES or self._modules.providers(module, rule.directory):
+                    continue
+                self.unprovided.append((record.origin, module))
+                if "/" in module:  # A header unit is named by its path, so at least that file is known.
+                    imported.update(self._real_paths([module], rule.directory))
+            record.headers.extend(sorted(imported - {record.source, *record.headers}))
 
     def _mapped(self, name: str, directory: str) -> str:
         """`name` as it is called on this machine, after `--map`."""
         return rooted(self._path_map.path(name, directory))
 
-    def _add_rule(self, origin: str, directory: str, target: str, names: list[str], mtime: int) -> None:
+    def _add_rule(
+        self, origin: str, directory: str, target: str, names: list[str], mtime: int
+    ) -> CompileRule:
         """Add the record for the make rule `target: names`, unless it compiles no source."""
-        names = [name for name in names if not name.endswith(_NOT_INCLUDED)]
+        imports = tuple(filter(None, map(module_name, names)))
+        names = [name for name in names if not name.endswith(_NOT_INCLUDED + MODULE_ENDINGS)]
         target = self._mapped(target, directory).replace("\\", "/")
         output = os.path.normpath(os.path.join(directory, target))
         paths = self._real_paths(names, directory)
+        rule = CompileRule(directory, tuple(paths), imports)
+        if not names and target.endswith(".o"):
+            # GCC and Clang list at least the source, so this says nothing of what the compiler read.
+            if output not in self._source_by_output:
+                cause = f"the record of {target} is empty, as when its command writes no depfile"
+                self.skipped.append(Skipped(origin, cause))
+            return rule
         source = self._source_by_output.get(output) or _source_among(paths, target)
         if not source:
             if target.endswith(".obj"):  # MSVC's /showIncludes leaves the source out.
                 cause = f"no source is named for {target}; add compile_commands.json"
                 self.skipped.append(Skipped(origin, cause))
-            return
+            return rule
 
         position = 0
         if source in paths:
@@ -110,7 +145,10 @@ class RecordReader:
         # Clang first lists what a precompiled header was made from, with that header's own source.
         headers = [path for path in paths[:position] if not looks_like_source(path)]
         headers += [path for path in paths[position:] if path != source]
+        if imports:
+            self._importers[len(self.all)] = rule
         self.all.append(BuildRecord(origin, directory, output, source, headers, mtime))
+        return rule
 
     def _real_paths(self, names: list[str], directory: str) -> list[str]:
         """Most records repeat the same headers, so each name is looked up only once."""

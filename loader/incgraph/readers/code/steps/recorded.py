@@ -49,6 +49,8 @@ def read_records(
     for done, path in enumerate(dict.fromkeys(inputs.depfiles)):
         options.progress("Reading depfiles", done, len(inputs.depfiles))
         records.add_depfile(path)
+    if not (units or inputs.folders or inputs.files):  # Otherwise a scan follows the imports.
+        records.follow_imports()
     return records
 
 
@@ -92,6 +94,10 @@ def add_records(
         yield from _fill_in(present, build, collector, options, narrow_for=inputs.databases)
     elif wanted:
         yield from _records_alone(wanted, recorded_units(records, build, tree, collector), collector, options)
+        for path, module in records.unprovided:
+            detail = storable(f"no record that was read is of the interface of the module {module}")
+            fix = "Load the depfile of its interface with the rest."
+            yield Problem("missing-module", project.show(path), detail, fix, Effect.HIDES)
 
 
 def add_nearby_records(
