@@ -47,6 +47,7 @@ FLAGS = {
 SWITCH = re.compile(r"\.(?:section|pushsection|popsection|text|data|bss)\b")
 # These say something of a symbol or of the file, and it is all the same where they stand.
 DECLARATION = re.compile(r"\.(?:globl|weak|hidden|local|comm|set|type|size|ident|file)\b")
+LAST_PADDING = re.compile(r"(?<=\d:)\n\.p2align.*(?=\n\.(?:section|text))")
 LABEL = re.compile(r"([\w.$]+):")
 NUMBER = re.compile(r"(?<![\w.])\d+\b|(?<=0x)\d")
 NAME = re.compile(r"(?<=[\s,$*+-])(?:[A-Za-z_]|\.L)[\w.$]*")
@@ -108,6 +109,8 @@ def mutants(lines):
 def why_harmless(lines, mutant):
     """Returns why a mutant is the same program even if its object file differs, or None."""
     text = "\n".join(lines)
+    if LAST_PADDING.sub("", text) == LAST_PADDING.sub("", "\n".join(mutant)):
+        return "nothing reads the padding after an exception table, and the next one aligns itself"
 
     def without(is_incidental, lines):
         return [line for line in lines if not is_incidental(line)]
