@@ -2,7 +2,7 @@
 
     main..topic, main topic    from main to topic
     main...topic               from their merge base to topic
-    abc123^!                   from that commit's parent to the commit
+    abc123^!, abc123^-         from that commit's first parent to the commit; ^-2 is from its second
     main                       from main to the working tree
     --cached [main]            from HEAD, or main, to the index
     -- src/                    from the index to the working tree; paths can follow any of the forms above
@@ -20,6 +20,7 @@ from incgraph.vcs.repository import Repository
 
 # Words are split at spaces, except in `main@{2 days ago}` and `:/fix the log`.
 _WORD = re.compile(r":/.*|(?:\{[^}]*\}|\S)+")
+_FROM_PARENT = re.compile(r"(?P<commit>.+)\^(?:!|-(?P<parent>[1-9]\d*)?)")
 _STAGED = ("--cached", "--staged")
 _MERGE_BASE = "--merge-base"
 _HOW_TO_DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, give actions/checkout `fetch-depth: 0`."
@@ -38,10 +39,14 @@ class Range(NamedTuple):
     base: str
     head: str
     paths: tuple[str, ...] = ()  # If there are any, only the files that these pathspecs match are compared.
+    # Git tells that a file was both renamed and edited from its content, which a partial clone may lack.
+    exact_renames_only: bool = False
 
     def diff_arguments(self) -> list[str]:
         """The arguments that make `git diff` compare these versions."""
         options = ["--cached"] if self.head is Uncommitted.INDEX else []
+        if self.exact_renames_only:
+            options.append("-M100%")
         ids = [version for version in (self.base, self.head) if not isinstance(version, Uncommitted)]
         return [*options, *ids, "--", *self.paths]
 
@@ -68,7 +73,10 @@ def parse_range(repository: Repository, text: str) -> Range:
                 f"{error}\nThis clone is shallow, so it lacks older commits. {_HOW_TO_DEEPEN}"
             ) from error
         raise
-    return Range(base, head, paths=tuple(arguments[separator + 1 :]))
+    span = Range(base, head, paths=tuple(arguments[separator + 1 :]))
+    if repository.is_partial() and not repository.succeeds("diff", "--raw", "-M", *span.diff_arguments()):
+        return span._replace(exact_renames_only=True)
+    return span
 
 
 def _base_and_head(
@@ -99,21 +107,53 @@ def _base_and_head(
         head = Uncommitted.INDEX if staged else Uncommitted.WORKTREE
         head_commit = "HEAD"
     if from_merge_base:
-        try:
-            base = repository.text("merge-base", base, head_commit)
-        except InputError as error:
-            raise InputError(f'the ends of "{written}" have no merge base in {repository.top}') from error
+        base = _merge_base(repository, base, head_commit, written)
     return base, head
+
+
+def _merge_base(repository: Repository, one: str, other: str, written: str) -> str:
+    try:
+        base = repository.text("merge-base", one, other)
+    except InputError as error:
+        raise InputError(f'the ends of "{written}" have no merge base in {repository.top}') from error
+    if repository.is_shallow() and base not in repository.text("rev-parse", one, other).split():
+        # If history is cut off between the ends and that base, a nearer base may lie behind the cut.
+        oldest = repository.text("rev-list", "--max-parents=0", one, other, f"^{base}").split()
+        if any(map(repository.parents, oldest)):
+            raise InputError(f'the merge base of "{written}" is uncertain in {repository.top}')
+    return base
 
 
 def _resolve(repository: Repository, name: str) -> list[str]:
     """The object ids that one word stands for, oldest first. `A..B` and `A^!` stand for two."""
+    if from_parent := _FROM_PARENT.fullmatch(name):
+        return _parent_and_commit(repository, from_parent["commit"], int(from_parent["parent"] or 1))
     if name.startswith("-") or not repository.succeeds("rev-parse", name, "--"):
         raise InputError(
             f'git knows no revision "{name}" in {repository.top}\nIf it is a remote\'s, fetch it.'
         )
     # For `A..B` git prints B, then ^A, and then the `--` again.
     printed = repository.text("rev-parse", name, "--").split()[:-1]
+    if not printed:
+        raise InputError(f'"{name}" names no commit in {repository.top}')
     older = [each.removeprefix("^") for each in printed if each.startswith("^")]
     newer = [each for each in printed if not each.startswith("^")]
     return older + newer
+
+
+def _parent_and_commit(repository: Repository, name: str, parent_number: int) -> list[str]:
+    """The two ends of `name^!` or `name^-N`. A root commit is compared with the version that has no files.
+
+    Git's own reading will not do. It gives all the parents of a merge, and at the boundary of a shallow clone
+    it gives none, which would compare the commit with the working tree.
+    """
+    commit, *others = _resolve(repository, name)
+    if others:
+        raise InputError(f'"{name}" is a range, and only a commit has parents')
+    parents = repository.parents(commit) or [repository.empty_tree()]
+    if parent_number > len(parents):
+        raise InputError(f'"{name}" has no parent number {parent_number}')
+    parent = parents[parent_number - 1]
+    if not repository.succeeds("cat-file", "-e", parent):
+        raise InputError(f'{repository.top} lacks the parent of "{name}"')
+    return [parent, commit]

@@ -77,6 +77,15 @@ class Repository:
     def is_shallow(self) -> bool:
         return self.text("rev-parse", "--is-shallow-repository") == "true"
 
+    def is_partial(self) -> bool:
+        """Whether it was cloned with `--filter`, and so fetches some objects only when they are needed."""
+        return self.succeeds("config", "--get-regexp", r"^(remote\..*\.promisor|extensions\.partialclone)$")
+
+    def parents(self, commit: str) -> list[str]:
+        """The ids of the parents that a commit records, also those that a shallow clone lacks."""
+        headers, _, _message = self.text("cat-file", "commit", commit).partition("\n\n")
+        return [line.removeprefix("parent ") for line in headers.split("\n") if line.startswith("parent ")]
+
     def empty_tree(self) -> str:
         """The id of the version that has no files. It depends on the repository's hash function."""
         return self.text("hash-object", "-t", "tree", "--stdin")
