@@ -6,83 +6,12 @@ import subprocess
 
 import pytest
 
+from changes.branch import BASE, LAYERS, RANGE, UPWARDS, size
 from files import write
 from incgraph import readers
 from repositories import commit, git
 
 pytestmark = pytest.mark.tools
-
-RANGE = "main...topic"
-BASE = {
-    ".gitignore": "build/\n",
-    "app/main.c": '#include "core.h"\n#include "ui/view.h"\n',
-    "app/tool.c": '#define TOOL\n#include "core.h"\n',
-    "app/alone.c": '#include "leaf.h"\nint alone;\nint more;\n',
-    "core.h": '#pragma once\n#include "leaf.h"\n#ifdef TOOL\n#include "big.h"\n#endif\n',
-    "ui/view.h": "#pragma once\nint view;\n",
-    "leaf.h": "#pragma once\n" + "extern int leaf;\n" * 5,
-    "big.h": "#pragma once\n" + "extern int big;\n" * 100,
-}
-LAYERS = '[[rule]]\nname = "tiers, strict"\ntype = "layers"\nlayers = ["app/", "ui/", ["core.h", "leaf.h"]]\n'
-UPWARDS = {"leaf.h": '#include "ui/view.h"\n' + BASE["leaf.h"]}
-
-
-class Branch:
-    """A repository with `main` and `topic`, and a compile database of what is checked out."""
-
-    compiler = "cc"
-
-    def __init__(self, project):
-        self.project = project
-        self.folder = project.folder / "repository"
-
-    def make(self, change, *flags, base=BASE):
-        self.flags = flags
-        git(commit(self.folder, base), "checkout", "-qb", "topic")
-        commit(self.folder, change)
-        return self.load()
-
-    def load(self, *more):
-        sources = sorted(str(path.relative_to(self.folder)) for path in self.folder.rglob("*.c"))
-        entries = [
-            {
-                "directory": str(self.folder),
-                "file": source,
-                "command": f"{self.compiler} -I. -c {source} -o build/{source}.o",
-            }
-            for source in sources
-        ]
-        write(self.folder, {"build/compile_commands.json": json.dumps(entries)})
-        loaded = self.project.run("load", self.folder / "build", *self.flags, *more)
-        assert loaded.status == 0, loaded.err
-        self.summary = loaded.out + loaded.err
-        return self
-
-    def size_of(self, revision):
-        """By a checkout and a whole load."""
-        git(self.folder, "checkout", "-q", revision)
-        self.load()
-        return self.project.json("hotspots", "--by", "cost")["totals"]["expanded"]
-
-    def review(self, *more, revisions=RANGE):
-        answer = self.project.json("review", revisions, *more)
-        answer["lines"] = [
-            (row["change"], row["from"], row["line"], row["to"], row["bytes"]) for row in answer["rows"]
-        ]
-        answer["sizes"] = answer["totals"]["bytes_before"], answer["totals"]["bytes_after"]
-        return answer
-
-
-@pytest.fixture
-def branch(project, monkeypatch):
-    made = Branch(project)
-    made.folder.mkdir()
-    monkeypatch.chdir(made.folder)
-    return made
-
-
-def size(*names):
-    return sum(len(BASE[name]) for name in names)
 
 
 @pytest.mark.parametrize("flags", [(), ("--exact",), ("--exact", "--system")])
@@ -155,7 +84,7 @@ def test_seconds_binaries_and_tests_of_a_ninja_build(project, branch):
     start, end = map(int, next(line for line in log if "tool.c.o" in line).split()[:2])
     project.run("load", "build", "--exact")
     answer = branch.review()
-    totals, [row] = answer["totals"], answer["rows"]
+    totals, row = answer["totals"], answer["rows"][0]
     assert (totals["seconds"], totals["binaries"], totals["tests"]) == (
         (end - start) / 1000,
         ["shop", "tool"],
@@ -257,8 +186,9 @@ def test_totals_of_random_changes_equal_two_exact_loads(branch, seed):
     base = {f"{number}.h": text(number) for number in range(12)} | {".gitignore": "build/"}
     base |= {f"{number}.c": text(chance.randrange(9)) for number in range(6)}
     change = {f"{number}.h": text(number) for number in chance.sample(range(6), 2)}
-    sizes = branch.make(change, "--exact", base=base).review()["sizes"]
-    assert sizes == (branch.size_of("main"), branch.size_of("topic"))
+    answer = branch.make(change, "--exact", base=base).review()
+    assert "other" not in [row["change"] for row in answer["rows"]]
+    assert answer["sizes"] == (branch.size_of("main"), branch.size_of("topic"))
 
 
 def test_neither_the_working_tree_nor_the_graph_counts_or_changes(project, branch):
@@ -291,9 +221,9 @@ def test_uncommitted_work_in_a_bare_tree(project, branch):
     project.run("load", branch.folder)
     git(write(branch.folder, UPWARDS), "add", "-A")
     write(branch.folder, {"big.h": '#include "leaf.h"'})
-    assert project.rows("review", "HEAD", keys="from") == ["leaf.h", "big.h"]
+    assert [line[1] for line in branch.review(revisions="HEAD")["lines"]] == ["leaf.h", "big.h"]
     staged = project.run("review", "--format", "json", "--", "--cached")
-    assert [row["from"] for row in json.loads(staged.out)["rows"]] == ["leaf.h"]
+    assert [row["from"] for row in json.loads(staged.out)["rows"] if row["line"]] == ["leaf.h"]
 
 
 def test_a_checkout_with_crlf_gives_sizes_as_checked_out(branch):
@@ -353,11 +283,12 @@ def test_findings_stand_on_their_lines_with_paths_from_the_top_of_the_repository
     annotation = "::error file=sub dir/leaf.h,line=1,title=tiers%2C strict::tiers, strict: "
     for command, rules in [
         (["check"], ["tiers, strict"]),
-        (["review", RANGE, "--max-growth=0"], ["tiers, strict", "include-added", "max-growth"]),
+        (["review", RANGE, "--max-growth=0"], ["max-growth", "tiers, strict", "include-added"]),
     ]:
         outcome = project.run(*command, "--format", "github")
         lines = [line for line in outcome.out.splitlines() if " file=" in line]
-        assert (outcome.status, lines[0].startswith(annotation), len(lines)) == (1, True, len(rules))
+        assert (outcome.status, len(lines)) == (1, len(rules))
+        assert lines[rules.index("tiers, strict")].startswith(annotation)
         [run] = json.loads(project.run(*command, "--format", "sarif").out)["runs"]
         assert [result["ruleId"] for result in run["results"]] == rules
         place = {"artifactLocation": {"uri": "sub%20dir/leaf.h"}, "region": {"startLine": 1}}
@@ -369,10 +300,10 @@ def test_the_comment_fits_a_screen_with_the_worst_line_first(project, branch):
     branch.make(headers | {"app/alone.c": "".join(f'#include "{name}"\n' for name in headers)})
     lines = project.run("review", RANGE, "--format", "markdown").out.splitlines()
     assert len(lines) <= 25
-    assert (
-        next(line for line in lines if line.startswith("| added"))
-        == "| added | app/alone.c:40 | h39.h | 40 |"
-    )
+    table = [line.strip("| ").split(" | ") for line in lines if line.startswith("|")][2:]
+    assert table[0] == ["added", "app/alone.c:40", "h39.h", "40", "40"]
+    before, after = branch.review()["sizes"]
+    assert sum(int(row[-1].replace(",", "")) for row in table) == after - before
     assert project.run("review", RANGE, "--format", "markdown", "--limit", "0").out.count("| added") == 40
 
 
@@ -420,8 +351,8 @@ def test_the_object_of_a_universal_binary_keeps_its_whole_time(branch, options, 
     base = {".gitignore": "build/\n.ninja_log\n", "a.c": "", "big.h": BASE["big.h"]}
     write(branch.folder, {".ninja_log": log} | ({"build/a.c.json": json.dumps(trace)} if traced else {}))
     branch.compiler = "clang --target=arm64-apple-macos11 -arch arm64"
-    [thin] = branch.make({"a.c": '#include "big.h"\n'}, *options, base=base).review()["rows"]
+    thin, _edit = branch.make({"a.c": '#include "big.h"\n'}, *options, base=base).review()["rows"]
     branch.compiler += " -arch x86_64"
-    [universal] = branch.load().review()["rows"]
+    universal, _edit = branch.load().review()["rows"]
     assert universal["bytes"] >= thin["bytes"]
     assert universal["seconds"] == thin["seconds"] > 2

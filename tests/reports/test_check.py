@@ -125,6 +125,42 @@ def test_a_ratchet_lets_a_recorded_figure_shrink_but_not_grow(project):
     assert check(project, rules, *baseline).status == 1
 
 
+def test_a_tolerance_is_recorded_and_outlives_an_update(project):
+    rules, path = budget("expanded", 100), project.folder / "baseline.json"
+    sized(project, heavy=3470)
+    check(project, rules, "--baseline", path, "--update-baseline", "--ratchet", "--tolerance", "0.3%")
+    check(project, rules, "--baseline", path, "--update-baseline")
+    assert (
+        path.read_text() == '{"version": 3, "violations": [\n  ["b", "core.h", "expanded", 4000, 0.3]\n]}\n'
+    )
+    sized(project, heavy=3470 + 12)
+    assert check(project, rules, "--baseline", path).status == 0
+    assert check(project, rules, "--baseline", path, "--tolerance", "0").status == 1
+    sized(project, heavy=3470 + 13)
+    outcome = check(project, rules, "--baseline", path)
+    assert (outcome.status, "has grown from 4,000 by more than 0.3%" in outcome.out) == (1, True)
+
+
+def test_a_baseline_of_version_2_is_written_and_read_as_released(project):
+    rules, path = budget("expanded", 100), project.folder / "baseline.json"
+    sized(project)
+    check(project, rules, "--baseline", path, "--update-baseline", "--ratchet")
+    assert path.read_text() == '{"version": 2, "violations": [\n  ["b", "core.h", "expanded", 4530]\n]}\n'
+    sized(project, heavy=4012)
+    assert check(project, rules, "--baseline", path, "--ratchet").status == 1
+    assert check(project, rules, "--baseline", path, "--ratchet", "--tolerance", "1%").status == 0
+    assert "not a percentage" in check(project, rules, "--baseline", path, "--tolerance", "-1").err
+
+
+def test_a_project_without_rules_is_an_error_unless_that_is_allowed(project, monkeypatch):
+    monkeypatch.chdir(project.folder)
+    project.load("a.c -> a.h")
+    assert "there are no rules" in project.error("check")
+    outcome = project.run("check", "--allow-no-rules", "--format", "github")
+    assert (outcome.status, "::warning title=incgraph::No rule was checked" in outcome.out) == (0, True)
+    assert check(project, "", "--allow-no-rules").status == 2
+
+
 def test_a_baseline_of_version_1_is_written_and_read_as_released(project):
     rules, path = budget("expanded", 100), project.folder / "baseline.json"
     sized(project)

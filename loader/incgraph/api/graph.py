@@ -83,7 +83,9 @@ class Graph:
         baseline: PathLike | None = None,
         update_baseline: bool = False,
         ratchet: bool = False,
+        tolerance: str | float | None = None,
         strict: bool = False,
+        allow_no_rules: bool = False,
         limit: int = 0,
     ) -> Report:
         """The violations of the rules, less those that `baseline` records. Both default to the settings'."""
@@ -96,7 +98,9 @@ class Graph:
                 baseline=baseline,
                 update_baseline=update_baseline,
                 ratchet=ratchet,
+                tolerance=tolerance,
                 strict=strict,
+                allow_no_rules=allow_no_rules,
                 limit=limit,
             )
         )
@@ -106,16 +110,23 @@ class Graph:
         revisions: str,
         *,
         max_growth: str | float | None = None,
+        max_heavier: str | float | None = None,
         rules: PathLike | None = None,
         baseline: PathLike | None = None,
         limit: int = 0,
     ) -> Report:
-        """What the commits of a git range do to the build. `max_growth` is in percent, as 2 or "2%"."""
+        """What the commits of a git range do to the build. The bounds are in percent, as 2 or "2%"."""
         from incgraph.changes.review import review
 
         return self._gate(
             lambda context: review(
-                context, revisions, max_growth=max_growth, rules=rules, baseline=baseline, limit=limit
+                context,
+                revisions,
+                max_growth=max_growth,
+                max_heavier=max_heavier,
+                rules=rules,
+                baseline=baseline,
+                limit=limit,
             )
         )
 

@@ -1,7 +1,7 @@
 """Lists the files of one version of a repository, and reads their content without checking it out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,20 +64,30 @@ def tracked_entries(repository: Repository, version: str) -> Iterator[tuple[str,
             yield name, mode, object_id
 
 
-def read_entries(entries: Tree, wants: Callable[[str, int], bool]) -> dict[str, bytes | None]:
-    """The content of each file of `entries`, by its path. None if it was deleted from a working tree.
+class TreeContents(NamedTuple):
+    """What could be read of some entries, by their paths."""
+
+    files: dict[str, bytes | None]  # None for a file that was deleted from a working tree.
+    lacking: set[str]  # The blobs that the repository does not have, and cannot fetch.
+
+
+def read_entries(entries: Tree, wants: Callable[[str, int], bool]) -> TreeContents:
+    """The content of each file of `entries`.
 
     `wants` is given the path and size of each blob before it is read. Those that it refuses are left out.
     """
-    contents: dict[str, bytes | None] = {}
+    contents = TreeContents({}, set())
     blob_ids: defaultdict[Repository, dict[str, str]] = defaultdict(dict)
     for path, entry in entries.items():
         if entry.object_id:
             blob_ids[entry.repository][path] = entry.object_id
         else:
-            contents[path] = read_if_present(entry.repository.top / entry.name)
+            contents.files[path] = read_if_present(entry.repository.top / entry.name)
     for repository, ids in blob_ids.items():
-        contents.update(_read_blobs(repository, ids, wants))
+        sizes = _blob_sizes(repository, ids.values())
+        contents.lacking.update(path for path, blob in ids.items() if blob not in sizes)
+        wanted = {path: blob for path, blob in ids.items() if blob in sizes and wants(path, sizes[blob])}
+        contents.files.update(_read_blobs(repository, wanted, sizes))
     return contents
 
 
@@ -87,27 +97,33 @@ def read_if_present(path: Path) -> bytes | None:
         return path.read_bytes() if path.is_file() else None
 
 
+def _blob_sizes(repository: Repository, ids: Collection[str]) -> dict[str, int]:
+    """The size of each of these blobs that is here, or that a partial clone can fetch."""
+    try:
+        headings = repository.output("cat-file", "--batch-check", stdin=_one_a_line(ids))
+    except InputError:
+        if not repository.is_partial():
+            raise
+        # Git gives up at the first blob that it cannot fetch. This lists the others, and fetches nothing.
+        listing = ("rev-list", "--objects", "--no-object-names", "--ignore-missing", "--missing=allow-any")
+        present = repository.output(*listing, "--stdin", stdin=_one_a_line(ids))
+        headings = repository.output("cat-file", "--batch-check", stdin=present)
+    # Each heading is "ID blob SIZE", or "ID missing".
+    fields = [heading.split() for heading in headings.decode().splitlines()]
+    return {blob: int(size) for blob, *_, size in fields if size != "missing"}
+
+
 def _read_blobs(
-    repository: Repository, ids: Mapping[str, str], wants: Callable[[str, int], bool]
+    repository: Repository, ids: Mapping[str, str], sizes: Mapping[str, int]
 ) -> Iterator[tuple[str, bytes]]:
-    """Each wanted path of `ids` with its content. Git runs twice, however many blobs there are."""
-    sizes: dict[str, int] = {}
-    headings = repository.output("cat-file", "--batch-check", stdin=_one_a_line(ids.values())).splitlines()
-    for path, heading in zip(ids, headings, strict=True):
-        if heading.endswith(b" missing"):
-            raise InputError(
-                f"{path}: {repository.top} lacks the object {ids[path]}\nFetch it, or run `git fsck`."
-            )
-        _id, _type, size = heading.split()
-        if wants(path, int(size)):
-            sizes[path] = int(size)
+    """Each path of `ids` with its content. Git runs once, however many blobs there are."""
     # For each blob git prints a heading line, the content and a line break.
-    output = repository.output("cat-file", "--batch", stdin=_one_a_line(ids[path] for path in sizes))
+    output = repository.output("cat-file", "--batch", stdin=_one_a_line(ids.values()))
     position = 0
-    for path, length in sizes.items():
+    for path, blob in ids.items():
         start = output.index(b"\n", position) + 1
-        yield path, output[start : start + length]
-        position = start + length + 1
+        yield path, output[start : start + sizes[blob]]
+        position = start + sizes[blob] + 1
 
 
 def _one_a_line(ids: Iterable[str]) -> bytes:

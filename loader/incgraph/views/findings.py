@@ -28,25 +28,35 @@ class Finding(NamedTuple):
 
 def of_check(report: Report) -> list[Finding]:
     """An error for each violation."""
-    return [*map(_violation, report.rows)]
+    return [_violation(row, report.totals) for row in report.rows]
 
 
 def of_review(report: Report) -> list[Finding]:
-    """The new violations, the changed include lines, and any growth beyond the bound.
+    """Any growth beyond a bound, the new violations, and the changed include lines.
 
-    The worst lines come first, since GitHub shows only ten annotations of each level.
+    The worst come first, since GitHub shows only ten annotations of each level. Each stands on a file that
+    the head has.
     """
-    lines = [_include_line(row) for row in report.rows]
-    found = [*map(_violation, report.totals["new_violations"]), *lines]
-    if report.totals["too_much_growth"]:
-        # Growth has no line of its own. It is shown on the worst include, or else on a changed file.
-        if lines:
-            path, line = lines[0].path, lines[0].line
-        else:
-            path, line = next(iter(report.totals["changed"]), None), None
-        growth, bound = report.totals["growth"], report.totals["max_growth"]
-        message = f"The build grows by {growth:.2%}, over the bound of {bound:.2%}."
-        found.append(Finding("max-growth", "error", message, path, line))
+    totals = report.totals
+    found = []
+    if totals["too_much_growth"]:
+        message = f"The build grows by {totals['growth']:.2%}, over the bound of {totals['max_growth']:.2%}."
+        found.append(Finding("max-growth", "error", message, *_place_of_growth(report.rows, totals)))
+    if totals["too_heavy"]:
+        message = (
+            f"The sources that both ends compile grow by {totals['heavier']:.2%}, "
+            f"over the bound of {totals['max_heavier']:.2%}."
+        )
+        rows = [row for row in report.rows if row["change"] != "new source"]
+        found.append(Finding("max-heavier", "error", message, *_place_of_growth(rows, totals)))
+    found += [_violation(row, totals) for row in totals["new_violations"]]
+    for row in report.rows:
+        if row["change"] == "added":
+            found.append(_added_line(row))
+        elif row["change"] == "removed":
+            path = totals["renamed"].get(row["from"], row["from"])
+            if path not in totals["deleted"]:
+                found.append(_removed_line(row, path))
     return found
 
 
@@ -95,28 +105,47 @@ def as_github(report: Report, findings: list[Finding]) -> str:
     return "".join(line + "\n" for line in lines)
 
 
-def _violation(row: Row) -> Finding:
+def _place_of_growth(rows: list[Row], totals: Row) -> tuple[str | None, int | None]:
+    """Growth has no line of its own. It is shown on its largest cause, or else on any changed file."""
+    if causes := [row for row in rows if row["from"] and row["growth_bytes"] > 0]:
+        largest = max(causes, key=lambda row: row["growth_bytes"])
+        return largest["from"], largest["line"]
+    return min(set(totals["changed"]) - set(totals["deleted"]), default=None), None
+
+
+def _violation(row: Row, totals: Row) -> Finding:
     message = f"{row['rule']}: {row['detail']}: {' -> '.join(row['chain'])}"
+    if row["external"]:  # The repository has no such file, so the finding stands on the rules.
+        return Finding(row["rule"], "error", message, totals.get("rule_file"), None)
     return Finding(row["rule"], "error", message, row["from"], row["line"])
 
 
-def _include_line(row: Row) -> Finding:
+def _added_line(row: Row) -> Finding:
+    message = f"Including {row['to']} costs the build {_cost(row)}."
+    costs = row["bytes"] > 0
+    return Finding("include-added", "warning" if costs else "note", message, row["from"], row["line"])
+
+
+def _removed_line(row: Row, path_in_head: str) -> Finding:
+    """The line's number is the base's, and would mark another line of the head."""
+    message = (
+        f"No longer including {row['to']} (line {row['line']} of the base) saves the build {_cost(row)}."
+    )
+    return Finding("include-removed", "note", message, path_in_head, None)
+
+
+def _cost(row: Row) -> str:
     cost = counted(row["bytes"], "byte")
     if row["seconds"]:
         cost += f" and {row['seconds']:,.2f} s ({row['basis']})"
-    if row["change"] == "removed":
-        message = f"No longer including {row['to']} (line {row['line']} of the base) saves the build {cost}."
-        return Finding("include-removed", "note", message, row["from"], row["line"])
-    message = f"Including {row['to']} costs the build {cost}."
-    costs = row["bytes"] > 0
-    return Finding("include-added", "warning" if costs else "note", message, row["from"], row["line"])
+    return cost
 
 
 def _in_repository(report: Report, finding: Finding) -> str | None:
     """The finding's path from the top of the repository, which is how both formats name a file."""
     if not finding.path:
         return None
-    return posixpath.join(report.totals.get("root_in_repository", ""), finding.path)
+    return posixpath.normpath(posixpath.join(report.totals.get("root_in_repository", ""), finding.path))
 
 
 def _message(text: str) -> str:

@@ -162,7 +162,8 @@ def test_review_counts_as_the_loads_of_both_ends_do(project, system, changed, op
     load(project, root, *options)
     review = project.json("review", "HEAD~1..HEAD")
     assert (review["totals"]["bytes_before"], review["totals"]["bytes_after"]) == (before, expanded(project))
-    assert [(row["to"], row["bytes"]) for row in review["rows"]] == [("new.h", 650)]
+    assert [(row["to"], row["bytes"]) for row in review["rows"] if row["line"]] == [("new.h", 650)]
+    assert [row["change"] for row in review["rows"]] == ["added", "edited"]
 
 
 @pytest.mark.parametrize("system", ["cmake", "meson"])

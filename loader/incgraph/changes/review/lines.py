@@ -77,7 +77,6 @@ class _OneSidedLines:
         ours = self._ours
         files, includes = ours.graph.files, ours.graph.includes
         their_edges, their_external_names = _include_edges(self._theirs)
-        their_files = _files_read(self._theirs)
         for edge, pair in enumerate(includes.edges.pairs()):
             includer, included = files[pair[0]], files[pair[1]]
             their_includer = self._their_name(includer.path)
@@ -90,7 +89,7 @@ class _OneSidedLines:
                 # Only a scan follows a line whose condition may be false.
                 is_conditional = includes.marks[edge] & Mark.CONDITIONAL and ours.graph.scanned
                 yield edge, ["conditional"] if is_conditional else []
-            elif their_includer in their_files:
+            elif their_includer in self._theirs.files_read:
                 # An external file's path gains its folder when another file of its name is read too.
                 external_name = (their_includer, posixpath.basename(included.path))
                 if not (included.external and external_name in their_external_names):
@@ -124,18 +123,6 @@ def _include_edges(end: RangeEnd) -> tuple[set[tuple[str, str]], set[tuple[str, 
         if files[included].external
     }
     return by_path, by_external_name
-
-
-def _files_read(end: RangeEnd) -> set[str]:
-    """The files whose lines were followed at an end: its sources, and whatever includes or is included."""
-    graph = end.graph
-    includers = set(graph.includes.edges.includer.tolist())
-    dependents = graph.counts.dependents.tolist()
-    return {
-        file.path
-        for number, file in enumerate(graph.files)
-        if file.source or dependents[number] or number in includers
-    }
 
 
 def _spellings_by_line(end: RangeEnd, path: Path) -> dict[int, str]:

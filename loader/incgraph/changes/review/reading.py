@@ -11,30 +11,36 @@ A file's *key* is its path in the graph, relative to the root. All other paths h
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
 from incgraph.build.compiler import Overlay
 from incgraph.changes.review.ends import RangeEnd, RangeGraphs
+from incgraph.changes.review.failures import failed_sources, may_have_changed, unknown_growth
+from incgraph.changes.review.sources import EndSources, RangeSources
 from incgraph.changes.review.stored import StoredEnd
 from incgraph.changes.review.versions import RangeOverlays
 from incgraph.errors import InputError
-from incgraph.facts import File, looks_like_source, storable
+from incgraph.facts import File, storable
 from incgraph.graph.builder import build
 from incgraph.prose import some
 from incgraph.reports.report import ReportContext
+from incgraph.vcs.diff import RangeChanges
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 # Up to this share of the sources, reading them twice costs less than reading all of them once.
 _SMALL_SHARE = 0.34
+# A graph needs a file. This one stands in an end that compiles nothing, such as the base of a root commit.
+_NO_FILE = File(".", source=False, bytes=0)
 
 
 class RangeReader:
     """Reads other versions of the code that a stored graph was loaded from."""
 
     def __init__(self, context: ReportContext) -> None:
+        self._context = context
         self._info = context.snapshot.info
         try:
             self._build = open_stored_build(self._info, progress=context.progress)
@@ -57,43 +63,67 @@ class RangeReader:
     def key(self, path: str | Path) -> str:
         return storable(os.path.relpath(path, self._root))
 
-    def read(self, overlays: RangeOverlays, renamed: Mapping[str, str], *, whole: bool) -> RangeGraphs:
-        """Reads both ends. `renamed` gives the head's path of a file by the base's.
+    def read(
+        self, changes: RangeChanges, overlays: RangeOverlays, build_files: Collection[str], *, whole: bool
+    ) -> RangeGraphs:
+        """Reads both ends. `build_files` are the changed files that the build system reads.
 
         Unless `whole` is set, the graphs may hold only the sources that the range can affect.
         """
-        old_names = {new: old for old, new in renamed.items()}
-        base_edits = self._edits_to_stored(overlays.base)
-        head_edits = self._edits_to_stored(overlays.head)
+        renamed = {str(old): str(new) for old, new in changes.renamed.items()}
+        sources = RangeSources(self._sources, overlays, renamed, build_files)
+        base_edits = None if sources.added_to_build else self._edits_to_stored(overlays.base)
+        head_edits = None if sources.added_to_build else self._edits_to_stored(overlays.head)
         base_is_stored, head_is_stored = base_edits == [], head_edits == []
 
         def read_ends(subset: set[str] | None) -> tuple[RangeEnd, RangeEnd]:
             with _errors_naming("base"):
-                base = self._read_end(overlays.base, subset, old_names, is_stored=base_is_stored)
+                base = self._read_end(overlays.base, sources.base, subset, is_stored=base_is_stored)
+                self._need_content(base, overlays.lacking_in_base)
             with _errors_naming("head"):
-                head = self._read_end(overlays.head, subset, renamed, is_stored=head_is_stored)
+                head = self._read_end(overlays.head, sources.head, subset, is_stored=head_is_stored)
+                self._need_content(head, overlays.lacking_in_head)
             return base, head
 
-        affected = None if whole else self._few_affected_sources(base_edits, head_edits)
+        needs_all = whole or self._context.filtered
+        affected = None if needs_all else self._few_affected_sources(base_edits, head_edits)
         base, head = read_ends(affected)
         unaffected_size = 0
         if affected is not None:
             stored_end = base if base_is_stored else head
             unaffected_size = self._stored.size() - stored_end.size
+        filtered_out = self._filtered_out(base, head)
 
-        left_out = self._scanned_at_one_end(base, head)
+        left_out = failed_sources(base, head, self._preprocessed)
+        changed = set(map(self.key, changes.paths.values()))
+        unknown = [
+            cause
+            for source, cause in left_out.items()
+            if source not in filtered_out and may_have_changed(source, base, head, changed)
+        ]
         if left_out:
             comparable = (affected or self._sources) - {self._preprocessed[key] for key in left_out}
             if not comparable:
-                raise unknown_growth(left_out)
+                raise unknown_growth(list(left_out.values()))
             base, head = read_ends(comparable)
-        return RangeGraphs(base, head, unaffected_size, self._uncompiled(overlays, renamed), left_out)
+        return RangeGraphs(
+            base,
+            head,
+            unaffected_size,
+            filtered_out,
+            uncompiled=self._uncompiled(sources),
+            added_to_build=sorted(map(self.key, sources.added_to_build)),
+            left_out=left_out,
+            unknown_growth=unknown,
+        )
 
     def _edits_to_stored(self, overlay: Overlay) -> list[str] | None:
         """The keys of the files in which an end differs from the stored graph, or None if that is unknown."""
         opened = self._build
         # The stored graph then is not just what the units read: it has more, or lacks the excluded files.
         if opened.has_source_inputs or opened.has_ignored_inputs or opened.options.exclude:
+            return None
+        if not self._info.complete:  # It is fetched without its gaps, and may have sources that do not exist.
             return None
         return self._stored.edited_files(overlay)
 
@@ -106,7 +136,7 @@ class RangeReader:
         if base_edits and head_edits:  # Neither end is the stored graph.
             return None
         # In a scan, units share the edges that any of them finds, so no source can be read on its own.
-        if not self._info.complete or self._info.overstated:
+        if self._info.overstated:
             return None
         source_by_key = {self.key(source): source for source in self._sources}
         keys = self._stored.sources_reading(base_edits + head_edits)
@@ -117,69 +147,48 @@ class RangeReader:
         return {source_by_key[key] for key in keys}
 
     def _read_end(
-        self, overlay: Overlay, subset: set[str] | None, names_at_end: Mapping[str, str], *, is_stored: bool
+        self, overlay: Overlay, sources: EndSources, subset: set[str] | None, *, is_stored: bool
     ) -> RangeEnd:
-        """Reads the sources in `subset`, or all, at one end. `names_at_end` gives renamed files' paths.
-
-        Today's build may compile a source under the name that it has at the other end. Its command is then
-        given a stand-in of that name, whose only line includes the real source.
-        """
-        sources = self._sources if subset is None else subset
-        absent = {source for source in sources if not _exists(overlay, source)}
-        stand_ins = {
-            source: names_at_end[source]
-            for source in absent
-            if source in names_at_end and names_at_end[source] not in self._sources
-        }
+        """Reads the sources in `subset`, or all, at one end."""
         # A scanned build is read more quickly than it is fetched.
-        if is_stored and subset is None and self._build.options.exact and not stand_ins:
+        if is_stored and subset is None and self._build.options.exact and sources.present == self._sources:
             return RangeEnd(self._stored.graph(), overlay, {})
+        wanted = self._sources if subset is None else subset
+        stand_ins = {source: real for source, real in sources.stand_ins.items() if source in wanted}
+        compiled = (wanted & sources.present) | stand_ins.keys()
+        if not (compiled or self._build.has_source_inputs):
+            return RangeEnd(build([_NO_FILE]), overlay, {})
         stand_in_files = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
-        facts = self._build.facts({**overlay, **stand_in_files}, (sources - absent) | stand_ins.keys())
+        facts = self._build.facts({**overlay, **stand_in_files}, compiled)
         stand_in_keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
         weightless = (File(key, bytes=0) for key in stand_in_keys)
         return RangeEnd(build(chain(facts, weightless, self._stored.timings)), overlay, stand_in_keys)
 
-    def _scanned_at_one_end(self, base: RangeEnd, head: RangeEnd) -> dict[str, str]:
-        """The keys of the sources whose compiler fails at one end only, each with a sentence that says why.
+    def _need_content(self, end: RangeEnd, lacking: set[str]) -> None:
+        """Refuses an end in which some source reads a file whose content git lacks."""
+        if needed := sorted(end.files_read & set(map(self.key, lacking))):
+            raise InputError(
+                f"git lacks the content of {some(needed)}\n"
+                "A partial clone must be able to reach its remote. In any other, run `git fsck`."
+            )
 
-        A load scans such a source. A scan takes every branch, so its size can be thousands of times the
-        exact one, and the two must not be compared.
+    def _filtered_out(self, base: RangeEnd, head: RangeEnd) -> set[str]:
+        """The keys of the sources that the filters drop.
+
+        Filters that keep no source, as `--only include/` does, are meant for the rows alone. They drop
+        nothing here, since every bound would then hold.
         """
-        found = {}
-        for name, end, other in (("base", base, head), ("head", head, base)):
-            causes = {gap.path: gap.detail for gap in end.gaps}
-            for source, _ in sorted(end.scanned_units - other.scanned_units):
-                if source in self._preprocessed:
-                    cause = causes.get(source, "see `incgraph doctor`").partition("; scanned")[0]
-                    found[source] = f"{source} cannot be preprocessed in the {name}: {cause}"
-        return found
+        if not self._context.filtered:
+            return set()
+        kept = base.compiled(self._context.keeps) | head.compiled(self._context.keeps)
+        return (base.compiled() | head.compiled()) - kept if kept else set()
 
-    def _uncompiled(self, overlays: RangeOverlays, renamed: Mapping[str, str]) -> list[str]:
-        """The keys of the sources that only one end has, and that no compile command covers."""
+    def _uncompiled(self, sources: RangeSources) -> list[str]:
+        """The keys of the sources that would count, if today's build had a command for them."""
         if self._build.has_source_inputs:  # A source tree is read without commands.
             return []
-        covered = set(self._sources)
-        for old, new in renamed.items():
-            if old in self._sources or new in self._sources:
-                covered.update((old, new))
-        keys = []
-        for path in sorted((overlays.base.keys() | overlays.head.keys()) - covered):
-            if looks_like_source(path) and _exists(overlays.base, path) != _exists(overlays.head, path):
-                keys.append(self.key(path))
-        return keys
-
-
-def unknown_growth(left_out: Mapping[str, str]) -> InputError:
-    """The error for a range whose growth is needed, but cannot be told without the sources in `left_out`."""
-    return InputError(
-        f"the growth is unknown, since {some(list(left_out.values()))}\n"
-        "Both ends must preprocess with today's compile commands. Mend the error, or load with --exclude."
-    )
-
-
-def _exists(overlay: Overlay, path: str) -> bool:
-    return overlay[path] is not None if path in overlay else Path(path).is_file()
+        keys = [self.key(path) for path in sources.uncompiled() if not self._build.project.excludes(path)]
+        return [*filter(self._context.keeps, keys)]
 
 
 @contextmanager

@@ -8,15 +8,17 @@ changes. Comparing object ids finds the candidates, and only those are read.
 import os
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from incgraph.build.compiler import Overlay
-from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.facts import looks_like_source
+from incgraph.files.known_names import CODE_SUFFIXES, MODULE_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.readers.kinds import DATABASE
 from incgraph.vcs.diff import RangeChanges
 from incgraph.vcs.ranges import Uncommitted
 from incgraph.vcs.repository import LINK_MODE, SUBMODULE_MODE, Checkout, Repository
-from incgraph.vcs.trees import Tree, TreeEntry, list_tree, read_entries, read_if_present
+from incgraph.vcs.trees import Tree, TreeContents, TreeEntry, list_tree, read_entries, read_if_present
 
 # A larger file that is not named like code is taken for data, and is left as it is on disk.
 _LARGEST_UNKNOWN_FILE = 16_000_000
@@ -30,6 +32,17 @@ class RangeOverlays:
     head: Overlay
     # The links and unfetched submodules that differ. No overlay can hold them, so the disk's are read.
     not_overlaid: list[str]
+    # The files whose content git lacks, as a partial clone may. They are empty in that end's overlay.
+    lacking_in_base: set[str]
+    lacking_in_head: set[str]
+
+
+class _VersionOverlay(NamedTuple):
+    """One end's part of `RangeOverlays`."""
+
+    overlay: Overlay
+    not_overlaid: set[str]
+    lacking: set[str]
 
 
 def range_overlays(changes: RangeChanges) -> RangeOverlays:
@@ -42,15 +55,23 @@ def range_overlays(changes: RangeChanges) -> RangeOverlays:
         # The range is limited to some paths, so everywhere else the base must look like the head.
         unchanged_part = {path: entry for path, entry in head.items() if path not in changed}
         base = unchanged_part | {path: entry for path, entry in base.items() if path in changed}
-    base_overlay, not_in_base = _overlay_of(base, on_disk, changed)
-    head_overlay, not_in_head = _overlay_of(head, on_disk, changed)
-    not_overlaid = sorted(os.path.relpath(path, home) for path in not_in_base | not_in_head)
-    return RangeOverlays(base_overlay, head_overlay, not_overlaid)
+    of_base, of_head = _overlay_of(base, on_disk, changed), _overlay_of(head, on_disk, changed)
+    not_overlaid = sorted(os.path.relpath(path, home) for path in of_base.not_overlaid | of_head.not_overlaid)
+    return RangeOverlays(of_base.overlay, of_head.overlay, not_overlaid, of_base.lacking, of_head.lacking)
 
 
 def content(overlay: Overlay, path: str) -> bytes | None:
     """What the version that `overlay` stands for holds at `path`. None if it has no such file."""
     return overlay[path] if path in overlay else read_if_present(Path(path))
+
+
+def exists(overlay: Overlay, path: str) -> bool:
+    """Whether the version that `overlay` stands for has a file at `path`."""
+    return overlay[path] is not None if path in overlay else os.path.isfile(path)
+
+
+def is_named_like_a_source(path: str) -> bool:
+    return looks_like_source(path) or suffix(path) in MODULE_SUFFIXES
 
 
 def _tree_on_disk(checkout: Checkout) -> Tree:
@@ -62,8 +83,8 @@ def _tree_on_disk(checkout: Checkout) -> Tree:
     return list_tree(Checkout(repository, home), Uncommitted.WORKTREE, _is_code)
 
 
-def _overlay_of(version: Tree, on_disk: Tree, changed: set[str]) -> tuple[Overlay, set[str]]:
-    """The overlay that turns the disk into `version`, and the paths that differ but cannot be overlaid."""
+def _overlay_of(version: Tree, on_disk: Tree, changed: set[str]) -> _VersionOverlay:
+    """The overlay that turns the disk into `version`."""
     unfetched_submodules = tuple(f"{path}/" for path in version if version[path].mode == SUBMODULE_MODE)
     candidates: list[str] = []
     not_overlaid: set[str] = set()
@@ -79,17 +100,19 @@ def _overlay_of(version: Tree, on_disk: Tree, changed: set[str]) -> tuple[Overla
             candidates.append(path)
         elif not is_same:
             not_overlaid.add(path)
-    return _read_differing(candidates, version, on_disk), not_overlaid
+    overlay, lacking = _read_differing(candidates, version, on_disk)
+    return _VersionOverlay(overlay | dict.fromkeys(lacking, b""), not_overlaid, lacking)
 
 
-def _read_differing(paths: list[str], version: Tree, on_disk: Tree) -> Overlay:
+def _read_differing(paths: list[str], version: Tree, on_disk: Tree) -> TreeContents:
     """The content in `version` of those `paths` that really differ from the disk."""
-    in_version = read_entries({path: version[path] for path in paths if path in version}, _may_be_included)
+    wanted_entries = {path: version[path] for path in paths if path in version}
+    in_version, lacking = read_entries(wanted_entries, _may_be_included)
     unedited = {path: on_disk[path] for path in paths if path in on_disk and on_disk[path].object_id}
-    in_index = read_entries(unedited, _may_be_included)
+    in_index = read_entries(unedited, _may_be_included).files
     overlay: dict[str, bytes | None] = {}
     for path in paths:
-        if path in version and path not in in_version:  # It is too large.
+        if path in version and path not in in_version:  # It is too large, or git lacks it.
             continue
         wanted, present = in_version.get(path), read_if_present(Path(path))
         if wanted and _was_checked_out_with_crlf(present, in_index.get(path)):
@@ -97,7 +120,7 @@ def _read_differing(paths: list[str], version: Tree, on_disk: Tree) -> Overlay:
             wanted = wanted.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
         if wanted != present:
             overlay[path] = wanted
-    return overlay
+    return TreeContents(overlay, lacking)
 
 
 def _has_same_content(one: TreeEntry | None, other: TreeEntry | None) -> bool:

@@ -42,8 +42,9 @@ class RuleComparison:
                         rule_name, renamed.get(includer, includer), renamed.get(included, included)
                     )
                     # Where the baseline caps a figure, it may stay as large as it is in the base.
-                    cap = accepted.get(key)
-                    accepted[key] = None if cap is None else max(cap, violation.figure or 0)
+                    cap = accepted.setdefault(key, None)
+                    if cap and violation.figure and not cap.allows(violation.figure):
+                        accepted[key] = cap._replace(figure=violation.figure)
         return accepted
 
     def _checker(self, end: RangeEnd, baseline: Baseline) -> Checker:

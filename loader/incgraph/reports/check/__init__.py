@@ -7,7 +7,8 @@ from the database for the `check` command, and from a graph in memory for `revie
 from incgraph.reports.check.baseline import Baseline, ViolationKey, read_baseline
 from incgraph.reports.check.checked_graph import CheckedGraph
 from incgraph.reports.check.checker import Checker
-from incgraph.reports.check.command import OptionalPath, check, choose_rule_files, root_in_repository
+from incgraph.reports.check.command import OptionalPath, annotation_totals, check, choose_rule_files
+from incgraph.reports.check.percent import parse_percent
 from incgraph.reports.check.rules import read_rules
 
 __all__ = [
@@ -16,9 +17,10 @@ __all__ = [
     "Checker",
     "OptionalPath",
     "ViolationKey",
+    "annotation_totals",
     "check",
     "choose_rule_files",
+    "parse_percent",
     "read_baseline",
     "read_rules",
-    "root_in_repository",
 ]

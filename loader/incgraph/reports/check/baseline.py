@@ -1,21 +1,26 @@
 """The baseline: a JSON file of the violations that are accepted for now, so that only new ones fail.
 
 Version 1 lists each violation's key. Version 2, which `--ratchet` writes, adds the figure of each broken
-budget, and that figure may then not grow.
+budget, and that figure may then not grow. Version 3 adds the tolerance by which it may, in percent.
 """
 
 import json
 import uuid
+from collections.abc import Mapping
+from fractions import Fraction
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from incgraph.errors import InputError, readable
 from incgraph.reports.check.validation import read_validated
 
 _PLAIN_VERSION = 1
 _RATCHET_VERSION = 2
+_TOLERANCE_VERSION = 3
+
+_Percent = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class ViolationKey(NamedTuple):
@@ -26,8 +31,18 @@ class ViolationKey(NamedTuple):
     included: str  # For a budget, the name of the figure that is over its limit.
 
 
-Baseline = dict[ViolationKey, int | None]
-"""The violations that may pass, each with the figure that it may not grow past, if any."""
+class Cap(NamedTuple):
+    """The recorded figure of a broken budget, and the fraction by which it may grow."""
+
+    figure: int
+    tolerance: Fraction = Fraction(0)
+
+    def allows(self, figure: int) -> bool:
+        return figure <= self.figure * (1 + self.tolerance)
+
+
+Baseline = dict[ViolationKey, Cap | None]
+"""The violations that may pass, each with the cap on its figure, if any."""
 
 
 class _BaselineVersion(BaseModel):
@@ -37,28 +52,36 @@ class _BaselineVersion(BaseModel):
 
 
 class _BaselineFile(_BaselineVersion):
-    violations: list[tuple[str, str, str] | tuple[str, str, str, int]]
+    violations: list[tuple[str, str, str] | tuple[str, str, str, int] | tuple[str, str, str, int, _Percent]]
 
 
 def read_baseline(path: Path) -> Baseline:
     if not path.exists():
         raise InputError(f"{path}: no such baseline\nRecord one with --update-baseline.")
-    entries = _read(path).violations
-    return {ViolationKey(*entry[:3]): entry[3] if len(entry) == 4 else None for entry in entries}
+    return {ViolationKey(*entry[:3]): _cap(*entry[3:]) for entry in _read(path).violations}
 
 
-def write_baseline(path: Path, violations: Baseline, ratchet: bool) -> Baseline:
-    """Replaces the file, and returns what it now holds. A file that has figures goes on having them.
+def write_baseline(
+    path: Path, figures: Mapping[ViolationKey, int | None], ratchet: bool, tolerance: Fraction | None
+) -> Baseline:
+    """Replaces the file, and returns what it now holds. It goes on having figures, and their tolerance.
 
     Each violation has a line of its own, in sorted order, so that a diff shows what was let in.
     """
     if path.exists() and path.stat().st_size:
         # Reading it also refuses to overwrite a file that is no baseline.
         ratchet |= _read(path).version >= _RATCHET_VERSION
-    recorded = violations if ratchet else dict.fromkeys(violations)
-    entries = (key if recorded[key] is None else (*key, recorded[key]) for key in sorted(recorded))
+        if tolerance is None:
+            tolerance = max((cap.tolerance for cap in read_baseline(path).values() if cap), default=None)
+    recorded: Baseline = {
+        key: Cap(figure, tolerance or Fraction(0)) if ratchet and figure is not None else None
+        for key, figure in figures.items()
+    }
+    entries = ((*key, *_cap_items(recorded[key])) for key in sorted(recorded))
     lines = ",\n".join("  " + json.dumps(entry, ensure_ascii=False) for entry in entries)
     version = _RATCHET_VERSION if ratchet else _PLAIN_VERSION
+    if tolerance:
+        version = _TOLERANCE_VERSION
     temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
     with readable(path), temporary.open("x", encoding="utf-8") as file:
         file.write(f'{{"version": {version}, "violations": [\n{lines}\n]}}\n')
@@ -66,7 +89,18 @@ def write_baseline(path: Path, violations: Baseline, ratchet: bool) -> Baseline:
     return recorded
 
 
+def _cap(figure: int | None = None, percent: float = 0) -> Cap | None:
+    """The cap that the items after an entry's key stand for."""
+    return None if figure is None else Cap(figure, Fraction(str(percent)) / 100)
+
+
+def _cap_items(cap: Cap | None) -> list[float]:
+    if cap is None:
+        return []
+    return [cap.figure, float(100 * cap.tolerance)] if cap.tolerance else [cap.figure]
+
+
 def _read(path: Path) -> _BaselineFile:
-    if read_validated(path, json.loads, _BaselineVersion).version > _RATCHET_VERSION:
+    if read_validated(path, json.loads, _BaselineVersion).version > _TOLERANCE_VERSION:
         raise InputError(f"{path}: a newer incgraph wrote this baseline\nUpgrade incgraph.")
     return read_validated(path, json.loads, _BaselineFile)

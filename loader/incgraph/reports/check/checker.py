@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from incgraph import globs
@@ -23,13 +23,16 @@ class Violation:
     figure: int | None = None  # For a budget, the value that is over the limit.
 
     def beyond(self, baseline: Baseline) -> Row | None:
-        """Its row, or None if the baseline has all its keys and its figure has not grown since."""
+        """Its row, or None if the baseline has all its keys and its figure is within the cap."""
         if not all(key in baseline for key in self.keys):
             return self.row
-        recorded = baseline[self.keys[0]]
-        if recorded is None or self.figure is None or self.figure <= recorded:
+        cap = baseline[self.keys[0]]
+        if cap is None or self.figure is None or cap.allows(self.figure):
             return None
-        return self.row | {"detail": f"{self.row['detail']}, and has grown from {recorded:,}"}
+        detail = f"{self.row['detail']}, and has grown from {cap.figure:,}"
+        if cap.tolerance:
+            detail += f" by more than {float(100 * cap.tolerance):g}%"
+        return self.row | {"detail": detail}
 
 
 class Checker:
@@ -55,6 +58,12 @@ class Checker:
         self.idle: list[str] = []  # The names of the rules that have such a glob.
 
     def violations(self, rule: Rule) -> Iterator[Violation]:
+        """Each row also says whether the file that it starts from is `external`."""
+        for violation in self._of_rule(rule):
+            is_external = self._graph.files[violation.row["from"]].external
+            yield replace(violation, row=violation.row | {"external": is_external})
+
+    def _of_rule(self, rule: Rule) -> Iterator[Violation]:
         match rule:
             case Layers():
                 return self._layers(rule)

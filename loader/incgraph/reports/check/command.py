@@ -1,13 +1,17 @@
 """The `check` report: applies the rules to a stored graph, and compares the result with the baseline."""
 
+import os
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
 from incgraph.errors import InputError
+from incgraph.facts import storable
 from incgraph.prose import counted
-from incgraph.reports.check.baseline import Baseline, read_baseline, write_baseline
+from incgraph.reports.check.baseline import Baseline, ViolationKey, read_baseline, write_baseline
 from incgraph.reports.check.checked_graph import CheckedGraph
 from incgraph.reports.check.checker import Checker
+from incgraph.reports.check.percent import parse_percent
 from incgraph.reports.check.rules import limits_any, read_rules
 from incgraph.reports.report import Report, ReportContext, Row, warned
 from incgraph.reports.sizes import size_notes
@@ -15,6 +19,8 @@ from incgraph.vcs.top_level import git_top_level
 from incgraph.workspace import settings, staleness
 
 OptionalPath = str | PathLike[str] | None
+
+_COLUMNS = ("rule", "detail", "chain")
 
 
 def check(
@@ -24,19 +30,25 @@ def check(
     baseline: OptionalPath = None,
     update_baseline: bool = False,
     ratchet: bool = False,
+    tolerance: str | float | None = None,
     strict: bool = False,
+    allow_no_rules: bool = False,
     limit: int = 0,
 ) -> Report:
     """The violations that the baseline does not excuse.
 
     `update_baseline` first records all of today's violations in it, and with `ratchet` also the figures of
-    the broken budgets. With `strict`, a stale graph updates nothing.
+    the broken budgets. Those may then grow by `tolerance`, which is in percent and implies `ratchet`. With
+    `strict`, a stale graph updates nothing. With `allow_no_rules`, a project that has none gets a warning.
     """
+    allowed_growth = parse_percent("--tolerance", tolerance)
+    ratchet |= allowed_growth is not None
     rules, baseline = choose_rule_files(rules, baseline, may_be_new=update_baseline)
     if rules is None:
-        raise InputError(
-            f"there are no rules to check\nAdd [[rule]] tables to {settings.NAME}, or give --rules FILE."
-        )
+        advice = f"Add [[rule]] tables to {settings.NAME}, or give --rules FILE."
+        if not allow_no_rules:
+            raise InputError(f"there are no rules to check\n{advice}")
+        return warned(context.report(_COLUMNS, [], limit, violations=0), f"No rule was checked. {advice}")
     if update_baseline and baseline is None:
         raise InputError(
             f"--update-baseline needs --baseline FILE to write to, or `baseline` in {settings.NAME}"
@@ -44,13 +56,15 @@ def check(
     if update_baseline and strict and staleness.check(context.snapshot.info).changed:
         raise InputError("the graph is stale, so --strict records no baseline from it\nLoad it again.")
     accepted = read_baseline(baseline) if baseline and not update_baseline else {}
+    if allowed_growth is not None:
+        accepted = {key: cap and cap._replace(tolerance=allowed_growth) for key, cap in accepted.items()}
     all_rules = read_rules(rules)
     checker = Checker(CheckedGraph.stored(context, all_rules), rules, accepted)
     violations = [violation for rule in all_rules for violation in checker.violations(rule)]
-    today: Baseline = {key: violation.figure for violation in violations for key in violation.keys}
+    today = {key: violation.figure for violation in violations for key in violation.keys}
     notes = size_notes(context) if limits_any(all_rules, "cost", "expanded") else []
     if baseline and update_baseline:
-        accepted = write_baseline(baseline, today, ratchet)
+        accepted = write_baseline(baseline, today, ratchet, allowed_growth)
         notes.append(f"Wrote {baseline}.")
 
     new = [row for violation in violations if (row := violation.beyond(accepted))]
@@ -58,8 +72,8 @@ def check(
     recorded = f", and {len(violations) - len(new):,} in the baseline" if baseline else ""
     notes.append(f"{counted(len(all_rules), 'rule')}: {counted(len(rows), 'violation')}{recorded}.")
     notes += _improvement_notes(today, accepted)
-    totals = {"violations": len(rows), **root_in_repository(context)}
-    report = context.report(("rule", "detail", "chain"), rows, limit, notes, **totals)
+    totals = {"violations": len(rows), **annotation_totals(context, rules)}
+    report = context.report(_COLUMNS, rows, limit, notes, **totals)
 
     accepted_budgets = [key for key, figure in today.items() if figure is not None and key in accepted]
     if ratchet and any(accepted[key] is None for key in accepted_budgets):
@@ -68,15 +82,15 @@ def check(
     return report
 
 
-def _improvement_notes(today: Baseline, accepted: Baseline) -> list[str]:
+def _improvement_notes(today: Mapping[ViolationKey, int | None], accepted: Baseline) -> list[str]:
     """Says where the code has become better than the baseline demands."""
     notes = []
     if mended := accepted.keys() - today.keys():
         notes.append(f"Mended, but in the baseline: {len(mended):,}. --update-baseline drops them.")
     shrunk = 0
     for key, figure in today.items():
-        recorded = accepted.get(key)
-        if figure is not None and recorded is not None and figure < recorded:
+        cap = accepted.get(key)
+        if figure is not None and cap and figure < cap.figure:
             shrunk += 1
     if shrunk:
         notes.append(f"Smaller than in the baseline: {shrunk:,}. --update-baseline holds them to that.")
@@ -102,13 +116,19 @@ def choose_rule_files(
     return rules, None
 
 
-def root_in_repository(context: ReportContext) -> Row:
-    """A total that gives the root's path in its git repository, unless the root is the top of that.
+def annotation_totals(context: ReportContext, rules: Path | None) -> Row:
+    """The totals that a CI annotation needs, since it names a file from the top of the git repository.
 
-    A CI annotation needs it, since it names a file from the top of the repository.
+    `root_in_repository` is the root's path from there, unless it is the top itself. `rule_file` is the path
+    of the rules from the root, if they lie in the repository.
     """
-    root = context.snapshot.info.root
-    top = git_top_level(Path(root)) if root else None
-    if not root or not top or top == Path(root):
+    if not context.snapshot.info.root:
         return {}
-    return {"root_in_repository": Path(root).relative_to(top).as_posix()}
+    root = Path(context.snapshot.info.root)
+    top = git_top_level(root) or root
+    totals = {}
+    if top != root:
+        totals["root_in_repository"] = root.relative_to(top).as_posix()
+    if rules and rules.resolve().is_relative_to(top):
+        totals["rule_file"] = storable(os.path.relpath(rules.resolve(), root))
+    return totals
