@@ -44,6 +44,13 @@ def owned(create: Callable[[], _Resource], dispose: Callable[[_Resource], None])
         yield resource
 
 
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Makes SIGINT, SIGTERM and SIGHUP wait until the block has ended, so that it is never left half done."""
+    with _handler.installed(), _handler.postponed():
+        yield
+
+
 def _release(disposer: Callable[[], None]) -> None:
     with _handler.postponed(), _lock:
         if disposer in _disposers:

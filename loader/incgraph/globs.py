@@ -1,5 +1,6 @@
 """Path globs, as in `.gitignore`, for `--exclude`, report filters and rules."""
 
+import re
 from collections.abc import Callable, Sequence
 
 from incgraph.errors import InputError
@@ -13,5 +14,5 @@ def matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 
     try:
         return PathSpec.from_lines("gitignore", globs).match_file
-    except ValueError as error:
+    except (ValueError, re.error) as error:
         raise InputError(f"bad path glob among {', '.join(globs)}: {error}") from error

@@ -5,6 +5,7 @@ The command line is written on top of it, and other rooms import only this modul
 Nothing here imports the Neo4j driver until it is needed, so that a load can read its input meanwhile.
 """
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
@@ -131,6 +132,8 @@ class Database:
         """A graph to ask. `only` and `exclude` are path globs that filter the rows of every report."""
         from incgraph.api.graph import Graph
 
+        if timeout is not None and not 0 <= timeout < math.inf:  # This catches NaN too.
+            raise InputError(f"the timeout is {timeout}\nGive a number of seconds, or 0 for no bound.")
         return Graph(self, graph_name(name), only, exclude, timeout)
 
     def graphs(self, *, limit: int = 0) -> Report:

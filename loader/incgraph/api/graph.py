@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from incgraph import catalogue
 from incgraph.api.warnings import collect_warnings, log, with_collected_warnings, with_warnings
+from incgraph.files.output import write_file
 from incgraph.reports import cypher, impact, routes, sizes, survey
-from incgraph.reports.report import Report, ReportContext
+from incgraph.reports.outputs import check_output
+from incgraph.reports.report import Report, ReportContext, Row
 from incgraph.store import snapshot
 from incgraph.store.schema import GraphInfo
 from incgraph.workspace.load_options import PathLike
@@ -187,10 +189,14 @@ class Graph:
         """Writes the page, with the JSON of a `fix` run in `fixes`. Returns the warnings at its top."""
         from incgraph.views import page
 
-        content, context = self._read(lambda context: page.gather(context, fixes=fixes))
+        def gather(context: ReportContext) -> Row:
+            check_output(context, Path(path), page.SIGNATURE)
+            return page.gather(context, fixes=fixes)
+
+        content, context = self._read(gather)
         collect_warnings(context)
         content["warnings"] = [*context.warnings, *content["warnings"]]
-        Path(path).write_bytes(page.as_html(content).encode())
+        write_file(Path(path), page.as_html(content).encode())
         return list(content["warnings"])
 
     def read(self, work: Callable[[ReportContext], T]) -> T:

@@ -1,5 +1,8 @@
 """The command `fix`. Its `--limit` and filters choose the cuts to try, so it is no `report_command`."""
 
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -16,6 +19,7 @@ from incgraph.cli.common import (
     example,
 )
 from incgraph.cli.output import show
+from incgraph.files.output import STANDARD_OUTPUT
 from incgraph.views.text import Format
 
 
@@ -26,7 +30,9 @@ from incgraph.views.text import Format
     )
 )
 def fix(
-    patch: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the proved edits here.")] = None,
+    patch: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the proved edits here; - for stdout.")
+    ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Make the proved edits in the files.")] = False,
     budget: Annotated[
         float | None,
@@ -54,6 +60,11 @@ def fix(
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
         report = chosen.fix(patch=patch, apply=apply, budget=budget, jobs=jobs, limit=limit)
-    show(report, format, whole=limit == 0)
+    if format in (Format.TABLE, Format.MARKDOWN):
+        # An early stop can leave thousands of cuts untried. A note counts them.
+        stop_reason = report.totals["stop_reason"]
+        report = replace(report, rows=[row for row in report.rows if row["reason"] != stop_reason])
+    with redirect_stdout(sys.stderr if patch == STANDARD_OUTPUT else sys.stdout):
+        show(report, format, whole=limit == 0)
     if report.totals["interrupted"]:
         raise typer.Exit(INTERRUPTED)

@@ -18,7 +18,10 @@ from incgraph.cli.common import (
 )
 from incgraph.cli.output import tell, write
 from incgraph.errors import InputError
+from incgraph.files.output import STANDARD_OUTPUT, write_file
 from incgraph.prose import counted
+from incgraph.reports.outputs import check_output
+from incgraph.reports.report import ReportContext
 from incgraph.views import drawing, picture
 from incgraph.views.drawing import PictureFormat
 from incgraph.views.picture import Direction
@@ -59,18 +62,21 @@ def draw(
     ] = drawing.LAYOUT_SECONDS,
 ) -> None:
     """Draw a file's neighbourhood, or the whole graph."""
+    if output == STANDARD_OUTPUT:
+        output = None
     if format is None:
         format = drawing.format_of(output) if output else PictureFormat.DOT
-    _check_folder_exists(output)
+
+    def choose(context: ReportContext) -> picture.Picture:
+        if output:
+            check_output(context, output)
+        return picture.choose(context, file, depth=depth, direction=direction, external=external, limit=limit)
+
     with database() as opened:
-        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout).read(
-            lambda context: picture.choose(
-                context, file, depth=depth, direction=direction, external=external, limit=limit
-            )
-        )
+        chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout).read(choose)
     text = drawing.render(chosen, format, timeout or None)
     if output:
-        output.write_bytes(text.encode())  # Each format is UTF-8 in any locale.
+        write_file(output, text.encode())  # Each format is UTF-8 in any locale.
         sizes = f"{counted(len(chosen.files), 'file')} and {counted(len(chosen.edges), 'include')}"
         write(f"Wrote {sizes} to {printable(str(output))}.\n")
     else:
@@ -98,16 +104,9 @@ def report(
         raise InputError(
             f"{output}: the page's name must end in .html\nFor example: incgraph report out.html"
         )
-    _check_folder_exists(output)
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
         warnings = chosen.report(output, fixes=fixes)
     write(f"Wrote {printable(str(output))}.\n")
     for warning in warnings:
         tell("note", warning)
-
-
-def _check_folder_exists(output: Path | None) -> None:
-    """Fails now, and not after the work, which can take a while."""
-    if output and not output.parent.is_dir():
-        raise InputError(f"{output.parent}: no such folder")

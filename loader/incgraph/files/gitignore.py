@@ -74,7 +74,7 @@ def _with_file(in_force: IgnoreFiles, folder: str, name: str, keep_catch_all: bo
     patterns: list[GitIgnoreSpecPattern] = []
     for line in lines:
         if keep_catch_all or line.strip() not in ("*", "/*"):
-            with suppress(ValueError):  # Git too passes over a pattern that it cannot parse.
+            with suppress(ValueError, re.error):  # Git too matches nothing with a malformed pattern.
                 patterns.append(GitIgnoreSpecPattern(line))
     expressions = [pattern.regex.pattern for pattern in patterns if pattern.regex]
     if not expressions:

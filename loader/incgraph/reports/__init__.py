@@ -3,6 +3,7 @@
 Other rooms may import these:
 
 - `report` has those two classes, and `files` finds the file that a FILE argument means.
+- `outputs` keeps a command from writing over a file of the project.
 - `impact` says what a change touches, compiles, links and tests.
 - `routes` has `deps`, `why` and `cycles`.
 - `sizes` has the reports on bytes and seconds: `hotspots`, `cuts`, `whatif` and `pch`.

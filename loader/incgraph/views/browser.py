@@ -1,5 +1,6 @@
 """What Neo4j Browser takes from outside: a link that fills its editor, favourites and a style sheet."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 from incgraph.errors import InputError
 from incgraph.facts import storable
+from incgraph.files.output import write_file
 from incgraph.server import Endpoint
 from incgraph.views.paste import escaped
 from incgraph.views.text import printable
@@ -57,12 +59,16 @@ def export(
     archive = target if target.suffix == ".zip" else target / FAVOURITES
     archive.parent.mkdir(parents=True, exist_ok=True)
     folder = re.sub(r"[/\\]", "-", f"incgraph {graph}")
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as favourites:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as favourites:
         for name, statement in _titled(statements):
             favourites.writestr(f"{folder}/{storable(name)}.cypher", statement)
     style = archive.with_name(STYLE)
     rules = resources.files(__package__).joinpath(STYLE).read_bytes()
-    style.write_bytes(rules if captions else rules.replace(b"{caption}", b"{kind} {name}"))
+    if not captions:
+        rules = rules.replace(b"{caption}", b"{kind} {name}")
+    write_file(archive, packed.getvalue())
+    write_file(style, rules)
     return archive, style
 
 

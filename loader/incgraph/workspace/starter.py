@@ -5,16 +5,15 @@ import json
 import os
 import re
 import shlex
-import shutil
-import tempfile
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from incgraph.build.folders import declared_sources
-from incgraph.errors import FileError, readable
+from incgraph.errors import FileError
 from incgraph.files.disk import Disk
+from incgraph.files.output import write_file
 from incgraph.vcs.top_level import git_top_level
 from incgraph.workspace import discovery, settings
 
@@ -126,17 +125,10 @@ def _toml(value: Any) -> str:
 
 def _prepend(path: Path, lines: str, old_text: str) -> None:
     """Writes `lines` and then the old text. Below a `[[rule]]` table, the new keys would be the rule's."""
-    with readable(path):
-        if not old_text:
-            path.write_bytes(lines.encode())
-            return
+    if old_text:
         line_end = "\r\n" if "\r\n" in old_text else "\n"
-        text = (lines + "\n").replace("\n", line_end) + old_text
-        # By way of a new file, so that a failure cannot lose what the user wrote.
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as temporary:
-            temporary.write(text.encode())
-        shutil.copymode(path, temporary.name)
-        Path(temporary.name).replace(path)
+        lines = (lines + "\n").replace("\n", line_end)
+    write_file(path, (lines + old_text).encode())
 
 
 def _notes(folder: Path, values: dict[str, Any], survey: discovery.ProjectSurvey | None) -> list[str]:

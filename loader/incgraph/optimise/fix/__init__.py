@@ -7,13 +7,15 @@ files then need. The function `fix` is the package's whole interface, and these 
   change the text of one file.
 - `ranking` says what each cut could save, and `scope` which cuts and edits are allowed.
 - `planning` chooses the repairs, and `checks` asks the prover whether they leave the program the same.
-- `search` drives all that, `patch` writes the result, and `summary` reports it.
+- `search` drives all that, `patch` writes the result, and `summary` reports it. `budget` says how long a
+  run that ended early would have needed.
 """
 
 import time
 from pathlib import Path
 
-from incgraph.errors import InputError, readable
+from incgraph.errors import InputError
+from incgraph.optimise.fix import budget as budgets
 from incgraph.optimise.fix import patch as patches
 from incgraph.optimise.fix import summary
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
@@ -21,7 +23,7 @@ from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutSearch
 from incgraph.optimise.prover import OutOfTime, Prover
 from incgraph.readers.builds import OpenBuild
-from incgraph.reports.report import RANKING_ROWS, Report, ReportContext
+from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, warned
 from incgraph.store.schema import GraphInfo
 from incgraph.workers import cores
 from incgraph.workspace import staleness
@@ -52,48 +54,54 @@ def fix(
     is_bad_budget = budget is not None and not budget >= 0  # This catches NaN too.
     if limit < 0 or is_bad_budget or (jobs is not None and jobs < 1):
         raise InputError("the limit and the budget cannot be negative, and there must be at least one job")
-    deadline = None if budget is None else time.monotonic() + min(budget, _LONGEST_BUDGET)
+    started = time.monotonic()
+    deadline = None if budget is None else started + min(budget, _LONGEST_BUDGET)
+    jobs = jobs or cores()
     info = context.snapshot.info
     opened = _open_fresh_build(info)
-    patch_file = None if patch is None else Path(patch)
-    if patch_file:
-        with readable(patch_file):  # A bad path is to show now, and not after an hour's work.
-            patch_file.open("ab").close()
+    patch_file = None if patch is None else patches.PatchFile(context, Path(patch))
 
-    def save_patch(tree: PatchedTree) -> None:
+    def checkpoint(tree: PatchedTree) -> None:
         if patch_file:
-            patches.save(tree, patch_file)
+            patch_file.checkpoint(tree)
 
     context.progress("Reading the build", 0, None)
-    stop_reason = ""
-    interrupted = False
+    stop_reason = None
     with opened.tracer() as tracer:
         build = EditableBuild(opened.project, opened.units, tracer)
         scope = EditScope(build, context.keeps)
-        with Prover(build.project, build.originals, jobs=jobs or cores(), deadline=deadline) as prover:
+        setup_seconds = time.monotonic() - started
+        with Prover(build.project, build.originals, jobs=jobs, deadline=deadline) as prover:
             search = CutSearch(build, scope, prover, limit, context.progress)
             try:
-                search.run(checkpoint=save_patch)
+                search.run(checkpoint)
             except OutOfTime:
-                stop_reason = "the budget ended"
+                stop_reason = budgets.BUDGET_ENDED
             except KeyboardInterrupt:
                 stop_reason = "interrupted"
-                interrupted = True
-    save_patch(search.proved)
+    if patch_file:
+        patch_file.finish(search.proved)
+    interrupted = stop_reason == "interrupted"
+    applied = apply and not interrupted
+    if applied:
+        patches.apply(search.proved)
 
     notes = []
     if stop_reason:
         search.stop(stop_reason)
-        notes.append(f"Stopped early: {stop_reason}. Another run goes on from here.")
-    applied = apply and not interrupted
-    if applied:
-        patches.apply(search.proved)
-    totals = summary.totals(build, search, prover.counts) | {"interrupted": interrupted}
+        notes.append(summary.early_stop(search, stop_reason))
+        if advice := budgets.advice(search, info.seconds, setup_seconds, jobs):
+            notes.append(advice)
+    totals = summary.totals(build, search, prover.counts)
+    totals |= {"interrupted": interrupted, "stop_reason": stop_reason}
     notes += summary.notes(build, search, totals, patch_file, applied)
     rows = [summary.row(build, scope, outcome) for outcome in search.outcomes.values()]
-    return Report(
+    report = Report(
         info.name, info.complete, summary.columns(rows), rows, notes, totals, truncated=search.has_more()
     )
+    if patch_file and not totals["proved"] and patch_file.has_content():
+        return warned(report, f"{patch_file.path} was left as it is, since this run has nothing to write.")
+    return report
 
 
 def _open_fresh_build(info: GraphInfo) -> OpenBuild:

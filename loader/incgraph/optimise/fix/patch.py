@@ -2,13 +2,15 @@
 
 import difflib
 import os
-import shutil
-import tempfile
+import sys
 from pathlib import Path
 
-from incgraph.errors import readable
+from incgraph.errors import FileError
+from incgraph.files.output import STANDARD_OUTPUT, is_stream, write_file, write_files
 from incgraph.optimise.fix.build import PatchedTree
 from incgraph.optimise.fix.source.edited_file import split_lines
+from incgraph.reports.outputs import check_output
+from incgraph.reports.report import ReportContext
 from incgraph.vcs.top_level import git_top_level
 
 # Git writes these bytes of a path as octal escapes: control characters, the quote and the backslash.
@@ -20,9 +22,31 @@ def base_folder(root: str) -> str:
     return git_top_level(root) or root
 
 
-def save(tree: PatchedTree, patch_file: Path) -> None:
-    with readable(patch_file):
-        patch_file.write_bytes(_as_patch(tree))
+class PatchFile:
+    """Where `--patch` goes: a file, a pipe, or for `-` standard output."""
+
+    def __init__(self, context: ReportContext, path: Path) -> None:
+        """A bad path is to show now, and not after an hour's work."""
+        self.path = path
+        if path != STANDARD_OUTPUT:
+            check_output(context, path)
+        self._is_stream = path == STANDARD_OUTPUT or is_stream(path)
+
+    def checkpoint(self, tree: PatchedTree) -> None:
+        """Saves what is proved so far, in case the run is killed. A stream can be written only once."""
+        if tree.contents and not self._is_stream:
+            write_file(self.path, _as_patch(tree))
+
+    def finish(self, tree: PatchedTree) -> None:
+        """Writes the final patch. An empty one does not replace that of an earlier run."""
+        if self.path == STANDARD_OUTPUT:
+            sys.stdout.buffer.write(_as_patch(tree))
+            sys.stdout.buffer.flush()
+        elif tree.contents or not self.has_content():
+            write_file(self.path, _as_patch(tree))
+
+    def has_content(self) -> bool:
+        return not self._is_stream and self.path.exists() and self.path.stat().st_size > 0
 
 
 def _as_patch(tree: PatchedTree) -> bytes:
@@ -49,23 +73,14 @@ def _quoted(path: str) -> bytes:
 
 
 def apply(tree: PatchedTree) -> None:
-    """Replaces the edited files, unless a file on which the proof rests has changed since.
-
-    Every new text is on disk before the first file is replaced, so a full disk changes none.
-    """
+    """Replaces all the edited files or none. It refuses if a file on which the proof rests has changed."""
     originals = tree.build.originals
     for number in tree.units_reading(tree.contents):
         originals.refuse_if_changed(tree.traces[number].files)
-    staged = {}
+    for path in tree.contents:
+        originals.refuse_if_content_differs(path)
     try:
-        for path, content in tree.contents.items():
-            originals.refuse_if_content_differs(path)
-            with readable(path), tempfile.NamedTemporaryFile(dir=Path(path).parent, delete=False) as file:
-                staged[path] = Path(file.name)
-                file.write(content)
-                shutil.copymode(path, file.name)
-        for path, temporary in staged.items():
-            temporary.replace(path)
-    finally:
-        for temporary in staged.values():
-            temporary.unlink(missing_ok=True)
+        write_files({Path(path): content for path, content in tree.contents.items()})
+    except FileError as error:
+        advice = "No file was edited. The proofs are cached, so a second run is quick."
+        raise FileError(error.path, f"{error.cause}\n{advice}") from error

@@ -1,20 +1,26 @@
 """Turns the results of a search into the rows, totals and notes of the `fix` report."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from incgraph.optimise.fix import patch
-from incgraph.optimise.fix.build import EditableBuild
+from incgraph.files.output import STANDARD_OUTPUT
+from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration
+from incgraph.optimise.fix.patch import PatchFile, base_folder
 from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutOutcome, CutSearch, Verdict
 from incgraph.optimise.prover import CompileCounts
-from incgraph.prose import counted
+from incgraph.prose import counted, some
 from incgraph.reports.report import Row
 
 _COLUMNS = ("from", "line", "to", "action", "verdict", "saved_bytes")
 _LONGEST_REASON = 400
 _MOST_NAMED_UNITS = 10
+# Each version is timed once, beside other compiles. The same work then varies by a fifth, and a very short
+# compile by more.
+_NOISE_SHARE = 0.2
+_NOISE_SECONDS = 0.2
 
 
 def columns(rows: list[Row]) -> list[str]:
@@ -68,14 +74,33 @@ def totals(build: EditableBuild, search: CutSearch, counts: CompileCounts) -> Ro
         "units": len(search.seconds),
         "seconds_before": round(sum(seconds.before for seconds in search.seconds.values()), 2),
         "seconds_after": round(sum(seconds.after for seconds in search.seconds.values()), 2),
+        "rebuilds": _spared_rebuilds(build, search.proved),
         "compiles": counts.compiled,
         "reused": counts.reused,
         "compile_seconds": round(counts.seconds, 2),
     }
 
 
+def _spared_rebuilds(build: EditableBuild, patched: PatchedTree) -> list[Row]:
+    """Returns the project's headers that fewer units read after the edits, the largest drop first."""
+    before = Counter(path for trace in build.unpatched.traces for path in trace.files)
+    after = Counter(path for trace in patched.traces for path in trace.files)
+    spared = before - after
+    return [
+        {"path": build.project.show(path), "units_before": before[path], "units_after": after[path]}
+        for path in sorted(spared, key=lambda path: (-spared[path], path))
+        if build.project.holds(path)
+    ]
+
+
+def early_stop(search: CutSearch, reason: str) -> str:
+    """Returns the note on a run that ended before its limit."""
+    waiting = sum(outcome.reason == reason for outcome in search.outcomes.values())
+    return f"Stopped early, with {counted(waiting, 'cut')} untried: {reason}. Another run goes on from here."
+
+
 def notes(
-    build: EditableBuild, search: CutSearch, figures: Row, patch_file: Path | None, applied: bool
+    build: EditableBuild, search: CutSearch, figures: Row, patch_file: PatchFile | None, applied: bool
 ) -> Iterator[str]:
     """Yields what blocked cuts, what was written, and what was gained. `figures` comes from `totals`."""
     blockers = sorted(set(search.blocking_units.values()))
@@ -93,20 +118,34 @@ def notes(
         f"Proved {counted(figures['proved'], 'cut')}: {before:,} bytes before and {after:,} after, "
         f"system headers included ({1 - after / before:.1%} fewer)."
     )
-    yield (
-        f"The same code from {counted(figures['units'], 'affected unit')}, "
-        f"in {figures['seconds_before']:.1f} s of CPU before and {figures['seconds_after']:.1f} s after."
-    )
+    yield _time_note(figures["units"], figures["seconds_before"], figures["seconds_after"])
+    yield _rebuild_note(figures["rebuilds"])
 
 
-def _what_was_written(root: str, files: str, patch_file: Path | None, applied: bool) -> Iterator[str]:
+def _time_note(units: int, before: float, after: float) -> str:
+    times = f"in {before:.1f} s of CPU before and {after:.1f} s after"
+    if abs(before - after) <= max(_NOISE_SHARE * before, _NOISE_SECONDS):
+        times += ", which is within the noise of single runs"
+    elif after > before:
+        times += ". Each was timed once, and the machine may have been busy"
+    return f"The same code from {counted(units, 'affected unit')}, {times}."
+
+
+def _rebuild_note(rebuilds: list[Row]) -> str:
+    if not rebuilds:
+        return "An edit of a project header rebuilds as many units as before: only system headers were shed."
+    headers = [f"{each['path']} ({each['units_before']:,} -> {each['units_after']:,})" for each in rebuilds]
+    return f"Fewer units rebuild after an edit of {some(headers)}."
+
+
+def _what_was_written(root: str, files: str, patch_file: PatchFile | None, applied: bool) -> Iterator[str]:
     if applied:
         yield f"Edited {files}. Load again before the next question."
-        if patch_file:
-            yield f"Wrote {patch_file}, which edits {files}."
-    elif patch_file:
-        base = patch.base_folder(root)
+    if patch_file:
+        name = "the patch" if patch_file.path == STANDARD_OUTPUT else patch_file.path
+        base = base_folder(root)
         where = "" if Path.cwd() == Path(base) else f" in {base}"
-        yield f"Wrote {patch_file}, which edits {files}: `git apply` it{where}."
-    else:
+        how_to_apply = "" if applied else f": `git apply` it{where}"
+        yield f"Wrote {name}, which edits {files}{how_to_apply}."
+    elif not applied:
         yield f"Nothing was written. --patch FILE or --apply gives the edits to {files}."

@@ -5,7 +5,6 @@ budget, and that figure may then not grow. Version 3 adds the tolerance by which
 """
 
 import json
-import uuid
 from collections.abc import Mapping
 from fractions import Fraction
 from pathlib import Path
@@ -13,9 +12,11 @@ from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field
 
-from incgraph.errors import InputError, readable
+from incgraph.errors import InputError
+from incgraph.files.output import write_file
 from incgraph.reports.check.validation import read_validated
 
+SIGNATURE = '{"version": '  # How every baseline that incgraph writes begins.
 _PLAIN_VERSION = 1
 _RATCHET_VERSION = 2
 _TOLERANCE_VERSION = 3
@@ -68,7 +69,7 @@ def write_baseline(
 
     Each violation has a line of its own, in sorted order, so that a diff shows what was let in.
     """
-    if path.exists() and path.stat().st_size:
+    if path.is_file() and path.stat().st_size:
         # Reading it also refuses to overwrite a file that is no baseline.
         ratchet |= _read(path).version >= _RATCHET_VERSION
         if tolerance is None:
@@ -82,10 +83,7 @@ def write_baseline(
     version = _RATCHET_VERSION if ratchet else _PLAIN_VERSION
     if tolerance:
         version = _TOLERANCE_VERSION
-    temporary = path.with_name(f"{path.name}.{uuid.uuid4().hex}")
-    with readable(path), temporary.open("x", encoding="utf-8") as file:
-        file.write(f'{{"version": {version}, "violations": [\n{lines}\n]}}\n')
-    temporary.replace(path)
+    write_file(path, f'{SIGNATURE}{version}, "violations": [\n{lines}\n]}}\n'.encode())
     return recorded
 
 

@@ -8,11 +8,12 @@ from pathlib import Path
 from incgraph.errors import InputError
 from incgraph.facts import storable
 from incgraph.prose import counted
-from incgraph.reports.check.baseline import Baseline, ViolationKey, read_baseline, write_baseline
+from incgraph.reports.check.baseline import SIGNATURE, Baseline, ViolationKey, read_baseline, write_baseline
 from incgraph.reports.check.checked_graph import CheckedGraph
 from incgraph.reports.check.checker import Checker
 from incgraph.reports.check.percent import parse_percent
 from incgraph.reports.check.rules import limits_any, read_rules
+from incgraph.reports.outputs import check_output
 from incgraph.reports.report import Report, ReportContext, Row, warned
 from incgraph.reports.sizes import size_notes
 from incgraph.vcs.top_level import git_top_level
@@ -55,6 +56,8 @@ def check(
         )
     if update_baseline and strict and staleness.check(context.snapshot.info).changed:
         raise InputError("the graph is stale, so --strict records no baseline from it\nLoad it again.")
+    if update_baseline and baseline:
+        check_output(context, baseline, SIGNATURE)
     accepted = read_baseline(baseline) if baseline and not update_baseline else {}
     if allowed_growth is not None:
         accepted = {key: cap and cap._replace(tolerance=allowed_growth) for key, cap in accepted.items()}

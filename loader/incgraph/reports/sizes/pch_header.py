@@ -3,25 +3,31 @@
 import os
 from pathlib import Path
 
-from incgraph.errors import InputError, readable
+from incgraph.errors import InputError
 from incgraph.facts import EXTERNAL
-from incgraph.reports.report import Row
+from incgraph.files.output import write_file
+from incgraph.reports.outputs import check_output, has_signature
+from incgraph.reports.report import ReportContext, Row
 
 _BANNER = "// Written by `incgraph pch`."
 _ANGLES, _QUOTES = ("<", ">"), ('"', '"')
 
 
+def check_target(context: ReportContext, target: Path) -> None:
+    """Refuses to overwrite a file, unless it is empty or an earlier run wrote it."""
+    if target.is_file() and target.stat().st_size and not has_signature(target, _BANNER):
+        raise InputError(
+            f"{target}: exists, and incgraph did not write it\nDelete it, or choose another name."
+        )
+    check_output(context, target, _BANNER)
+
+
 def write_header(target: Path, headers: list[Row], root: str | None) -> None:
-    """External headers come first. It overwrites only a file that is empty, or that it wrote itself."""
-    with readable(target):
-        if target.exists() and target.stat().st_size and not target.read_bytes().startswith(_BANNER.encode()):
-            raise InputError(
-                f"{target}: exists, and incgraph did not write it\nDelete it, or choose another name."
-            )
-        folder = target.resolve().parent
-        ordered = sorted(headers, key=lambda header: not header["external"])
-        lines = [_directive(header, root, folder) for header in ordered]
-        target.write_text("\n".join([_BANNER, *dict.fromkeys(lines)]) + "\n", "utf-8")
+    """External headers come first."""
+    folder = target.resolve().parent
+    ordered = sorted(headers, key=lambda header: not header["external"])
+    lines = [_directive(header, root, folder) for header in ordered]
+    write_file(target, ("\n".join([_BANNER, *dict.fromkeys(lines)]) + "\n").encode())
 
 
 def _directive(header: Row, root: str | None, folder: Path) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from incgraph.errors import InputError
 from incgraph.prose import counted, some
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
-from incgraph.reports.sizes.pch_header import write_header
+from incgraph.reports.sizes.pch_header import check_target, write_header
 from incgraph.reports.sizes.times import basis, need_times, time_notes, with_times
 
 if TYPE_CHECKING:
@@ -47,8 +47,12 @@ def pch(
 
     if by not in [*PchOrder]:
         raise InputError(f'cannot rank by "{by}"\nThe choices are: {", ".join(PchOrder)}')
+    if not 0 <= min_share <= 1:  # This catches NaN too.
+        raise InputError(f"the least share is {min_share}\nGive --min-share a number from 0 to 1.")
     if by == PchOrder.SECONDS:
         need_times(context)
+    if write is not None:
+        check_target(context, Path(write))
     info = context.snapshot.info
     rows = context.select("pch", 0, min_share=min_share)
     graph = read_sized_graph(context.snapshot)

@@ -4,6 +4,6 @@
 """
 
 from incgraph.views.page.content import gather
-from incgraph.views.page.document import as_html
+from incgraph.views.page.document import SIGNATURE, as_html
 
-__all__ = ["as_html", "gather"]
+__all__ = ["SIGNATURE", "as_html", "gather"]

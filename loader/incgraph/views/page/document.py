@@ -11,6 +11,8 @@ from string import Template
 from incgraph.reports.report import Row
 from incgraph.views.text import printable
 
+# The start of every page, by which a later run knows that it may replace the file.
+SIGNATURE = "<!DOCTYPE html>\n<!-- Written by incgraph report. -->"
 # The scripts by folder, in the order in which they run. They share one scope, and each uses those before it.
 _SCRIPTS = {
     "base": ("data", "figures", "address", "dom", "table", "folders"),
@@ -25,6 +27,7 @@ def as_html(content: Row) -> str:
     """The page for the data that `gather` returned."""
     scripts = [_asset(folder, f"{name}.js") for folder, names in _SCRIPTS.items() for name in names]
     return Template(_asset("page.html")).substitute(
+        signature=SIGNATURE,
         graph=html.escape(content["graph"]),
         badge="" if content["complete"] else '<a class="badge" href="#summary">Incomplete graph</a>',
         warnings=_paragraphs("warning", content["warnings"]) + _paragraphs("notice", content["notices"]),
