@@ -140,14 +140,22 @@ class Graph:
         budget: float | None = None,
         jobs: int | None = None,
         limit: int | None = None,
+        edit_installed: bool = False,
     ) -> Report:
         """Tries the best cuts with the build's compiler, for at most `budget` seconds."""
         from incgraph.optimise.fix import fix
 
         _, context = self._read(lambda context: None)
         stale = collect_warnings(context, unhurried=True)  # Beforehand, since `apply` changes the files.
-        target = None if patch is None else Path(patch)
-        report = fix(context, patch=target, apply=apply, budget=budget, jobs=jobs, limit=limit)
+        report = fix(
+            context,
+            patch=patch,
+            apply=apply,
+            budget=budget,
+            jobs=jobs,
+            limit=limit,
+            edit_installed=edit_installed,
+        )
         return with_collected_warnings(report, context, stale)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:

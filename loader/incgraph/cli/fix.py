@@ -26,7 +26,7 @@ from incgraph.views.text import Format
 @app.command(
     epilog=example(
         "incgraph fix --patch faster.patch && git apply faster.patch",
-        "incgraph fix --apply --budget 600 --exclude include/",
+        "incgraph fix --apply --budget 600 --exclude third_party/",
     )
 )
 def fix(
@@ -54,12 +54,17 @@ def fix(
     exclude: Annotated[
         list[str] | None, typer.Option(metavar="GLOB", help="Edit no file that matches.")
     ] = None,
+    edit_installed: Annotated[
+        bool, typer.Option("--edit-installed", help="Edit installed headers too. That can break their users.")
+    ] = False,
     timeout: TimeoutOption = TIMEOUT_SECONDS,
 ) -> None:
     """Cut the includes that cost most, and prove with the compiler that the program stays the same."""
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
-        report = chosen.fix(patch=patch, apply=apply, budget=budget, jobs=jobs, limit=limit)
+        report = chosen.fix(
+            patch=patch, apply=apply, budget=budget, jobs=jobs, limit=limit, edit_installed=edit_installed
+        )
     if format in (Format.TABLE, Format.MARKDOWN):
         # An early stop can leave thousands of cuts untried. A note counts them.
         stop_reason = report.totals["stop_reason"]

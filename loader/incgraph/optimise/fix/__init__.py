@@ -27,7 +27,7 @@ from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, warned
 from incgraph.store.schema import GraphInfo
 from incgraph.workers import cores
 from incgraph.workspace import staleness
-from incgraph.workspace.load_options import LoadOptions
+from incgraph.workspace.load_options import LoadOptions, PathLike
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 _HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
@@ -37,17 +37,18 @@ _LONGEST_BUDGET = 1e9  # A thread cannot be told to wait for an infinite time.
 def fix(
     context: ReportContext,
     *,
-    patch: str | Path | None = None,
+    patch: PathLike | None = None,
     apply: bool = False,
     budget: float | None = None,
     jobs: int | None = None,
     limit: int | None = None,
+    edit_installed: bool = False,
 ) -> Report:
     """Tries up to `limit` cuts within `budget` seconds, and reports a verdict on each.
 
     The proved edits are written to the file `patch` after each batch, and with `apply` into the project's
     files at the end. Ctrl-C ends the search as the budget does, but sets `totals["interrupted"]` and applies
-    nothing.
+    nothing. Installed headers are left alone, unless `edit_installed`.
     """
     if limit is None:
         limit = 0 if budget is not None else RANKING_ROWS
@@ -69,7 +70,9 @@ def fix(
     stop_reason = None
     with opened.tracer() as tracer:
         build = EditableBuild(opened.project, opened.units, tracer)
-        scope = EditScope(build, context.keeps)
+        scope = EditScope(
+            build, context.keeps, edit_installed=edit_installed, path_map=opened.options.path_map
+        )
         setup_seconds = time.monotonic() - started
         with Prover(build.project, build.originals, jobs=jobs, deadline=deadline) as prover:
             search = CutSearch(build, scope, prover, limit, context.progress)
@@ -94,7 +97,7 @@ def fix(
             notes.append(advice)
     totals = summary.totals(build, search, prover.counts)
     totals |= {"interrupted": interrupted, "stop_reason": stop_reason}
-    notes += summary.notes(build, search, totals, patch_file, applied)
+    notes += summary.notes(build, scope, search, totals, patch_file, applied)
     rows = [summary.row(build, scope, outcome) for outcome in search.outcomes.values()]
     report = Report(
         info.name, info.complete, summary.columns(rows), rows, notes, totals, truncated=search.has_more()

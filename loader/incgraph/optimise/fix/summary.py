@@ -42,7 +42,8 @@ def row(build: EditableBuild, scope: EditScope, outcome: CutOutcome) -> Row:
         not_compiled = [show(path) for path in scope.uncompiled_includers(plan.paths)]
     if not_compiled:
         more = f" and {len(not_compiled) - 1} more" if len(not_compiled) > 1 else ""
-        reason = f"also included by {not_compiled[0]}{more}, which this build does not compile"
+        unseen = f"also included by {not_compiled[0]}{more}, which this build does not compile"
+        reason = f"{reason}; {unseen}" if reason else unseen
     if len(reason) > _LONGEST_REASON:
         reason = reason[:_LONGEST_REASON] + "…"
     return {
@@ -100,7 +101,12 @@ def early_stop(search: CutSearch, reason: str) -> str:
 
 
 def notes(
-    build: EditableBuild, search: CutSearch, figures: Row, patch_file: PatchFile | None, applied: bool
+    build: EditableBuild,
+    scope: EditScope,
+    search: CutSearch,
+    figures: Row,
+    patch_file: PatchFile | None,
+    applied: bool,
 ) -> Iterator[str]:
     """Yields what blocked cuts, what was written, and what was gained. `figures` comes from `totals`."""
     blockers = sorted(set(search.blocking_units.values()))
@@ -108,11 +114,16 @@ def notes(
         yield f"{reason}. It blocks the cuts that affect it."
     if len(blockers) > _MOST_NAMED_UNITS:
         yield f"So do {len(blockers) - _MOST_NAMED_UNITS:,} more."
+    if installed_cuts := search.installed_cuts():
+        yield _installed_note(len({cut.location for cut in installed_cuts}), scope.installed_is_guessed)
     before, after = figures["bytes_before"], figures["bytes_after"]
     if not figures["proved"]:
         yield f"No cut was proved. The sources expand to {before:,} bytes, system headers included."
         return
-    yield "Not seen: other configurations, and users of these headers outside this build."
+    if reasons := sorted(set(search.not_proved_flipped.values())):
+        more = f" That is so for {counted(len(reasons) - 1, 'more unit')}." if len(reasons) > 1 else ""
+        yield f"Not proved {reasons[0]}.{more}"
+    yield "Not compiled: other configurations but for NDEBUG, and users of these headers outside this build."
     yield from _what_was_written(build.project.root, counted(figures["files"], "file"), patch_file, applied)
     yield (
         f"Proved {counted(figures['proved'], 'cut')}: {before:,} bytes before and {after:,} after, "
@@ -120,6 +131,11 @@ def notes(
     )
     yield _time_note(figures["units"], figures["seconds_before"], figures["seconds_after"])
     yield _rebuild_note(figures["rebuilds"])
+
+
+def _installed_note(lines: int, is_guessed: bool) -> str:
+    headers = "headers under include/, which may be installed" if is_guessed else "installed headers"
+    return f"Left alone: {counted(lines, 'line')} of {headers}. --edit-installed tries them too."
 
 
 def _time_note(units: int, before: float, after: float) -> str:

@@ -91,6 +91,8 @@ def gaps(context: ReportContext) -> list[str]:
             "Times, binaries or tests" if ChangedFiles(outline).tests_may_be_missing else "Times or binaries"
         )
         notes.append(f"{what} may be missing. `incgraph doctor` says why.")
+    if outline["folders"]:
+        notes.append("Tests that name or run in a file's folder are listed only by `incgraph impact`.")
     if loose := outline["loose_tests"]:
         notes.append(f"Perhaps affected too: {counted(loose, 'test')} whose program is not known.")
     return notes
