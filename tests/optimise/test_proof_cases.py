@@ -10,7 +10,6 @@ import corpus
 pytestmark = pytest.mark.tools
 
 CASES = corpus.cases("proof-cases", "fix-*/expected.txt")
-CASES.remove("fix-streams-started-by-first-unit")
 
 
 @pytest.mark.parametrize("case", CASES)

@@ -171,7 +171,8 @@ class PatchChecker:
     def _start_unit(self, tree: PatchedTree, check: UnitCheck) -> _PendingCheck:
         unpatched = self._build.unpatched
         old, new = self.trace(unpatched, check), self.trace(tree, check)
-        pending = self._prover.compare(self._version(unpatched, check, old), self._version(tree, check, new))
+        before, after = self._version(unpatched, check, old), self._version(tree, check, new)
+        pending = self._prover.compare(before, after, self._program)
 
         def wait() -> FailedCheck | None:
             comparison = pending()
@@ -186,6 +187,19 @@ class PatchChecker:
             return self._changed_condition(tree, check, old, new) or self._lost_checks(tree, check, old, new)
 
         return wait
+
+    def _program(self) -> list[UnitVersion]:
+        """Returns all units before any edit, and their twins with NDEBUG flipped where those preprocess."""
+        unpatched = self._build.unpatched
+        twins = self._flipped.units_reading(unpatched, self._build.opened_files)
+        checks = [UnitCheck(number) for number in range(len(self._build.units))]
+        checks += [UnitCheck(number, flipped=True) for number in twins]
+        traces = {check: self.trace(unpatched, check) for check in checks}
+        return [
+            self._version(unpatched, check, trace)
+            for check, trace in traces.items()
+            if not (check.flipped and trace.failure)
+        ]
 
     def _start_header(self, tree: PatchedTree, check: UnitCheck) -> _PendingCheck:
         old, new = self.trace(self._build.unpatched, check), self.trace(tree, check)
