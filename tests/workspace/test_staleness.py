@@ -220,6 +220,7 @@ def test_a_build_makes_only_answers_in_seconds_stale_but_is_reloaded(project, ho
         assert project.json(*line.split())["stale"] is True, line
     for line in ["deps main.c", "why main.c item.h", "cycles", "unused", "doctor"]:
         assert "stale" not in project.json(*line.split()), line
+    assert "The graph is stale" in project.graph.report("page.html")[0]
     assert not project.database.load("build").unchanged
     write(home, {"build/main.c.o": "", "build/main.c.json": '{"traceEvents": []}'})
     assert not project.database.load("build").unchanged

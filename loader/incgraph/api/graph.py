@@ -202,7 +202,7 @@ class Graph:
             return page.gather(context, fixes=fixes)
 
         content, context = self._read(gather)
-        collect_warnings(context)
+        collect_warnings(context, build_logs=context.snapshot.info.timed > 0)
         content["warnings"] = [*context.warnings, *content["warnings"]]
         write_file(Path(path), page.as_html(content).encode())
         return list(content["warnings"])

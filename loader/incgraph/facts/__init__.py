@@ -181,6 +181,13 @@ class Skipped(NamedTuple):
     cause: str
 
 
+class Remedy(NamedTuple):
+    """What `doctor` should suggest for a file that is `Skipped`, where mending the file is not the way."""
+
+    path: str
+    fix: str
+
+
 class Note(NamedTuple):
     """A sentence for the load's summary: what was used, and what is unknown."""
 
@@ -194,4 +201,17 @@ class Root(NamedTuple):
 
 
 UnitFact = Compilation | UsesPrecompiled | ObjectOf | Opened | Taken | Timing
-Fact = File | Include | Reach | ByEnding | Probe | Problem | Skipped | Note | Root | UnitFact | TargetFact
+Fact = (
+    File
+    | Include
+    | Reach
+    | ByEnding
+    | Probe
+    | Problem
+    | Skipped
+    | Remedy
+    | Note
+    | Root
+    | UnitFact
+    | TargetFact
+)

@@ -44,23 +44,29 @@ def _folders_in(listing: str, directory: str) -> list[str]:
     return folders
 
 
-@cache
 def own_folders(cpp: bool, clang: bool = False, options: tuple[str, ...] = ()) -> list[str]:
     """The built-in include path of the machine's compiler, for C++ if `cpp` and otherwise for C.
 
     With `clang`, Clang is asked first. `options` are those that change the answer, such as `--sysroot`.
     """
     names = dict.fromkeys(["clang", *MACHINES_COMPILERS] if clang else MACHINES_COMPILERS)
-    for program in filter(None, map(shutil.which, names)):
-        input_tracker.program(program)
-        command = [program, *options, "-E", "-v", "-x", "c++" if cpp else "c", "-"]
-        try:
-            report = os.fsdecode(run_compiler(command, "/", timeout=_TIMEOUT_SECONDS).stderr)
-        except (InputError, CompilerAbortedError):
-            continue
-        if _END in report:
-            return listed_folders(report, "/")[1]
+    for name in names:
+        input_tracker.program(name)
+        if program := shutil.which(name):
+            command = (program, *options, "-E", "-v", "-x", "c++" if cpp else "c", "-")
+            report = _report(command, os.stat(program).st_mtime_ns)
+            if _END in report:
+                return listed_folders(report, "/")[1]
     raise InputError(
         "--system asks cc, gcc or clang for its folders, and none on the PATH answered\n"
         "Install one, or give the folders with -I."
     )
+
+
+@cache
+def _report(command: tuple[str, ...], mtime: int) -> str:
+    """`mtime` is only part of the cache's key, so that a program that was replaced is asked again."""
+    try:
+        return os.fsdecode(run_compiler(list(command), "/", timeout=_TIMEOUT_SECONDS).stderr)
+    except (InputError, CompilerAbortedError):
+        return ""

@@ -65,7 +65,7 @@ class _OneSidedLines:
                 "to": graph.files[includes.edges.included[edge]].path,
                 "line": int(includes.first_line[edge]),
                 "bytes": saving.bytes,
-                "seconds": None if saving.microseconds is None else saving.microseconds / 1e6,
+                "seconds": saving.microseconds / 1e6 if saving.microseconds else None,
                 "basis": basis(saving.microseconds or 0, saving.estimated),
                 "marks": marks,
             }

@@ -27,6 +27,7 @@ from incgraph.facts import (
     Probe,
     Problem,
     Reach,
+    Remedy,
     Root,
     Skipped,
     Taken,
@@ -79,6 +80,7 @@ class FactTable:
         self.notes: dict[str, None] = {}
         self._problems: dict[Problem, None] = {}
         self._skipped: dict[Skipped, None] = {}
+        self._remedies: dict[str, str] = {}  # By the path of a skipped file.
         self._number = _ProvisionalNumbers()
         self._nodes = self._number.nodes
         # There can be millions of edges, so they are kept as flat arrays and not as objects.
@@ -132,6 +134,8 @@ class FactTable:
                     if strict:
                         raise InputError(f"{fact.path}: {fact.cause}")
                     self._skipped[fact] = None
+                case Remedy():
+                    self._remedies[fact.path] = fact.fix
                 case Note():
                     self.notes[storable(fact.text)] = None
                 case Root():
@@ -230,7 +234,10 @@ class FactTable:
     def problems(self) -> list[Problem]:
         """The problems, and one for each unreadable input. They name files by path, and no longer by key."""
         advice = "Mend or replace the file, and load again."
-        unreadable = (Problem(SKIPPED, path, cause, advice, Effect.HIDES) for path, cause in self._skipped)
+        unreadable = (
+            Problem(SKIPPED, path, cause, self._remedies.get(path, advice), Effect.HIDES)
+            for path, cause in self._skipped
+        )
         return [
             each._replace(path=self._path(each.path), detail=storable(each.detail), fix=storable(each.fix))
             for each in self._problems | dict.fromkeys(unreadable)

@@ -115,12 +115,7 @@ def _open_fresh_build(info: GraphInfo) -> OpenBuild:
     )
     if not load_options or not info.root:
         raise no_commands
-    if changed := staleness.check(info).changed:
-        more = f" and {len(changed) - 1:,} more" if len(changed) > 1 else ""
-        raise InputError(
-            f'the graph "{info.name}" is stale: {changed[0]}{more} changed since the load\n'
-            f"Load it again: incgraph load {' '.join(load_options.paths)}"
-        )
+    staleness.require_fresh(info)
     try:
         opened = open_stored_build(info, exact=True)
     except NoCodeError as error:

@@ -16,6 +16,7 @@ from incgraph.preprocess.exact import start_workers
 from incgraph.preprocess.syntax import Scans
 from incgraph.readers.code.collect.collector import IncludeCollector
 from incgraph.readers.code.inputs import sort_inputs
+from incgraph.readers.code.steps.build_files import track_build_files
 from incgraph.readers.code.steps.closing import file_facts, include_problems
 from incgraph.readers.code.steps.databases import check_options, check_trust, read_databases, wanted_units
 from incgraph.readers.code.steps.generated import generated_facts
@@ -24,6 +25,7 @@ from incgraph.readers.code.steps.origins import check_placement, check_sources_e
 from incgraph.readers.code.steps.recorded import add_nearby_records, add_records, read_records, recorded_units
 from incgraph.readers.code.steps.root import find_root
 from incgraph.readers.code.steps.targets import add_targets
+from incgraph.readers.code.steps.ungenerated import with_build_commands
 from incgraph.readers.options import ReadOptions
 from incgraph.workers import Workers
 
@@ -56,7 +58,6 @@ def read_code_base(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact
         build = yield from follow_build(inputs, units, databases.units, collector, workers, options)
         tree = yield from follow_tree(inputs, collector, options)
         problems = include_problems(inputs, build, tree, collector, options)
-        yield from problems
 
         # Add the records that were given, and those that lie near the inputs if they can help. Where a scan
         # saw everything, they would cost time and could only add what is out of date.
@@ -69,4 +70,8 @@ def read_code_base(paths: Sequence[Path], options: ReadOptions) -> Iterator[Fact
         yield from file_facts(inputs, build, tree, collector, options)
         yield from generated_facts(units, collector)
         recorded = recorded_units(records, build, tree, collector)
-        yield from add_targets(inputs, units, recorded, collector, workers, options)
+        plans = yield from add_targets(inputs, units, recorded, collector, workers, options)
+        track_build_files(databases.by_path, plans, project, options)
+
+        # What is missing comes last, since the build may know how to make it.
+        yield from with_build_commands([*problems, *collector.skipped()], plans, collector)

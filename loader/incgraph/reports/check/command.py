@@ -54,8 +54,8 @@ def check(
         raise InputError(
             f"--update-baseline needs --baseline FILE to write to, or `baseline` in {settings.NAME}"
         )
-    if update_baseline and strict and staleness.check(context.snapshot.info).changed:
-        raise InputError("the graph is stale, so --strict records no baseline from it\nLoad it again.")
+    if update_baseline and strict:
+        staleness.require_fresh(context.snapshot.info)
     if update_baseline and baseline:
         check_output(context, baseline, SIGNATURE)
     accepted = read_baseline(baseline) if baseline and not update_baseline else {}

@@ -8,7 +8,7 @@ from incgraph.reports.sizes.figures import need_costs, size_notes
 from incgraph.reports.sizes.header_ranking import HotspotOrder, hotspots
 from incgraph.reports.sizes.precompiling import MIN_SHARE, PchOrder, pch
 from incgraph.reports.sizes.removals import Measure, cuts, whatif
-from incgraph.reports.sizes.times import basis
+from incgraph.reports.sizes.times import basis, time_notes
 
 __all__ = [
     "MIN_SHARE",
@@ -21,5 +21,6 @@ __all__ = [
     "need_costs",
     "pch",
     "size_notes",
+    "time_notes",
     "whatif",
 ]

@@ -2,7 +2,6 @@
 
 from incgraph.prose import counted
 from incgraph.reports.report import ReportContext
-from incgraph.reports.sizes.times import time_notes
 
 
 def need_costs(context: ReportContext) -> int:
@@ -41,7 +40,7 @@ def size_notes(context: ReportContext) -> list[str]:
             "The files of a precompiled header count once, where it is built, "
             f"and not for the {counted(info.precompiled, 'unit')} using it."
         )
-    return notes + time_notes(context)
+    return notes
 
 
 def size_unit(context: ReportContext) -> str:

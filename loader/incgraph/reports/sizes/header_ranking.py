@@ -61,7 +61,8 @@ def _by_cost(context: ReportContext, in_seconds: bool, external: bool, limit: in
     time_columns = with_times(context, rows, "seconds")
     figures = (*time_columns, "cost") if in_seconds else ("cost", *time_columns)
     columns = ("path", *figures, *_COUNTS)
-    return context.report(columns, rows, limit, size_notes(context), monotone=False, sizes=True, **totals)
+    notes = [*size_notes(context), *time_notes(context)]
+    return context.report(columns, rows, limit, notes, monotone=False, sizes=True, **totals)
 
 
 def _by_churn(context: ReportContext, external: bool, since: str | None, limit: int) -> Report:
@@ -78,6 +79,7 @@ def _by_churn(context: ReportContext, external: bool, since: str | None, limit: 
         f"Churn is commits {history.period} × the expanded size of the sources that reach the header.",
         *history.notes,
         *size_notes(context),
+        *time_notes(context),
     ]
     columns = ("path", "churn", "commits", *_COUNTS, *with_times(context, rows, "seconds"))
     return warned(context.report(columns, ranked(rows, "churn"), limit, notes, sizes=True), *history.warnings)

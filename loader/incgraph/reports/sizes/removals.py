@@ -7,7 +7,7 @@ from incgraph.prose import counted
 from incgraph.reports.files import FileIndex, resolve
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
 from incgraph.reports.sizes.figures import need_costs, size_notes, size_unit
-from incgraph.reports.sizes.times import basis, need_times, time_totals, with_times
+from incgraph.reports.sizes.times import basis, need_times, time_notes, time_totals, with_times
 
 _MAY_BE_NEEDED = "The includer may need the line, and files that relied on it may need includes of their own."
 _HANGS = "hangs on a conditional"
@@ -141,6 +141,7 @@ def _saving_notes(context: ReportContext) -> list[str]:
     return [
         f"A saving is in {measure}{'' if info.timed else ', not seconds'}. {_MAY_BE_NEEDED}",
         *size_notes(context),
+        *time_notes(context),
     ]
 
 

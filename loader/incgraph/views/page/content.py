@@ -117,6 +117,7 @@ def _notes(context: ReportContext) -> list[str]:
     """Notes on what the sizes and the seconds count."""
     # The note with the total size is left out. The summary shows that figure already.
     notes = [note for note in sizes.size_notes(context) if " expand to " not in note]
+    notes += sizes.time_notes(context)
     info = context.snapshot.info
     if info.traced < info.timed:
         notes.append("A time marked ≈ is at least in part an estimate.")

@@ -54,14 +54,13 @@ def file_facts(
     collector: IncludeCollector,
     options: ReadOptions,
 ) -> Iterator[Fact]:
-    """A `File` for each node, the routes through excluded files, and the files that could not be read."""
+    """A `File` for each node, and the routes through excluded files."""
     project = collector.project
     if build.listed and not inputs.folders:
         folders = project_folders(project, build.listed, build.searched, options)
         yield from _add_unreached_headers(folders, collector)
     yield from collector.files(tree.files)
     yield from collector.through_excluded()
-    yield from collector.skipped()
     outside = sum(not project.holds(path) for path in collector.keys)
     if build.listed and outside and not (options.root or options.system):
         yield Note(

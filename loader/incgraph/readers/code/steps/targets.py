@@ -1,8 +1,8 @@
 """Adds what the build system knows: targets, tests and compile times."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
 
-from incgraph.build.system import CompiledObject, RecordedObject
+from incgraph.build.system import BuildPlan, CompiledObject, RecordedObject
 from incgraph.facts import Fact
 from incgraph.readers.code.collect.collector import IncludeCollector
 from incgraph.readers.code.inputs import CodeInputs
@@ -19,12 +19,13 @@ def add_targets(
     collector: IncludeCollector,
     workers: Workers,
     options: ReadOptions,
-) -> Iterator[Fact]:
+) -> Generator[Fact, None, dict[str, BuildPlan]]:
     """The build system's facts for `units`, or if there are none, for the units that only records show.
 
     `collector` must know all the graph's files. A load of only some sources asks about includes alone, and
-    gets none of these facts.
+    gets none of these facts. Returns the plan of each build folder.
     """
     built = units or [RecordedObject(each.output, each.source, each.directory) for each in recorded.values()]
-    if built and options.sources is None:
-        yield from build_facts(built, inputs.times, collector, options, workers)
+    if not built or options.sources is not None:
+        return {}
+    return (yield from build_facts(built, inputs.times, collector, options, workers))

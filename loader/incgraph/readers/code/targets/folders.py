@@ -2,11 +2,11 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 
 from incgraph.build.path_map import PathMap
 from incgraph.build.records import LOG
-from incgraph.build.system import CompiledObject, Locator, read_build_folder
+from incgraph.build.system import BuildPlan, CompiledObject, Locator, read_build_folder
 from incgraph.errors import FileError
 from incgraph.facts import Fact, Note, Problem, storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE, Target, Test
@@ -30,11 +30,12 @@ def build_facts(
     collector: IncludeCollector,
     options: ReadOptions,
     workers: Workers,
-) -> Iterator[Fact]:
+) -> Generator[Fact, None, dict[str, BuildPlan]]:
     """The targets, tests and compile times of the builds that `units` belong to.
 
     `given_times` are the logs and traces that the user named. `collector` must know all the graph's files.
     The include graph is whole without any of these facts, so a file that cannot be read is only reported.
+    Returns the plan of each build folder.
     """
     project = collector.project
     locate = Locator(PathMap(options.path_map))
@@ -58,6 +59,7 @@ def build_facts(
     times.add_given(given_times)
     yield from times.facts(workers, options.progress)
     yield from _report_unread([*reader.unread, *times.unread], project)
+    return reader.plans
 
 
 def _units_by_build_folder(
@@ -94,6 +96,7 @@ class _BuildFolderReader:
 
     def __init__(self, project: Project, locate: Locator, files: GraphFiles, times: CompileTimes) -> None:
         self.unread: list[FileError] = []
+        self.plans: dict[str, BuildPlan] = {}
         self._project = project
         self._locate = locate
         self._files = files
@@ -103,6 +106,7 @@ class _BuildFolderReader:
         """The targets and tests of the build in `folder`, and rows for the tests that cannot be listed."""
         plan, tests, gaps, unread = read_build_folder(folder, self._project.disk, self._locate, units)
         self.unread += unread
+        self.plans[folder] = plan
         self._add_times(plan.log or child(folder, LOG), folder)
         yield from BuildFlow(plan, units, self._project, self._files).facts(folder, tests)
         for path, cause, remedy in gaps:

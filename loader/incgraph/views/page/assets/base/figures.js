@@ -51,7 +51,9 @@ const count = bound(number);
 const isCertain = report.complete && !report.overstated;
 const saving = (format) => signed(isCertain ? "" : "≈ ", format);
 const showsSavings = () => totals.sources > 0 && (report.complete || address.has("estimates"));
-const savedSeconds = (value, estimated) => signed(isCertain && !estimated ? "" : "≈ ", seconds)(value);
+// Where some units have no recorded time, a time of 0 is unknown.
+const knownTime = (value) => (value === 0 && units.seconds.includes(null) ? null : value);
+const savedSeconds = (value, estimated) => signed(isCertain && !estimated ? "" : "≈ ", seconds)(knownTime(value));
 const timeTaken = (value, lacksRecords) => signed(lacksRecords ? "≥ " : "", seconds)(value);
 // A scan counts too much, so what it lacks makes no lower bound of a size.
 const expansion = report.scanned ? saving(size) : bound(size);

@@ -82,7 +82,7 @@ function showJointSaving() {
   line.replaceChildren(
     `${counted(ticked.length, "cut saves", "cuts save")} `,
     total,
-    knowsLostTime ? ` and ${lostTime(lost)}` : "",
+    knowsLostTime && lostTime(lost) ? ` and ${lostTime(lost)}` : "",
     ` in ${saving((value) => counted(value, "source"))(shrinking(lost))}. `,
     button(untick, "Untick all"),
   );
