@@ -70,6 +70,8 @@ def test_an_installed_header_and_what_it_includes_are_left_alone(checkout):
     configure(checkout.root, "cmake", "-S.", "-Bbuild")
     checkout.load(files)
     assert [*checkout.fix()] == [("include/lib/own.h", "include/idle2.h")]
+    assert any("lines of installed headers. --edit-installed" in note for note in checkout.answer["notes"])
+    assert checkout.fix("--edit-installed")["api.h", "include/idle0.h"]["verdict"] == "proved"
 
 
 def test_if_the_build_does_not_say_the_headers_in_a_folder_of_include_count_as_installed(checkout):

@@ -4,12 +4,12 @@ A *site* is the output of one Doxygen run. `site` chooses which of its XML files
 does the same for its include graphs, and `recorder` writes what they say into the evidence.
 """
 
-import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from incgraph.errors import FileError
 from incgraph.facts import Skipped
+from incgraph.files.scratch import scratch_folder
 from incgraph.readers.doxygen.infer.evidence import Evidence
 from incgraph.readers.doxygen.input.discovery import WHAT_LOADS, Site, find_sites
 from incgraph.readers.doxygen.survey.graphs import GraphReader
@@ -31,7 +31,7 @@ _STEP = "Reading Doxygen output"
 def gather(paths: Sequence[Path], options: ReadOptions) -> Evidence:
     """The evidence in all of `paths`. Raises `FileError` if no document at all could be used."""
     evidence = Evidence(inputs=[str(path) for path in paths])
-    with tempfile.TemporaryDirectory(prefix="incgraph-") as scratch:
+    with scratch_folder() as scratch:
         sites = find_sites(paths, Path(scratch), options, evidence.skipped)
         accounted_for = _read_sites(sites, evidence, options)
     if not evidence.used:
