@@ -68,15 +68,18 @@ def test_an_installed_header_and_what_it_includes_are_left_alone(checkout):
     files["CMakeLists.txt"] = "project(p NONE)\ninstall(FILES api.h DESTINATION include)\n"
     checkout.write(files)
     configure(checkout.root, "cmake", "-S.", "-Bbuild")
-    checkout.load(files)
+    checkout.load({}, sources=["main.c"])
     assert [*checkout.fix()] == [("include/lib/own.h", "include/idle2.h")]
     assert any("lines of installed headers. --edit-installed" in note for note in checkout.answer["notes"])
     assert checkout.fix("--edit-installed")["api.h", "include/idle0.h"]["verdict"] == "proved"
 
 
 def test_if_the_build_does_not_say_the_headers_in_a_folder_of_include_count_as_installed(checkout):
-    checkout.load(library("include/lib/api.h", "include/own.h"))
+    files = library("include/lib/api.h", "include/own.h")
+    checkout.load(files | {"Makefile": "install:\n\tcp -r include/lib $(PREFIX)/include\n"})
     assert [*checkout.fix()] == [("include/own.h", "include/idle1.h")]
+    checkout.load(files | {"Makefile": "all:\n"})
+    assert checkout.fix()["include/lib/api.h", "include/idle0.h"]["verdict"] == "proved"
 
 
 def test_a_damaged_install_script_is_refused(checkout, project):

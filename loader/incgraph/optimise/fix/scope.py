@@ -37,6 +37,10 @@ _BANNER_BYTES = 1500
 _RENUMBERED = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:line\b|\d+ \")|\r(?!\n)")
 # By custom a library's public headers are in `include/NAME/`.
 _PUBLIC_FOLDER = re.compile(r"/include/[^/]+/")
+_ANY_BUILD_SCRIPT = re.compile(
+    r"/(?:CMakeLists\.txt|meson\.build|(?:GNUm|[Mm])akefile[^/]*|[^/]*\.(?:cmake|mk))$"
+)
+_INSTALL_RULE = re.compile(rb"(?i)install|include_HEADERS")  # The second is Automake's.
 _BUILD_OUTPUTS = ("CMakeCache.txt", "build.ninja")
 _BUILD_SCRIPTS = ("CMakeLists.txt", "meson.build")
 _FEWEST_USERS_OF_A_PREFIX_HEADER = 8
@@ -84,7 +88,8 @@ class EditScope:
         except FileError as error:
             advice = "Configure the build again, or let `fix` edit installed headers with --edit-installed."
             raise InputError(f"cannot tell which headers are installed: {error}\n{advice}") from error
-        if public.isdisjoint(build.project_files):  # At most it installs generated headers, or copies.
+        # The build may not say, have its install rules turned off, or install copies of the headers.
+        if public.isdisjoint(build.project_files) and self._has_install_rules():
             in_project = filter(self._project.holds, headers)
             guessed = {path for path in in_project if _PUBLIC_FOLDER.search(path, len(self._project.root))}
             self.installed_is_guessed = bool(guessed)
@@ -96,6 +101,11 @@ class EditScope:
             return build.by_name.includes(path)
 
         self.installed = closure(public, includes)
+
+    def _has_install_rules(self) -> bool:
+        """Whether any build script of the project speaks of installing."""
+        scripts = (path for path in self._build.project_files if _ANY_BUILD_SCRIPT.search(path))
+        return any(_INSTALL_RULE.search(self._build.originals.read(path)) for path in scripts)
 
     def _holds_only_checks(self, path: str) -> bool:
         return self._build.is_own(path) and holds_only_checks(self._build.unpatched.outline(path))
