@@ -120,6 +120,22 @@ write_files({{Path("a"): b"new", Path("b"): b"new" * 1000}})
     return subprocess.run([sys.executable, "-c", script], cwd=folder, capture_output=True, text=True)
 
 
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_a_log_that_the_process_writes_to_is_added_to(tmp_path, stream):
+    log = tmp_path / "log"
+    log.write_text("old ")
+    imports = "from pathlib import Path; from incgraph.files.output import write_file"
+    script = f"{imports}; write_file(Path('/dev/fd/{1 if stream == 'stdout' else 2}'), b'new')"
+    with log.open("a") as file:
+        subprocess.run([sys.executable, "-c", script], check=True, **{stream: file})
+    assert log.read_text() == "old new"
+
+
+def test_a_name_that_is_too_long_is_named(tmp_path):
+    with pytest.raises(FileError, match="xx: File name too long"):
+        write_file(tmp_path / ("x" * 300), b"")
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_between_two_renames_waits_for_the_last(tmp_path, number):
     for name in "ab":

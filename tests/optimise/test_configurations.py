@@ -61,6 +61,14 @@ def test_a_header_still_compiles_alone_with_ndebug_flipped(checkout):
     assert row["verdict"] == "rejected" and "would not compile alone: without NDEBUG" in row["reason"]
 
 
+def test_a_warning_that_only_werror_turns_on_counts_with_ndebug_flipped(checkout, unplanned):
+    source = '#include "lost.h"\nint main(void) {}\n#ifndef NDEBUG\nvoid dump(void) {}\n#endif\n'
+    files = {"include/lost.h": "PADDING\nvoid dump(void);\n", "main.c": source}
+    checkout.load(files, "-DNDEBUG -Werror=missing-prototypes")
+    row = checkout.fix()["main.c", "include/lost.h"]
+    assert row["verdict"] == "rejected" and "without NDEBUG, a new warning" in row["reason"]
+
+
 def test_a_unit_that_never_compiled_with_ndebug_flipped_is_named_and_blocks_nothing(checkout):
     source = '#include "lost.h"\n#ifdef NDEBUG\n#error tests need assertions\n#endif\n'
     checkout.load({"include/lost.h": "PADDING\n", "main.cc": source})
@@ -96,6 +104,10 @@ def pool(lost, later):
         (SETS_SLOTS, TESTS_SLOTS),
         ("/* #undef SLOTS */", TESTS_SLOTS),
         ("// #define SLOTS", TESTS_SLOTS),
+        ("/* For large servers:\n#define SLOTS 64\n*/", TESTS_SLOTS),
+        ("/// #define SLOTS", TESTS_SLOTS),
+        ("/* #undef USE_SLOTS */", "#define USE(option) (USE_##option + 0)\n#if USE(SLOTS)\n#endif"),
+        ("/* #undef USE_SLOTS_2 */", "#define JOIN(a, b, c) a ## b ## c\n#if JOIN(USE_, SLOTS_, 2)\n#endif"),
         ("#ifdef SMALL\n#undef SLOTS\n#endif", TESTS_SLOTS),
         ('#ifdef BIG\n#include "sets.h"\n#endif', TESTS_SLOTS),
         (SETS_SLOTS, '#ifdef _WIN32\n#include "tests.h"\n#endif'),
@@ -108,6 +120,32 @@ def test_a_header_that_may_set_a_macro_for_a_later_condition_stays(checkout, los
     checkout.load(pool(lost, later))
     row = checkout.fix("--only", "main.cc")[CUT]
     assert row["verdict"] == "rejected" and "may set it in another configuration" in row["reason"], row
+
+
+def test_a_condition_that_pastes_another_name_keeps_nothing(checkout):
+    checkout.load(pool("/* #undef USE_ZLIB */", "#define USE(option) USE_##option\n#if USE(SLOTS)\n#endif"))
+    assert checkout.fix("--only", "main.cc")[CUT]["verdict"] == "proved"
+
+
+@pytest.mark.parametrize(
+    ("later", "template", "verdict"),
+    [
+        (TESTS_SLOTS, None, "rejected"),
+        ("#ifndef SLOTS\n#define SLOTS 4\n#endif", None, "rejected"),
+        (TESTS_SLOTS, "#define VERSION @VERSION@\n@DEFINE_SLOTS@\n", "rejected"),
+        (TESTS_SLOTS, "#define VERSION @VERSION@\n", "proved"),
+        ("#ifdef _WIN32\n#endif", None, "proved"),
+    ],
+)
+def test_a_generated_header_may_leave_out_an_option_that_is_off(checkout, later, template, verdict):
+    """Meson and Kconfig write such headers."""
+    files = {
+        "build/options.h": "#pragma once\nPADDING\n#define VERSION 2\n",
+        "include/pool.h": f"#ifndef POOL_H\n#define POOL_H\n{later}\n#endif\n",
+        "main.cc": '#include "options.h"\n#include "pool.h" // IWYU pragma: keep\nint main() {}\n',
+    }
+    checkout.load(files | ({"cmake/options.h.in": template} if template else {}), "-I.")
+    assert checkout.fix()["main.cc", "build/options.h"]["verdict"] == verdict
 
 
 def test_a_condition_that_comes_first_keeps_nothing(checkout):
@@ -150,6 +188,17 @@ def test_a_heavy_header_is_narrowed_to_the_one_that_may_set_the_macro(checkout):
 )
 def test_which_headers_hold_only_checks(text, expected):
     assert holds_only_checks(Outline(text.encode() + b"\n")) is expected
+
+
+@pytest.mark.parametrize(("body", "stays"), [('static_assert(a == b, "")', True), ("int f(int = a)", False)])
+def test_a_macro_of_any_name_may_be_a_check(checkout, body, stays):
+    files = {
+        "include/expect.h": f"#define SAME(a, b) {body}\n#define SIZE_IS(T, n) SAME(sizeof(T), n)\n",
+        "include/lost.h": '#include "expect.h"\nPADDING\nSIZE_IS(int, 4);\n',
+        "main.cc": '#include "lost.h"\nint main() {}\n',
+    }
+    checkout.load(files)
+    assert (CUT not in checkout.fix("--only", "main.cc")) is stays
 
 
 def test_checks_do_not_leave_the_build_with_the_header_that_includes_them(checkout):

@@ -21,6 +21,7 @@ from incgraph import cleanup
 from incgraph.errors import FileError, readable
 
 STANDARD_OUTPUT = Path("-")
+_STANDARD_STREAMS = (Path("/dev/stdout"), Path("/dev/stderr"))  # Either may be redirected to a file.
 _ANY_WRITE_PERMISSION = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
@@ -46,18 +47,18 @@ def check_writable(path: Path) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether a second write would add to the first, as with a pipe, a device or this process's stdout."""
+    """Whether a second write would add to the first, as with a pipe, a device or this process's own log."""
     if not path.exists():
         return False
-    return not path.is_file() or path.resolve() == Path("/dev/stdout").resolve()
+    return not path.is_file() or path.resolve() in map(Path.resolve, _STANDARD_STREAMS)
 
 
 def write_file(path: Path, content: bytes) -> None:
     """Writes a file or a stream, or raises a `FileError` that names it."""
+    check_writable(path)
     if not is_stream(path):
         write_files({path: content})
         return
-    check_writable(path)
     with readable(path), path.open("ab") as stream:
         stream.write(content)
 

@@ -5,8 +5,10 @@ files then need. The function `fix` is the package's whole interface, and these 
 
 - `build` holds the files and what each unit includes, before and after edits; `edits` and `source` read and
   change the text of one file.
-- `ranking` says what each cut could save, and `scope` which cuts and edits are allowed.
+- `ranking` says what each cut could save, and `scope` which cuts and edits are allowed. `generated`
+  recognises the files that the build writes.
 - `planning` chooses the repairs, and `checks` asks the prover whether they leave the program the same.
+  `flipped` and `conditions` protect the configurations that were not loaded.
 - `search` drives all that, `patch` writes the result, and `summary` reports it. `budget` says how long a
   run that ended early would have needed.
 """

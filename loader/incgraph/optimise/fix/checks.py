@@ -72,7 +72,7 @@ class PatchChecker:
         self.not_flippable: dict[int, str] = {}
         self._build = build
         self._flipped = FlippedBuild(build)
-        self._conditions = ConditionGuard(build)
+        self._conditions = ConditionGuard(build, scope.generated)
         self._scope = scope
         self._prover = prover
         self._unpatched_trace = cache(lambda check: self._trace(build.unpatched, check))

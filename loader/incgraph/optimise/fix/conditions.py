@@ -5,19 +5,22 @@
 
 Without BIG_SERVER, a unit gives the same code whether or not it reads tuning.h before pool.h. So the rule
 goes by the text: each condition must come after the same files that may set its macros as it did before.
-That covers every branch of an `#if`, macros that expand to others, and the includes that this build skips.
+That covers every branch of an `#if`, macros that expand to others or paste their names together, and the
+includes that this build skips. A generated header that may omit an option may set any macro of the project's.
 
 The system's and other libraries' headers are trusted to suit one another. Many of them define one macro
 alike, so a condition of the project's needs only some library header that may set its macro.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from incgraph.closure import closure
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
+from incgraph.optimise.fix.generated import GeneratedFiles
 from incgraph.optimise.fix.include_graph import taken_lines
 from incgraph.optimise.fix.source.macros import FileMacros
 from incgraph.preprocess.syntax import scan
@@ -54,21 +57,25 @@ class _Test(NamedTuple):
     """One macro that a condition depends on. Edits move lines, so a condition goes by its rank."""
 
     tester: _Visit
-    named: str  # The macro in the condition.
-    rank: int  # Among the file's conditions that name it.
-    macro: str  # That macro, or one to which it may expand.
+    macro: str  # It is named in the condition, or one that is may expand to it.
+    rank: int  # Among the file's conditions.
 
 
 class _UnitMacros:
     """Where the files of one unit set and test macros."""
 
     def __init__(
-        self, starts: dict[_Visit, _Position], macros: dict[_Visit, FileMacros], own: set[_Visit]
+        self,
+        starts: dict[_Visit, _Position],
+        macros: dict[_Visit, FileMacros],
+        own: set[_Visit],
+        omitting_options: set[_Visit],
     ) -> None:
         self.visits = starts.keys()
         self._starts = starts
         self._macros = macros
         self._own = own
+        self._omitting_options = omitting_options
         self._set_by = defaultdict(list)
         for visit, of_file in macros.items():
             for macro in of_file.set_at:
@@ -81,36 +88,57 @@ class _UnitMacros:
             for macro, body in self._macros[visit].bodies.items():
                 expansions[macro] |= body
         own_macros = {macro for visit in self._own for macro in self._macros[visit].set_at}
+        pasting = {macro for visit in self._own for macro in self._macros[visit].pasting}
         for tester, of_file in self._macros.items():
-            tested = of_file.tested_at.keys()
-            for named in tested if tester in self._own else tested & own_macros:
-                for macro in closure([named], lambda name: expansions.get(name, ())):
-                    for rank in range(len(of_file.tested_at[named])):
-                        yield _Test(tester, named, rank, macro)
+            is_own = tester in self._own
+            for rank, (_, names) in enumerate(of_file.conditions):
+                if not is_own and names.isdisjoint(own_macros):
+                    continue
+                macros = closure(
+                    names if is_own else names & own_macros, lambda name: expansions.get(name, ())
+                )
+                if not macros.isdisjoint(pasting):
+                    macros |= _pasted_from(macros | names, own_macros)
+                yield from (_Test(tester, macro, rank) for macro in macros)
 
     def setters(self, test: _Test) -> set[_Visit]:
         """Returns the other files that may have set the test's macro by the time of the test."""
-        tested_at = self._position(test.tester, self._macros[test.tester].tested_at[test.named][test.rank])
+        set_at = {visit: self._macros[visit].set_at[test.macro] for visit in self._set_by.get(test.macro, ())}
+        if self._may_be_an_option(test):
+            set_at |= dict.fromkeys(self._omitting_options, 1)
+        tested_at = self._position(test.tester, self._macros[test.tester].conditions[test.rank].line)
         earlier = {
             setter
-            for setter in self._set_by.get(test.macro, ())
-            if setter.path != test.tester.path
-            and self._position(setter, self._macros[setter].set_at[test.macro]) < tested_at
+            for setter, line in set_at.items()
+            if setter.path != test.tester.path and self._position(setter, line) < tested_at
         }
         # A skipped include of a file that the unit reads anyway adds nothing.
         return {
             each for each in earlier if not each.is_skipped or _Visit(each.path, each.path) not in earlier
         }
 
+    def _may_be_an_option(self, test: _Test) -> bool:
+        """An include guard is none, and nor is a macro of the compiler's or the language's."""
+        if test.tester not in self._own or test.macro.startswith("_"):
+            return False
+        return test.macro not in ("NDEBUG", self._macros[test.tester].guard)
+
     def _position(self, visit: _Visit, line: int) -> _Position:
         return self._starts[visit] if visit.is_skipped else (*self._starts[visit], line)
+
+
+def _pasted_from(pieces: set[str], macros: Iterable[str]) -> set[str]:
+    """Returns the macros that `##` could make of the pieces and of digits: USE_ZLIB of USE_ and ZLIB."""
+    pasted = re.compile(rf"(?:{'|'.join(sorted(pieces))}|\d)+")
+    return set(filter(pasted.fullmatch, macros))
 
 
 class ConditionGuard:
     """Compares what a unit's conditions may depend on, before and after edits."""
 
-    def __init__(self, build: EditableBuild) -> None:
+    def __init__(self, build: EditableBuild, generated: GeneratedFiles) -> None:
         self._build = build
+        self._generated = generated
         self._macros = cache(lambda content: FileMacros(content, build.outline_of_content(content)))
         self._includes = cache(lambda path, content: scan(content, path).includes)
         self._may_reach = cache(build.by_name.transitive_includes)
@@ -138,7 +166,9 @@ class ConditionGuard:
     def _unit_macros(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> _UnitMacros:
         starts = self._starts(tree, main_file, trace)
         macros = {visit: self._macros(tree.content(visit.path)) for visit in starts}
-        return _UnitMacros(starts, macros, own={visit for visit in starts if self._build.is_own(visit.path)})
+        own = {visit for visit in starts if self._build.is_own(visit.path)}
+        omitting = {visit for visit in own if self._generated.may_omit_options(visit.path)}
+        return _UnitMacros(starts, macros, own, omitting)
 
     def _starts(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> dict[_Visit, _Position]:
         """Returns where the unit first enters each file. All behind a skipped include is at that line."""

@@ -3,6 +3,7 @@
 People load one configuration, and the code in an `assert` needs headers too.
 """
 
+import re
 from functools import cache, cached_property
 
 from incgraph.build.flags import GNU, parse, unwrapped, wrapped
@@ -10,6 +11,8 @@ from incgraph.build.units import TranslationUnit
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.prover import why_not_comparable
 from incgraph.preprocess.tracer import UnitIncludes
+
+_NAMED_ERROR = re.compile(r"^-Werror[=-]")
 
 
 class FlippedBuild:
@@ -64,9 +67,10 @@ def _defines_ndebug(unit: TranslationUnit) -> bool:
 def _flipped(unit: TranslationUnit) -> TranslationUnit:
     """It also drops `-Werror`, or a variable that only an `assert` uses would keep the twin from compiling.
 
-    The prover rejects a new warning all the same.
+    The prover rejects a new warning all the same. `-Werror=NAME` also turns its warning on, so it
+    becomes `-WNAME`.
     """
-    arguments = [argument for argument in unit.arguments if not argument.startswith("-Werror")]
+    arguments = [_NAMED_ERROR.sub("-W", argument) for argument in unit.arguments if argument != "-Werror"]
     end = arguments.index("--") if "--" in arguments else len(arguments)
     option = "-UNDEBUG" if _defines_ndebug(unit) else "-DNDEBUG"
     # The last word on a macro wins, and what a wrapper such as `-Wp,` hands on comes after all else.

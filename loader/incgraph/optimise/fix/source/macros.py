@@ -2,30 +2,56 @@
 
 import re
 from collections import defaultdict
+from typing import NamedTuple
 
 from incgraph.optimise.fix.source.outline import Outline
 from incgraph.optimise.fix.source.structure import IDENTIFIER
 
 _CONDITIONS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"})
-# CMake and Autoconf write an option that is off as `/* #undef X */`, and people as `// #define X`.
-_OPTION_THAT_IS_OFF = re.compile(rb"[ \t]*(?://|/\*)[ \t]*#[ \t]*(?:undef|define)[ \t]+(\w+)")
+# CMake and Autoconf write an option that is off as `/* #undef X */`. People write `// #define X`, or put
+# the line inside a longer comment.
+_OPTION_THAT_IS_OFF = re.compile(rb"[ \t/*!]*#[ \t]*(?:undef|define)[ \t]+(\w+)")
+_GUARD_DEFINITION = re.compile(r"\s*(\w+)(?:\s+1)?\s*")
+
+
+class Condition(NamedTuple):
+    """An `#if` or one of its kin."""
+
+    line: int
+    names: frozenset[str]
 
 
 class FileMacros:
-    """Reads every branch of an `#if`. The results are the public attributes, each by a macro's name."""
+    """Reads every branch of an `#if`. The results are the public attributes."""
 
     def __init__(self, content: bytes, outline: Outline) -> None:
-        self.set_at: dict[str, int] = {}  # The first line that may define or undefine it.
-        self.bodies: defaultdict[str, set[str]] = defaultdict(set)  # The names in its definitions.
-        self.tested_at: defaultdict[str, list[int]] = defaultdict(list)  # The conditions that name it.
+        self.set_at: dict[str, int] = {}  # For each macro, the first line that may define or undefine it.
+        self.bodies: defaultdict[str, set[str]] = defaultdict(set)  # For each, the names in its definitions.
+        self.pasting: set[str] = set()  # The macros that use `##`.
+        self.conditions: list[Condition] = []
+        self.guard = _include_guard(outline)
         for line, directive, text in outline.directives:
             names = IDENTIFIER.findall(text)
             if directive in _CONDITIONS:
-                for name in set(names) - {"defined"}:
-                    self.tested_at[name].append(line)
+                self.conditions.append(Condition(line, frozenset(names) - {"defined"}))
             elif directive in ("define", "undef") and names:
                 self.set_at.setdefault(names[0], line)
                 self.bodies[names[0]].update(names[1:])
+                if "##" in text:
+                    self.pasting.add(names[0])
         for line, raw_text in enumerate(content.split(b"\n"), 1):
             if option := _OPTION_THAT_IS_OFF.match(raw_text):
                 self.set_at.setdefault(option[1].decode(), line)
+
+
+def _include_guard(file: Outline) -> str | None:
+    """Returns the macro that the first directive tests and the second defines, if it is a guard."""
+    if len(file.directives) < 3:
+        return None
+    first, second, third = file.directives[:3]
+    defined = _GUARD_DEFINITION.fullmatch(second.text) if second.name == "define" else None
+    if not defined or first.name not in _CONDITIONS or defined[1] not in IDENTIFIER.findall(first.text):
+        return None
+    # `#ifndef FAST`, `#define FAST 1`, `#endif` gives an option its default, and guards no code.
+    is_default = third.name == "endif" and not "".join(file.code.split("\n")[: third.line]).strip()
+    return None if is_default else defined[1]
