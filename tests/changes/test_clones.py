@@ -67,6 +67,33 @@ def test_all_of_a_root_commit_is_new(project, branch, flags):
     assert project.json("impact", "--git", "main^!")["rows"] == project.json("impact", *BASE_CODE)["rows"]
 
 
+def test_all_of_a_root_commit_is_new_in_a_bare_tree(project, branch):
+    project.run("load", commit(branch.folder, {"a.c": '#include "a.h"\n', "a.h": "12345"}))
+    assert branch.review(revisions="HEAD^!")["causes"] == [("new source", "a.c", 20)]
+
+
+def test_a_submodule_bump_without_its_old_commit_passes_no_gate(project, branch):
+    library = commit(branch.folder / "lib", {"x.h": "", "y.h": "y" * 500})
+    git(commit(branch.folder, {"x.c": '#include "lib/x.h"'}), "tag", "old")
+    (library / ".git").rename(project.folder / "old history")
+    commit(library, {"x.h": '#include "y.h"'})
+    project.run("load", commit(branch.folder, {}))
+    assert "read as they are on disk: lib" in str(branch.review(revisions="old..HEAD")["warnings"])
+    assert "version on disk of lib" in project.error("review", "old..HEAD", "--max-growth", "2%")
+
+
+@pytest.mark.parametrize(("link", "status"), [("config.h", 2), ("unread.h", 0)])
+def test_a_changed_link_passes_no_gate_if_a_source_reads_it(project, branch, link, status):
+    (branch.folder / link).symlink_to("small.h")
+    commit(
+        branch.folder, {"x.c": '#if __has_include("config.h")\n#include "config.h"\n#endif\n', "small.h": ""}
+    )
+    (branch.folder / link).unlink()
+    (branch.folder / link).symlink_to("large.h")
+    project.run("load", commit(branch.folder, {"large.h": "y" * 500}))
+    assert project.run("review", "HEAD^!", "--max-heavier", "2%").status == status
+
+
 def test_a_merge_base_that_may_lie_behind_the_shallow_boundary_is_refused(project, branch, clone):
     """The topic starts at main's second commit. In the clone main leads only to the first."""
     folder = commit(branch.folder, BASE)

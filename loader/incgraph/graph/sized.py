@@ -197,16 +197,20 @@ class SizedGraph:
             users.setdefault(variant, {}).setdefault(header, []).append(root)
         return users
 
+    def readers(self, roots: Numbers) -> dict[int, int]:
+        """Which of `roots` read each file in any variant, as a bitset like those of `read_by`."""
+        in_any_reading: defaultdict[int, int] = defaultdict(int)
+        for subgraph in self.subgraphs():
+            for readers in self.read_by(subgraph, roots).values():
+                for file, bits in readers.items():
+                    in_any_reading[file] |= bits
+        return in_any_reading
+
     def expanded(self) -> Numbers:
         """By file, the expanded size of each root, and 0 for the others."""
         sizes = np.zeros(self.topology.size, np.int64)
         for roots in chunks(self.roots):
-            in_any_reading: defaultdict[int, int] = defaultdict(int)
-            for subgraph in self.subgraphs():
-                for readers in self.read_by(subgraph, roots).values():
-                    for file, bits in readers.items():
-                        in_any_reading[file] |= bits
-            sizes[roots] = self.totals(in_any_reading, len(roots))
+            sizes[roots] = self.totals(self.readers(roots), len(roots))
         return sizes
 
     def totals(self, bits_by_file: dict[int, int], count: int) -> Numbers:

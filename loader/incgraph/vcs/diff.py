@@ -48,7 +48,9 @@ def untracked_files(changes: RangeChanges) -> list[Path]:
     """If the range ends in the working tree, the new files there that git neither tracks nor ignores."""
     if changes.range.head is not Uncommitted.WORKTREE:
         return []
-    names = changes.checkout.repository.fields("ls-files", "--others", "--exclude-standard")
+    names = changes.checkout.repository.fields(
+        "ls-files", "--others", "--exclude-standard", "--", *changes.range.paths
+    )
     return [changes.checkout.home / name for name in names]
 
 

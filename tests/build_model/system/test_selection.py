@@ -127,13 +127,13 @@ CODE = {"a.c": '#include "near.h"\n', "near.h": '#include "far.h"\n', "far.h": "
 def load(project, monkeypatch):
     """Loads a build whose CTest script is given, or whose Meson tests are."""
 
-    def with_tests(script="add_test(a bin/a)", *options, meson=()):
+    def with_tests(script="add_test(a bin/a)", *options, meson=(), ninja=NINJA):
         tests = {"build/CTestTestfile.cmake": script}
         if meson:
             listed = [{"name": name, "cmd": ["bin/a"]} for name in meson]
             tests = {"build/meson-info/intro-tests.json": json.dumps(listed)}
         others = dict.fromkeys(["cases.def", "rules.txt", "README.md", "data/x.txt"], "")
-        root = project.write(CODE | others | tests | {"build/build.ninja": NINJA})
+        root = project.write(CODE | others | tests | {"build/build.ninja": ninja})
         monkeypatch.chdir(root)
         commands = database(root / "build", *(f"cc -o {name}.o -c ../{name}.c" for name in "abc"))
         outcome = project.run("load", commands, "--root", root, *options)
@@ -216,6 +216,38 @@ def test_depth_hides_no_test_or_binary(project, load, by):
     assert (answer.totals["files"], answer.totals["binaries"], answer.totals["tests"]) == (1, 1, 1)
     if by in ("binary", "test"):
         assert answer.rows == project.graph.impact("far.h", by=by).rows
+
+
+def test_a_filter_hides_no_test_in_silence(project, load):
+    load()
+    for excluded, tests, may_be_missing in (("a.c", [], True), ("b.c", ["a"], False)):
+        answer = project.json("impact", "far.h", "--by", "test", "--exclude", excluded)
+        assert pick(answer["rows"], "test") == tests
+        assert ("tests_may_be_missing" in answer["totals"]) == may_be_missing
+
+
+@pytest.mark.tools
+def test_a_source_that_git_does_not_track_selects_all_tests(project, load):
+    load()
+    commit(project.folder, {".gitignore": "build/", "c.c": None})
+    load()
+    assert "git does not track c.c" in why_all(project, "--git", "HEAD")
+    for answer in (project.json("review", "HEAD"), project.json("impact", "--git", "HEAD")):
+        assert "sources that git does not track: c.c" in str(answer["warnings"])
+        assert answer["totals"]["tests_may_be_missing"]
+    assert project.run("impact", "--git", "HEAD -- b.c", "--select", "ctest").out == "^$\n"
+    git(project.folder, "add", "-N", "c.c")
+    assert project.run("impact", "--git", "HEAD", "--select", "ctest").out == "^(a)$\n"
+
+
+def test_a_module_that_no_test_names_selects_all_tests(project, load):
+    as_module = NINJA.replace("link b.o", "C_MODULE_LIBRARY_LINKER__b_ b.o")
+    load(ninja=as_module)
+    assert "any test may load a module that none names" in why_all(project, "b.c")
+    assert affected(project, "a.c") == (["a"], False)
+    for argument in ("plugins", "plugins/libb.so"):
+        load(f"add_test(a bin/a {argument})", ninja=as_module)
+        assert affected(project, "b.c") == (["a"], False)
 
 
 def test_a_test_of_no_known_program_is_selected_for_any_change(project, load):

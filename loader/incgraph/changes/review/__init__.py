@@ -9,6 +9,7 @@ the rules that are newly broken (`violations`), and `summary` says it all in sen
 from fractions import Fraction
 
 from incgraph.changes.review import summary
+from incgraph.changes.review.ends import RangeGraphs
 from incgraph.changes.review.failures import unknown_growth
 from incgraph.changes.review.growth import Growth, divide_growth
 from incgraph.changes.review.lines import changed_lines
@@ -16,9 +17,10 @@ from incgraph.changes.review.reading import RangeReader
 from incgraph.changes.review.versions import exists, range_overlays
 from incgraph.changes.review.violations import RuleComparison
 from incgraph.errors import InputError
+from incgraph.prose import some
 from incgraph.reports.check import OptionalPath, annotation_totals, choose_rule_files, parse_percent
 from incgraph.reports.git_range import changed_in_range
-from incgraph.reports.impact import ChangedFiles, classify_changed, find_rebuild
+from incgraph.reports.impact import ChangedFiles, Rebuild, classify_range, find_rebuild
 from incgraph.reports.report import Report, ReportContext, Row, limited, warned
 
 _COLUMNS = ("change", "from", "line", "to", "bytes", "seconds", "basis", "marks", "growth_bytes")
@@ -49,7 +51,8 @@ def review(
     reader = RangeReader(context)
     changes, git_notes = changed_in_range(context, revisions)
     overlays = range_overlays(changes)
-    to_the_build = classify_changed(context, on_disk=changes.paths)
+    to_the_build = classify_range(context, changes)
+    rebuild = find_rebuild(context, to_the_build)
     build_files = [
         str(path)
         for name, path in changes.paths.items()
@@ -57,8 +60,8 @@ def review(
     ]
     # A rule can be about any file, so checking rules needs the whole graph.
     graphs = reader.read(changes, overlays, build_files, whole=rule_comparison is not None)
-    if graphs.unknown_growth and (growth_bound is not None or heavier_bound is not None):
-        raise unknown_growth(graphs.unknown_growth)
+    if growth_bound is not None or heavier_bound is not None:
+        _require_known_growth(graphs)
 
     # From here on, files are named by their paths in the graph.
     changed = {reader.key(path): path for path in changes.paths.values()}
@@ -74,7 +77,7 @@ def review(
     under_root = [path for path in sorted(changed) if not path.startswith("../")]
     totals = {
         **_growth_totals(growth, growth_bound, heavier_bound),
-        **_rebuild_totals(context, to_the_build),
+        **_rebuild_totals(context, to_the_build, rebuild),
         "changed": under_root,
         "deleted": [path for path in under_root if not exists(overlays.head, str(changed[path]))],
         "renamed": renamed,
@@ -94,12 +97,24 @@ def review(
     warnings = [
         *context.scan_warnings(),
         *summary.git_warnings(changes, overlays),
+        *to_the_build.warnings,
         *summary.warnings(graphs, rows, totals, info),
-        *summary.warnings_on_tests(to_the_build),
+        *summary.warnings_on_tests(to_the_build, rebuild),
     ]
     complete = info.complete and graphs.complete and not overlays.not_overlaid
     report = Report(info.name, complete, _COLUMNS, rows, notes, totals)
     return warned(limited(report, limit), *warnings)
+
+
+def _require_known_growth(graphs: RangeGraphs) -> None:
+    """A bound must not pass because part of the change could not be read."""
+    if graphs.unknown_growth:
+        raise unknown_growth(graphs.unknown_growth)
+    if graphs.read_from_disk:
+        raise InputError(
+            f"the growth is unknown, since only the version on disk of {some(graphs.read_from_disk)} can be "
+            "read\nFetch both commits of a submodule. If a symbolic link changed, review with no bound."
+        )
 
 
 def _growth_totals(growth: Growth, growth_bound: Fraction | None, heavier_bound: Fraction | None) -> Row:
@@ -130,13 +145,12 @@ def _is_over(bound: Fraction | None, before: int, after: int) -> bool:
     return bound is not None and after - before > bound * before
 
 
-def _rebuild_totals(context: ReportContext, changed: ChangedFiles) -> Row:
+def _rebuild_totals(context: ReportContext, changed: ChangedFiles, rebuild: Rebuild) -> Row:
     """What the changed files rebuild, as `impact` would say.
 
     The stored graph can answer whichever end it holds. An include in which the ends differ comes from a
     changed file, so a source that takes it is rebuilt in any case.
     """
-    rebuild = find_rebuild(context, changed)
     if context.snapshot.info.units:
         sources = rebuild.sources
     else:  # A graph with no compile commands knows only which sources include a file.
@@ -151,9 +165,9 @@ def _rebuild_totals(context: ReportContext, changed: ChangedFiles) -> Row:
     }
     if changed.build["targets"]:
         totals["binaries"] = [row["target"] for row in rebuild.binaries]
-    if changed.build["tests"] or changed.tests_may_be_missing:
+    if changed.build["tests"] or rebuild.tests_may_be_missing:
         totals["tests"] = rebuild.tests
-    if changed.tests_may_be_missing:
+    if rebuild.tests_may_be_missing:
         totals["tests_may_be_missing"] = True
         totals["unlisted_tests"] = sorted(set(rebuild.unlisted.values()))
     return totals

@@ -96,6 +96,7 @@ class RangeGraphs:
     added_to_build: list[str]  # The sources that the base has, and that its build files do not list.
     left_out: dict[str, str]  # The sources that cannot be preprocessed at some end, each with the cause.
     unknown_growth: list[str]  # The causes of those among them that count, and that the range may change.
+    read_from_disk: list[str]  # The changed links and submodules with code, which both ends take from disk.
 
     @property
     def complete(self) -> bool:

@@ -84,9 +84,8 @@ def divide_growth(graphs: RangeGraphs, lines: Sequence[Row], renamed: Mapping[st
             line["growth_bytes"] -= size
         for file in before.keys() & after.keys():
             if isinstance(file, str):
-                edited[file] += (head.bytes[file] - base.bytes[file]) * (
-                    before[file] & after[file]
-                ).bit_count()
+                readers_at_both_ends = (before[file] & after[file]).bit_count()
+                edited[file] += (head.bytes[file] - base.bytes[file]) * readers_at_both_ends
     return Growth(
         shared_before,
         shared_after,
@@ -121,10 +120,8 @@ class _ComparableEnd:
     def readers(self, sources: Numbers) -> _Readers:
         """Bit `i` stands for `sources[i]`. They must be in ascending order."""
         readers: _Readers = defaultdict(int)
-        for subgraph in self._graph.subgraphs():
-            for by_file in self._graph.read_by(subgraph, sources).values():
-                for file, bits in by_file.items():
-                    readers[self._ids[file]] |= bits
+        for file, bits in self._graph.readers(sources).items():
+            readers[self._ids[file]] |= bits
         return dict(readers)
 
     def size_of(self, readers: _Readers) -> int:

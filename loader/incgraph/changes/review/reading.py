@@ -11,7 +11,7 @@ A file's *key* is its path in the graph, relative to the root. All other paths h
 """
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -23,7 +23,8 @@ from incgraph.changes.review.sources import EndSources, RangeSources
 from incgraph.changes.review.stored import StoredEnd
 from incgraph.changes.review.versions import RangeOverlays
 from incgraph.errors import InputError
-from incgraph.facts import File, storable
+from incgraph.facts import Fact, File, Skipped, storable
+from incgraph.files.disk import is_within
 from incgraph.graph.builder import build
 from incgraph.prose import some
 from incgraph.reports.report import ReportContext
@@ -85,7 +86,7 @@ class RangeReader:
                 self._need_content(head, overlays.lacking_in_head)
             return base, head
 
-        needs_all = whole or self._context.filtered
+        needs_all = whole or self._context.filtered or overlays.not_overlaid
         affected = None if needs_all else self._few_affected_sources(base_edits, head_edits)
         base, head = read_ends(affected)
         unaffected_size = 0
@@ -115,6 +116,7 @@ class RangeReader:
             added_to_build=sorted(map(self.key, sources.added_to_build)),
             left_out=left_out,
             unknown_growth=unknown,
+            read_from_disk=self._read_from_disk(changes, overlays, base, head),
         )
 
     def _edits_to_stored(self, overlay: Overlay) -> list[str] | None:
@@ -159,7 +161,7 @@ class RangeReader:
         if not (compiled or self._build.has_source_inputs):
             return RangeEnd(build([_NO_FILE]), overlay, {})
         stand_in_files = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
-        facts = self._build.facts({**overlay, **stand_in_files}, compiled)
+        facts = _with_some_file(self._build.facts({**overlay, **stand_in_files}, compiled))
         stand_in_keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
         weightless = (File(key, bytes=0) for key in stand_in_keys)
         return RangeEnd(build(chain(facts, weightless, self._stored.timings)), overlay, stand_in_keys)
@@ -171,6 +173,20 @@ class RangeReader:
                 f"git lacks the content of {some(needed)}\n"
                 "A partial clone must be able to reach its remote. In any other, run `git fsck`."
             )
+
+    def _read_from_disk(self, changes: RangeChanges, overlays: RangeOverlays, *ends: RangeEnd) -> list[str]:
+        """The links and submodules that the range changes, that no overlay holds, and that lead to code."""
+        if not overlays.not_overlaid:
+            return []
+        home = changes.checkout.home
+        changed = {*changes.paths.values(), *(home / name for name in changes.unfetched_submodules)}
+        files_read = [str(self._root / key) for end in ends for key in end.files_read]
+
+        def is_read(path: Path) -> bool:
+            places = (str(path), os.path.realpath(path))
+            return any(is_within(file, place) for place in places for file in files_read)
+
+        return [name for name in overlays.not_overlaid if home / name in changed and is_read(home / name)]
 
     def _filtered_out(self, base: RangeEnd, head: RangeEnd) -> set[str]:
         """The keys of the sources that the filters drop.
@@ -189,6 +205,16 @@ class RangeReader:
             return []
         keys = [self.key(path) for path in sources.uncompiled() if not self._build.project.excludes(path)]
         return [*filter(self._context.keeps, keys)]
+
+
+def _with_some_file(facts: Iterable[Fact]) -> Iterator[Fact]:
+    """`facts`, and `_NO_FILE` if they are of a source tree that has no code yet."""
+    has_code = False
+    for fact in facts:
+        has_code = has_code or isinstance(fact, (File, Skipped))
+        yield fact
+    if not has_code:
+        yield _NO_FILE
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from incgraph.changes.review.growth import Growth
 from incgraph.changes.review.versions import RangeOverlays
 from incgraph.facts import storable
 from incgraph.prose import counted, some
-from incgraph.reports.impact import ChangedFiles
+from incgraph.reports.impact import ChangedFiles, Rebuild
 from incgraph.reports.report import Row
 from incgraph.store.schema import GraphInfo
 from incgraph.vcs.diff import RangeChanges
@@ -67,9 +67,9 @@ def rebuilds(totals: Row, info: GraphInfo) -> Iterator[str]:
         yield f"Tests to run: {some(totals['tests']) or 'none'}."
 
 
-def warnings_on_tests(changed: ChangedFiles) -> Iterator[str]:
+def warnings_on_tests(changed: ChangedFiles, rebuild: Rebuild) -> Iterator[str]:
     """Why the range may affect more tests than are listed."""
-    for doubt in changed.doubts_about_tests:
+    for doubt in rebuild.doubts_about_tests:
         yield f"The list of tests may be incomplete, since {doubt}."
     if changed.load_missed_tests:
         yield "The list of tests may be incomplete, and `incgraph doctor` says why."

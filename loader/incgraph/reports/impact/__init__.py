@@ -6,7 +6,7 @@ or by target, and `wording` writes the notes. `folders` finds the tests whose da
 turns the tests into arguments for CTest or Meson.
 """
 
-from incgraph.reports.impact.changed import ChangedFiles, classify_changed
+from incgraph.reports.impact.changed import ChangedFiles, classify_range
 from incgraph.reports.impact.command import Grouping, impact
 from incgraph.reports.impact.rebuild import Rebuild, find_rebuild
 from incgraph.reports.impact.selection import ALL_TESTS, Runner
@@ -17,7 +17,7 @@ __all__ = [
     "Grouping",
     "Rebuild",
     "Runner",
-    "classify_changed",
+    "classify_range",
     "find_rebuild",
     "impact",
 ]

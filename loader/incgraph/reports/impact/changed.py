@@ -12,15 +12,19 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from incgraph.errors import InputError
-from incgraph.facts import storable
+from incgraph.facts import looks_like_source, storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.prose import some
 from incgraph.reports.files import CANDIDATES_SHOWN, FileIndex
 from incgraph.reports.impact.folders import FoldersOfTests
 from incgraph.reports.report import ReportContext, Row
 from incgraph.vcs.top_level import git_top_level
+
+if TYPE_CHECKING:
+    from incgraph.vcs.diff import RangeChanges
 
 # The usual names of build files, for a graph that was not told which files its build system reads.
 _BUILD_FILE = re.compile(
@@ -59,25 +63,15 @@ class ChangedFiles:
     unknown: set[str] = field(default_factory=set)  # It also has the build files that are known only by name.
     test_data: set[str] = field(default_factory=set)
     paths: set[str] = field(default_factory=set)  # Where they all lie: absolute, or relative to the root.
+    # The graph's sources that a range to the working tree leaves out, since git does not track them.
+    untracked_sources: list[str] = field(default_factory=list)
 
     @property
-    def tests_may_be_missing(self) -> bool:
-        """Whether the change may affect more tests than `find_rebuild` lists."""
-        return self.load_missed_tests or bool(self.doubts_about_tests)
-
-    @property
-    def doubts_about_tests(self) -> list[str]:
-        """Why this change may affect a known test that is not listed. Each can follow the word "since"."""
-        if not self.build["runners"] or self.build_files:  # No test is known, or all of them are listed.
+    def warnings(self) -> list[str]:
+        if not self.untracked_sources:
             return []
-        doubts = []
-        if self.unknown:
-            doubts.append(f"nothing in the graph accounts for {some(sorted(self.unknown))}")
-        if self.paths and not self.build["knows_folders"]:
-            doubts.append("an older incgraph loaded the graph, without the folders that tests read")
-        if (self.files or self.generated) and (sources := self.build["unread_sources"]):
-            doubts.append(f"the build compiles {some(sources)}, which the load left out")
-        return doubts
+        names = some(self.untracked_sources)
+        return [f"The range leaves out sources that git does not track: {names}. `git add -N` puts them in."]
 
     @property
     def load_missed_tests(self) -> bool:
@@ -166,6 +160,25 @@ def classify_changed(
             raise index.no_such_file(name)
     for name, path in on_disk.items():
         add(name, index.on_disk(path), inputs.at(os.path.realpath(path)), [_with_real_folder(path)])
+    return changed
+
+
+def classify_range(
+    context: ReportContext, changes: "RangeChanges", named: Sequence[str] = (), listed: Sequence[str] = ()
+) -> ChangedFiles:
+    """Like `classify_changed`, with the files of a git range and what git cannot list of it."""
+    from incgraph.vcs.diff import untracked_files
+
+    changed = classify_changed(context, named, listed, changes.paths)
+    if changed.build["tests"]:  # Such a submodule may hold test data, of which the graph has no list.
+        changed.unknown.update(changes.unfetched_submodules)
+    untracked = untracked_files(changes)
+    if changed.build["folders"]:  # A test reads a new case whether or not git tracks it yet.
+        changed.paths.update(map(str, untracked))
+    if sources := [path for path in untracked if looks_like_source(path.name)]:
+        index = FileIndex(context, [*map(str, sources)])
+        in_graph = {file["path"] for file in map(index.on_disk, sources) if file and file["kind"] == "source"}
+        changed.untracked_sources = sorted(in_graph - changed.files.keys())
     return changed
 
 

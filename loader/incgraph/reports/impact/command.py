@@ -6,7 +6,7 @@ from enum import StrEnum
 from incgraph.errors import InputError
 from incgraph.prose import some
 from incgraph.reports.impact import groups, wording
-from incgraph.reports.impact.changed import ChangedFiles, classify_changed
+from incgraph.reports.impact.changed import ChangedFiles, classify_changed, classify_range
 from incgraph.reports.impact.selection import Runner, select_tests
 from incgraph.reports.impact.touched import Touched, find_touched
 from incgraph.reports.report import Report, ReportContext, Row, warned
@@ -76,8 +76,8 @@ def impact(
     columns, rows, table_notes = _table(context, grouping, change, touched)
     report = context.report(columns, rows, limit, [*notes, *table_notes], **touched.totals)
     if build_files := touched.rebuild.anything:
-        return warned(report, f"Anything may rebuild, since the build system reads {some(build_files)}.")
-    return report
+        report = warned(report, f"Anything may rebuild, since the build system reads {some(build_files)}.")
+    return warned(report, *change.warnings)
 
 
 def _find_change(
@@ -87,15 +87,9 @@ def _find_change(
     if git is None:
         return classify_changed(context, named, listed), []
     from incgraph.reports.git_range import changed_in_range
-    from incgraph.vcs.diff import untracked_files
 
     in_git, notes = changed_in_range(context, git)
-    change = classify_changed(context, named, listed, in_git.paths)
-    if change.build["tests"]:  # Such a submodule may hold test data, of which the graph has no list.
-        change.unknown.update(in_git.unfetched_submodules)
-    if change.build["folders"]:  # A test reads a new case whether or not git tracks it yet.
-        change.paths.update(map(str, untracked_files(in_git)))
-    return change, notes
+    return classify_range(context, in_git, named, listed), notes
 
 
 def _no_targets(change: ChangedFiles) -> InputError:

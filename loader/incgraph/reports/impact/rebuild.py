@@ -1,16 +1,18 @@
 """Follows a change through the build: what is compiled, linked and tested again, and the compile time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import fsum
 from typing import NamedTuple
 
 from incgraph.closure import closure
+from incgraph.prose import some
 from incgraph.reports.impact.changed import ChangedFiles
 from incgraph.reports.impact.folders import FoldersOfTests
 from incgraph.reports.report import ReportContext, Row
 
 _UNIT_COLUMNS = ("id", "source", "object", "seconds")
+_PLUGIN = "module"  # The type of a target that programs open at run time, and do not link.
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,10 @@ class Rebuild:
     optional: list[str]  # The targets that are linked again only when asked for.
     tests: list[str]
     generated: list[str]  # The files that are generated again.
-    unlisted: dict[
-        str, str
-    ]  # Groups of tests that only their program can list, with a pattern of their names.
+    # Groups of tests that only their program can list, with a pattern of their names.
+    unlisted: dict[str, str]
+    doubts_about_tests: list[str]  # Why `tests` may lack a known test. Each can follow the word "since".
+    tests_may_be_missing: bool  # There are such doubts, or the load could not list all tests.
     members: dict[str, list[str]]  # The sources in each unity file. A precompiled header has none.
 
     def own_sources(self, source: str) -> list[str]:
@@ -48,6 +51,8 @@ class _AffectedParts(NamedTuple):
     targets: dict[str, Row]  # By name.
     tests: set[str]
     files: set[str]  # The changed files, and those that are generated again.
+    tested_targets: set[str]  # The targets that some test names.
+    unfollowed: set[str]  # The sources that are compiled again, and that the caller does not count.
 
 
 class _ObjectTimes(NamedTuple):
@@ -76,8 +81,9 @@ def find_rebuild(
     times = _object_times(context, units, everything=bool(changed.build_files))
     targets = sorted(affected.targets.items())
     written = [*changed.paths, *affected.files, *(target["output"] for _, target in targets)]
-    by_folder = FoldersOfTests(info.root, changed.build["folders"]).tests_of(written)
-    tests = with_fixture_users(affected.tests | by_folder, changed.build)
+    folders = FoldersOfTests(info.root, changed.build["folders"])
+    tests = with_fixture_users(affected.tests | folders.tests_of(written), changed.build)
+    doubts = list(_doubts_about_tests(changed, affected, folders))
     unlisted = {name: pattern for name, pattern in sorted(changed.build["unlisted"]) if name in tests}
     return Rebuild(
         anything=sorted(changed.build_files),
@@ -91,6 +97,8 @@ def find_rebuild(
         tests=sorted(tests - unlisted.keys()),
         generated=sorted(affected.files - changed.files.keys()),
         unlisted=unlisted,
+        doubts_about_tests=doubts,
+        tests_may_be_missing=changed.load_missed_tests or bool(doubts),
         members=members,
     )
 
@@ -101,6 +109,33 @@ def with_fixture_users(tests: set[str], build: Row) -> set[str]:
     return closure(tests, lambda test: users.get(test, ()))
 
 
+def _doubts_about_tests(
+    changed: ChangedFiles, affected: _AffectedParts, folders: FoldersOfTests
+) -> Iterator[str]:
+    build = changed.build
+    if not build["runners"] or changed.build_files:  # No test is known, or all of them are listed.
+        return
+    if changed.unknown:
+        yield f"nothing in the graph accounts for {some(sorted(changed.unknown))}"
+    if changed.untracked_sources:
+        yield f"git does not track {some(changed.untracked_sources)}"
+    if changed.paths and not build["knows_folders"]:
+        yield "an older incgraph loaded the graph, without the folders that tests read"
+    if (changed.files or changed.generated) and build["unread_sources"]:
+        yield f"the build compiles {some(build['unread_sources'])}, which the load left out"
+    if affected.unfollowed:
+        yield f"--only or --exclude leaves out {some(sorted(affected.unfollowed))}"
+    unnamed_plugins = [
+        name
+        for name, target in sorted(affected.targets.items())
+        if target["type"] == _PLUGIN
+        and name not in affected.tested_targets
+        and not folders.is_test_data(target["output"])
+    ]
+    if unnamed_plugins:
+        yield f"any test may load a module that none names: {some(unnamed_plugins)}"
+
+
 def _affected_parts(
     context: ReportContext, changed: ChangedFiles, is_followed: Callable[[str], bool]
 ) -> _AffectedParts:
@@ -109,7 +144,7 @@ def _affected_parts(
     A program that is linked again may generate a header, and that header starts another round.
     """
     snapshot = context.snapshot
-    affected = _AffectedParts({}, {}, set(), {*changed.files, *changed.generated})
+    affected = _AffectedParts({}, {}, set(), {*changed.files, *changed.generated}, set(), set())
     paths, inputs, everything = sorted(affected.files), sorted(changed.inputs), bool(changed.build_files)
     while snapshot.info.units and (paths or inputs or everything):
         opening = snapshot.ask_in_bulk("units", _UNIT_COLUMNS, paths=paths)
@@ -119,6 +154,7 @@ def _affected_parts(
             if unit["id"] not in affected.units and is_followed(unit["source"])
         }
         affected.units.update(new_units)
+        affected.unfollowed.update(unit["source"] for unit in opening if unit["id"] not in affected.units)
         if not (changed.build["targets"] or changed.build["tests"] or inputs):
             break
         generated = []
@@ -128,6 +164,8 @@ def _affected_parts(
             match row["label"]:
                 case "Target":
                     affected.targets[part["name"]] = part
+                    if row["tests"]:
+                        affected.tested_targets.add(part["name"])
                 case "Test":
                     affected.tests.add(part["name"])
                 case "Unit" if is_followed(part["source"]):

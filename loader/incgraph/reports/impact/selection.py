@@ -51,9 +51,10 @@ def select_tests(
     # The filters name the files that no test reads, such as `*.md`.
     ignored = {name for name in change.unknown if not context.keeps(name)}
     change = replace(change, unknown=change.unknown - ignored)
-    reasons = [*doubts, *_fallback_reasons(context, change, runner)]
+    rebuild = find_rebuild(context, change)
+    reasons = [*doubts, *rebuild.doubts_about_tests, *_fallback_reasons(context, change, runner)]
     if not reasons:
-        tests, notes = _chosen_tests(context, change)
+        tests, notes = _chosen_tests(change, rebuild.tests)
         if ignored:
             notes.append(f"Left out by --only or --exclude: {some(sorted(ignored))}")
         try:
@@ -81,7 +82,6 @@ def _fallback_reasons(context: ReportContext, change: ChangedFiles, runner: Runn
         yield f"the build system reads {some(sorted(change.build_files))}"
     if change.load_missed_tests:
         yield "the load could not list them all, as `incgraph doctor` explains"
-    yield from change.doubts_about_tests
     if not info.complete:
         yield "the graph is incomplete"
     if context.warnings or foreign.warning(info):
@@ -90,11 +90,10 @@ def _fallback_reasons(context: ReportContext, change: ChangedFiles, runner: Runn
         yield "the graph is stale, or its files are not here to compare"
 
 
-def _chosen_tests(context: ReportContext, change: ChangedFiles) -> tuple[list[str], list[str]]:
+def _chosen_tests(change: ChangedFiles, affected: list[str]) -> tuple[list[str], list[str]]:
     """The tests to run, and the notes on them."""
     if not change.paths:
         return [], ["No file changed, so no test is selected."]
-    affected = find_rebuild(context, change).tests
     # A script that names no program of the build may find one by itself.
     loose = sorted(set(change.build["loose_test_names"]).difference(affected))
     tests = sorted(with_fixture_users({*affected, *loose}, change.build))

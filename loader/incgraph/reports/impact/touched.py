@@ -74,7 +74,13 @@ def _rebuild_within(context: ReportContext, change: ChangedFiles, near_files: se
         return near
     whole = find_rebuild(context, change, context.keeps)
     return replace(
-        near, binaries=whole.binaries, optional=whole.optional, tests=whole.tests, unlisted=whole.unlisted
+        whole,
+        units=near.units,
+        sources=near.sources,
+        objects=near.objects,
+        seconds=near.seconds,
+        untimed=near.untimed,
+        generated=near.generated,
     )
 
 
@@ -162,7 +168,7 @@ def _totals(
         totals |= {"binaries": len(rebuild.binaries), "tests": len(rebuild.tests)}
     if rebuild.unlisted:
         totals["unlisted_tests"] = sorted({*rebuild.unlisted.values()})
-    if change.tests_may_be_missing:
+    if rebuild.tests_may_be_missing:
         totals["tests_may_be_missing"] = True
     if change.inputs:
         totals["inputs"] = sorted(change.inputs)

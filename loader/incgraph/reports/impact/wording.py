@@ -30,7 +30,7 @@ def notes(context: ReportContext, change: ChangedFiles, touched: Touched) -> lis
         found.append(f"Changed in a folder that a test names or runs in: {some(sorted(change.test_data))}")
     if unknown := sorted(change.unknown - change.build_files):
         found.append(f"Changed, but not in the graph: {', '.join(unknown)}")
-    found += [f"The list of tests may be incomplete, since {doubt}." for doubt in change.doubts_about_tests]
+    found += [f"The list of tests may be incomplete, since {doubt}." for doubt in rebuild.doubts_about_tests]
     return found
 
 
@@ -39,7 +39,7 @@ def test_notes(change: ChangedFiles, rebuild: Rebuild) -> list[str]:
     build = change.build
     gaps = (gap for gap in build["gaps"] if gap["problem"] != UNREAD_BUILD_FILE)
     found = [f"Tests are missing: {gap['detail']}." for gap in gaps]
-    if not (build["tests"] or change.tests_may_be_missing):
+    if not (build["tests"] or rebuild.tests_may_be_missing):
         found.append("The build lists no tests for CTest or Meson.")
     elif build["loose_tests"] and not rebuild.anything:
         found.append(

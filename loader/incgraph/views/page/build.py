@@ -87,9 +87,7 @@ def gaps(context: ReportContext) -> list[str]:
     [outline] = context.snapshot.ask("build-outline", problems=[UNREAD_BUILD_FILE, UNLISTED_TESTS])
     notes = []
     if outline["gaps"]:
-        what = (
-            "Times, binaries or tests" if ChangedFiles(outline).tests_may_be_missing else "Times or binaries"
-        )
+        what = "Times, binaries or tests" if ChangedFiles(outline).load_missed_tests else "Times or binaries"
         notes.append(f"{what} may be missing. `incgraph doctor` says why.")
     if outline["folders"]:
         notes.append("Tests that name or run in a file's folder are listed only by `incgraph impact`.")
