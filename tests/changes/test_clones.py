@@ -72,6 +72,14 @@ def test_all_of_a_root_commit_is_new_in_a_bare_tree(project, branch):
     assert branch.review(revisions="HEAD^!")["causes"] == [("new source", "a.c", 20)]
 
 
+def test_a_warning_names_the_untracked_sources_and_modules(project, branch):
+    commit(branch.folder, {"a.c": ""})
+    for name in ("b.c", "m.cppm", "unread.h"):
+        (branch.folder / name).write_text("")
+    project.run("load", branch.folder)
+    assert "git does not track: b.c, m.cppm." in str(branch.review(revisions="HEAD")["warnings"])
+
+
 def test_a_submodule_bump_without_its_old_commit_passes_no_gate(project, branch):
     library = commit(branch.folder / "lib", {"x.h": "", "y.h": "y" * 500})
     git(commit(branch.folder, {"x.c": '#include "lib/x.h"'}), "tag", "old")

@@ -9,15 +9,13 @@ the rules that are newly broken (`violations`), and `summary` says it all in sen
 from fractions import Fraction
 
 from incgraph.changes.review import summary
-from incgraph.changes.review.ends import RangeGraphs
-from incgraph.changes.review.failures import unknown_growth
+from incgraph.changes.review.failures import require_known_growth
 from incgraph.changes.review.growth import Growth, divide_growth
 from incgraph.changes.review.lines import changed_lines
 from incgraph.changes.review.reading import RangeReader
 from incgraph.changes.review.versions import exists, range_overlays
 from incgraph.changes.review.violations import RuleComparison
 from incgraph.errors import InputError
-from incgraph.prose import some
 from incgraph.reports.check import OptionalPath, annotation_totals, choose_rule_files, parse_percent
 from incgraph.reports.git_range import changed_in_range
 from incgraph.reports.impact import ChangedFiles, Rebuild, classify_range, find_rebuild
@@ -61,7 +59,7 @@ def review(
     # A rule can be about any file, so checking rules needs the whole graph.
     graphs = reader.read(changes, overlays, build_files, whole=rule_comparison is not None)
     if growth_bound is not None or heavier_bound is not None:
-        _require_known_growth(graphs)
+        require_known_growth(graphs)
 
     # From here on, files are named by their paths in the graph.
     changed = {reader.key(path): path for path in changes.paths.values()}
@@ -104,17 +102,6 @@ def review(
     complete = info.complete and graphs.complete and not overlays.not_overlaid
     report = Report(info.name, complete, _COLUMNS, rows, notes, totals)
     return warned(limited(report, limit), *warnings)
-
-
-def _require_known_growth(graphs: RangeGraphs) -> None:
-    """A bound must not pass because part of the change could not be read."""
-    if graphs.unknown_growth:
-        raise unknown_growth(graphs.unknown_growth)
-    if graphs.read_from_disk:
-        raise InputError(
-            f"the growth is unknown, since only the version on disk of {some(graphs.read_from_disk)} can be "
-            "read\nFetch both commits of a submodule. If a symbolic link changed, review with no bound."
-        )
 
 
 def _growth_totals(growth: Growth, growth_bound: Fraction | None, heavier_bound: Fraction | None) -> Row:

@@ -7,7 +7,7 @@ is left out of both ends. Files are named by their paths in the graph.
 
 from collections.abc import Container
 
-from incgraph.changes.review.ends import RangeEnd
+from incgraph.changes.review.ends import RangeEnd, RangeGraphs
 from incgraph.errors import InputError
 from incgraph.prose import some
 
@@ -38,6 +38,17 @@ def may_have_changed(source: str, base: RangeEnd, head: RangeEnd, changed: set[s
         if not end.files_read_by(source).isdisjoint(changed | hiding_includes):
             return True
     return False
+
+
+def require_known_growth(graphs: RangeGraphs) -> None:
+    """A bound must not pass because part of the change could not be read."""
+    if graphs.unknown_growth:
+        raise unknown_growth(graphs.unknown_growth)
+    if graphs.read_from_disk:
+        raise InputError(
+            f"the growth is unknown, since only the version on disk of {some(graphs.read_from_disk)} can be "
+            "read\nFetch both commits of a submodule. If a symbolic link changed, review with no bound."
+        )
 
 
 def unknown_growth(causes: list[str]) -> InputError:

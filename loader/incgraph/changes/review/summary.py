@@ -69,8 +69,7 @@ def rebuilds(totals: Row, info: GraphInfo) -> Iterator[str]:
 
 def warnings_on_tests(changed: ChangedFiles, rebuild: Rebuild) -> Iterator[str]:
     """Why the range may affect more tests than are listed."""
-    for doubt in rebuild.doubts_about_tests:
-        yield f"The list of tests may be incomplete, since {doubt}."
+    yield from rebuild.notes_on_tests()
     if changed.load_missed_tests:
         yield "The list of tests may be incomplete, and `incgraph doctor` says why."
 

@@ -15,8 +15,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from incgraph.errors import InputError
-from incgraph.facts import looks_like_source, storable
+from incgraph.facts import storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
+from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.prose import some
 from incgraph.reports.files import CANDIDATES_SHOWN, FileIndex
 from incgraph.reports.impact.folders import FoldersOfTests
@@ -175,10 +176,10 @@ def classify_range(
     untracked = untracked_files(changes)
     if changed.build["folders"]:  # A test reads a new case whether or not git tracks it yet.
         changed.paths.update(map(str, untracked))
-    if sources := [path for path in untracked if looks_like_source(path.name)]:
-        index = FileIndex(context, [*map(str, sources)])
-        in_graph = {file["path"] for file in map(index.on_disk, sources) if file and file["kind"] == "source"}
-        changed.untracked_sources = sorted(in_graph - changed.files.keys())
+    if code := [path for path in untracked if path.suffix.lower() in CODE_SUFFIXES]:
+        index = FileIndex(context, [*map(str, code)])
+        sources = {file["path"] for file in map(index.on_disk, code) if file and file["kind"] == "source"}
+        changed.untracked_sources = sorted(sources - changed.files.keys())
     return changed
 
 

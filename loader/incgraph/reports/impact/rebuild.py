@@ -39,6 +39,9 @@ class Rebuild:
     tests_may_be_missing: bool  # There are such doubts, or the load could not list all tests.
     members: dict[str, list[str]]  # The sources in each unity file. A precompiled header has none.
 
+    def notes_on_tests(self) -> list[str]:
+        return [f"The list of tests may be incomplete, since {doubt}." for doubt in self.doubts_about_tests]
+
     def own_sources(self, source: str) -> list[str]:
         """The members of a unity file, or else the source itself."""
         return self.members.get(source, [source])

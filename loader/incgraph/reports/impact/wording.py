@@ -30,8 +30,7 @@ def notes(context: ReportContext, change: ChangedFiles, touched: Touched) -> lis
         found.append(f"Changed in a folder that a test names or runs in: {some(sorted(change.test_data))}")
     if unknown := sorted(change.unknown - change.build_files):
         found.append(f"Changed, but not in the graph: {', '.join(unknown)}")
-    found += [f"The list of tests may be incomplete, since {doubt}." for doubt in rebuild.doubts_about_tests]
-    return found
+    return found + rebuild.notes_on_tests()
 
 
 def test_notes(change: ChangedFiles, rebuild: Rebuild) -> list[str]:
