@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from incgraph.facts import File, Include, Skipped, external_key
+from incgraph.facts import Compilation, File, Include, Skipped, Timing, external_key
 from report_page import look_up, on_both_screens, rows, tiles
 
 TRIALS = [
@@ -72,6 +72,24 @@ def test_no_cost_without_a_size_and_no_cycle_of_the_system(project, visit):
     page.keyboard.press("Escape")
     look_up(page, "a.c")
     assert tiles(page, "#file")["Size"] == "1.0 MB"
+
+
+@pytest.mark.tools
+def test_a_time_that_the_build_did_not_record_is_blank(project, visit):
+    facts = ["timed.c -> a.h", "untimed.c -> b.h", Timing("timed.c.o", 2)]
+    facts += [File(name, bytes=100) for name in ("timed.c", "untimed.c", "a.h", "b.h")]
+    facts += [Compilation(number, name, name + ".o") for number, name in enumerate(["timed.c", "untimed.c"])]
+    project.load(*facts)
+    page = visit()
+
+    def times(table):
+        return {row[0]: [cell for cell in row if re.search(r"\d m?s$", cell)] for row in rows(page, table)}
+
+    assert times("#hotspots") == {"a.h": ["≈ 1.0 s"], "b.h": []}
+    assert times("#cuts") == {"timed.c": ["≈ 1.0 s"], "untimed.c": []}
+    look_up(page, "b.h")
+    assert times(".rebuilds") == {"untimed.c": []}
+    assert not re.search(r"\d m?s\b", " ".join(tiles(page, "#file").values()))
 
 
 @pytest.mark.tools

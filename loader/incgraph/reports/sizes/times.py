@@ -64,7 +64,7 @@ def time_notes(context: ReportContext) -> list[str]:
             "by size. Clang's -ftime-trace measures them."
         )
     if untimed := info.units - info.timed:
-        notes.append(f"Units with no recorded time, counted as 0: {untimed:,}.")
+        notes.append(f"Units with no recorded time, which add nothing to the seconds: {untimed:,}.")
     return notes
 
 
