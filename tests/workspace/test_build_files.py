@@ -1,5 +1,6 @@
 """A graph is stale while its compile database is older than the files that configure the build."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,7 @@ import pytest
 
 from files import write
 from workspace.clock import let_the_clock_catch_up
+from workspace.earlier_release import store_fingerprint_in_format_1
 
 pytestmark = pytest.mark.tools
 
@@ -178,3 +180,38 @@ def test_gn(project, home):
     write(home, {"BUILD.gn": rules + "# A remark.\n"})
     follow(warning(project), project)
     assert warning(project) is None
+
+
+@pytest.mark.parametrize("configured", ["make"], indirect=True)
+def test_a_copy_is_stale_once_the_build_system_writes_another_database(configured, home):
+    shell("cmake build && cp build/compile_commands.json .")
+    configured.run("load", "compile_commands.json")
+    write(home, {"CMakeLists.txt": CMAKE.replace("a.c", "a.c b.c")})
+    shell("cmake build")
+    assert "build/compile_commands.json changed" in warning(configured)
+    assert "again in the way that it was made" in configured.run("load").err
+
+
+def test_a_script_may_write_the_database_just_before_the_ninja_file(project, home):
+    entries = [{"directory": str(home), "file": "b.c", "command": "cc -c b.c"}]
+    write(
+        home,
+        FILES | {"compile_commands.json": json.dumps(entries), "build.ninja": "rule cc\n command = cc\n"},
+    )
+    os.utime(home / "compile_commands.json", (100, 100))
+    os.utime(home / "build.ninja", (101, 101))
+    assert project.database.load("compile_commands.json").warnings == []
+    write(home, {"build.ninja": "rule cc\n command = cc -O2\n"})
+    assert f"{OLDER} (build.ninja)" in project.run("load").err
+
+
+@pytest.mark.parametrize("configured", ["ninja", "make"], indirect=True)
+def test_a_graph_of_an_earlier_release_is_judged_by_the_dates_of_its_build_files(configured, home):
+    configured.run("load", "build")
+    store_fingerprint_in_format_1(configured)
+    assert warning(configured) is None
+    write(home, SECOND_LIBRARY)
+    assert warning(configured).startswith(f"{OLDER} (CMakeLists.txt)")
+    assert "older than the build files" in configured.error("fix", "--apply")
+    follow(warning(configured), configured)
+    assert warning(configured) is None

@@ -1,11 +1,9 @@
 """An answer says when the files have changed since the load, and only then."""
 
-import base64
 import json
 import os
 import shlex
 import shutil
-import zlib
 
 import pytest
 
@@ -14,9 +12,9 @@ from incgraph import loading, readers
 from incgraph.store import snapshot
 from incgraph.workspace import staleness
 from incgraph.workspace.staleness import comparison, fingerprinting
-from incgraph.workspace.staleness.fingerprint import Fingerprint
 from workspace import shop
 from workspace.clock import let_files_age, let_the_clock_catch_up
+from workspace.earlier_release import store_fingerprint_in_format_1
 
 
 def info(project):
@@ -228,10 +226,7 @@ def test_a_build_makes_only_answers_in_seconds_stale_but_is_reloaded(project, ho
 
 
 def test_the_fingerprint_of_an_earlier_release_is_still_compared(loaded, home):
-    fields = vars(Fingerprint.of(info(loaded).stamp)).copy()
-    del fields["generations"]
-    stamp = "1:" + base64.b64encode(zlib.compress(json.dumps(fields).encode())).decode()
-    loaded.cypher("MATCH (g:Graph {name: $graph}) SET g.stamp = $stamp", stamp=stamp)
+    store_fingerprint_in_format_1(loaded)
     assert changed(loaded) == []
     write(home, {"inc/cart.h": "\n"})
     assert changed(loaded) == ["inc/cart.h"]

@@ -43,7 +43,7 @@ def _target(output: str, directories: Sequence[str], project: Project) -> str | 
         repository = f"@{found[1]}" if found[1] else ""
         return f"{repository}//{found[2].rstrip('/')}:{found[3]}"
 
-    relative = output.removeprefix(child(_top_of_build(output, directories, project), ""))
+    relative = output.removeprefix(child(_base_of_name(output, directories, project), ""))
     if found := _MESON.fullmatch(relative):
         return found[1]
     package, _, below_objs = f"/{relative}".partition("/_objs/")
@@ -54,7 +54,7 @@ def _target(output: str, directories: Sequence[str], project: Project) -> str | 
     return None
 
 
-def _top_of_build(output: str, directories: Sequence[str], project: Project) -> str:
+def _base_of_name(output: str, directories: Sequence[str], project: Project) -> str:
     """The folder above `output` in which the compiler ran, else that of a `build.ninja`, else the root."""
     for folder in directories:
         if folder != "/" and is_within(output, folder):

@@ -9,9 +9,11 @@ with every path spelled by a `Locator`. Behind it, each module reads one source,
 - `ctest`: CTest's tests, from scripts that `cmake_script` parses.
 
 `read_manifests` also gives the parsed ninja files as they are, for finding the deps log that belongs to them.
+`generations` says which runs of a tool made a build folder and its compile databases.
 """
 
 from incgraph.build.system.folder import read_build_folder
+from incgraph.build.system.generation import generations
 from incgraph.build.system.manifest import Manifest
 from incgraph.build.system.model import Binary, BuildPlan, CompiledObject, RecordedObject, TestCommand
 from incgraph.build.system.ninja import read_manifests
@@ -25,6 +27,7 @@ __all__ = [
     "Manifest",
     "RecordedObject",
     "TestCommand",
+    "generations",
     "read_build_folder",
     "read_manifests",
 ]

@@ -76,3 +76,11 @@ class BuildPlan:
     defaults: list[str] = field(default_factory=list)  # What a build with no arguments makes; if none, all.
     configured_from: list[str] = field(default_factory=list)  # A change to these configures the build again.
     log: str | None = None  # Where ninja keeps its `.ninja_log`.
+
+    def built(self) -> set[str]:
+        """The files that its steps write, without aliases such as `all`."""
+        return {path for step in self.steps if not step.alias for path in step.outputs}
+
+    def build_files(self) -> set[str]:
+        """The files that configure the build, without those that the build writes itself."""
+        return set(self.configured_from) - self.built()

@@ -8,6 +8,7 @@ that is older than the generated one still has the content that the build system
 and later loads hand that on until the build is generated again. Dates decide only where there is no digest.
 """
 
+import os
 import time
 from collections.abc import Iterable
 from typing import NamedTuple, Self
@@ -26,7 +27,9 @@ class RecordedGeneration(NamedTuple):
 
     @classmethod
     def all_of(cls, fingerprint: Fingerprint | None) -> list[Self]:
-        return [cls(**fields) for fields in fingerprint.generations] if fingerprint else []
+        if fingerprint is None or fingerprint.generations is None:
+            return []
+        return [cls(**fields) for fields in fingerprint.generations]
 
     def is_latest(self) -> bool:
         """Whether the build has not been generated again since the load."""
@@ -64,15 +67,38 @@ class OutdatedBuild(NamedTuple):
 
 def outdated_build(fingerprint: Fingerprint | None) -> OutdatedBuild | None:
     """What is out of date in all the builds of a load together, if anything is."""
+    if fingerprint and fingerprint.generations is None:
+        generations = _generations_on_disk(fingerprint)
+    else:
+        generations = RecordedGeneration.all_of(fingerprint)
     changed: list[str] = []
-    commands: list[str | None] = []
-    for generation in RecordedGeneration.all_of(fingerprint):
+    commands: list[str] = []
+    knows_all_commands = True
+    for generation in generations:
         if paths := generation.changed_files():
             changed += paths
-            commands.append(generation.command)
+            if generation.command:
+                commands.append(generation.command)
+            else:
+                knows_all_commands = False
     if not changed:
         return None
-    return OutdatedBuild(changed, None if None in commands else list(filter(None, commands)))
+    return OutdatedBuild(changed, commands if knows_all_commands else None)
+
+
+def _generations_on_disk(fingerprint: Fingerprint) -> list[RecordedGeneration]:
+    """For a fingerprint of format 1, which has none. It does list the manifest of each build folder."""
+    # Imported late, because no other query should wait for them.
+    from incgraph.build.path_map import PathMap
+    from incgraph.build.system import Locator, generations, read_build_folder
+    from incgraph.files.disk import Disk, parent
+
+    found: list[Generation] = []
+    for folder in [parent(path) for path in fingerprint.files if path.endswith("/build.ninja")]:
+        plan = read_build_folder(folder, Disk(), Locator(PathMap(())), objects=()).plan
+        build_files = sorted(filter(os.path.isfile, plan.build_files()))
+        found += generations(folder, databases=(), build_files=build_files)
+    return record_generations(found, earlier=None)
 
 
 def record_generations(

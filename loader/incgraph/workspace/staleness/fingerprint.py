@@ -10,7 +10,7 @@ import json
 import os
 import stat
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Self
 
@@ -19,7 +19,7 @@ UNSEEN = "?"  # The digest of a file that changed during the load. No content ha
 UNKNOWN_SIZE = -1
 
 _FORMAT = "2"
-_FORMATS_READ = ("1", _FORMAT)  # The first has no `generations`.
+_FORMATS_READ = ("1", _FORMAT)
 _COMPRESSION_LEVEL = 3
 _CHUNK_BYTES = 1 << 22
 _DIGEST_DIGITS = 12
@@ -42,7 +42,7 @@ class Fingerprint:
     programs: dict[str, str]  # What `compilers.identities` gave.
     setting: str  # A digest of the load options, the environment and incgraph's own code.
     summary: dict[str, Any]  # What the load told the user. A reload that has nothing to do repeats it.
-    generations: list[dict[str, Any]] = field(default_factory=list)  # Each is a `RecordedGeneration`.
+    generations: list[dict[str, Any]] | None = None  # Each is a `RecordedGeneration`. None in format 1.
 
     @classmethod
     @lru_cache(maxsize=1)

@@ -51,9 +51,8 @@ class RecordReader:
         self.relative_folders: set[str] = set()  # Those of the files named by a relative path.
         self.names_sources_absolutely = False  # Whether any record names its source by an absolute path.
         self.unchecked: list[str] = []  # The logs of which it is unknown which outputs are still built.
-        self.unprovided: list[
-            tuple[str, str]
-        ] = []  # A depfile, and a module of unknown files that it imports.
+        # Each is a depfile, and a module that it imports whose files are unknown.
+        self.unprovided: list[tuple[str, str]] = []
         self._modules = RecordedModules()
         self._importers: dict[int, CompileRule] = {}  # By the index of their record in `all`.
         self._disk = disk

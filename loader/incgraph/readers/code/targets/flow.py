@@ -38,7 +38,7 @@ class BuildFlow:
         self._files = files
         self._writers: defaultdict[str, list[int]] = defaultdict(list)  # The steps that write each path.
         self._readers: defaultdict[str, list[int]] = defaultdict(list)
-        self._built: set[str] = set()  # The paths that steps write, without aliases such as `all`.
+        self._built = plan.built()
         self._part_of_step: dict[int, NamedPart] = {}  # For the steps that compile a unit or link a target.
         self._tests_needing: defaultdict[str, set[NamedPart]] = defaultdict(set)  # By path.
         self._parts_after: dict[tuple[int, ...], set[NamedPart]] = {}  # A cache for `_nearest_parts`.
@@ -53,8 +53,6 @@ class BuildFlow:
                 self._part_of_step[number] = Part.TARGET, storable(names[step.binary])
             elif step.outputs[0] in units:
                 self._part_of_step[number] = self._unit_part(step.outputs[0])
-            if not step.alias:
-                self._built.update(step.outputs)
 
     def facts(self, folder: str, tests: Sequence[TestCommand]) -> Iterator[TargetFact]:
         """All the facts for the build in `folder`, which has these `tests`."""
@@ -103,7 +101,7 @@ class BuildFlow:
 
         That a source feeds its own units is left out, since the include graph says so already.
         """
-        configuring = set(self._plan.configured_from) - self._built
+        configuring = self._plan.build_files()
         not_built = [path for path, key in self._files.keys.items() if key and path not in self._built]
         made_from_template: defaultdict[str, list[str]] = defaultdict(list)
         for template, path in made_from(sorted(configuring), folder, not_built):

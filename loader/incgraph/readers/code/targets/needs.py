@@ -31,7 +31,7 @@ class NeedsFinder:
         self._build_folder = build_folder
         self._project = project
         steps = [step for step in plan.steps if not step.alias]
-        self._built = {path for step in steps for path in step.outputs}
+        self._built = plan.built()
         self._binaries = {step.outputs[0] for step in steps if step.binary}
         self._loads = {path: step.loads for step in steps if step.loads for path in step.outputs}
 
