@@ -34,6 +34,9 @@ from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 _HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
 _LONGEST_BUDGET = 1e9  # A thread cannot be told to wait for an infinite time.
+# The values of `totals["stop_reason"]`.
+_BUDGET_ENDED = "the budget ended"
+_INTERRUPTED = "interrupted"
 
 
 def fix(
@@ -81,22 +84,22 @@ def fix(
             try:
                 search.run(checkpoint)
             except OutOfTime:
-                stop_reason = budgets.BUDGET_ENDED
+                stop_reason = _BUDGET_ENDED
             except KeyboardInterrupt:
-                stop_reason = "interrupted"
+                stop_reason = _INTERRUPTED
     if patch_file:
         patch_file.finish(search.proved)
-    interrupted = stop_reason == "interrupted"
+    interrupted = stop_reason == _INTERRUPTED
     applied = apply and not interrupted
     if applied:
         patches.apply(search.proved)
 
     notes = []
     if stop_reason:
-        search.stop(stop_reason)
-        notes.append(summary.early_stop(search, stop_reason))
-        if advice := budgets.advice(search, info.seconds, setup_seconds, jobs):
-            notes.append(advice)
+        untried = search.stop(stop_reason)
+        notes.append(summary.early_stop(len(untried), stop_reason))
+        if untried and not interrupted:
+            notes.append(budgets.advice(search, untried[0], info.seconds, setup_seconds, jobs))
     totals = summary.totals(build, search, prover.counts)
     totals |= {"interrupted": interrupted, "stop_reason": stop_reason}
     notes += summary.notes(build, scope, search, totals, patch_file, applied)

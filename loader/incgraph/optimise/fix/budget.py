@@ -8,29 +8,24 @@ import math
 from collections.abc import Iterable
 
 from incgraph.optimise.fix.build import PatchedTree
-from incgraph.optimise.fix.search import CutSearch, Verdict
+from incgraph.optimise.fix.ranking import Cut
+from incgraph.optimise.fix.search import CutSearch
 from incgraph.prose import counted
 from incgraph.reports.report import RANKING_ROWS
 
-BUDGET_ENDED = "the budget ended"
 # Both are from the runs in docs/performance.md. The rate is that of C++ at -O0.
 _TYPICAL_SECONDS_PER_BYTE = 0.4e-6
 _CLEAN_BUILDS_PER_DEFAULT_RUN = 3
 
 
-def advice(search: CutSearch, build_seconds: float | None, setup_seconds: float, jobs: int) -> str | None:
-    """Returns a sentence on the budget that the next cut needs, or None if no cut was left waiting.
+def advice(
+    search: CutSearch, next_cut: Cut, build_seconds: float | None, setup_seconds: float, jobs: int
+) -> str:
+    """Returns a note on the budgets that `next_cut` and a run of the default length need.
 
     `build_seconds` is the time of a clean build, if the graph has it. `setup_seconds` is what every run
     spends on reading the build.
     """
-    waiting = [
-        outcome.plan.cut
-        for outcome in search.outcomes.values()
-        if (outcome.verdict, outcome.reason) == (Verdict.UNTRIED, BUDGET_ENDED)
-    ]
-    if not waiting:
-        return None
     tree = search.proved.build.unpatched
     all_bytes = _bytes_read(tree, range(len(tree.traces)))
     if timed_bytes := _bytes_read(tree, search.seconds):
@@ -41,13 +36,14 @@ def advice(search: CutSearch, build_seconds: float | None, setup_seconds: float,
         rate = _TYPICAL_SECONDS_PER_BYTE
 
     def budget_for(compiled_bytes: int, units: int) -> int:
-        return math.ceil(setup_seconds + compiled_bytes * rate / min(jobs, 2 * units))
+        compiles_at_once = min(jobs, 2 * units)
+        return math.ceil(setup_seconds + compiled_bytes * rate / compiles_at_once)
 
-    affected = tree.units_reading([waiting[0].includer])
-    next_cut = budget_for(2 * _bytes_read(tree, affected), len(affected))
+    affected = tree.units_reading([next_cut.includer])
+    one_cut = budget_for(2 * _bytes_read(tree, affected), len(affected))
     default_run = budget_for(_CLEAN_BUILDS_PER_DEFAULT_RUN * all_bytes, len(tree.traces))
     return (
-        f"The next cut affects {counted(len(affected), 'unit')}, and needs about --budget {next_cut}. "
+        f"The next cut affects {counted(len(affected), 'unit')}, and needs about --budget {one_cut}. "
         f"A run of {RANKING_ROWS} cuts needs about {default_run:,} s. "
         f"Both are estimates, for {counted(jobs, 'job')}."
     )

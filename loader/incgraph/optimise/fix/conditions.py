@@ -57,7 +57,7 @@ class _Test(NamedTuple):
     """One macro that a condition depends on. Edits move lines, so a condition goes by its rank."""
 
     tester: _Visit
-    macro: str  # It is named in the condition, or one that is may expand to it.
+    macro: str  # The condition names it, or names a macro that may expand to it.
     rank: int  # Among the file's conditions.
 
 

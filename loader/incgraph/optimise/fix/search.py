@@ -99,8 +99,8 @@ class CutSearch:
             batch_size *= _BATCH_GROWTH
         self._explain_remaining_cuts()
 
-    def stop(self, reason: str) -> None:
-        """After an early end, lists as untried what a longer run would have tried."""
+    def stop(self, reason: str) -> list[Cut]:
+        """After an early end, lists as untried what a longer run would have tried, and returns that."""
         self._pending = []
         for location, outcome in self.outcomes.items():
             if outcome.verdict is Verdict.UNTRIED and not outcome.reason:
@@ -108,6 +108,7 @@ class CutSearch:
         for cut in self._open_cuts(self.proved):
             if self._is_below_limit() and self._scope.may_cut(cut):
                 self._record(CutPlan(cut), Verdict.UNTRIED, reason)
+        return [outcome.plan.cut for outcome in self.outcomes.values() if outcome.reason == reason]
 
     def has_more(self) -> bool:
         return any(map(self._scope.may_cut, self._open_cuts(self.proved)))

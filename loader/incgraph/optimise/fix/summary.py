@@ -94,10 +94,9 @@ def _spared_rebuilds(build: EditableBuild, patched: PatchedTree) -> list[Row]:
     ]
 
 
-def early_stop(search: CutSearch, reason: str) -> str:
+def early_stop(untried: int, reason: str) -> str:
     """Returns the note on a run that ended before its limit."""
-    waiting = sum(outcome.reason == reason for outcome in search.outcomes.values())
-    return f"Stopped early, with {counted(waiting, 'cut')} untried: {reason}. Another run goes on from here."
+    return f"Stopped early, with {counted(untried, 'cut')} untried: {reason}. Another run goes on from here."
 
 
 def notes(

@@ -41,8 +41,8 @@ class CutPlanner:
     def plan(self, tree: PatchedTree, cut: Cut) -> CutPlan:
         """Returns the plan for making `cut` in `tree`. If it cannot work, its `obstacle` says why."""
         project, graph = self.build.project, tree.graph
-        name = name_that_requires(tree.outline(cut.includer), cut.spelling)
-        if name := name or self._unlisted.name_that_requires(cut.includer, cut.included):
+        listed_name = name_that_requires(tree.outline(cut.includer), cut.spelling)
+        if name := listed_name or self._unlisted.name_that_requires(cut.includer, cut.included):
             obstacle = f"{project.show(cut.includer)} uses {name}"
             return CutPlan(cut, obstacle=obstacle, needed_by=cut.includer, needed_name=name)
 

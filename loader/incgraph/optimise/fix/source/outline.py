@@ -28,12 +28,13 @@ class DirectiveLine(NamedTuple):
     text: str  # What follows the name.
 
 
-def _directives(text: str) -> Iterator[DirectiveLine]:
+def _directives_but_includes(text: str) -> Iterator[DirectiveLine]:
     line, counted_to = 1, 0
     for found in _DIRECTIVE.finditer(text):
         line += text.count("\n", counted_to, found.start())
         counted_to = found.start()
-        yield DirectiveLine(line, found[1], found[2])
+        if not found[1].startswith("include"):
+            yield DirectiveLine(line, found[1], found[2])
 
 
 class Outline:
@@ -46,7 +47,7 @@ class Outline:
         self.without_comments = without_comments_and_literals(content).decode("utf-8-sig", "replace")
         # The same without the directives.
         self.code = _DIRECTIVE.sub(lambda found: "\n" * found[0].count("\n"), self.without_comments)
-        self.directives = [each for each in _directives(self.without_comments) if "incl" not in each.name]
+        self.directives = list(_directives_but_includes(self.without_comments))
         self._directive_text = " ; ".join(each.text for each in self.directives)
         self.identifiers = frozenset(IDENTIFIER.findall(f"{self.code} {self._directive_text}"))
         self.is_standard_library = bool(_LIBRARY_MACRO.search(self._directive_text))

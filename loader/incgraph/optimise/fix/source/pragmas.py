@@ -20,10 +20,6 @@ def is_always_kept(header: bytes) -> bool:
     return bool(_KEPT_HEADER.search(header))
 
 
-def is_private(header: bytes) -> bool:
-    return bool(_PRIVATE.search(header))
-
-
 def is_exported_by(header: bytes, path: str) -> bool:
     """Whether `header` says `private, include "name"`, and `path` is the file of that name."""
     private = _PRIVATE.search(header)
@@ -32,7 +28,7 @@ def is_exported_by(header: bytes, path: str) -> bool:
 
 def may_be_included_by(header: bytes, path: str) -> bool:
     """A private header is only for its public header, and for the files that its `friend` pragmas match."""
-    if not is_private(header) or is_exported_by(header, path):
+    if not _PRIVATE.search(header) or is_exported_by(header, path):
         return True
     friends = [os.fsdecode(quoted or bare) for quoted, bare in _FRIEND.findall(header)]
     return any(_matches(friend, name) for friend in friends for name in _include_names(path))
