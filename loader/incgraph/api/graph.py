@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from incgraph import catalogue
 from incgraph.api.warnings import collect_warnings, log, with_collected_warnings, with_warnings
-from incgraph.files.output import write_file
+from incgraph.files.output import check_writable, write_file
 from incgraph.reports import cypher, impact, routes, sizes, survey
 from incgraph.reports.outputs import check_output
 from incgraph.reports.report import Report, ReportContext, Row
@@ -201,6 +201,7 @@ class Graph:
             check_output(context, Path(path), page.SIGNATURE)
             return page.gather(context, fixes=fixes)
 
+        check_writable(Path(path))
         content, context = self._read(gather)
         collect_warnings(context, build_logs=context.snapshot.info.timed > 0)
         content["warnings"] = [*context.warnings, *content["warnings"]]
