@@ -2,7 +2,7 @@
 
 import pytest
 
-from incgraph.optimise.prover import queue
+from incgraph.optimise.prover import pool
 
 pytestmark = pytest.mark.tools
 
@@ -72,7 +72,7 @@ def test_a_failure_that_names_no_error_leaves_the_cut_untried(loaded, faulty_gcc
 def test_a_timeout_leaves_the_cut_untried(loaded, faulty_gcc, monkeypatch):
     faulty_gcc.block(STEPS["preprocessing"])  # It is the first step of every compile, so none can finish.
     with monkeypatch.context() as impatient:
-        impatient.setattr(queue, "TIMEOUT_SECONDS", 0.1)
+        impatient.setattr(pool, "TIMEOUT_SECONDS", 0.1)
         row = loaded.fix()[CUT]
     assert row["verdict"] == "untried" and "was stopped after 0.1 seconds" in row["reason"]
     assert_proved_once_mended(loaded, faulty_gcc)

@@ -12,6 +12,7 @@ import os
 import selectors
 import signal
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterable, Sequence
@@ -31,6 +32,7 @@ _OUT_OF_RESOURCES = (errno.ENOMEM, errno.EAGAIN, errno.EMFILE, errno.ENFILE)
 # How long to wait for output before looking at the clock again, and how long for the exit that follows it.
 _OUTPUT_WAIT_SECONDS = 0.05
 _EXIT_WAIT_SECONDS = 0.001
+_BYTES_PER_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 _READ_BYTES = 1 << 20  # The most that a pipe can hold.
 
 
@@ -39,9 +41,10 @@ class CompileCancelled(Exception):
 
 
 class CompilerRun(subprocess.CompletedProcess[bytes]):
-    """A compiler's exit status and output, and the CPU time that it and its children took."""
+    """A compiler's exit status and output, and the CPU time and memory that it and its children took."""
 
     cpu_seconds = 0.0
+    peak_bytes = 0
 
 
 def run_compiler(
@@ -122,7 +125,6 @@ def _wait(
     """
     assert process.stdout and process.stderr
     deadline = time.monotonic() + timeout
-    cpu_seconds = 0.0
     stdout: list[bytes] = []
     stderr: list[bytes] = []
     with selectors.DefaultSelector() as pipes:
@@ -133,14 +135,14 @@ def _wait(
             ended, status, usage = os.wait4(process.pid, os.WNOHANG)
             if ended:
                 process.returncode = os.waitstatus_to_exitcode(status)
-                cpu_seconds = usage.ru_utime + usage.ru_stime
             elif cancel and cancel.is_set():
                 raise CompileCancelled
             elif time.monotonic() > deadline:
                 raise CompilerAbortedError(f"{command[0]} was stopped after {timeout:g} seconds")
         _read_ready(pipes, 0)  # What the driver wrote last. One read empties a pipe.
     run = CompilerRun(command, process.returncode, b"".join(stdout), b"".join(stderr))
-    run.cpu_seconds = cpu_seconds
+    run.cpu_seconds = usage.ru_utime + usage.ru_stime
+    run.peak_bytes = usage.ru_maxrss * _BYTES_PER_RSS_UNIT
     return run
 
 

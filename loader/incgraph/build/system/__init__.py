@@ -9,11 +9,13 @@ with every path spelled by a `Locator`. Behind it, each module reads one source,
 - `ctest`: CTest's tests, from scripts that `cmake_script` parses.
 
 `read_manifests` also gives the parsed ninja files as they are, for finding the deps log that belongs to them.
+`read_links` gives the inputs of each link in their order, which a `BuildPlan` does not keep.
 `generations` says which runs of a tool made a build folder and its compile databases.
 """
 
 from incgraph.build.system.folder import read_build_folder
 from incgraph.build.system.generation import generations
+from incgraph.build.system.links import Link, LinkInput, Links, read_links
 from incgraph.build.system.manifest import Manifest
 from incgraph.build.system.model import Binary, BuildPlan, CompiledObject, RecordedObject, TestCommand
 from incgraph.build.system.ninja import read_manifests
@@ -23,11 +25,15 @@ __all__ = [
     "Binary",
     "BuildPlan",
     "CompiledObject",
+    "Link",
+    "LinkInput",
+    "Links",
     "Locator",
     "Manifest",
     "RecordedObject",
     "TestCommand",
     "generations",
     "read_build_folder",
+    "read_links",
     "read_manifests",
 ]

@@ -7,6 +7,7 @@ one of its variables is asked for.
 
 import os
 import re
+import shlex
 from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -46,6 +47,8 @@ class BuildStatement(NamedTuple):
         """The statement's own variable `name`, else its rule's, else its file's. Empty if it is not set."""
         if name == "out":
             return self.outputs[0]
+        if name in ("in", "in_newline"):
+            return shlex.join(self.explicit)
         own = _bound(name, self.bindings, self.scope)
         if own is not None:
             return own

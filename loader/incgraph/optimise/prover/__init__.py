@@ -1,4 +1,7 @@
-"""Answers one question: does this translation unit give the same code with these files replaced?
+"""Asks the build's own compiler whether a change leaves the program the same.
+
+`GroupProver` does so for sources that are compiled together, or with a header forced in: see `groups`.
+`Prover` says whether a translation unit gives the same code with some files replaced.
 
 It runs the unit's own compiler, GCC or Clang, on both versions, and writes nothing in the checkout or the
 build folder. It knows nothing of why the files were replaced.
@@ -16,33 +19,44 @@ build folder. It knows nothing of why the files were replaced.
 To use all cores, start the comparisons of all units before waiting for the first. Results are kept on disk,
 so a version that has been compiled once, in any run, is not compiled again.
 
-The names below are the whole interface. Behind them, `comparing` holds the rules for "the same", `queue` runs
-compiles and caches them, `compiling` makes one compile, and `assembly` compares generated code. `streams`
-has the one rule that looks at other units.
+The names below are the whole interface. Behind them, `comparing` holds the rules for "the same", `compiling`
+makes one compile, `pool` runs compiles and caches them, and `assembly` compares generated code. `streams` has
+the one rule that looks at other units.
 """
 
 from incgraph.optimise.prover.command import why_not_comparable
-from incgraph.optimise.prover.comparing import (
-    CodeComparison,
-    Conclusion,
-    OutOfTime,
-    PendingComparison,
-    Prover,
-)
+from incgraph.optimise.prover.comparing import CodeComparison, Conclusion, PendingComparison, Prover
 from incgraph.optimise.prover.compiling import UnitVersion
 from incgraph.optimise.prover.diagnostics import Diagnostic
+from incgraph.optimise.prover.groups.command import is_optimised, own_flags
+from incgraph.optimise.prover.groups.comparing import shared_variable
+from incgraph.optimise.prover.groups.linking import LinkModel, MergedObject
+from incgraph.optimise.prover.groups.model import Compiled, ForcedHeader, Group, Level, Mismatch, Source
+from incgraph.optimise.prover.groups.prover import GroupProver
 from incgraph.optimise.prover.originals import OriginalContents
-from incgraph.optimise.prover.queue import CompileCounts
+from incgraph.optimise.prover.pool import CompileCounts, OutOfTime
 
 __all__ = [
     "CodeComparison",
     "CompileCounts",
+    "Compiled",
     "Conclusion",
     "Diagnostic",
+    "ForcedHeader",
+    "Group",
+    "GroupProver",
+    "Level",
+    "LinkModel",
+    "MergedObject",
+    "Mismatch",
     "OriginalContents",
     "OutOfTime",
     "PendingComparison",
     "Prover",
+    "Source",
     "UnitVersion",
+    "is_optimised",
+    "own_flags",
+    "shared_variable",
     "why_not_comparable",
 ]

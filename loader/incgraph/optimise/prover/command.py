@@ -33,12 +33,8 @@ _ADDED_FLAGS = (
 # an unused pointer, so that losing it is no change of code. `streams` has the rule for that.
 WITHOUT_IOSTREAM_INITIALISER = "-D__ioinit=*__ioinit"
 _CLANG_FLAGS = ("-Qunused-arguments", "-fno-addrsig", "-fno-caret-diagnostics", "-fno-crash-diagnostics")
-_GCC_FLAGS = (
-    "-ftoplevel-reorder",  # With it GCC drops unused static objects at -O0 too.
-    "-fno-section-anchors",
-    "-frandom-seed=0",
-    "-fno-diagnostics-show-caret",
-)
+_GCC_FLAGS = ("-fno-section-anchors", "-frandom-seed=0", "-fno-diagnostics-show-caret")
+_DROP_UNUSED_STATICS = "-ftoplevel-reorder"  # With it GCC does so at -O0 too.
 
 
 def why_not_comparable(unit: TranslationUnit) -> str | None:
@@ -48,6 +44,11 @@ def why_not_comparable(unit: TranslationUnit) -> str | None:
     if modules.may_replace_includes(unit):
         return modules.USES_MODULES
     return None
+
+
+def steadying_flags(*, clang: bool) -> list[str]:
+    """The flags that keep incidental things, such as the date, out of the code and the messages."""
+    return [*_ADDED_FLAGS, *(_CLANG_FLAGS if clang else _GCC_FLAGS)]
 
 
 def relevant_arguments(unit: TranslationUnit) -> list[str]:
@@ -72,6 +73,6 @@ def arguments_in_overlay(unit: TranslationUnit, overlay: OverlayTree, *, clang: 
     return [
         f"-fmacro-prefix-map={overlay.top}=",  # `__FILE__` is to give the real path.
         *overlay.arguments(relevant_arguments(unit), clang=clang),
-        *_ADDED_FLAGS,
-        *(_CLANG_FLAGS if clang else _GCC_FLAGS),
+        *steadying_flags(clang=clang),
+        *([] if clang else [_DROP_UNUSED_STATICS]),
     ]

@@ -1,9 +1,6 @@
 """The prover itself: the rules by which two versions of a translation unit count as the same."""
 
-import subprocess
-import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, wait
 from enum import Enum
 from typing import Any, NamedTuple, Self
 
@@ -16,15 +13,12 @@ from incgraph.optimise.prover.command import why_not_comparable
 from incgraph.optimise.prover.compiling import CompileMode, UnitVersion
 from incgraph.optimise.prover.diagnostics import Diagnostic
 from incgraph.optimise.prover.originals import OriginalContents
+from incgraph.optimise.prover.pool import CompilerPool
 from incgraph.optimise.prover.queue import CompileQueue
+from incgraph.optimise.prover.symbol_names import demangled
 from incgraph.optimise.prover.results import CompileResult
 from incgraph.optimise.prover.streams import CallGraph
 
-_DEMANGLING_SECONDS = 10
-
-
-class OutOfTime(Exception):
-    """The prover's deadline has passed."""
 
 
 class Conclusion(Enum):
@@ -70,17 +64,17 @@ class Prover:
         self, project: Project, originals: OriginalContents, *, jobs: int, deadline: float | None = None
     ) -> None:
         self._show = project.show
-        self._deadline = deadline
-        self._queue = CompileQueue(project, originals, jobs)
-        self.counts = self._queue.counts
+        self._pool = CompilerPool(originals, jobs, deadline)
+        self._queue = CompileQueue(project, originals, self._pool)
+        self.counts = self._pool.counts
         self._call_graphs: dict[Program | None, CallGraph] = {}
 
     def __enter__(self) -> Self:
-        self._queue.__enter__()
+        self._pool.__enter__()
         return self
 
     def __exit__(self, *exception: Any) -> None:
-        self._queue.__exit__(*exception)
+        self._pool.__exit__(*exception)
 
     def compare(
         self, before: UnitVersion, after: UnitVersion, program: Program | None = None
@@ -101,7 +95,7 @@ class Prover:
         old, new = self._queue.start(before, CompileMode.CODE), self._queue.start(after, CompileMode.CODE)
 
         def conclude() -> CodeComparison:
-            old_result, new_result = self._wait(old), self._wait(new)
+            old_result, new_result = self._pool.wait(old), self._pool.wait(new)
             comparison = self._compare_code(name, old_result, new_result)
             if comparison.conclusion is Conclusion.SAME and _streams_may_start_later(old_result, new_result):
                 is_lost = new_result.sizes_ahead_of_streams is None
@@ -120,10 +114,10 @@ class Prover:
         new = self._queue.start(after, CompileMode.SYNTAX)
 
         def conclude() -> CodeComparison:
-            new_result = self._wait(new)
+            new_result = self._pool.wait(new)
             if not new_result.error:
                 return CodeComparison(Conclusion.SAME)
-            old_result = self._wait(self._queue.start(before, CompileMode.SYNTAX))
+            old_result = self._pool.wait(self._queue.start(before, CompileMode.SYNTAX))
             return self._compare_errors(name, old_result, new_result)
 
         return self._pending(name, conclude)
@@ -139,30 +133,23 @@ class Prover:
         new = self._queue.start(after, CompileMode.ALL_FUNCTIONS)
 
         def conclude() -> CodeComparison:
-            old_result, new_result = self._wait(old), self._wait(new)
+            old_result, new_result = self._pool.wait(old), self._pool.wait(new)
             if old_result.error or new_result.error:
                 return self._compare_errors(name, old_result, new_result)
             symbol = first_difference(old_result.symbols(), new_result.symbols(), only_common=True)
             if symbol:
-                return _different(f"the code of {name} changes: {_demangled(symbol)}")
+                return _different(f"the code of {name} changes: {demangled(symbol)}")
             return CodeComparison(Conclusion.SAME)
 
         return self._pending(name, conclude)
 
     def cancel_queued(self) -> None:
         """Drops the compiles that have not begun. Do not wait afterwards for what was started before."""
-        self._queue.cancel_queued()
+        self._pool.cancel_queued()
 
     def check_deadline(self) -> None:
         """Raises `OutOfTime` if the deadline has passed. It is for callers that do slow work of their own."""
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise OutOfTime
-
-    def _wait(self, future: Future[CompileResult]) -> CompileResult:
-        seconds = None if self._deadline is None else max(0.0, self._deadline - time.monotonic())
-        if not wait([future], seconds).done:
-            raise OutOfTime
-        return future.result()
+        self._pool.check_deadline()
 
     def _pending(self, name: str, conclude: PendingComparison) -> PendingComparison:
         """Makes a crash or a timeout a conclusion, since other units may well compile."""
@@ -180,10 +167,10 @@ class Prover:
         if before.error and before.error.message == modules.USES_MODULES:
             return _not_comparable(name, modules.USES_MODULES)
         if before.error:
-            reason = f"{name} does not compile before any edit: {self._formatted(before.error, 'error')}"
+            reason = f"{name} does not compile before any edit: {before.error.formatted('error', self._show)}"
             return CodeComparison(Conclusion.NOT_COMPARABLE, reason)
         assert after.error
-        return _different(self._formatted(after.error, "error"), after.error)
+        return _different(after.error.formatted("error", self._show), after.error)
 
     def _compare_code(self, name: str, before: CompileResult, after: CompileResult) -> CodeComparison:
         if before.error or after.error:
@@ -191,7 +178,7 @@ class Prover:
         old_warnings = {(warning.path, warning.line, warning.message) for warning in before.warnings}
         for warning in after.warnings:
             if (warning.path, warning.line, warning.message) not in old_warnings:
-                return _different(f"a new warning: {self._formatted(warning, 'warning')}", warning)
+                return _different(f"a new warning: {warning.formatted('warning', self._show)}", warning)
         for path in sorted(before.text_digests.keys() & after.text_digests.keys()):
             if before.text_digests[path] != after.text_digests[path]:
                 reason = f"a macro is lost: the preprocessed code of {self._show(path)} changes in {name}"
@@ -199,7 +186,7 @@ class Prover:
         if before.packed_symbols != after.packed_symbols:
             symbol = first_difference(before.symbols(), after.symbols())
             if symbol:
-                return _different(f"the generated code of {name} changes: {_demangled(symbol)}")
+                return _different(f"the generated code of {name} changes: {demangled(symbol)}")
         return CodeComparison(Conclusion.SAME, seconds_before=before.seconds, seconds_after=after.seconds)
 
     def _early_use_of_streams(
@@ -209,9 +196,9 @@ class Prover:
         name = self._show(before.unit.source)
         old = self._queue.start(before, CompileMode.REFERENCES)
         new = self._queue.start(after, CompileMode.REFERENCES)
-        old_result, new_result = self._wait(old), self._wait(new)
+        old_result, new_result = self._pool.wait(old), self._pool.wait(new)
         if error := old_result.error or new_result.error:
-            return _different(f"{name} may need the streams of <iostream>: {self._formatted(error, 'error')}")
+            return _different(f"{name} may need the streams of <iostream>: {error.formatted('error', self._show)}")
         exposed = set(new_result.symbols()[UNGUARDED]).difference(old_result.symbols()[UNGUARDED])
         if not exposed and not is_lost:
             return None
@@ -223,7 +210,7 @@ class Prover:
         for unit, symbols in suspects:
             if symbol := graph.may_use_a_stream(symbols):
                 reason = f"a static initialiser of {unit} could run before the streams of <iostream>"
-                return _different(f"{reason}, and reaches {_demangled(symbol)}")
+                return _different(f"{reason}, and reaches {demangled(symbol)}")
         return None
 
     def _call_graph(self, program: Program | None) -> CallGraph:
@@ -239,17 +226,13 @@ class Prover:
                 else:
                     compiles.append((name, self._queue.start(version, CompileMode.REFERENCES)))
             for name, future in compiles:
-                result = self._wait(future)
+                result = self._pool.wait(future)
                 if result.error:
                     graph.add_unknown(name)
                 else:
                     graph.add(name, result.symbols())
             self._call_graphs[program] = graph
         return self._call_graphs[program]
-
-    def _formatted(self, diagnostic: Diagnostic, level: str) -> str:
-        location = f"{self._show(diagnostic.path)}:{diagnostic.line}: " if diagnostic.path else ""
-        return f"{location}{level}: {diagnostic.message}"
 
 
 def _streams_may_start_later(before: CompileResult, after: CompileResult) -> bool:
@@ -268,17 +251,3 @@ def _not_comparable(name: str, cause: str) -> CodeComparison:
     return CodeComparison(Conclusion.NOT_COMPARABLE, f"{name} cannot be compared: {cause}")
 
 
-def _demangled(symbol: str) -> str:
-    """Returns the symbol as C++ writes it, or as it is if `c++filt` is not installed or does not answer."""
-    try:
-        done = subprocess.run(
-            ["c++filt"],
-            input=symbol,
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=_DEMANGLING_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return symbol
-    return done.stdout.strip() or symbol

@@ -8,8 +8,10 @@ import hashlib
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 
-_LINE_MARKER = re.compile(rb'\n# \d+ "((?:[^"\\\n]|\\.)*)"[^\n]*')
+_LINE_MARKER = re.compile(rb'\n# \d+ "((?:[^"\\\n]|\\.)*)"([^\n]*)')  # The last part holds its flags.
+_ENTERS_FILE, _RETURNS_TO_FILE = b" 1", b" 2"
 _PRECOMPILED_HEADER = re.compile(rb'\n#pragma GCC pch_preprocess "(.*)"')
 _IOSTREAM_INITIALISER = re.compile(rb"__ioinit\b")
 _WHITE_SPACE = b" \t\r\n\f\v"
@@ -22,9 +24,24 @@ def text_by_file(preprocessed: bytes) -> dict[str, list[bytes]]:
     """Returns the pieces of text that came from each file, by the path under which the compiler opened it."""
     parts = _LINE_MARKER.split(b"\n" + preprocessed)
     pieces: defaultdict[bytes, list[bytes]] = defaultdict(list)
-    for escaped_path, text in zip(parts[1::2], parts[2::2], strict=True):
+    for escaped_path, text in zip(parts[1::3], parts[3::3], strict=True):
         pieces[escaped_path].append(text)
     return {_unescaped(path): texts for path, texts in pieces.items()}
+
+
+def text_by_inclusion(preprocessed: bytes, source: str) -> Iterator[tuple[str, bytes]]:
+    """Yields a path and a text for each time that a file was read. The text lacks that of its includes."""
+    parts = _LINE_MARKER.split(b"\n" + preprocessed)
+    being_read: list[tuple[str, list[bytes]]] = [(source, [])]
+    for escaped_path, flags, text in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        if flags.startswith(_ENTERS_FILE):
+            being_read.append((_unescaped(escaped_path), []))
+        elif flags.startswith(_RETURNS_TO_FILE) and len(being_read) > 1:
+            path, pieces = being_read.pop()
+            yield path, b"".join(pieces)
+        being_read[-1][1].append(text)
+    for path, pieces in being_read:
+        yield path, b"".join(pieces)
 
 
 def _unescaped(path: bytes) -> str:

@@ -29,10 +29,10 @@ _NEEDS_OF_UNUSED_CODE = "the symbols that an unused function makes the linker fe
 
 _NUMBERED_CLONE = re.compile(r"\.\d+$")  # As in `f.part.0`.
 # What <iostream> leaves behind from GCC 13 on. It makes the linker fetch the streams, as any use of one does.
-_IOSTREAM_MARKER = "_ZSt21ios_base_library_initv"
+IOSTREAM_MARKER = "_ZSt21ios_base_library_initv"
 
 
-class _Sharing:
+class Sharing:
     """Records which local atoms several symbols reach in common.
 
     Each digest numbers its local atoms afresh, so the digests alone cannot tell two functions that count in
@@ -47,7 +47,7 @@ class _Sharing:
         self._visits.append(self._numbers.setdefault(atom, len(self._numbers)))
 
     def digest(self) -> str:
-        return _hashed([str(self._visits)])
+        return hashed([str(self._visits)])
 
 
 class Assembly:
@@ -86,11 +86,11 @@ class Assembly:
         digests that describe the whole file are not.
         """
         roots = self._roots(local_functions)
-        sharing = _Sharing()
+        sharing = Sharing()
         digests = {name: self._digest(roots[name], sharing) for name in sorted(roots)}
         # A mere declaration can make the linker fetch a symbol from a library, or hide it.
-        for name in self._file.attributes.keys() - self._atom_of.keys() - {_IOSTREAM_MARKER}:
-            digests[name] = _hashed(self._attributes(name))
+        for name in self._file.attributes.keys() - self._atom_of.keys() - {IOSTREAM_MARKER}:
+            digests[name] = hashed(self._attributes(name))
         if not local_functions:
             digests[_SHARED_OBJECTS] = sharing.digest()
             digests |= self._digests_of_the_rest(self._reached(atom for of in roots.values() for atom in of))
@@ -104,8 +104,8 @@ class Assembly:
         # An object file that is fetched from a library brings its static initialisers along.
         needs = self._named_by(unused_code) - self._named_by(used) - self._atom_of.keys()
         return {
-            _UNREFERENCED_DATA: _hashed(sorted(self._digest([atom], _Sharing()) for atom in kept)),
-            _NEEDS_OF_UNUSED_CODE: _hashed(sorted(name for name in needs if name[0] not in '."')),
+            _UNREFERENCED_DATA: hashed(sorted(self._digest([atom], Sharing()) for atom in kept)),
+            _NEEDS_OF_UNUSED_CODE: hashed(sorted(name for name in needs if name[0] not in '."')),
         }
 
     def _roots(self, local_functions: bool) -> dict[str, list[Atom]]:
@@ -141,7 +141,7 @@ class Assembly:
             new = {self._atom_of[name] for name in self._named_by(new) if name in self._atom_of} - reached
         return reached
 
-    def _digest(self, roots: list[Atom], sharing: _Sharing) -> str:
+    def _digest(self, roots: list[Atom], sharing: Sharing) -> str:
         """Hashes `roots` and the local atoms that they reach, in breadth-first order."""
         position = {atom: number for number, atom in enumerate(roots)}
         queue = list(roots)
@@ -152,7 +152,7 @@ class Assembly:
             for name in dict.fromkeys(parts[1::2]):
                 target = self._atom_of.get(name)
                 if target is None or name in self._file.exported:
-                    canonical_names[name] = name + "".join(self._attributes(name))
+                    canonical_names[name] = self._global_reference(name)
                     continue
                 if target not in position:
                     position[target] = len(queue)
@@ -162,7 +162,11 @@ class Assembly:
             parts[1::2] = map(canonical_names.__getitem__, parts[1::2])
             text.append("".join(parts))
             text += [" ".join(self._attributes(label)) for label in self._kept_labels.get(atom, ())]
-        return _hashed(text)
+        return hashed(text)
+
+    def _global_reference(self, name: str) -> str:
+        """How a symbol of the linker's appears in the digest of the code that names it."""
+        return name + "".join(self._attributes(name))
 
     def _attributes(self, name: str) -> list[str]:
         return sorted(self._file.attributes.get(name, ()))
@@ -190,5 +194,5 @@ def _split(atom: Atom, lines: Iterable[str]) -> list[str]:
     return split_at_operands([name, attributes, *lines])
 
 
-def _hashed(text: list[str]) -> str:
+def hashed(text: list[str]) -> str:
     return hashlib.sha256("\0".join(text).encode("latin-1")).hexdigest()[:24]

@@ -14,7 +14,7 @@ from incgraph.optimise.prover.assembly.atoms import Atom, AtomSplitter, split_at
 UNGUARDED = "code that may run while the unit's own <iostream> is not in effect"
 INDIRECT_CALL = "a call through a pointer"
 
-_STREAMS_INITIALISER = "_ZStL8__ioinit"
+STREAMS_INITIALISER = "_ZStL8__ioinit"
 _STREAM = re.compile(r"_?_ZSt\dw?c(?:in|out|err|log)")
 _RUN_AROUND_MAIN = re.compile(r"\.(?:preinit|init|fini|ctors|dtors)|__DATA,__mod_(?:init|term)_func")
 _DEFAULT_PRIORITY = (".init_array", ".ctors")
@@ -23,6 +23,13 @@ _X86 = re.compile(r"%[re][sb]p\b")
 _INDIRECT_CALL = re.compile(r"\bcall[lq]?\s+\*(?!.*@GOT)|indirect_thunk|retpoline")
 _INSTRUCTION_PREFIX = re.compile(r"^(?:lock|rep\w*|notrack|data16)[\s;]+")
 _NAMES_NO_SYMBOL = (".string", ".ascii", ".asciz", ".base64", ".size")
+
+
+def symbols_named(atom: Atom, file: AtomSplitter) -> list[str]:
+    """The symbols and labels that an atom's instructions and data name, in order."""
+    lines = [line for line in atom.lines if not line.startswith(_NAMES_NO_SYMBOL) and line[-1] != ":"]
+    operands = split_at_operands([_INSTRUCTION_PREFIX.sub("", line) for line in lines])[1::2]
+    return [name for name in operands if not name.startswith(".") or name in file.atom_of]
 
 
 def references(text: str) -> dict[str, list[str]]:
@@ -35,10 +42,8 @@ def references(text: str) -> dict[str, list[str]]:
 
     @cache
     def named_by(atom: Atom) -> list[str]:
-        lines = [line for line in atom.lines if not line.startswith(_NAMES_NO_SYMBOL)]
-        operands = split_at_operands([_INSTRUCTION_PREFIX.sub("", line) for line in lines])[1::2]
-        names = [name for name in operands if not name.startswith(".") or name in file.atom_of]
-        if atom.section.is_code and (not is_x86 or any(map(_INDIRECT_CALL.search, lines))):
+        names = symbols_named(atom, file)
+        if atom.section.is_code and (not is_x86 or any(map(_INDIRECT_CALL.search, atom.lines))):
             names.append(INDIRECT_CALL)
         return names
 
@@ -63,9 +68,9 @@ def references(text: str) -> dict[str, list[str]]:
         if _RUN_AROUND_MAIN.match(atom.section.name):
             # Only what follows the streams' initialiser in the same entry is sure to run after it. A function
             # with the `constructor` attribute has an entry of its own, as has an inline variable with Clang.
-            until = _STREAMS_INITIALISER if atom.section.name in _DEFAULT_PRIORITY else ""
+            until = STREAMS_INITIALISER if atom.section.name in _DEFAULT_PRIORITY else ""
             for entry in named_by(atom):
                 unguarded |= reached([entry], until)
-    if _STREAMS_INITIALISER not in file.atom_of:  # A unit that declares a stream itself relies on the others.
+    if STREAMS_INITIALISER not in file.atom_of:  # A unit that declares a stream itself relies on the others.
         unguarded.update(name for names in by_symbol.values() for name in names if _STREAM.fullmatch(name))
     return {name: sorted(names) for name, names in (by_symbol | {UNGUARDED: unguarded}).items()}

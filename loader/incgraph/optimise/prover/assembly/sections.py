@@ -16,6 +16,8 @@ _STANDARD_NAME = re.compile(
 _STANDARD_FLAGS = frozenset("awxlGMST")  # Not `R`, for one, which makes the linker keep a section.
 # GCC names a section of constants after whichever inline function used them first.
 _FUNCTION_IN_NAME = re.compile(r"(?<=^\.rodata)\..+(?=\.(?:str\d+\.\d+|cst\d+)$)")
+_WRITABLE = re.compile(r"\.[lst]?(?:data|bss)|__DATA,")
+_RELOCATED_CONSTANTS = re.compile(r"\.data\.rel\.ro|\.fini_array|\.dtors|__DATA,__const")
 _INITIALISERS = re.compile(r"\.(?:init_array|ctors)|__DATA,__mod_init_func")
 
 
@@ -34,11 +36,27 @@ class Section(NamedTuple):
         return bool(_INITIALISERS.match(self.name))
 
     @property
+    def is_thread_local(self) -> bool:
+        return self.name.startswith((".tdata", ".tbss", "__DATA,__thread"))
+
+    @property
+    def is_writable(self) -> bool:
+        """Whether the program itself may change what it holds, once it is loaded."""
+        if _RELOCATED_CONSTANTS.match(self.name) or self.holds_initialisers:
+            return False
+        return "w" in self._flags or bool(_WRITABLE.match(self.name))
+
+    @property
+    def is_comdat(self) -> bool:
+        """Whether the linker keeps only the first of the objects' copies."""
+        return "G" in self._flags
+
+    @property
     def is_ordinary(self) -> bool:
         """Whether it is known that neither the order within it matters, nor what nothing names."""
         if not self._flags <= _STANDARD_FLAGS or "no_dead_strip" in self.attributes:
             return False
-        if "G" in self._flags:  # A group's section has its symbol after the standard name.
+        if self.is_comdat:  # A group's section has its symbol after the standard name.
             return bool(_STANDARD_NAME.match(self.name))
         return bool(_STANDARD_NAME.fullmatch(self.name))
 
