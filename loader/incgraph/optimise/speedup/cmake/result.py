@@ -1,0 +1,143 @@
+"""Reads back which groups and precompiled headers CMake has made of a file, as it often declines in silence.
+
+A copy of the build is configured without the file and with it, and their compile commands are compared.
+"""
+
+import json
+import os
+import re
+import shlex
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+from incgraph.build.cmake_objects import cmake_target
+from incgraph.files.disk import Disk
+from incgraph.files.text import read_text
+from incgraph.optimise.prover import ForcedHeader, Group
+from incgraph.optimise.speedup.build import PRECOMPILED_BY_CMAKE, PlainBuild
+from incgraph.optimise.speedup.cmake.folder import CMakeFolder, ConfigureError
+from incgraph.optimise.speedup.plan import Kind, Plan, Precompiled, Refusal
+
+_GROUP_FILE = re.compile(r"/Unity/unity_group\d+_c\w*\.c\w*$")
+_INCLUDE = re.compile(r"^#include (.+)$", re.M)
+# With the paths after them, these flags make or use a precompiled header, name a language, or scan for modules.
+_NOT_COMPARED = re.compile(
+    r"-(?:Xclang|include|include-pch|emit-pch|Winvalid-pch|fpch-instantiate-templates|x)$|c(?:\+\+)?(?:-header)?$"
+)
+
+
+class _Command(NamedTuple):
+    target: str
+    file: str  # A real path.
+    flags: tuple[str, ...]
+    header: str | None  # The file that CMake has written for a precompiled header.
+
+
+class Made(NamedTuple):
+    """What CMake has made of a file."""
+
+    plan: Plan
+    faults: list[Refusal]  # Changes that no proof covers. They are not in `plan`.
+
+
+class TrialBuild:
+    """A copy of the user's build in the folder `copy`, for trying files on."""
+
+    def __init__(self, build: PlainBuild, folder: CMakeFolder, copy: str) -> None:
+        self._folder = folder
+        self._copy = copy
+        self._show = build.project.show
+        self._source = {(build.target(source), source.unit.source): source for source in build.sources}
+        self._plain = {(command.target, command.file): command for command in self._commands(None)}
+
+    def compiles(self, target: str, path: str | None = None) -> bool:
+        """Whether the plain build has this target, or this source in it."""
+        return (target, path) in self._plain if path else any(key[0] == target for key in self._plain)
+
+    def made_of_text(self, script: bytes) -> Made:
+        path = Path(f"{self._copy}.cmake")
+        path.write_bytes(script)
+        return self.made_of(str(path))
+
+    def made_of(self, script: str) -> Made:
+        commands = self._commands(script)
+        by_file = {command.file: command for command in commands}
+        compiled_alone = {(command.target, command.file) for command in commands}
+        groups, faults = [], []
+        users: defaultdict[tuple[str, str], list[Group]] = defaultdict(list)  # By target and header.
+        for command in commands:
+            if _is_for_header(command.file):
+                continue
+            is_group = bool(_GROUP_FILE.search(command.file))
+            paths = _included_paths(command.file) if is_group else [command.file]
+            keys = [(command.target, path) for path in paths]
+            plain = self._plain.get(keys[0])
+            new_header = command.header if plain is None or plain.header != command.header else None
+            if not is_group and not new_header and plain and plain.flags == command.flags:
+                continue
+            job = Group(tuple(self._source[key] for key in keys if key in self._source))
+            fault = self._fault(command, keys)
+            if is_group and not compiled_alone.isdisjoint(keys):
+                fault = "CMake compiles a source of the group by itself too"
+            if fault:
+                kind = Kind.UNITY if is_group else Kind.PCH
+                faults.append(Refusal(command.target, kind, job.sources, fault))
+                continue
+            if is_group:
+                groups.append(job)
+            if new_header:
+                users[command.target, new_header].append(job)
+
+        precompiled = []
+        for (target, header), jobs in users.items():
+            making = by_file.get(f"{header}.cxx") or by_file.get(f"{header}.c")
+            flags = {self._plain[target, job.sources[0].unit.source].flags for job in jobs}
+            if making and flags == {making.flags}:
+                includes = ForcedHeader(tuple(_INCLUDE.findall(read_text(header))))
+                precompiled.append(Precompiled(target, includes, frozenset(jobs), making.target))
+            else:
+                sources = tuple(source for job in jobs for source in job.sources)
+                reason = "CMake precompiles the header with other flags than its users have"
+                faults.append(Refusal(target, Kind.PCH, sources, reason))
+        return Made(Plan(tuple(groups), tuple(precompiled)), faults)
+
+    def _fault(self, command: _Command, keys: list[tuple[str, str]]) -> str | None:
+        for key in keys:
+            if key not in self._source or key not in self._plain:
+                name = self._show(key[1].removeprefix(f"{self._copy}/"))
+                return f"CMake changes how {name} is compiled, which the graph does not have in this target"
+            if self._plain[key].flags != command.flags:
+                return f"CMake gives {self._show(key[1])} other flags than in the plain build"
+        return None
+
+    def _commands(self, script: str | None) -> list[_Command]:
+        self._folder.configure_copy(self._copy, script)
+        database = f"{self._copy}/compile_commands.json"
+        if not os.path.exists(database):
+            raise ConfigureError(f"{self._folder.top}: its generator writes no compile commands\nUse Ninja or Make.")
+        disk = Disk()
+        return [_command(entry, disk) for entry in json.loads(read_text(database))]
+
+
+def _command(entry: dict[str, str], disk: Disk) -> _Command:
+    arguments = shlex.split(entry["command"])
+    output = arguments[arguments.index("-o") + 1] if "-o" in arguments else entry["file"]
+    for_header = [argument for argument in arguments if _is_for_header(argument)]
+    header = next((path for path in for_header if path.endswith((".h", ".hxx"))), None)
+    flags = [
+        argument
+        for argument in arguments
+        if not (_NOT_COMPARED.match(argument) or argument in for_header)
+        and not (output in argument or argument == entry["file"])
+    ]
+    target = cmake_target(disk, os.path.join(entry["directory"], output)) or ""
+    return _Command(target, os.path.realpath(entry["file"]), tuple(flags), header)
+
+
+def _is_for_header(path: str) -> bool:
+    return os.path.basename(path).startswith(PRECOMPILED_BY_CMAKE)
+
+
+def _included_paths(group_file: str) -> list[str]:
+    return [os.path.realpath(name.strip('"')) for name in _INCLUDE.findall(read_text(group_file))]

@@ -1,0 +1,165 @@
+"""Turns a workbench into the rows, totals and notes of the `speedup` report."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from statistics import median
+
+from incgraph.bitsets import members
+from incgraph.optimise.prover import Group, Source, defined_in_each
+from incgraph.optimise.speedup.cmake.measuring import Runs
+from incgraph.optimise.speedup.plan import Kind, Part, Plan, Refusal, Verdict, sources_of
+from incgraph.optimise.speedup.workbench import Workbench
+from incgraph.prose import counted, some
+from incgraph.reports.report import Row
+
+COLUMNS = ("target", "kind", "verdict", "saved_seconds", "sources", "reason")
+_LINKS_UNKNOWN = "the code is the same, but the build does not say how it is linked"
+_LONGEST_REASON = 400
+_NOTICEABLY_SLOWER = 1.05
+
+
+def rows(bench: Workbench) -> list[Row]:
+    """The plan's parts, the best first, and then what was refused."""
+    of_parts = sorted((_part_row(bench, part) for part in bench.plan.parts), key=lambda row: -row["saved_seconds"])
+    return [*of_parts, *(_row(bench, refusal, saved=0.0) for refusal in _joined(bench.refusals))]
+
+
+def _part_row(bench: Workbench, part: Part) -> Row:
+    times, sources = bench.times, sources_of(part)
+    if isinstance(part, Group):
+        kind, headers, saved = Kind.UNITY, tuple[str, ...](), times.apart(part) - times.of(part)
+    else:
+        kind, headers = Kind.PCH, part.header.includes
+        saved = sum(times.of(Group(job.sources)) - times.of(job) for job in part.jobs())
+        saved -= times.of_header(part.jobs()[0]) if part.owner == part.target else 0
+    is_proved = kind is Kind.PCH or bench.are_links_known(sources)
+    verdict, reason = (Verdict.PROVED, "") if is_proved else (Verdict.UNPROVED, _LINKS_UNKNOWN)
+    return _row(bench, Refusal(bench.build.target(sources[0]), kind, sources, reason, headers, verdict), saved)
+
+
+def _row(bench: Workbench, entry: Refusal, saved: float) -> Row:
+    show = bench.build.project.show
+    reason = defined_in_each(entry.reason) if len(entry.sources) > 2 else entry.reason
+    return {
+        "target": entry.target,
+        "kind": entry.kind.value,
+        "sources": [*map(bench.build.name, entry.sources)],
+        "headers": [show(include.strip('"')) for include in entry.headers],
+        "verdict": entry.verdict.value,
+        "reason": reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "…",
+        "saved_seconds": round(saved, 2),
+    }
+
+
+def _joined(refusals: Iterable[Refusal]) -> list[Refusal]:
+    """One for all the sources of a target that have the same reason."""
+    sources: defaultdict[Refusal, dict[Source, None]] = defaultdict(dict)
+    for refusal in refusals:
+        sources[refusal._replace(sources=())] |= dict.fromkeys(refusal.sources)
+    joined = [refusal._replace(sources=tuple(named)) for refusal, named in sources.items()]
+    return sorted(joined, key=lambda refusal: (refusal.kind is Kind.PCH, refusal.target))
+
+
+def totals(bench: Workbench) -> Row:
+    """The estimates. They are None if the run ended before it had timed every source."""
+    plan, counts = bench.plan, bench.prover.counts
+    before, after = (sum(work.seconds for work in bench.times.work(each)) for each in (Plan(), plan))
+    is_timed = bench.has_compiled_sources or all(map(bench.times.is_known, bench.build.sources))
+    figures = {"seconds_before": round(before, 2), "seconds_after": round(after, 2), **_rebuilds(bench)}
+    return {
+        **(figures if is_timed else dict.fromkeys(figures)),
+        "basis": "estimated",
+        "groups": len(plan.groups),
+        "precompiled_headers": sum(part.owner == part.target for part in plan.precompiled),
+        "jobs_before": len(bench.build.sources),
+        "jobs_after": len(plan.jobs(bench.build.sources)),
+        "compiles": counts.compiled,
+        "reused": counts.reused,
+        "compile_seconds": round(counts.seconds, 2),
+    }
+
+
+def _rebuilds(bench: Workbench) -> Row:
+    def seconds_by_commit(plan: Plan) -> defaultdict[int, float]:
+        seconds: defaultdict[int, float] = defaultdict(float)
+        for work in bench.times.work(plan):
+            for commit in members(bench.goal.commits_that_edit(work.files)).tolist():
+                seconds[commit] += work.seconds
+        return seconds
+
+    before, after = seconds_by_commit(Plan()), seconds_by_commit(bench.plan)
+    figures = {
+        "commits": len(after),
+        "rebuild_seconds_before": round(sum(before.values()), 2),
+        "rebuild_seconds_after": round(sum(after.values()), 2),
+        "slower_commits": sum(after[commit] > _NOTICEABLY_SLOWER * before[commit] for commit in after),
+    }
+    return figures if bench.goal.commits else dict.fromkeys(figures)
+
+
+def measured_totals(estimates: Row, plain: Runs, fast: Runs) -> Row:
+    """The totals that `--measure` replaces or adds."""
+    figures: Row = {"basis": "measured"}
+    for when, runs in (("before", plain), ("after", fast)):
+        figures |= {
+            f"estimated_seconds_{when}": estimates[f"seconds_{when}"],
+            f"seconds_{when}": round(median(runs.cpu_seconds), 2),
+            f"wall_seconds_{when}": round(median(runs.wall_seconds), 2),
+            f"runs_{when}": [
+                {"seconds": round(cpu, 2), "wall_seconds": round(wall, 2)}
+                for cpu, wall in zip(runs.cpu_seconds, runs.wall_seconds, strict=True)
+            ],
+            f"tests_passed_{when}": len(runs.passed_tests),
+        }
+    return figures | {"tests_lost": sorted(plain.passed_tests - fast.passed_tests)}
+
+
+def notes(bench: Workbench, figures: Row) -> Iterator[str]:
+    """What the plan is, and what it gains. `figures` are the report's totals."""
+    if figures["seconds_before"] is None:
+        return
+    if bench.unprovable:
+        names = some([*map(bench.build.name, bench.unprovable)])
+        yield f"Left as they are, since their code cannot be compared: {names}. Build once, if they need generated files."
+    if not bench.plan.parts:
+        yield f"The plan is empty. A clean build compiles for an estimated {figures['seconds_before']:,.1f} s of CPU."
+        return
+    yield (
+        f"{counted(figures['groups'], 'unity group')} and {counted(figures['precompiled_headers'], 'precompiled header')}: "
+        f"{counted(figures['jobs_after'], 'job')} in place of {figures['jobs_before']:,}."
+    )
+    if figures["basis"] == "measured":
+        yield from _measured_notes(figures)
+    else:
+        change = _change(figures["seconds_before"], figures["seconds_after"])
+        yield f"A clean build, estimated: {change} of CPU, without links. --measure times it."
+    yield _rebuild_note(bench, figures)
+
+
+def _measured_notes(figures: Row) -> Iterator[str]:
+    for what, key in (("CPU", "seconds"), ("wall time", "wall_seconds")):
+        before, after = ([run[key] for run in figures[f"runs_{when}"]] for when in ("before", "after"))
+        spreads = " and ".join(f"{min(runs):,.1f} to {max(runs):,.1f} s" for runs in (before, after))
+        change = _change(figures[f"{key}_before"], figures[f"{key}_after"])
+        yield f"A clean build, measured: {change} of {what}. The {len(before)} runs of each took {spreads}."
+    if passed := figures["tests_passed_before"]:
+        yield f"Of the {counted(passed, 'test')} that passed, {passed - len(figures['tests_lost']):,} still pass."
+    else:
+        yield "CTest has no test that passes in the plain build."
+
+
+def _rebuild_note(bench: Workbench, figures: Row) -> str:
+    if figures["commits"] is None:
+        return "With no git history, the rebuilds after edits are not known."
+    if not figures["commits"]:
+        return f"None of the last {counted(bench.goal.commits, 'commit')} edits a file of this build."
+    change = _change(figures["rebuild_seconds_before"], figures["rebuild_seconds_after"])
+    advice = " --for edits weighs that." if figures["slower_commits"] and not bench.goal.for_edits else ""
+    return (
+        f"Rebuilds after {counted(figures['commits'], 'recent commit')}, estimated: {change} in all; "
+        f"{figures['slower_commits']:,} would get slower.{advice}"
+    )
+
+
+def _change(before: float, after: float) -> str:
+    return f"{before:,.1f} s -> {after:,.1f} s ({after / before if before else 1:.2f})"
