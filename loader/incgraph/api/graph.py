@@ -1,7 +1,7 @@
 """The questions to a graph. Each answer says if the graph is stale, or another project's."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -10,7 +10,7 @@ from incgraph.api.warnings import collect_warnings, log, with_collected_warnings
 from incgraph.files.output import check_writable, write_file
 from incgraph.reports import cypher, impact, routes, sizes, survey
 from incgraph.reports.outputs import check_output
-from incgraph.reports.report import Report, ReportContext, Row
+from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row
 from incgraph.store import snapshot
 from incgraph.store.schema import GraphInfo
 from incgraph.workspace.load_options import PathLike
@@ -60,7 +60,6 @@ class Graph:
     cycles = _as_method(routes.cycles)
     cuts = _as_method(sizes.cuts)
     whatif = _as_method(sizes.whatif)
-    pch = _as_method(sizes.pch)
     unused = _as_method(survey.unused)
     folders = _as_method(survey.folders)
     doctor = _as_method(survey.doctor)
@@ -145,18 +144,68 @@ class Graph:
         """Tries the best cuts with the build's compiler, for at most `budget` seconds."""
         from incgraph.optimise.fix import fix
 
-        _, context = self._read(lambda context: None)
-        stale = collect_warnings(context, unhurried=True)  # Beforehand, since `apply` changes the files.
-        report = fix(
-            context,
-            patch=patch,
-            apply=apply,
-            budget=budget,
-            jobs=jobs,
-            limit=limit,
-            edit_installed=edit_installed,
+        return self._changing_files(
+            lambda context: fix(
+                context,
+                patch=patch,
+                apply=apply,
+                budget=budget,
+                jobs=jobs,
+                limit=limit,
+                edit_installed=edit_installed,
+            )
         )
-        return with_collected_warnings(report, context, stale)
+
+    def speedup(
+        self,
+        *,
+        write: PathLike | None = None,
+        check: PathLike | None = None,
+        goal: str = "clean",
+        use: str | None = None,
+        cores: int | None = None,
+        budget: float | None = None,
+        jobs: int | None = None,
+        measure: bool = False,
+        limit: int = 0,
+    ) -> Report:
+        """Finds proved unity groups and precompiled headers, or proves the plan in `check` again."""
+        from incgraph.optimise.speedup import speedup
+
+        return self._changing_files(
+            lambda context: speedup(
+                context,
+                write=write,
+                check=check,
+                goal=goal,
+                use=use,
+                cores=cores,
+                budget=budget,
+                jobs=jobs,
+                measure=measure,
+                limit=limit,
+            )
+        )
+
+    def pch(
+        self,
+        *,
+        min_share: float = sizes.MIN_SHARE,
+        write: Path | str | None = None,
+        by: sizes.PchOrder | str = sizes.PchOrder.SOURCES,
+        limit: int = RANKING_ROWS,
+    ) -> Report:
+        """The headers worth precompiling. The file `write` gets those that change no unit's code."""
+        report = partial(sizes.pch, min_share=min_share, write=write, by=by, limit=limit)
+        if write is None:
+            return self.read(report)
+        from incgraph.optimise.speedup import prove_everywhere
+
+        def proved_report(context: ReportContext) -> Report:
+            with prove_everywhere(context) as prove:
+                return report(context, prove=prove)
+
+        return self._changing_files(proved_report, shows_times=True)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
@@ -225,6 +274,13 @@ class Graph:
         """Like `read`, for a report that can fail a CI job: it takes the time to compare every file."""
         report, context = self._read(work)
         return with_warnings(report, context, unhurried=True)
+
+    def _changing_files(self, work: Callable[[ReportContext], Report], shows_times: bool = False) -> Report:
+        """Runs long work once. The graph is compared with the disk beforehand, since the work may write."""
+        _, context = self._read(lambda context: None)
+        build_logs = shows_times and context.snapshot.info.timed > 0
+        stale = collect_warnings(context, build_logs=build_logs, unhurried=True)
+        return with_collected_warnings(work(context), context, stale)
 
     def _read(self, work: Callable[[ReportContext], T]) -> tuple[T, ReportContext]:
         """The result of `work` on one version of the graph, and the context that it got. No warnings yet."""

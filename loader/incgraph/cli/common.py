@@ -40,6 +40,13 @@ TimeoutOption = Annotated[
     float,
     typer.Option(min=0, max=1e6, metavar="SECONDS", help="End a query that runs longer; 0 for no bound."),
 ]
+BudgetOption = Annotated[
+    float | None, typer.Option(min=0, metavar="SECONDS", help="Stop after this long, with what is proved.")
+]
+JobsOption = Annotated[
+    int | None,
+    typer.Option("--jobs", "-j", min=1, metavar="N", help="Compiles at once. [default: all cores]"),
+]
 ParamOption = Annotated[
     list[str] | None,
     typer.Option("--param", metavar="K=V", help="Sets $K. V is JSON if it can be, else text."),

@@ -11,8 +11,10 @@ import typer
 from incgraph.cli import INTERRUPTED
 from incgraph.cli.common import (
     TIMEOUT_SECONDS,
+    BudgetOption,
     FormatOption,
     GraphOption,
+    JobsOption,
     TimeoutOption,
     app,
     database,
@@ -34,14 +36,8 @@ def fix(
         Path | None, typer.Option(metavar="FILE", help="Write the proved edits here; - for stdout.")
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Make the proved edits in the files.")] = False,
-    budget: Annotated[
-        float | None,
-        typer.Option(min=0, metavar="SECONDS", help="Stop after this long, with what is proved."),
-    ] = None,
-    jobs: Annotated[
-        int | None,
-        typer.Option("--jobs", "-j", min=1, metavar="N", help="Compiles at once. [default: all cores]"),
-    ] = None,
+    budget: BudgetOption = None,
+    jobs: JobsOption = None,
     graph: GraphOption = None,
     format: FormatOption = Format.TABLE,
     limit: Annotated[

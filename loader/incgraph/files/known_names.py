@@ -1,4 +1,4 @@
-"""The suffixes of C and C++ files, and the headers that belong to the language or the operating system."""
+"""The suffixes of C and C++ files, and the headers of the language, the operating system and incgraph."""
 
 from incgraph.facts import SOURCE_SUFFIXES
 
@@ -41,3 +41,6 @@ STANDARD = LANGUAGE | C_LIBRARY | {f"{name}.h" for name in _PLATFORMS.split()}
 SYSTEM_FOLDER_NAMES = frozenset({"sys", "net", "netinet", "arpa", "bits", "mach", "machine"})
 """The folders with which the names of the operating system's headers begin, as in `<sys/stat.h>`."""
 STANDARD_MODULES = frozenset({"std", "std.compat"})
+
+PCH_SIGNATURE = "// Written by `incgraph pch`."
+"""The first line of the header that `pch --write` makes."""

@@ -46,6 +46,12 @@ def check_writable(path: Path) -> None:
         raise FileError(path, "it is read-only")
 
 
+def has_signature(path: Path, signature: str) -> bool:
+    """Whether the file begins with this text, by which a command knows its own earlier output."""
+    with readable(path), path.open("rb") as file:
+        return file.read(len(signature.encode())) == signature.encode()
+
+
 def is_stream(path: Path) -> bool:
     """Whether a second write would add to the first, as with a pipe, a device or this process's own log."""
     if not path.exists():

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from incgraph.graph.sized import SizedGraph
 from incgraph.graph.topology import Numbers, Topology
@@ -50,7 +51,9 @@ class PchCostModel:
         # What a header brings in can differ by variant. Of those that open it, the largest one decides.
         units_in_variant = Counter(unit.variant for unit in graph.units)
         variant_of, units_in_chosen = np.zeros((2, size), np.int64)
+        self._is_read_in = {language: np.zeros(size, np.bool_) for language in ("c", "c++")}
         for unit, files, microseconds in graph.unit_times():
+            self._is_read_in["c" if graph.paths[unit.source].endswith(".c") else "c++"][files] = True
             self.bytes[files] += graph.weights[files]
             self.microseconds[files] += microseconds
             if unit.trace is None:
@@ -77,30 +80,51 @@ class PchCostModel:
     def choose(
         self, candidates: Sequence[PchCandidate], costs: Numbers, total: float, rates: Mapping[str, float]
     ) -> list[str]:
-        """The headers that are worth precompiling. None of them brings in another.
+        """Calls `choose` for the whole graph. `costs` is `self.bytes` or `self.microseconds`."""
+        change_rates = np.zeros(len(costs))
+        change_rates[[self._number[path] for path in rates]] = [*rates.values()]
+        return choose(candidates, self._number, self._brings, costs, total, change_rates)
 
-        `costs` is `self.bytes` or `self.microseconds`, and `total` is the whole build's in the same measure.
-        `rates` gives the share of commits that change each file.
+    def only_language(self, path: str) -> str | None:
+        """In a build of C and C++, the one of `c` and `c++` that reads the file, if the other does not."""
+        languages = [
+            language for language, is_read in self._is_read_in.items() if is_read[self._number[path]]
+        ]
+        is_mixed = all(is_read.any() for is_read in self._is_read_in.values())
+        return languages[0] if is_mixed and len(languages) == 1 else None
 
-        The choice is greedy. A header is taken if the files that it adds save a larger share of the build
-        than their changes would rebuild. Inner headers are tried first, so that an outer one is not chosen
-        for what its includes alone would save.
-        """
-        change_rate = np.zeros(len(costs))
-        change_rate[[self._number[path] for path in rates]] = [*rates.values()]
-        is_held = np.zeros(len(costs), np.bool_)
-        chosen: list[str] = []
-        for candidate in sorted(candidates, key=lambda each: (len(self._brings[each.path]), each.path)):
-            brings = self._brings[candidate.path]
-            added = brings[~is_held[brings]]
-            price = change_rate[added].sum()
-            if not candidate.external:
-                price += max(0, _FAIR_SHARE - candidate.share)
-            # A system header that the load did not read has no size here, though such are among the largest.
-            is_unread = candidate.external and not candidate.has_size
-            if len(added) and (is_unread or costs[added].sum() > (price + _LEAST_SAVING) * total):
-                is_held[brings] = True
-                inner = set(brings.tolist())
-                chosen = [path for path in chosen if self._number[path] not in inner]
-                chosen.append(candidate.path)
-        return chosen
+
+def choose(
+    candidates: Sequence[PchCandidate],
+    number: Mapping[str, int],
+    brings: Mapping[str, Numbers],
+    costs: Numbers,
+    total: float,
+    change_rates: NDArray[np.float64],
+) -> list[str]:
+    """The headers that are worth precompiling. None of them brings in another.
+
+    Each file has a `number`, and a candidate `brings` itself and its transitive includes. By number, `costs`
+    has what all units spend on a file, and `change_rates` how often it changes for each build. `total` is the
+    cost of the whole build.
+
+    The choice is greedy. A header is taken if the files that it adds save a larger share of the build than
+    their changes would rebuild. Inner headers are tried first, so that an outer one is not chosen for what
+    its includes alone would save.
+    """
+    is_held = np.zeros(len(costs), np.bool_)
+    chosen: list[str] = []
+    for candidate in sorted(candidates, key=lambda each: (len(brings[each.path]), each.path)):
+        files = brings[candidate.path]
+        added = files[~is_held[files]]
+        price = change_rates[added].sum()
+        if not candidate.external:
+            price += max(0, _FAIR_SHARE - candidate.share)
+        # A system header that the load did not read has no size here, though such are among the largest.
+        is_unread = candidate.external and not candidate.has_size
+        if len(added) and (is_unread or costs[added].sum() > (price + _LEAST_SAVING) * total):
+            is_held[files] = True
+            inner = set(files.tolist())
+            chosen = [path for path in chosen if number[path] not in inner]
+            chosen.append(candidate.path)
+    return chosen

@@ -11,7 +11,7 @@ from itertools import chain
 from incgraph.closure import closure
 from incgraph.reports.files import FileIndex
 from incgraph.reports.report import ReportContext
-from incgraph.vcs.log import FileCommit, file_histories, parse_date
+from incgraph.vcs.log import FileCommit, file_histories, parse_date, recent_commit_dates
 from incgraph.workspace.graph_repository import choose_checkout
 
 
@@ -20,7 +20,7 @@ class Churn:
     """The commits of a period, and what a report must say of them."""
 
     commits: Counter[str]  # By the file's path in the graph.
-    changes: Counter[str]  # The same, without the commits that only add files.
+    changed_by: dict[str, set[str]]  # The hashes of those commits, without the one that adds the file.
     period: str  # Completes "commits …", as in "since 2024-01-31 12:00".
     notes: list[str]
     warnings: list[str]  # Why the counts are too low.
@@ -44,10 +44,10 @@ def commits_by_file(context: ReportContext, since: str | None) -> Churn:
         for name in generated:
             of_file[name] |= its_commits
     commits: Counter[str] = Counter()
-    changes: Counter[str] = Counter()
+    changed_by = {}
     for name, its_commits in of_file.items():
         commits[name] = len({commit.hash for commit in its_commits})
-        changes[name] = len({commit.hash for commit in its_commits if not commit.adds_it})
+        changed_by[name] = {commit.hash for commit in its_commits if not commit.adds_it}
     if since:
         # Git refuses no date, so the user is shown how it was understood.
         period = f"since {parse_date(repository, since):%Y-%m-%d %H:%M}"
@@ -57,7 +57,14 @@ def commits_by_file(context: ReportContext, since: str | None) -> Churn:
         period = "in the whole history"
     if not commits.total():
         notes.append(f"No commit of {repository.top} in that period changes a file of the graph.")
-    return Churn(commits, changes, period, notes, histories.warnings)
+    return Churn(commits, changed_by, period, notes, histories.warnings)
+
+
+def recent_churn(context: ReportContext, limit: int) -> tuple[Churn, int]:
+    """The churn of the last `limit` commits that are not merges, and how many of them there are."""
+    repository = choose_checkout(context.snapshot.info.root).checkout.repository
+    dates = recent_commit_dates(repository, limit)
+    return commits_by_file(context, dates[-1] if len(dates) == limit else None), len(dates)
 
 
 def _generated_files(context: ReportContext) -> Iterator[tuple[list[str], set[str]]]:

@@ -3,9 +3,9 @@
 import os
 from pathlib import Path
 
-from incgraph.errors import FileError, readable
+from incgraph.errors import FileError
 from incgraph.files.known_names import CODE_SUFFIXES
-from incgraph.files.output import check_writable
+from incgraph.files.output import check_writable, has_signature
 from incgraph.reports.files import FileIndex
 from incgraph.reports.report import ReportContext
 from incgraph.workspace import staleness
@@ -32,9 +32,11 @@ def check_output(context: ReportContext, path: Path, signature: str = "") -> Non
     raise FileError(path, f"{cause}, so it was not overwritten\nChoose another name for the output.")
 
 
-def has_signature(path: Path, signature: str) -> bool:
-    with readable(path), path.open("rb") as file:
-        return file.read(len(signature.encode())) == signature.encode()
+def check_own_output(context: ReportContext, path: Path, signature: str) -> None:
+    """The same for a file that people may write themselves. It must be new, empty or an earlier output."""
+    if path.is_file() and path.stat().st_size and not has_signature(path, signature):
+        raise FileError(path, "exists, and incgraph did not write it\nDelete it, or choose another name.")
+    check_output(context, path, signature)
 
 
 def _is_one_of(path: Path, files: list[str]) -> bool:

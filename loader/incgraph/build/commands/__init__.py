@@ -7,5 +7,5 @@ For `cd out && ccache g++ @flags.rsp -c a.cc`, the steps are these:
 3. `expansion` puts in the arguments from `flags.rsp`, which `option_files` reads, and parses the result. It
    gives one call for each of the command's `architectures`.
 
-Only `incgraph.build.database` uses this folder.
+`incgraph.build.database` uses this folder, and `incgraph.build.system` its first steps for link commands.
 """

@@ -13,6 +13,7 @@ with every path spelled by a `Locator`. Behind it, each module reads one source,
 `generations` says which runs of a tool made a build folder and its compile databases.
 """
 
+from incgraph.build.system.cmake_script import commands as script_commands
 from incgraph.build.system.folder import read_build_folder
 from incgraph.build.system.generation import generations
 from incgraph.build.system.links import Link, LinkInput, Links, read_links
@@ -36,4 +37,5 @@ __all__ = [
     "read_build_folder",
     "read_links",
     "read_manifests",
+    "script_commands",
 ]

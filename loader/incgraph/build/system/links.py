@@ -89,7 +89,9 @@ def _ninja_commands(folder: str, disk: Disk, locate: Locator, objects: Collectio
             output = locate(folder, edge.outputs[0])
             if output in names:
                 line = f"{edge.value('command')} && link {edge.value('rspfile_content')}"
-                arguments = [each for command in simple_commands(line, folder, False) for each in command.arguments]
+                arguments = [
+                    each for command in simple_commands(line, folder, False) for each in command.arguments
+                ]
                 yield _Command(names[output], output, folder, arguments)
 
 
@@ -100,20 +102,24 @@ def _makefile_commands(folder: str, locate: Locator) -> list[_Command]:
         script = locate(folder, f"{target_folder}/link.txt")
         if os.path.isfile(script):
             runs_in = parent(parent(parent(script)))
-            arguments = with_response_files(
-                split(read_text(script).replace("\n", " ")),
-                lambda name, runs_in=runs_in: split(read_text(locate(runs_in, name))),
-            )
+            arguments = _script_arguments(script, runs_in, locate)
             # An archiver has no `-o`, and names the library before its members.
             named = arguments[arguments.index("-o") + 1 :] if "-o" in arguments else []
             outputs = named or [each for each in arguments if each.endswith(_ARCHIVE_SUFFIXES)]
             if outputs:
-                commands.append(_Command(Path(target_folder).stem, locate(runs_in, outputs[0]), runs_in, arguments))
+                commands.append(
+                    _Command(Path(target_folder).stem, locate(runs_in, outputs[0]), runs_in, arguments)
+                )
     return commands
 
 
+def _script_arguments(script: str, folder: str, locate: Locator) -> list[str]:
+    words = split(read_text(script).replace("\n", " "))
+    return with_response_files(words, lambda name: split(read_text(locate(folder, name))))
+
+
 def _link(command: _Command, locate: Locator, objects: Collection[str], libraries: set[str]) -> Link:
-    """Libraries that the build does not make are left out. They cannot take members from those before them."""
+    """Libraries that the build does not make are left out. They take no members from those before them."""
     by_flag = {f"-l{Path(path).name.removeprefix('lib').split('.')[0]}": path for path in sorted(libraries)}
     inputs: list[list[LinkInput]] = []
     wants = set()
@@ -135,7 +141,9 @@ def _link(command: _Command, locate: Locator, objects: Collection[str], librarie
         previous = argument
     is_by_gnu_ld = sys.platform != "darwin" and not any(map(_OTHER_LINKER.match, command.arguments))
     is_shared = bool(_SHARED_LIBRARY.search(command.output))
-    return Link(command.name, command.output, [*filter(None, inputs)], frozenset(wants), is_shared, is_by_gnu_ld)
+    return Link(
+        command.name, command.output, [*filter(None, inputs)], frozenset(wants), is_shared, is_by_gnu_ld
+    )
 
 
 def _is_object(argument: str) -> bool:

@@ -16,27 +16,17 @@ files then need. The function `fix` is the package's whole interface, and these 
 import time
 from pathlib import Path
 
-from incgraph.errors import InputError
+from incgraph.optimise import runs
 from incgraph.optimise.fix import budget as budgets
 from incgraph.optimise.fix import patch as patches
 from incgraph.optimise.fix import summary
 from incgraph.optimise.fix.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.fix.search import CutSearch
-from incgraph.optimise.prover import OutOfTime, Prover
-from incgraph.readers.builds import OpenBuild
+from incgraph.optimise.prover import Prover
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, warned
-from incgraph.store.schema import GraphInfo
 from incgraph.workers import cores
-from incgraph.workspace import staleness
-from incgraph.workspace.load_options import LoadOptions, PathLike
-from incgraph.workspace.stored_build import NoCodeError, open_stored_build
-
-_HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
-_LONGEST_BUDGET = 1e9  # A thread cannot be told to wait for an infinite time.
-# The values of `totals["stop_reason"]`.
-_BUDGET_ENDED = "the budget ended"
-_INTERRUPTED = "interrupted"
+from incgraph.workspace.load_options import PathLike
 
 
 def fix(
@@ -57,14 +47,12 @@ def fix(
     """
     if limit is None:
         limit = 0 if budget is not None else RANKING_ROWS
-    is_bad_budget = budget is not None and not budget >= 0  # This catches NaN too.
-    if limit < 0 or is_bad_budget or (jobs is not None and jobs < 1):
-        raise InputError("the limit and the budget cannot be negative, and there must be at least one job")
+    runs.check_limits(limit, budget, jobs)
     started = time.monotonic()
-    deadline = None if budget is None else started + min(budget, _LONGEST_BUDGET)
+    deadline = runs.deadline_after(budget)
     jobs = jobs or cores()
     info = context.snapshot.info
-    opened = _open_fresh_build(info)
+    opened = runs.open_fresh_build(info, "fix")
     patch_file = None if patch is None else patches.PatchFile(context, Path(patch))
 
     def checkpoint(tree: PatchedTree) -> None:
@@ -72,7 +60,6 @@ def fix(
             patch_file.checkpoint(tree)
 
     context.progress("Reading the build", 0, None)
-    stop_reason = None
     with opened.tracer() as tracer:
         build = EditableBuild(opened.project, opened.units, tracer)
         scope = EditScope(
@@ -81,15 +68,10 @@ def fix(
         setup_seconds = time.monotonic() - started
         with Prover(build.project, build.originals, jobs=jobs, deadline=deadline) as prover:
             search = CutSearch(build, scope, prover, limit, context.progress)
-            try:
-                search.run(checkpoint)
-            except OutOfTime:
-                stop_reason = _BUDGET_ENDED
-            except KeyboardInterrupt:
-                stop_reason = _INTERRUPTED
+            stop_reason = runs.until_stopped(lambda: search.run(checkpoint))
     if patch_file:
         patch_file.finish(search.proved)
-    interrupted = stop_reason == _INTERRUPTED
+    interrupted = stop_reason == runs.INTERRUPTED
     applied = apply and not interrupted
     if applied:
         patches.apply(search.proved)
@@ -110,21 +92,3 @@ def fix(
     if patch_file and not totals["proved"] and patch_file.has_content():
         return warned(report, f"{patch_file.path} was left as it is, since this run has nothing to write.")
     return report
-
-
-def _open_fresh_build(info: GraphInfo) -> OpenBuild:
-    """Opens the build from which a graph was loaded. A graph that is stale or has no commands is refused."""
-    load_options = LoadOptions.of(info)
-    no_commands = InputError(
-        f'the graph "{info.name}" has no compile commands, which `fix` runs\n{_HOW_TO_LOAD}'
-    )
-    if not load_options or not info.root:
-        raise no_commands
-    staleness.require_fresh(info)
-    try:
-        opened = open_stored_build(info, exact=True)
-    except NoCodeError as error:
-        raise no_commands from error
-    if not opened.units:
-        raise no_commands
-    return opened

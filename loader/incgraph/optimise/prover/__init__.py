@@ -28,6 +28,7 @@ from incgraph.optimise.prover.command import why_not_comparable
 from incgraph.optimise.prover.comparing import CodeComparison, Conclusion, PendingComparison, Prover
 from incgraph.optimise.prover.compiling import UnitVersion
 from incgraph.optimise.prover.diagnostics import Diagnostic
+from incgraph.optimise.prover.groups.blame import defined_in_both
 from incgraph.optimise.prover.groups.command import is_optimised, own_flags
 from incgraph.optimise.prover.groups.comparing import shared_variable
 from incgraph.optimise.prover.groups.linking import LinkModel, MergedObject
@@ -55,6 +56,7 @@ __all__ = [
     "Prover",
     "Source",
     "UnitVersion",
+    "defined_in_both",
     "is_optimised",
     "own_flags",
     "shared_variable",

@@ -15,10 +15,9 @@ from incgraph.optimise.prover.diagnostics import Diagnostic
 from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.pool import CompilerPool
 from incgraph.optimise.prover.queue import CompileQueue
-from incgraph.optimise.prover.symbol_names import demangled
 from incgraph.optimise.prover.results import CompileResult
 from incgraph.optimise.prover.streams import CallGraph
-
+from incgraph.optimise.prover.symbol_names import demangled
 
 
 class Conclusion(Enum):
@@ -198,7 +197,9 @@ class Prover:
         new = self._queue.start(after, CompileMode.REFERENCES)
         old_result, new_result = self._pool.wait(old), self._pool.wait(new)
         if error := old_result.error or new_result.error:
-            return _different(f"{name} may need the streams of <iostream>: {error.formatted('error', self._show)}")
+            return _different(
+                f"{name} may need the streams of <iostream>: {error.formatted('error', self._show)}"
+            )
         exposed = set(new_result.symbols()[UNGUARDED]).difference(old_result.symbols()[UNGUARDED])
         if not exposed and not is_lost:
             return None
@@ -249,5 +250,3 @@ def _different(reason: str, diagnostic: Diagnostic | None = None) -> CodeCompari
 
 def _not_comparable(name: str, cause: str) -> CodeComparison:
     return CodeComparison(Conclusion.NOT_COMPARABLE, f"{name} cannot be compared: {cause}")
-
-

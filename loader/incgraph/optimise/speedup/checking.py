@@ -42,13 +42,18 @@ class PlanChecker:
 
     def _report_what_cmake_declines(self) -> None:
         build = self._bench.build
-        handled = {source for part in (*self._made.plan.groups, *self._made.faults) for source in part.sources}
+        made = self._made
+        handled = {source for group in made.plan.groups for source in group.sources}
+        handled |= {source for fault in made.faults for source in fault.sources}
         source_at = {(build.target(source), source.unit.source): source for source in build.sources}
         for target, paths in self._request.groups:
             present = [source_at[target, path] for path in paths if (target, path) in source_at]
             if len(present) > 1 and (left_out := [source for source in present if source not in handled]):
-                self._bench.refuse(left_out, "CMake no longer puts it into its group, as for flags of its own")
-        with_header = {part.target for part in (*self._made.plan.precompiled, *self._made.faults)}
+                self._bench.refuse(
+                    left_out, "CMake no longer puts it into its group, as for flags of its own"
+                )
+        with_header = {part.target for part in made.plan.precompiled}
+        with_header |= {fault.target for fault in made.faults if fault.kind is Kind.PCH}
         for target in self._request.precompiling:
             if self._trial.compiles(target) and target not in with_header:
                 reason = "CMake no longer gives this target the header"
@@ -83,9 +88,9 @@ class PlanChecker:
     def _prove_links(self) -> None:
         """The parts are judged together, as they are built. Only if that fails is one of them blamed."""
         bench = self._bench
-        failed = [group for group in self._made.plan.groups if group not in self._undecided]
-        parts = self._made.plan.without([part for part in self._made.plan.parts if part not in self._undecided]).parts
-        if failed or bench.add(parts):
+        failed = [part for part in self._made.plan.parts if part not in self._undecided]
+        parts = self._made.plan.without(failed).parts
+        if bench.add(parts):
             for part in parts:
                 if difference := bench.add([part]):
                     bench.refuse_part(part, difference)

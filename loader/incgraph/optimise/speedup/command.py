@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 
 from incgraph.errors import InputError
-from incgraph.files.output import write_file
-from incgraph.files.scratch import scratch_folder
 from incgraph.files.disk import is_within
+from incgraph.files.output import has_signature, write_file
+from incgraph.files.scratch import scratch_folder
 from incgraph.optimise import runs
 from incgraph.optimise.prover import GroupProver, Source
 from incgraph.optimise.speedup import summary
@@ -23,7 +23,7 @@ from incgraph.optimise.speedup.plan import Kind
 from incgraph.optimise.speedup.times import BuildTimes
 from incgraph.optimise.speedup.workbench import Workbench
 from incgraph.prose import counted, some
-from incgraph.reports.outputs import check_own_output, has_signature
+from incgraph.reports.outputs import check_own_output
 from incgraph.reports.report import Report, ReportContext, Row, limited, warned
 from incgraph.store.read_back import read_sized_graph
 from incgraph.workers import cores as own_cores
@@ -149,7 +149,11 @@ class _Run:
         self._bench.prover.cancel_queued()
         build.originals.refuse_if_changed(build.sizes)
         self._totals = summary.totals(self._bench)
-        self._totals |= {"failed": False, "interrupted": stop_reason == runs.INTERRUPTED, "stop_reason": stop_reason}
+        self._totals |= {
+            "failed": False,
+            "interrupted": stop_reason == runs.INTERRUPTED,
+            "stop_reason": stop_reason,
+        }
         if stop_reason:
             self._notes.append(f"Stopped early: {stop_reason}. Another run goes on from here.")
 
@@ -186,7 +190,9 @@ class _Run:
         self._totals |= summary.measured_totals(self._totals, *timed)
         if lost := self._totals["tests_lost"]:
             self._totals["failed"] = True
-            self._warnings.append(f"With the plan, {counted(len(lost), 'test')} no longer passed: {some(lost)}.")
+            self._warnings.append(
+                f"With the plan, {counted(len(lost), 'test')} no longer passed: {some(lost)}."
+            )
 
 
 def _check_options(goal: str, use: str | None, cores: int | None, writes_and_checks: bool) -> None:

@@ -1,4 +1,4 @@
-"""Finds a plan: first the groups, then the precompiled headers, and at last what CMake really makes of them."""
+"""Finds a plan: first the groups, then the precompiled headers, and last what CMake makes of them."""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable
@@ -116,7 +116,9 @@ class PlanFinder:
                 sharing = [part for part in bench.plan.precompiled if part.owner != part.target]
                 if not sharing:
                     raise
-                declined = dict.fromkeys(sharing, "CMake cannot make this target depend on the header's owner")
+                declined = dict.fromkeys(
+                    sharing, "CMake cannot make this target depend on the header's owner"
+                )
             if not declined:
                 return
             for part, reason in declined.items():
@@ -135,7 +137,9 @@ def _declined(plan: Plan, made: Made) -> dict[Part, str]:
         if fault.kind is Kind.PCH:
             at_fault: list[Part] = [part for part in plan.precompiled if part.target == fault.target]
         else:
-            at_fault = [group for group in plan.groups if not set(fault.sources).isdisjoint(sources_of(group))]
+            at_fault = [
+                group for group in plan.groups if not set(fault.sources).isdisjoint(sources_of(group))
+            ]
         # If none can be blamed, as when another target borrows a group's file, nothing is safe.
         declined |= dict.fromkeys(at_fault or plan.parts, fault.reason)
     for group in set(plan.groups) - set(made.plan.groups):

@@ -1,4 +1,4 @@
-"""What a plan is to make fast: one clean build, or that and the rebuilds after the project's recent commits."""
+"""What a plan is to make fast: one clean build, or that and the rebuilds after the recent commits."""
 
 from collections.abc import Iterable
 from functools import reduce

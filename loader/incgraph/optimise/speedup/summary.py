@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from statistics import median
 
 from incgraph.bitsets import members
-from incgraph.optimise.prover import Group, Source, defined_in_each
+from incgraph.optimise.prover import Group, Source
 from incgraph.optimise.speedup.cmake.measuring import Runs
 from incgraph.optimise.speedup.plan import Kind, Part, Plan, Refusal, Verdict, sources_of
 from incgraph.optimise.speedup.workbench import Workbench
@@ -20,7 +20,9 @@ _NOTICEABLY_SLOWER = 1.05
 
 def rows(bench: Workbench) -> list[Row]:
     """The plan's parts, the best first, and then what was refused."""
-    of_parts = sorted((_part_row(bench, part) for part in bench.plan.parts), key=lambda row: -row["saved_seconds"])
+    of_parts = sorted(
+        (_part_row(bench, part) for part in bench.plan.parts), key=lambda row: -row["saved_seconds"]
+    )
     return [*of_parts, *(_row(bench, refusal, saved=0.0) for refusal in _joined(bench.refusals))]
 
 
@@ -34,12 +36,14 @@ def _part_row(bench: Workbench, part: Part) -> Row:
         saved -= times.of_header(part.jobs()[0]) if part.owner == part.target else 0
     is_proved = kind is Kind.PCH or bench.are_links_known(sources)
     verdict, reason = (Verdict.PROVED, "") if is_proved else (Verdict.UNPROVED, _LINKS_UNKNOWN)
-    return _row(bench, Refusal(bench.build.target(sources[0]), kind, sources, reason, headers, verdict), saved)
+    return _row(
+        bench, Refusal(bench.build.target(sources[0]), kind, sources, reason, headers, verdict), saved
+    )
 
 
 def _row(bench: Workbench, entry: Refusal, saved: float) -> Row:
     show = bench.build.project.show
-    reason = defined_in_each(entry.reason) if len(entry.sources) > 2 else entry.reason
+    reason = entry.reason.replace(" in both", " in each") if len(entry.sources) > 2 else entry.reason
     return {
         "target": entry.target,
         "kind": entry.kind.value,
@@ -120,14 +124,13 @@ def notes(bench: Workbench, figures: Row) -> Iterator[str]:
         return
     if bench.unprovable:
         names = some([*map(bench.build.name, bench.unprovable)])
-        yield f"Left as they are, since their code cannot be compared: {names}. Build once, if they need generated files."
+        yield f"The code of {names} cannot be compared. If generated files are missing, build once."
     if not bench.plan.parts:
-        yield f"The plan is empty. A clean build compiles for an estimated {figures['seconds_before']:,.1f} s of CPU."
+        yield f"The plan is empty. A clean build takes an estimated {figures['seconds_before']:,.1f} s of CPU."
         return
-    yield (
-        f"{counted(figures['groups'], 'unity group')} and {counted(figures['precompiled_headers'], 'precompiled header')}: "
-        f"{counted(figures['jobs_after'], 'job')} in place of {figures['jobs_before']:,}."
-    )
+    groups = counted(figures["groups"], "unity group")
+    headers = counted(figures["precompiled_headers"], "precompiled header")
+    yield f"{groups} and {headers}: {counted(figures['jobs_after'], 'job')} for {figures['jobs_before']:,} units."
     if figures["basis"] == "measured":
         yield from _measured_notes(figures)
     else:
@@ -143,7 +146,8 @@ def _measured_notes(figures: Row) -> Iterator[str]:
         change = _change(figures[f"{key}_before"], figures[f"{key}_after"])
         yield f"A clean build, measured: {change} of {what}. The {len(before)} runs of each took {spreads}."
     if passed := figures["tests_passed_before"]:
-        yield f"Of the {counted(passed, 'test')} that passed, {passed - len(figures['tests_lost']):,} still pass."
+        kept = passed - len(figures["tests_lost"])
+        yield f"Tests that pass with the plan: {kept:,} of the {passed:,} that pass without."
     else:
         yield "CTest has no test that passes in the plain build."
 

@@ -57,8 +57,7 @@ class BuildTimes:
         self._in_proof[job] = compiled.seconds
         if job.header:
             self._header_seconds.setdefault(job.header, compiled.header_seconds)
-            brought = frozenset(path for path, _ in compiled.unforeseen) | compiled.header_files
-            self._header_files[job.header] = self._header_files.get(job.header, frozenset()) | brought
+            self._header_files[job.header] = compiled.header_files
 
     def start_sample(self, jobs: Sequence[Group]) -> list[Group]:
         """Starts to time some of these jobs, which are of one kind. The same ones are drawn in every run."""
@@ -91,7 +90,9 @@ class BuildTimes:
         return self._recorded.get(source, self._own_estimate(Group((source,))))
 
     def of(self, job: Group) -> float:
-        return self._own_estimate(job) * self._scale(job.sources) if job in self._in_proof else self.apart(job)
+        return (
+            self._own_estimate(job) * self._scale(job.sources) if job in self._in_proof else self.apart(job)
+        )
 
     def apart(self, job: Group) -> float:
         """What the job's sources take in the plain build."""

@@ -1,4 +1,4 @@
-"""What a run has found out so far: each source's own compile, the plan that is proved, and what was refused."""
+"""What a run has found out so far: each source's own compile, the proved plan, and what was refused."""
 
 from collections.abc import Collection, Iterable
 
@@ -60,7 +60,9 @@ class Workbench:
     def are_links_known(self, sources: Iterable[Source]) -> bool:
         return all(self.links.is_known(self.build.object(source)) for source in sources)
 
-    def link_difference(self, plan: Plan, changed: Collection[Group], planned: Collection[Group] = ()) -> str | None:
+    def link_difference(
+        self, plan: Plan, changed: Collection[Group], planned: Collection[Group] = ()
+    ) -> str | None:
         """What `plan` changes in the programs that hold a `changed` job, or None.
 
         The groups in `planned` are not compiled yet, and are taken for the sum of their sources.
@@ -76,7 +78,9 @@ class Workbench:
     def add(self, parts: Collection[Part]) -> str | None:
         """Adds parts whose code is proved. If they would change a link, it returns how, and adds none."""
         plan = self.plan.with_parts(parts)
-        changed = [job for part in parts for job in (part.jobs() if isinstance(part, Precompiled) else [part])]
+        changed = [
+            job for part in parts for job in (part.jobs() if isinstance(part, Precompiled) else [part])
+        ]
         difference = self.link_difference(plan, changed)
         if difference is None:
             self.plan = plan

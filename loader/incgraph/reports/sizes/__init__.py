@@ -6,15 +6,19 @@
 
 from incgraph.reports.sizes.figures import need_costs, size_notes
 from incgraph.reports.sizes.header_ranking import HotspotOrder, hotspots
+from incgraph.reports.sizes.pch_header import HeaderLines, HeaderProof, ProveHeader
 from incgraph.reports.sizes.precompiling import MIN_SHARE, PchOrder, pch
 from incgraph.reports.sizes.removals import Measure, cuts, whatif
 from incgraph.reports.sizes.times import basis, time_notes
 
 __all__ = [
     "MIN_SHARE",
+    "HeaderLines",
+    "HeaderProof",
     "HotspotOrder",
     "Measure",
     "PchOrder",
+    "ProveHeader",
     "basis",
     "cuts",
     "hotspots",

@@ -9,9 +9,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from incgraph.errors import InputError
+from incgraph.files.known_names import PCH_SIGNATURE
+from incgraph.files.output import write_file
 from incgraph.prose import counted, some
+from incgraph.reports.outputs import check_own_output
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, Row, ranked
-from incgraph.reports.sizes.pch_header import check_target, write_header
+from incgraph.reports.sizes.pch_header import ChosenHeaders, HeaderProof, ProveHeader
 from incgraph.reports.sizes.times import basis, need_times, time_notes, with_times
 
 if TYPE_CHECKING:
@@ -19,6 +22,7 @@ if TYPE_CHECKING:
 
 MIN_SHARE = 0.25
 _RECENT_COMMITS = 1000
+_READ_BY_THE_COMPILER = "stdc-predef.h"  # Before every source, and not to be included.
 
 
 class PchOrder(StrEnum):
@@ -37,10 +41,12 @@ def pch(
     write: Path | str | None = None,
     by: PchOrder | str = PchOrder.SOURCES,
     limit: int = RANKING_ROWS,
+    prove: ProveHeader | None = None,
 ) -> Report:
     """The headers that at least `min_share` of the sources reach, and those of them worth precompiling.
 
-    `write` names a header to make of the latter, whatever the `limit`.
+    `write` names a header to make of the latter, whatever the `limit`. What `prove` finds harmful is left
+    out of the choice.
     """
     from incgraph.graph.pch_choice import PchCostModel
     from incgraph.store.read_back import read_sized_graph
@@ -52,9 +58,10 @@ def pch(
     if by == PchOrder.SECONDS:
         need_times(context)
     if write is not None:
-        check_target(context, Path(write))
+        check_own_output(context, Path(write), PCH_SIGNATURE)
     info = context.snapshot.info
     rows = context.select("pch", 0, min_share=min_share)
+    rows = [row for row in rows if not row["path"].endswith(_READ_BY_THE_COMPILER)]
     graph = read_sized_graph(context.snapshot)
     model = PchCostModel(graph, [row["path"] for row in rows], exact=info.scanned == 0)
     rates: dict[str, float] = {}
@@ -65,7 +72,18 @@ def pch(
     # The header that an earlier run wrote may be part of the graph by now, and must not include itself.
     itself = Path(write).resolve() if write is not None and info.root else None
     eligible = [row for row in rows if Path(info.root or "", row["path"]) != itself]
-    chosen = _choose(context, model, eligible, PchOrder(by), rates)
+    harm: dict[str, str] = {}  # By path.
+    while True:
+        chosen = _choose(
+            context, model, [row for row in eligible if row["path"] not in harm], PchOrder(by), rates
+        )
+        headers = ChosenHeaders(
+            [row for row in rows if row["path"] in chosen], info.root, model.only_language
+        )
+        proof = prove(headers.lines()) if prove else None
+        if not proof or not proof.harmful:
+            break
+        harm |= {row["path"]: why for row in headers.rows if (why := proof.harmful.get(headers.include(row)))}
     for row in rows:
         row |= model.saving([row["path"]])._asdict()
         row["chosen"] = row["path"] in chosen
@@ -76,8 +94,10 @@ def pch(
     summary = _summary(context, ranked(chosen_rows, "saved_bytes"), totals, int(model.bytes.sum()))
     notes = [summary, *history_notes, *_caveats(context, chosen_rows), *time_notes(context)]
     if write is not None:
-        write_header(Path(write), chosen_rows, info.root)
-        notes.append(f"Wrote {write}.")
+        write_file(Path(write), headers.text(Path(write).resolve().parent).encode())
+        notes += [f"Left out {path}: {reason}." for path, reason in harm.items()]
+        notes.append(f"Wrote {write}.{_proof_note(proof) if chosen else ''}")
+        totals["proved"] = bool(proof and not proof.obstacle)
     if by != PchOrder.SOURCES:
         rows = ranked(rows, f"saved_{by}")
     time_columns = with_times(context, rows, "saved_seconds")
@@ -85,6 +105,14 @@ def pch(
     columns = ("path", "sources", "share", "external", "saved_bytes", *time_columns, "chosen")
     return context.report(
         columns, rows, limit, notes, monotone=False, sizes=True, chosen=sorted(chosen), **totals
+    )
+
+
+def _proof_note(proof: HeaderProof | None) -> str:
+    if proof and not proof.obstacle:
+        return f" It is proved: {counted(proof.units, 'unit')} compile to the same code with it."
+    return (
+        f" It is unproved, and may change the program: {proof.obstacle if proof else 'nothing was compiled'}."
     )
 
 
@@ -116,22 +144,18 @@ def _any_may_change(context: ReportContext, rows: list[Row]) -> bool:
 
 def _change_rates(context: ReportContext) -> tuple[dict[str, float], list[str]]:
     """The share of recent commits that change each file, and the notes that say how it was used."""
-    from incgraph.reports.churn import commits_by_file
-    from incgraph.vcs.log import recent_commit_dates
-    from incgraph.workspace.graph_repository import choose_checkout
+    from incgraph.reports.churn import recent_churn
 
     try:
-        repository = choose_checkout(context.snapshot.info.root).checkout.repository
-        dates = recent_commit_dates(repository, _RECENT_COMMITS)
-        history = commits_by_file(context, dates[-1] if len(dates) == _RECENT_COMMITS else None)
+        history, commits = recent_churn(context, _RECENT_COMMITS)
     except InputError:
         return {}, [
             "With no git history, the choice does not know which of the project's headers change often."
         ]
-    rates = {path: min(1, changes / len(dates)) for path, changes in history.changes.items()}
+    rates = {path: min(1, len(changes) / commits) for path, changes in history.changed_by.items()}
     note = (
         "A change to a precompiled header rebuilds every source, so the choice weighs how often each "
-        f"changed in the last {counted(len(dates), 'commit')}."
+        f"changed in the last {counted(commits, 'commit')}."
     )
     return rates, [note, *history.warnings]
 
@@ -146,7 +170,7 @@ def _summary(context: ReportContext, chosen: list[Row], totals: Row, all_bytes: 
     text = f"Chose {names}. They hold {part:.0%} of the bytes that the units read"
     if how := basis(totals["saved_seconds"], totals["estimated_seconds"]):
         text += f", and {totals['saved_seconds']:,.2f} s of their time ({how})"
-    return text + "."
+    return f"{text}. That is the most that precompiling could save; `incgraph speedup` measures what it does."
 
 
 def _caveats(context: ReportContext, chosen: list[Row]) -> list[str]:

@@ -11,13 +11,17 @@ path that it leads to.
 import os
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 
+from incgraph.errors import FileError
 from incgraph.facts import SOURCE_SUFFIXES
 from incgraph.files.disk import Disk, Listing, ancestry, child, is_within
-from incgraph.files.known_names import CODE_SUFFIXES
+from incgraph.files.known_names import CODE_SUFFIXES, PCH_SIGNATURE
+from incgraph.files.output import has_signature
 from incgraph.files.project import NEVER_CODE, TEMPLATE_SUFFIXES, Project, suffix
 from incgraph.readers.kinds import DATABASE, DEPFILE_SUFFIXES
 
@@ -136,7 +140,7 @@ class WatchedEntries:
             its_folder, _, name = path.rpartition("/")
             # The old ignore files were kept in the listings only for the walk to obey.
             is_new = name != ".gitignore" or (its_folder == folder and name in new_names)
-            if is_new and self._role(its_folder, name) is EntryRole.PROJECT_FILE:
+            if is_new and self._role(its_folder, name) is EntryRole.PROJECT_FILE and not _is_our_header(path):
                 yield path
 
     def _file_matters(self, folder: str, name: str) -> bool:
@@ -197,6 +201,13 @@ class WatchedEntries:
 def name_of(entry: str) -> str:
     """The name of the file, folder or link that an entry stands for."""
     return entry.partition(_LINK_SEPARATOR)[0].removesuffix("/")
+
+
+def _is_our_header(path: str) -> bool:
+    """Whether `pch --write` made it. That changes no answer until some command or file names it."""
+    with suppress(FileError):
+        return has_signature(Path(path), PCH_SIGNATURE)
+    return False
 
 
 def _is_time_trace(folder: str, name: str) -> bool:

@@ -4,5 +4,5 @@
 one hash for each exported symbol, and `references` tells which symbols each of them names.
 
 `objects` describes a unit as the linker sees it, in a form in which several units add up to their unity
-group. For that, `startup` splits the static initialisers into steps, and `traces` abstracts from stack frames.
+group. For that, `startup` splits the static initialisers into steps, and `traces` leaves out stack frames.
 """

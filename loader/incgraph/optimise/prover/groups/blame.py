@@ -51,5 +51,10 @@ def errors_of(
 def _in_plain_words(error: Mismatch) -> Mismatch:
     found = _REDEFINITION.search(error.reason)
     if found and error.culprit is not None:
-        return error._replace(reason=f"`{found['name']}` is defined in both")
+        return error._replace(reason=defined_in_both(found["name"]))
     return error
+
+
+def defined_in_both(name: str) -> str:
+    """The reason why two sources that each define this name cannot share a group."""
+    return f"`{name}` is defined in both"

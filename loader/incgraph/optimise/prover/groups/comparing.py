@@ -12,7 +12,7 @@ With the build's own optimisation, it must have the same warnings, and the same 
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import zip_longest
 from typing import TypeVar
 
@@ -84,9 +84,6 @@ class GroupComparison:
                 by_victim.setdefault(mismatch.victim, mismatch)
         return [each for each in by_victim.values() if each.victim is not None] or [*by_victim.values()]
 
-    def _first_with(self, has: Callable[[Compiled], bool]) -> int | None:
-        return next((index for index, alone in enumerate(self._alone) if has(alone)), None)
-
     def _texts(self) -> Iterator[Mismatch]:
         read_together = {path for path, _ in self._together.texts}
         for index, alone in enumerate(self._alone):
@@ -119,7 +116,7 @@ class GroupComparison:
                 else:  # A function that only a dropped clean-up called.
                     is_same = bool(code.main_path) and name in alone.object.weak - together.wanted
                 if not is_same:
-                    other = self._first_with(lambda each, name=name: name in each.object.defined)
+                    other = _first_that_has(name, [each.object.defined for each in self._alone])
                     culprit = None if other == index else other
                     yield Mismatch(f"`{demangled(name)}` would compile to other code", index, culprit)
                     break
@@ -130,7 +127,7 @@ class GroupComparison:
         wanted = together.wanted.difference(*(alone.object.wanted for alone in self._alone))
         for verb, names in (("defined", defined), ("needed", wanted)):
             if name := min((name for name in names if not _RUNTIME.fullmatch(name)), default=None):
-                victim = self._first_with(lambda alone, name=name: name in alone.object.wanted)
+                victim = _first_that_has(name, [alone.object.wanted for alone in self._alone])
                 yield Mismatch(f"`{demangled(name)}` would be {verb} in addition", victim)
 
     def _steps(self) -> Iterator[Mismatch]:
@@ -173,7 +170,9 @@ class GroupComparison:
             for warning in sorted(alone.warnings - self._together.warnings):
                 yield Mismatch(f"a warning would be lost: {described(*warning)}", index)
         for warning in sorted(self._together.warnings.difference(*(alone.warnings for alone in self._alone))):
-            readers = [index for index, source in enumerate(self._group.sources) if warning[0] in source.files]
+            readers = [
+                index for index, source in enumerate(self._group.sources) if warning[0] in source.files
+            ]
             victim = readers[0] if len(readers) == 1 else None
             yield Mismatch(f"there would be a new warning: {described(*warning)}", victim)
 
@@ -188,6 +187,10 @@ class GroupComparison:
                 involved = [index for index, alone in enumerate(self._alone) if alone.object.entries]
                 yield self._changed_order(section, involved)
                 return
+
+
+def _first_that_has(name: str, symbols_by_source: Sequence[Container[str]]) -> int | None:
+    return next((index for index, symbols in enumerate(symbols_by_source) if name in symbols), None)
 
 
 def shared_variable(symbol: str) -> str:

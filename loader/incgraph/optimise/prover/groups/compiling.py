@@ -5,6 +5,7 @@ import re
 import tempfile
 import threading
 from collections import defaultdict
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import cache
 from pathlib import Path
@@ -33,7 +34,8 @@ _RESULT_VERSION = 1
 _OPTIMISING_PRAGMA = re.compile(
     rb"^\s*(#\s*pragma\s+(?:(?:GCC|clang)\s+(?:optimize|fp)|STDC|float_control)\b.*)", re.M
 )
-_real_path = cache(os.path.realpath)
+_HEADER_TEXT = "forced-header.h"
+_real_path: Callable[[str], str] = cache(os.path.realpath)
 
 
 class _HeaderFiles(NamedTuple):
@@ -82,7 +84,9 @@ class GroupCompiler:
     def _result(self, key: str, group: Group, level: Level, flags: list[str], files: list[str]) -> Compiled:
         """The key holds only the files that the sources read alone. A result lists any others itself."""
         while True:
-            fields = self._pool.cached(key, files, lambda: self._compile(group, level, flags, files).as_json())
+            fields = self._pool.cached(
+                key, files, lambda: self._compile(group, level, flags, files).as_json()
+            )
             result = Compiled.from_json(fields)
             today = tuple((path, self._originals.digest(path).hex()) for path, _ in result.unforeseen)
             if today == result.unforeseen:
@@ -146,7 +150,11 @@ class GroupCompiler:
         ]
         pragmas = (found[1] for _, text in own if (found := _OPTIMISING_PRAGMA.search(text)))
         unforeseen = sorted(is_a_file.difference(files))
+        # A file's reading ends after those of its includes.
+        paths = [path for path, _ in readings]
+        header_end = next((index for index, path in enumerate(paths) if path.endswith(_HEADER_TEXT)), 0)
         return result._replace(
+            header_files=frozenset(filter(self._project.holds, is_a_file.intersection(paths[:header_end]))),
             texts=frozenset((path, preprocessed.text_digest([text])) for path, text in own),
             pragma=os.fsdecode(next(pragmas, b"")),
             unforeseen=tuple((path, self._originals.digest(path).hex()) for path in unforeseen),
@@ -162,15 +170,10 @@ class GroupCompiler:
 
     def _make_header(self, unit: TranslationUnit, header: ForcedHeader, flags: list[str]) -> _HeaderFiles:
         folder = tempfile.mkdtemp(dir=self._pool.scratch)
-        lines = [f"#include {name}\n" for name in header.includes]
-        if header.is_precompiled:
-            lines.insert(0, "#pragma GCC system_header\n")
-        text, built, empty = (os.path.join(folder, name) for name in ("text.h", "built.h", "empty.h"))
+        lines = ["#pragma GCC system_header\n", *(f"#include {name}\n" for name in header.includes)]
+        text, built, empty = (os.path.join(folder, name) for name in (_HEADER_TEXT, "built.h", "empty.h"))
         for path, content in ((text, lines), (built, lines), (empty, [])):
             Path(path).write_bytes(os.fsencode("".join(content)))
-        as_text = ["-include", text]
-        if not header.is_precompiled:
-            return _HeaderFiles(as_text, as_text)
         # These are the flags that CMake uses.
         if runs_clang(unit):
             output = built + ".pch"
@@ -182,7 +185,7 @@ class GroupCompiler:
             making = ["-include", built]
             using = ["-Winvalid-pch", *making]
         action = ["-x", f"{language(unit)}-header", "-c", empty, "-o", output]
-        return _HeaderFiles(as_text, using, self._run(unit, [*flags, *making, *action], folder))
+        return _HeaderFiles(["-include", text], using, self._run(unit, [*flags, *making, *action], folder))
 
     def _run(self, unit: TranslationUnit, arguments: list[str], folder: str) -> CompilerRun:
         variables = dict(unit.environment) | {"TMPDIR": folder}

@@ -92,13 +92,14 @@ class LinkModel:
 
     def why_alone(self, file: str) -> str | None:
         """Why an object cannot be merged with any other, or None."""
-        if file in self._library_of or not self.is_known(file):
-            if not _MAIN.isdisjoint(self._as_built[file].defined):
-                return "it defines `main`, which a program may want to define itself"
+        may_be_in_library = file in self._library_of or not self.is_known(file)
+        if may_be_in_library and not _MAIN.isdisjoint(self._as_built[file].defined):
+            return "it defines `main`, which a program may want to define itself"
         if file in self._library_of:
             for scenario in self._scenarios_with.get(file, ()):
                 if cause := self._why_not_known(scenario):
-                    return f"what {self._link_of[scenario.link].name} takes from the library is not known: {cause}"
+                    program = self._link_of[scenario.link].name
+                    return f"what {program} takes from the library is not known: {cause}"
         return None
 
     def company(self, file: str) -> object:
@@ -134,7 +135,9 @@ class LinkModel:
             replacements |= dict.fromkeys(files)
             replacements[files[0]] = self._object(files, contents)
         files_changed = [file for each in changed for file in each.replaces]
-        for scenario in dict.fromkeys(s for file in files_changed for s in self._scenarios_with.get(file, ())):
+        for scenario in dict.fromkeys(
+            s for file in files_changed for s in self._scenarios_with.get(file, ())
+        ):
             link = self._link_of[scenario.link]
             before, after = self._plain_program(scenario), self._program(scenario, replacements)
             is_order_known = link.is_by_gnu_ld or replacements.keys().isdisjoint(before.from_libraries)
@@ -153,7 +156,9 @@ class LinkModel:
             [step for step, _ in effective_steps((step, 0) for file in files for step in self._steps(file))]
             for files in (before.files, after.files)
         )
-        if [each for each in old if each != STARTS_STREAMS] != [each for each in new if each != STARTS_STREAMS]:
+        if [each for each in old if each != STARTS_STREAMS] != [
+            each for each in new if each != STARTS_STREAMS
+        ]:
             return "would run its static initialisers in another order"
         if streams_start_later(old, new):
             return "would run a static initialiser before the streams of <iostream> are started"
@@ -253,7 +258,9 @@ class _Linker:
         return len(self._from_libraries) > before
 
     def program(self) -> _Program:
-        return _Program([*self._files], self._from_libraries, frozenset(self._defined), frozenset(self._undefined))
+        return _Program(
+            [*self._files], self._from_libraries, frozenset(self._defined), frozenset(self._undefined)
+        )
 
 
 def _inputs(link: Link) -> list[LinkInput]:

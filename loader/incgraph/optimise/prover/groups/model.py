@@ -18,11 +18,9 @@ class Source:
 
 
 class ForcedHeader(NamedTuple):
-    """A header that is read before the first source, as with `-include`."""
+    """A precompiled header that is read before the first source. As in CMake, it is a system header."""
 
     includes: tuple[str, ...]  # Each as `<vector>`, or as an absolute path in quotes.
-    # As CMake does it: compiled ahead, and marked as a system header. Otherwise it is read as plain text.
-    is_precompiled: bool
 
 
 class Group(NamedTuple):
@@ -60,6 +58,7 @@ class Compiled(NamedTuple):
     pragma: str = ""  # A pragma of the project's that changes how the code after it is optimised.
     contents: ObjectContents | None = None  # None after an error, and for `Level.TIMED`.
     unforeseen: tuple[tuple[str, str], ...] = ()  # Files that it read and no source does, with their digests.
+    header_files: frozenset[str] = frozenset()  # The project's files that are in the precompiled header.
 
     @property
     def object(self) -> ObjectContents:
@@ -71,24 +70,23 @@ class Compiled(NamedTuple):
         fields = self._asdict() | {
             "warnings": sorted(self.warnings),
             "texts": sorted(self.texts),
+            "header_files": sorted(self.header_files),
             "contents": self.contents and self.contents.as_json(),
         }
         return [*fields.values()]
 
     @classmethod
     def from_json(cls, fields: list[Any]) -> Self:
-        errors, seconds, peak_bytes, header_seconds, warnings, texts, pragma, contents, unforeseen = fields
-        return cls(
-            [Mismatch(*error) for error in errors],
-            seconds,
-            peak_bytes,
-            header_seconds,
-            frozenset(map(tuple, warnings)),
-            frozenset(map(tuple, texts)),
-            pragma,
-            contents and ObjectContents.from_json(contents),
-            tuple(map(tuple, unforeseen)),
-        )
+        stored = dict(zip(cls._fields, fields, strict=True))
+        stored |= {
+            "errors": [Mismatch(*error) for error in stored["errors"]],
+            "warnings": frozenset(map(tuple, stored["warnings"])),
+            "texts": frozenset(map(tuple, stored["texts"])),
+            "contents": stored["contents"] and ObjectContents.from_json(stored["contents"]),
+            "unforeseen": tuple(map(tuple, stored["unforeseen"])),
+            "header_files": frozenset(stored["header_files"]),
+        }
+        return cls(**stored)
 
 
 def warning_key(warning: Diagnostic) -> tuple[str, int, str]:

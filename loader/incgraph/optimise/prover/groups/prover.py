@@ -15,8 +15,8 @@ from incgraph.optimise.prover.pool import CompilerPool
 class GroupProver:
     """Compiles groups, with up to `jobs` compilers at once, and compares them with their sources.
 
-    Use it in a `with` block. Whatever waits raises `OutOfTime` at the `deadline`, a value of `time.monotonic`.
-    To use all cores, start all the work before waiting for any.
+    Use it in a `with` block. Whatever waits raises `OutOfTime` at the `deadline`, a value of
+    `time.monotonic`. To use all cores, start all the work before waiting for any.
     """
 
     def __init__(
@@ -36,6 +36,10 @@ class GroupProver:
 
     def start(self, group: Group, level: Level) -> None:
         self._compiler.start(group, level)
+
+    def cancel_queued(self) -> None:
+        """Drops the compiles that have not begun."""
+        self._pool.cancel_queued()
 
     def result(self, group: Group, level: Level) -> Compiled:
         return self._pool.wait(self._compiler.start(group, level))

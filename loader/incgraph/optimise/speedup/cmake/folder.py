@@ -48,10 +48,12 @@ class CMakeFolder:
 
     def configuration(self) -> str:
         """The compiler and the build type, as in "GNU 12.2.0 Debug"."""
-        version = ".".join(self.setting(f"CMAKE_CACHE_{part}_VERSION") for part in ("MAJOR", "MINOR", "PATCH"))
+        version = ".".join(
+            self.setting(f"CMAKE_CACHE_{part}_VERSION") for part in ("MAJOR", "MINOR", "PATCH")
+        )
         descriptions = sorted(Path(self.top, "CMakeFiles").glob(f"{version}*/CMakeC*Compiler.cmake"))
         described = [_COMPILER_SETTING.findall(read_text(str(path))) for path in descriptions]
-        compiler = next(filter(None, reversed(described)), [])  # That of C++, if there is one.
+        compiler: list[str] = next(filter(None, reversed(described)), [])  # That of C++, if there is one.
         return " ".join([*compiler, self.setting("CMAKE_BUILD_TYPE")]).strip()
 
     def run(self, program: str, arguments: list[str], folder: str, timeout: float) -> CompilerRun:
@@ -74,7 +76,9 @@ class CMakeFolder:
         done = self.run("cmake", arguments, copy, _CONFIGURING_SECONDS)
         if done.returncode:
             printed = os.fsdecode(done.stderr)
-            lines = [line for line in printed[max(printed.find("CMake Error"), 0) :].splitlines() if line.strip()]
+            lines = [
+                line for line in printed[max(printed.find("CMake Error"), 0) :].splitlines() if line.strip()
+            ]
             raise ConfigureError(
                 f"{self.top}: CMake cannot configure a copy of this build in a scratch folder\n"
                 + "\n".join(lines[:_LINES_OF_AN_ERROR])
@@ -113,4 +117,7 @@ def _is_input(name: str, value: str) -> bool:
 
 def _is_package_folder(name: str, folder: str) -> bool:
     package = name.removesuffix("_DIR")
-    return any(os.path.isfile(f"{folder}/{file}") for file in (f"{package}Config.cmake", f"{package.lower()}-config.cmake"))
+    return any(
+        os.path.isfile(f"{folder}/{file}")
+        for file in (f"{package}Config.cmake", f"{package.lower()}-config.cmake")
+    )

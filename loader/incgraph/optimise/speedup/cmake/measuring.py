@@ -34,7 +34,9 @@ class Runs:
     passed_tests: set[str] = field(default_factory=set)
 
 
-def measure(folder: CMakeFolder, script: bytes, scratch: str, cores: int, progress: Progress) -> tuple[Runs, Runs]:
+def measure(
+    folder: CMakeFolder, script: bytes, scratch: str, cores: int, progress: Progress
+) -> tuple[Runs, Runs]:
     """The runs without the plan, and those with it. Each is in a new copy of the build folder."""
     script_file = Path(scratch, "measured.cmake")
     script_file.write_bytes(script)
@@ -49,7 +51,9 @@ def measure(folder: CMakeFolder, script: bytes, scratch: str, cores: int, progre
             started = time.monotonic()
             built = folder.run("cmake", ["--build", copy, "--parallel", str(cores)], copy, _LONGEST_SECONDS)
             if built.returncode:
-                raise BuildFailed(_first_error(os.fsdecode(built.stdout + built.stderr)), with_plan=runs is fast)
+                raise BuildFailed(
+                    _first_error(os.fsdecode(built.stdout + built.stderr)), with_plan=runs is fast
+                )
             runs.wall_seconds.append(time.monotonic() - started)
             runs.cpu_seconds.append(built.cpu_seconds)
             if not run:

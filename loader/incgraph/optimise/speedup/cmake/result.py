@@ -21,7 +21,7 @@ from incgraph.optimise.speedup.plan import Kind, Plan, Precompiled, Refusal
 
 _GROUP_FILE = re.compile(r"/Unity/unity_group\d+_c\w*\.c\w*$")
 _INCLUDE = re.compile(r"^#include (.+)$", re.M)
-# With the paths after them, these flags make or use a precompiled header, name a language, or scan for modules.
+# These flags make or use a precompiled header, or name a language.
 _NOT_COMPARED = re.compile(
     r"-(?:Xclang|include|include-pch|emit-pch|Winvalid-pch|fpch-instantiate-templates|x)$|c(?:\+\+)?(?:-header)?$"
 )
@@ -115,7 +115,9 @@ class TrialBuild:
         self._folder.configure_copy(self._copy, script)
         database = f"{self._copy}/compile_commands.json"
         if not os.path.exists(database):
-            raise ConfigureError(f"{self._folder.top}: its generator writes no compile commands\nUse Ninja or Make.")
+            raise ConfigureError(
+                f"{self._folder.top}: its generator writes no compile commands\nUse Ninja or Make."
+            )
         disk = Disk()
         return [_command(entry, disk) for entry in json.loads(read_text(database))]
 

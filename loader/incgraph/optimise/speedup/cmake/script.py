@@ -59,7 +59,9 @@ def as_script(plan: Plan, build: PlainBuild, folder: CMakeFolder) -> bytes:
         calls.append(_call("incgraph_group", [target, group_names[group]], source_names(group)))
     for part in sorted(plan.precompiled, key=lambda part: (part.owner != part.target, part.target)):
         users = sorted(group_names.get(job) or source_names(job)[0] for job in part.users)
-        calls.append(_call("incgraph_precompile", [part.target], _header_words(part, folder), ["FOR", *users]))
+        calls.append(
+            _call("incgraph_precompile", [part.target], _header_words(part, folder), ["FOR", *users])
+        )
     functions = files(__package__).joinpath("functions.cmake").read_text("utf-8")
     return f"{_HEAD}\nfunction(incgraph_plan)\n{''.join(calls)}endfunction()\n\n{functions}".encode()
 

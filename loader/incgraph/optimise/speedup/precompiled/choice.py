@@ -53,7 +53,8 @@ class HeaderChoice:
         """The best includes that are not `barred`, each with the files that it brings in."""
         candidates = [each for each in self._candidates if self._include_of[each.path] not in barred]
         brings = {
-            each.path: np.array([self._number[path] for path in self._brings[each.path]]) for each in candidates
+            each.path: np.array([self._number[path] for path in self._brings[each.path]])
+            for each in candidates
         }
         total = self._bytes_read.sum()
         chosen = choose(candidates, self._number, brings, self._bytes_read, total, self._change_rates)

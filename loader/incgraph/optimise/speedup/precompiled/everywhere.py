@@ -34,7 +34,9 @@ def prove_everywhere(context: ReportContext) -> Iterator[ProveHeader]:
 
 def _prove(context: ReportContext, build: PlainBuild, prover: GroupProver, lines: HeaderLines) -> HeaderProof:
     unprovable = dict(build.unprovable)
-    affected = [source for source in build.sources if source not in unprovable and lines.get(_language(source))]
+    affected = [
+        source for source in build.sources if source not in unprovable and lines.get(_language(source))
+    ]
     for source in affected:
         prover.start_alone(source)
     for done, source in enumerate(affected):

@@ -25,7 +25,9 @@ _LEAST_SAVING_OF_ALL = 0.02
 class HeaderSearch:
     """Adds precompiled headers for `sources` to the workbench's plan. `spell` is as for `HeaderChoice`."""
 
-    def __init__(self, bench: Workbench, sources: Collection[Source], spell: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, bench: Workbench, sources: Collection[Source], spell: Callable[[str], str | None]
+    ) -> None:
         self._bench = bench
         self._sources = sources
         self._spell = spell
@@ -45,7 +47,9 @@ class HeaderSearch:
             languages[build.target(source)].add(language(source.unit))
             if source.unit.precompiled:
                 has_header.add(build.target(source))
-        of_target: defaultdict[str, defaultdict[Hashable, list[Group]]] = defaultdict(lambda: defaultdict(list))
+        of_target: defaultdict[str, defaultdict[Hashable, list[Group]]] = defaultdict(
+            lambda: defaultdict(list)
+        )
         for job in self._bench.plan.jobs(self._sources):
             first = job.sources[0]
             target = build.target(first)

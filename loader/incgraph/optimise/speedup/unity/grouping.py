@@ -86,7 +86,11 @@ class Grouper:
                 and source in self._initialises_after
                 and self._initialises_after[source] is not initialising[-1]
             )
-            if source not in barred and not breaks_order and growing.seconds_with(index) <= self._most_seconds:
+            if (
+                source not in barred
+                and not breaks_order
+                and growing.seconds_with(index) <= self._most_seconds
+            ):
                 gains[index] = growing.gain(index, self._builds(source))
         best = max(gains, key=gains.__getitem__, default=None)
         return best if best is not None and gains[best] > 0 else None

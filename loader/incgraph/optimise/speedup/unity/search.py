@@ -67,8 +67,10 @@ class UnitySearch:
                 bench.refuse([source], reason)
             else:
                 unit = source.unit
-                by_flags[build.target(source), language(unit), build.flags(source), unit.environment].append(source)
-        pools = []
+                by_flags[build.target(source), language(unit), build.flags(source), unit.environment].append(
+                    source
+                )
+        pools: list[list[Source]] = []
         for sources in by_flags.values():
             by_company: defaultdict[Hashable, list[Source]] = defaultdict(list)
             for source in sources:
@@ -178,7 +180,7 @@ class UnitySearch:
             self._split(group, mismatches[0].reason)
 
     def _explain_the_rest(self, pools: list[list[Source]]) -> None:
-        """Gives a reason for each source that stays alone and has none yet, unless its target has no other."""
+        """Gives a reason for each source that stays alone and has none yet, unless it is the only one."""
         bench, build = self._bench, self._bench.build
         explained = {source for refusal in bench.refusals for source in refusal.sources}
         of_target: defaultdict[tuple[str, str], list[Source]] = defaultdict(list)
@@ -186,7 +188,11 @@ class UnitySearch:
             of_target[build.target(source), language(source.unit)].append(source)
         for pool in pools:
             for source in self._free(pool):
-                others = [each for each in of_target[build.target(source), language(source.unit)] if each is not source]
+                others = [
+                    each
+                    for each in of_target[build.target(source), language(source.unit)]
+                    if each is not source
+                ]
                 if others and source not in explained:
                     bench.refuse([source], self._why_left_over(source, pool, others))
 
