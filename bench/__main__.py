@@ -28,6 +28,7 @@ PARTS = (
     "pch",
     "build",
     "fix",
+    "speedup",
 )
 
 

@@ -8,18 +8,16 @@ benchmark's folder the result of `apt-get source leveldb libjsoncpp`. All times 
 import json
 import os
 import re
-import resource
 import shlex
 import shutil
-import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from bench import timing
-from bench.timing import Result
+from bench.timing import Result, kept, shell
 
 
 class Project(NamedTuple):
@@ -66,19 +64,6 @@ BINUTILS = Project(
 )
 
 
-def _shell(
-    command: str, folder: Path, *, check: bool = True
-) -> tuple[subprocess.CompletedProcess[str], float]:
-    start = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    variables = os.environ | {"CCACHE_DISABLE": "1"}  # JsonCpp uses ccache wherever it finds one.
-    done = subprocess.run(
-        command, shell=True, cwd=folder, env=variables, capture_output=True, text=True, errors="replace"
-    )
-    if check and done.returncode:
-        sys.exit(f"{command} failed in {folder}:\n{done.stdout[-2000:]}{done.stderr[-2000:]}")
-    return done, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - start
-
-
 class Trial:
     def __init__(self, project: Project, work: Path) -> None:
         self.project = project
@@ -97,18 +82,12 @@ class Trial:
         if origin.is_dir():
             shutil.copytree(origin, self.source, ignore=shutil.ignore_patterns(".pc", ".gitignore"))
         else:
-            _shell(f"mkdir source && tar -xf {origin} -C source --strip-components 1", self.home)
-        _shell("git init -q && git add -Af", self.source)
-        _shell(self.project.configure, self.build)
-
-    def step(self, name: str, work: Callable[[], Any]) -> Any:
-        kept = self.home / f"{name}.json"
-        if not kept.exists():
-            kept.write_text(json.dumps(work()))
-        return json.loads(kept.read_text())
+            shell(f"mkdir source && tar -xf {origin} -C source --strip-components 1", self.home)
+        shell("git init -q && git add -Af", self.source)
+        shell(self.project.configure, self.build)
 
     def restore(self) -> None:
-        _shell("git checkout -q .", self.source)
+        shell("git checkout -q .", self.source)
 
     def before(self) -> dict[str, Any]:
         self.restore()
@@ -118,29 +97,29 @@ class Trial:
         self.restore()
         graph = f"--graph fix-bench-{self.project.name.lower()}"
         incgraph = shlex.quote(str(timing.incgraph()[0]))
-        _shell(f"{incgraph} load build/compile_commands.json --root source {graph}", self.home)
+        shell(f"{incgraph} load build/compile_commands.json --root source {graph}", self.home)
         shutil.rmtree(self.home / "cache", ignore_errors=True)
         command = f"INCGRAPH_CACHE=$PWD/cache {incgraph} fix --patch fix.patch --format json {graph}"
-        done, seconds = _shell(command, self.home)
+        done, seconds = shell(command, self.home)
         return {**json.loads(done.stdout), "seconds": seconds}
 
     def after(self) -> dict[str, Any]:
         self.restore()
-        _shell("git apply ../fix.patch", self.source)
+        shell("git apply ../fix.patch", self.source)
         return self._measure()
 
     def after_iwyu(self) -> dict[str, Any]:
         self.restore()
-        advice, _ = _shell("iwyu_tool -j2 -p ../build", self.source, check=False)
+        advice, _ = shell("iwyu_tool -j2 -p ../build", self.source, check=False)
         (self.home / "iwyu.txt").write_text(advice.stdout)
         # Without the flag it takes no line out of a header.
-        _shell("fix_include --nosafe_headers < ../iwyu.txt", self.source, check=False)
+        shell("fix_include --nosafe_headers < ../iwyu.txt", self.source, check=False)
         return self._measure(check=False)
 
     def _measure(self, *, check: bool = True) -> dict[str, Any]:
-        _shell(_CLEAN, self.build)
-        built, seconds = _shell(self.project.build, self.build, check=check)
-        tested = "" if built.returncode else _shell(self.project.test, self.build, check=False)[0].stdout
+        shell(_CLEAN, self.build)
+        built, seconds = shell(self.project.build, self.build, check=check)
+        tested = "" if built.returncode else shell(self.project.test, self.build, check=False)[0].stdout
         return {
             "seconds": seconds,
             "failed": built.stdout.count("FAILED: "),
@@ -154,7 +133,7 @@ class Trial:
         for entry in json.loads((self.build / "compile_commands.json").read_text()):
             command = entry.get("command") or shlex.join(entry["arguments"])
             command = re.sub(r" (?:-o|-MF|-MT) \S+| -M[DP]\b", "", command) + " -M"
-            rule = _shell(command, Path(entry["directory"]), check=False)[0].stdout.partition(":")[2]
+            rule = shell(command, Path(entry["directory"]), check=False)[0].stdout.partition(":")[2]
             paths = (Path(entry["directory"], name) for name in rule.replace("\\\n", " ").split())
             opened[entry["file"]].update(map(os.path.realpath, paths))
         return {source: sum(Path(path).stat().st_size for path in paths) for source, paths in opened.items()}
@@ -173,7 +152,7 @@ def _bytes(
 def results(trial: Trial) -> Iterator[Result]:
     project, name = trial.project, trial.project.name
     before, fixed, after = (
-        trial.step(step.__name__, step) for step in (trial.before, trial.fix, trial.after)
+        kept(trial.home, step.__name__, step) for step in (trial.before, trial.fix, trial.after)
     )
     if not before["passed"]:
         sys.exit(f"none of {name}'s tests passes before any edit")
@@ -191,7 +170,7 @@ def results(trial: Trial) -> Iterator[Result]:
     )
     yield f"{name}: tests that still pass / that passed", still / passed, "1", f"{still} of {passed}"
     if project is JSONCPP:
-        rival = trial.step("iwyu", trial.after_iwyu)
+        rival = kept(trial.home, "iwyu", trial.after_iwyu)
         what, ratio, target, sizes = _bytes(
             f"{name}: bytes after `fix_includes` / before", before, rival, "-"
         )

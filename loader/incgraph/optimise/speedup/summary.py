@@ -126,11 +126,12 @@ def notes(bench: Workbench, figures: Row) -> Iterator[str]:
         names = some([*map(bench.build.name, bench.unprovable)])
         yield f"The code of {names} cannot be compared. If generated files are missing, build once."
     if not bench.plan.parts:
-        yield f"The plan is empty. A clean build takes an estimated {figures['seconds_before']:,.1f} s of CPU."
+        yield f"The plan is empty. A clean build takes an estimated {figures['seconds_before']:,.1f} s."
         return
     groups = counted(figures["groups"], "unity group")
     headers = counted(figures["precompiled_headers"], "precompiled header")
-    yield f"{groups} and {headers}: {counted(figures['jobs_after'], 'job')} for {figures['jobs_before']:,} units."
+    jobs = counted(figures["jobs_after"], "job")
+    yield f"{groups} and {headers}: {jobs} in place of {figures['jobs_before']:,}."
     if figures["basis"] == "measured":
         yield from _measured_notes(figures)
     else:

@@ -18,8 +18,8 @@ from incgraph.optimise.speedup.workbench import Workbench
 _MOST_SOURCES = 32  # Beyond that a group gains little, and is slow to prove again.
 # A group may take this share of a core's time in the plain build. That is about the core's whole time in the
 # fast one, so a longer group would be the last to end.
-_SHARE_OF_A_CORE = 0.25
-_ALWAYS_SHORT_SECONDS = 5.0
+_SHARE_OF_A_CORE = 0.35
+_ALWAYS_SHORT_SECONDS = 10.0
 _STARTUP_SECONDS = 0.01  # Of a compiler.
 _LEAST_OWN_SHARE = 0.15  # Of a source's time, what it adds to any group.
 
