@@ -1,8 +1,9 @@
 """`speedup` on four real CMake projects, beside the plain build and CMake's blind batches of 8.
 
 Needs Debian's libgmock-dev, and in the benchmark's folder a git clone of each project with its history:
-ninja-build/ninja, jbeder/yaml-cpp, google/leveldb and libgit2/libgit2. Each is built with its tests, once in
-each way. The part is long, so a run that was interrupted goes on after its last finished step.
+ninja-build/ninja, jbeder/yaml-cpp, google/leveldb and libgit2/libgit2. Without its tests, a project is built
+three times in each way, in turn, and the median counts. With them it is built once, and they are run. The
+part is long, so a run that was interrupted goes on after its last finished step.
 
 A commit is replayed on today's files: ninja's record of what each object reads says which are rebuilt, and
 its log what they took.
@@ -17,6 +18,8 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
+from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any, NamedTuple
@@ -27,33 +30,43 @@ from bench.timing import Result, kept, shell
 
 class Project(NamedTuple):
     name: str  # That of its clone.
-    options: str
+    tests_option: str
+    options: str = ""
     is_cpp: bool = True
     test: str = "ctest -V"
 
 
 PROJECTS = (
-    Project("ninja", ""),
-    Project("leveldb", "-DLEVELDB_BUILD_BENCHMARKS=OFF"),
-    Project("yaml-cpp", "-DYAML_CPP_BUILD_TESTS=ON -DYAML_CPP_FORMAT_SOURCE=OFF"),
+    Project("ninja", "BUILD_TESTING"),
+    Project("leveldb", "LEVELDB_BUILD_TESTS", "-DLEVELDB_BUILD_BENCHMARKS=OFF -DCMAKE_CXX_STANDARD=17"),
+    Project("yaml-cpp", "YAML_CPP_BUILD_TESTS", "-DYAML_CPP_FORMAT_SOURCE=OFF"),
     # Its other tests need the network, or take hours.
-    Project("libgit2", "-DUSE_HTTPS=OFF -DUSE_SSH=OFF", is_cpp=False, test="ctest -V -R '^(offline|util)$'"),
+    Project(
+        "libgit2", "BUILD_TESTS", "-DUSE_HTTPS=OFF -DUSE_SSH=OFF", False, "ctest -V -R '^(offline|util)$'"
+    ),
 )
 TARGETS = {"Debug": "≤ 0.33", "Release": "≤ 0.5"}
 BLIND = "-DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=8"
+WAYS = {"clean": "the plan", "edits": "the plan for edits", "blind": "blind batches"}
 REPLAYED_COMMITS = 300
 # A test of googletest's, or else a whole test of CTest's.
 _PASSED = re.compile(r"\[ +OK \] (\S+)|Test +#\d+: (\S+) \.+ +Passed")
 
 
-class Trial:
-    """One project in one build type."""
+Build = dict[str, Any]
+"""The CPU `seconds` of a clean build, the tests that `passed`, and the seconds of the `rebuilds`."""
 
-    def __init__(self, project: Project, build_type: str, work: Path) -> None:
+
+class Trial:
+    """One project in one configuration."""
+
+    def __init__(self, project: Project, build_type: str, has_tests: bool, work: Path) -> None:
         self.project = project
         self.build_type = build_type
+        self.has_tests = has_tests
+        self.name = f"{project.name}, {build_type}{', with tests' if has_tests else ''}"
         self.source = work / project.name
-        self.home = work / f"speedup-{project.name}-{build_type}"
+        self.home = work / f"speedup-{project.name}-{build_type}{'-tests' if has_tests else ''}"
         if not (self.source / ".git").exists():
             sys.exit(f"the benchmark needs a clone in {self.source}: see bench/speedup.py")
         googletest = self.source / "third_party/googletest"
@@ -61,21 +74,33 @@ class Trial:
             shutil.copytree("/usr/src/googletest", googletest, dirs_exist_ok=True)
         self.home.mkdir(exist_ok=True)
 
-    def build(self, name: str, options: str = "") -> dict[str, Any] | None:
-        """A clean build, its tests and its replayed commits. None if it fails."""
-        folder = self.home / name
+    def build(self, way: str, run: int = 0) -> Build | None:
+        """`way` is `plain`, `blind`, or the goal of a plan. Blind batches may fail, and then give None."""
+        return kept(self.home, f"{way}-{run}", partial(self._build, way))
+
+    def plan(self, goal: str) -> dict[str, Any]:
+        """The report of `speedup`, with its own CPU `seconds`."""
+        return kept(self.home, f"plan-{goal}", partial(self._plan, goal))
+
+    def _build(self, way: str) -> Build | None:
+        folder = self.home / way
         shutil.rmtree(folder, ignore_errors=True)
-        settings = f"-DCMAKE_BUILD_TYPE={self.build_type} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"
-        shell(f"cmake -G Ninja -B {folder} {settings} {self.project.options} {options}", self.source)
-        built, seconds = shell(f"ninja -j{os.cpu_count()}", folder, check=name != "blind")
+        options = [
+            f"-G Ninja -B {folder} -DCMAKE_BUILD_TYPE={self.build_type} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+            f"-D{self.project.tests_option}={self.has_tests} {self.project.options}",
+            {"plain": "", "blind": BLIND}.get(way, f"-DCMAKE_PROJECT_INCLUDE={folder}.cmake"),
+        ]
+        shell(f"cmake {' '.join(options)}", self.source)
+        built, seconds = shell(f"ninja -j{os.cpu_count()}", folder, check=way != "blind")
         if built.returncode:
             return None
-        tested = "" if name == "blind" else shell(self.project.test, folder, check=False)[0].stdout
+        is_tested = self.has_tests and way != "blind"
+        tested = shell(self.project.test, folder, check=False)[0].stdout if is_tested else ""
         passed = sorted({"".join(names) for names in _PASSED.findall(tested)})
         return {"seconds": seconds, "passed": passed, "rebuilds": self._replayed(folder, seconds)}
 
-    def plan(self, goal: str) -> dict[str, Any]:
-        """The first plan, for a clean build, starts with an empty cache."""
+    def _plan(self, goal: str) -> dict[str, Any]:
+        """The plan for a clean build comes first, and starts with an empty cache."""
         incgraph = f"INCGRAPH_CACHE=$PWD/cache {shlex.quote(str(timing.incgraph()[0]))}"
         graph = f"--graph {self.home.name}"
         if goal == "clean":
@@ -84,12 +109,6 @@ class Trial:
         command = f"{incgraph} speedup --for {goal} --write {goal}.cmake --format json {graph}"
         done, seconds = shell(command, self.home)
         return {**json.loads(done.stdout), "seconds": seconds}
-
-    def planned(self, goal: str) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The report of `speedup`, and the build with its file."""
-        plan = kept(self.home, f"plan-{goal}", partial(self.plan, goal))
-        option = f"-DCMAKE_PROJECT_INCLUDE={self.home / goal}.cmake"
-        return plan, kept(self.home, goal, partial(self.build, goal, option))
 
     def _replayed(self, folder: Path, cpu_seconds: float) -> list[float]:
         """For each recent commit, the seconds of the compiles that it would cause."""
@@ -141,43 +160,48 @@ def _share(what: str, part: float, whole: float, target: str = "-") -> Result:
 
 def results(trial: Trial, shares: list[float]) -> Iterator[Result]:
     """Adds the clean build's share of the plain time to `shares`."""
-    name = f"{trial.project.name}, {trial.build_type}"
-    plain = kept(trial.home, "plain", partial(trial.build, "plain"))
-    if not plain["passed"]:
-        sys.exit(f"no test of {name} passes in the plain build")
-    plan, fast = trial.planned("clean")
-    blind = kept(trial.home, "blind", partial(trial.build, "blind", BLIND))
+    name = trial.name
+    ways = ["plain", "clean", "blind"]
+    trial.build("plain")
+    plan = trial.plan("clean")
+    if trial.build_type == "Debug" and not trial.has_tests:
+        trial.plan("edits")
+        ways.append("edits")
+    builds = defaultdict(list)
+    for run in range(1 if trial.has_tests else 3):
+        for way in ways:
+            if (not run or builds[way]) and (build := trial.build(way, run)):
+                builds[way].append(build)
+    median = {
+        way: sorted(runs, key=itemgetter("seconds"))[len(runs) // 2] for way, runs in builds.items() if runs
+    }
+    plain, fast = median["plain"], median["clean"]
     shares.append(fast["seconds"] / plain["seconds"])
-    units = plan["totals"]["jobs_before"]
-    yield _share(f"{name}, {units} units: CPU with the plan / plain", fast["seconds"], plain["seconds"])
-    if blind:
-        yield _share(f"{name}: with the plan / blind batches", fast["seconds"], blind["seconds"], "≤ 1")
-        yield _replay(f"{name}: replayed commits, blind batches / plain", plain, blind)
-    yield _replay(f"{name}: replayed commits, with the plan / plain", plain, fast)
-    yield _share(f"{name}: CPU of `speedup` / a plain build", plan["seconds"], plain["seconds"], "≤ 3")
+
+    for way, build in median.items():
+        if way != "plain":
+            yield _share(f"{name}: a clean build, {WAYS[way]} / plain", build["seconds"], plain["seconds"])
+            yield _replay(f"{name}: replayed commits, {WAYS[way]} / plain", plain, build)
+    if "blind" in median:
+        yield _share(f"{name}: the plan / blind batches", fast["seconds"], median["blind"]["seconds"], "≤ 1")
+    units, estimate = plan["totals"]["jobs_before"], plan["totals"]["seconds_after"]
     yield _share(
-        f"{name}: estimated / measured", plan["totals"]["seconds_after"], fast["seconds"], "0.75 to 1.25"
+        f"{name}: `speedup` on {units} units / a plain build", plan["seconds"], plain["seconds"], "≤ 3"
     )
-    still, passed = len({*plain["passed"]} & {*fast["passed"]}), len(plain["passed"])
-    yield f"{name}: tests that still pass / that passed", still / passed, "1", f"{still} of {passed}"
-    if trial.build_type == "Debug":
-        _, for_edits = trial.planned("edits")
-        yield _share(f"{name}, --for edits: CPU / plain", for_edits["seconds"], plain["seconds"])
-        yield _replay(f"{name}, --for edits: replayed commits / plain", plain, for_edits)
+    yield _share(f"{name}: estimated / measured", estimate, fast["seconds"], "0.75 to 1.25")
+    if trial.has_tests:
+        still, passed = len({*plain["passed"]} & {*fast["passed"]}), len(plain["passed"])
+        yield f"{name}: tests that still pass / that passed", still / passed, "1", f"{still} of {passed}"
 
 
 def run(work: Path) -> Iterator[Result]:
-    trials = [Trial(project, build_type, work) for build_type in TARGETS for project in PROJECTS]
-    for build_type, target in TARGETS.items():
+    for has_tests, (build_type, target) in product((False, True), TARGETS.items()):
         of_cpp: list[float] = []
-        for trial in (each for each in trials if each.build_type == build_type):
-            yield from results(trial, of_cpp if trial.project.is_cpp else [])
-        yield (
-            f"C++, {build_type}: geometric mean of CPU with the plan / plain",
-            geometric_mean(of_cpp),
-            target,
-            "",
+        for project in PROJECTS:
+            yield from results(Trial(project, build_type, has_tests, work), of_cpp if project.is_cpp else [])
+        what = (
+            f"C++, {build_type}{', with tests' if has_tests else ''}: the geometric mean of the plan / plain"
         )
-    for trial in trials:
-        for step in trial.home.glob("*.json"):
-            step.unlink()
+        yield what, geometric_mean(of_cpp), target, ""
+    for step in work.glob("speedup-*/*.json"):
+        step.unlink()

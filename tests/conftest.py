@@ -57,3 +57,17 @@ def new_compilers():
     if not (folder / "clang++").exists():
         pytest.fail(f"{folder} has no clang++. .ci/run installs one; or set INCGRAPH_TEST_COMPILERS.")
     return folder
+
+
+@pytest.fixture(scope="module", params=["oldest", "newest"])
+def build_tools(request, tmp_path_factory):
+    """Puts the machine's own CMake, ninja and Meson first on the PATH, or the newest. The compilers stay."""
+    with pytest.MonkeyPatch.context() as patch:
+        if request.param == "newest":
+            folder = tmp_path_factory.mktemp("newest")
+            for name in ("cmake", "ctest", "ninja", "meson"):
+                program = request.getfixturevalue("new_compilers") / name
+                assert program.exists(), f"{program} is missing. .ci/run installs it."
+                (folder / name).symlink_to(program)
+            patch.setenv("PATH", str(folder), prepend=os.pathsep)
+        yield request.param

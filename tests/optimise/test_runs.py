@@ -189,7 +189,7 @@ def test_ctrl_c_leaves_a_patch_of_what_is_proved_and_no_compiler(checkout, fault
             compiler = faulty_gcc.wait_until_blocked()
         finally:
             process.send_signal(signal.SIGINT)
-        assert b"Proved 1 cut" in process.communicate()[0] and process.returncode == 130
+        assert b"Proved 1 cut" in process.communicate(timeout=600)[0] and process.returncode == 130
     with pytest.raises(ProcessLookupError):
         os.kill(compiler, 0)
     checkout.git_apply()

@@ -7,7 +7,7 @@ from statistics import median
 from incgraph.bitsets import members
 from incgraph.optimise.prover import Group, Source
 from incgraph.optimise.speedup.cmake.measuring import Runs
-from incgraph.optimise.speedup.plan import Kind, Part, Plan, Refusal, Verdict, sources_of
+from incgraph.optimise.speedup.plan import Kind, Part, Plan, Precompiled, Refusal, Verdict, sources_of
 from incgraph.optimise.speedup.workbench import Workbench
 from incgraph.prose import counted, some
 from incgraph.reports.report import Row
@@ -15,6 +15,7 @@ from incgraph.reports.report import Row
 COLUMNS = ("target", "kind", "verdict", "saved_seconds", "sources", "reason")
 _LINKS_UNKNOWN = "the code is the same, but the build does not say how it is linked"
 _LONGEST_REASON = 400
+_MOST_REASONS = 2
 _NOTICEABLY_SLOWER = 1.05
 
 
@@ -32,13 +33,22 @@ def _part_row(bench: Workbench, part: Part) -> Row:
         kind, headers, saved = Kind.UNITY, tuple[str, ...](), times.apart(part) - times.of(part)
     else:
         kind, headers = Kind.PCH, part.header.includes
-        saved = sum(times.of(Group(job.sources)) - times.of(job) for job in part.jobs())
-        saved -= times.of_header(part.jobs()[0]) if part.owner == part.target else 0
+        saved = _saved_by_header(bench, part)
     is_proved = kind is Kind.PCH or bench.are_links_known(sources)
     verdict, reason = (Verdict.PROVED, "") if is_proved else (Verdict.UNPROVED, _LINKS_UNKNOWN)
     return _row(
         bench, Refusal(bench.build.target(sources[0]), kind, sources, reason, headers, verdict), saved
     )
+
+
+def _saved_by_header(bench: Workbench, part: Precompiled) -> float:
+    """The targets that share a header pay for it in proportion to what it saves them."""
+
+    def gross(each: Precompiled) -> float:
+        return sum(bench.times.of(Group(job.sources)) - bench.times.of(job) for job in each.jobs())
+
+    of_all = sum(gross(each) for each in bench.plan.precompiled if each.owner == part.owner)
+    return gross(part) * (1 - bench.times.of_header(part.jobs()[0]) / of_all) if of_all else 0.0
 
 
 def _row(bench: Workbench, entry: Refusal, saved: float) -> Row:
@@ -56,11 +66,17 @@ def _row(bench: Workbench, entry: Refusal, saved: float) -> Row:
 
 
 def _joined(refusals: Iterable[Refusal]) -> list[Refusal]:
-    """One for all the sources of a target that have the same reason."""
-    sources: defaultdict[Refusal, dict[Source, None]] = defaultdict(dict)
+    """One for all the sources of a target that have the same reason, and for all their further reasons."""
+    sources_for: defaultdict[Refusal, dict[Source, None]] = defaultdict(dict)
     for refusal in refusals:
-        sources[refusal._replace(sources=())] |= dict.fromkeys(refusal.sources)
-    joined = [refusal._replace(sources=tuple(named)) for refusal, named in sources.items()]
+        sources_for[refusal._replace(sources=())] |= dict.fromkeys(refusal.sources)
+    reasons_for: defaultdict[Refusal, list[str]] = defaultdict(list)
+    for refusal, sources in sources_for.items():
+        reasons_for[refusal._replace(sources=tuple(sources), reason="")].append(refusal.reason)
+    joined = []
+    for refusal, reasons in reasons_for.items():
+        more = [f"and {len(reasons) - _MOST_REASONS:,} more"] if len(reasons) > _MOST_REASONS else []
+        joined.append(refusal._replace(reason="; ".join([*reasons[:_MOST_REASONS], *more])))
     return sorted(joined, key=lambda refusal: (refusal.kind is Kind.PCH, refusal.target))
 
 

@@ -34,6 +34,12 @@ _RESULT_VERSION = 1
 _OPTIMISING_PRAGMA = re.compile(
     rb"^\s*(#\s*pragma\s+(?:(?:GCC|clang)\s+(?:optimize|fp)|STDC|float_control)\b.*)", re.M
 )
+# GCC takes an included source for a header, and then warns of each class that uses an anonymous namespace.
+# The groups of `speedup` begin in the same way.
+_GROUP_PROLOGUE = """#if defined __cplusplus && !defined __clang__
+#pragma GCC diagnostic ignored "-Wsubobject-linkage"
+#endif
+"""
 _HEADER_TEXT = "forced-header.h"
 _real_path: Callable[[str], str] = cache(os.path.realpath)
 
@@ -199,5 +205,5 @@ def _input_file(group: Group, folder: str) -> str:
         return source_argument(units[0])
     path = os.path.join(folder, "group.c" if language(units[0]) == "c" else "group.cxx")
     includes = [f'#include "{os.path.join(unit.directory, source_argument(unit))}"\n' for unit in units]
-    Path(path).write_bytes(os.fsencode("".join(includes)))
+    Path(path).write_bytes(os.fsencode("".join([_GROUP_PROLOGUE, "#line 1\n", *includes])))
     return path

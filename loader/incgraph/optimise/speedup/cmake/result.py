@@ -65,6 +65,7 @@ class TrialBuild:
         by_file = {command.file: command for command in commands}
         compiled_alone = {(command.target, command.file) for command in commands}
         groups, faults = [], []
+        missing = self._plain.keys() - compiled_alone
         users: defaultdict[tuple[str, str], list[Group]] = defaultdict(list)  # By target and header.
         for command in commands:
             if _is_for_header(command.file):
@@ -72,6 +73,7 @@ class TrialBuild:
             is_group = bool(_GROUP_FILE.search(command.file))
             paths = _included_paths(command.file) if is_group else [command.file]
             keys = [(command.target, path) for path in paths]
+            missing.difference_update(keys)
             plain = self._plain.get(keys[0])
             new_header = command.header if plain is None or plain.header != command.header else None
             if not is_group and not new_header and plain and plain.flags == command.flags:
@@ -88,6 +90,8 @@ class TrialBuild:
                 groups.append(job)
             if new_header:
                 users[command.target, new_header].append(job)
+        for target, path in sorted(missing):
+            faults.append(Refusal(target, Kind.UNITY, (), f"CMake no longer compiles {self._show(path)}"))
 
         precompiled = []
         for (target, header), jobs in users.items():

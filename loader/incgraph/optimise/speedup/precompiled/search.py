@@ -98,10 +98,12 @@ class HeaderSearch:
             held = set().union(*includes.values())
             spared = {job: sum(bench.build.sizes[path] for path in held & files_of(job)) for job in jobs}
             typical = [job for job in jobs if 2 * spared[job] >= max(spared.values())]
-            trial = min(typical, key=bench.times.of)
-            harmful = harmful_includes(bench.prover, trial, [*includes])
-            if not harmful:
-                return ForcedHeader(tuple(includes)), trial, spared
+            header = ForcedHeader(tuple(includes))
+            # One job that fails may be an exception, so a second is tried before the header is blamed.
+            for trial in sorted(typical, key=bench.times.of)[:2]:
+                if not bench.prover.failures([Group(trial.sources, header)]):
+                    return header, trial, spared
+            harmful = harmful_includes(bench.prover, trial, header.includes)
             for include, reason in harmful.items():
                 self._refuse([trial], reason, (include,))
             barred |= harmful

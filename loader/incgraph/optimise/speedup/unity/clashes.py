@@ -15,8 +15,10 @@ from incgraph.optimise.prover import Source, defined_in_both, shared_variable
 from incgraph.optimise.speedup.workbench import Workbench
 from incgraph.preprocess.syntax import without_comments_and_literals
 
-# In a mangled name, this comes before the name of something static, or in an anonymous namespace.
-_INTERNAL = re.compile(r"(?:_GLOBAL__N_1L?|L)(\d+)")
+# A mangled name starts with its scopes, each as a length and an identifier. `L` marks one as static.
+_MANGLED_START = re.compile(r"_ZN?[VK]*")
+_SCOPE = re.compile(r"(?P<static>L?)(?P<length>\d+)")
+_ANONYMOUS_NAMESPACE = "_GLOBAL__N_1"
 _WORD = re.compile(r"[A-Za-z_]\w*")
 _DIRECTIVE = re.compile(r"^[ \t]*#[ \t]*(if|endif|define|undef)\w*[ \t]*(\w*)(.*)", re.M)
 _UNDEFINED = "#undef"
@@ -83,11 +85,17 @@ class ClashFinder:
 
 def _name_in_source(symbol: str) -> str:
     """The identifier that a static symbol has at file scope. It is empty for what the compiler named."""
-    if not symbol.startswith("_Z"):
+    start = _MANGLED_START.match(symbol)
+    if not start:
         return symbol if _WORD.fullmatch(symbol) and not symbol.startswith(("_", "GCC_")) else ""
-    found = _INTERNAL.search(symbol)
-    name = symbol[found.end() : found.end() + int(found[1])] if found else ""
-    return name if _WORD.fullmatch(name) else ""
+    position, outer = start.end(), ""
+    while scope := _SCOPE.match(symbol, position):
+        position = scope.end() + int(scope["length"])
+        name = symbol[scope.end() : position]
+        if scope["static"] or outer == _ANONYMOUS_NAMESPACE:
+            return name
+        outer = name
+    return ""
 
 
 def _shared_files(sources: Iterable[Source]) -> list[str]:

@@ -20,6 +20,7 @@ _ROUNDS_WITH_NEW_GROUPS = 3
 # The share of the machine's memory that all its compilers may take in the proof, which leaves room for debug
 # information and for the system.
 _MEMORY_SHARE = 0.5
+_NOISE = 1.5  # Each job is timed once, and on a busy machine the same work may then take that much longer.
 
 
 class UnitySearch:
@@ -143,8 +144,8 @@ class UnitySearch:
         def cost(job: Group) -> float:
             return bench.times.of(job) * bench.goal.builds_that_compile(files_of(job)).bit_count()
 
-        if cost(group) >= sum(cost(Group((source,))) for source in group.sources):
-            return "the group would save no time"
+        if cost(group) > _NOISE * sum(cost(Group((source,))) for source in group.sources):
+            return "the group would be slower than its sources"
         return None
 
     def _split(self, group: Group, reason: str) -> None:
