@@ -30,19 +30,22 @@ from bench.timing import Result, kept, shell
 
 class Project(NamedTuple):
     name: str  # That of its clone.
-    tests_option: str
+    extras: tuple[str, ...]  # The options that add its tests and sample programs.
     options: str = ""
     is_cpp: bool = True
     test: str = "ctest -V"
 
 
 PROJECTS = (
-    Project("ninja", "BUILD_TESTING"),
-    Project("leveldb", "LEVELDB_BUILD_TESTS", "-DLEVELDB_BUILD_BENCHMARKS=OFF -DCMAKE_CXX_STANDARD=17"),
-    Project("yaml-cpp", "YAML_CPP_BUILD_TESTS", "-DYAML_CPP_FORMAT_SOURCE=OFF"),
-    # Its other tests need the network, or take hours.
+    Project("ninja", ("BUILD_TESTING",)),
+    Project("leveldb", ("LEVELDB_BUILD_TESTS",), "-DLEVELDB_BUILD_BENCHMARKS=OFF -DCMAKE_CXX_STANDARD=17"),
+    Project("yaml-cpp", ("YAML_CPP_BUILD_TESTS", "YAML_CPP_BUILD_TOOLS"), "-DYAML_CPP_FORMAT_SOURCE=OFF"),
     Project(
-        "libgit2", "BUILD_TESTS", "-DUSE_HTTPS=OFF -DUSE_SSH=OFF", False, "ctest -V -R '^(offline|util)$'"
+        "libgit2",
+        ("BUILD_TESTS",),
+        "-DUSE_HTTPS=OFF -DUSE_SSH=OFF -DUSE_AUTH_NTLM=OFF -DUSE_AUTH_NEGOTIATE=OFF",
+        is_cpp=False,
+        test="ctest -V -R '^(offline|util)$'",  # Its other tests need the network, or take hours.
     ),
 )
 TARGETS = {"Debug": "≤ 0.33", "Release": "≤ 0.5"}
@@ -87,7 +90,8 @@ class Trial:
         shutil.rmtree(folder, ignore_errors=True)
         options = [
             f"-G Ninja -B {folder} -DCMAKE_BUILD_TYPE={self.build_type} -DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
-            f"-D{self.project.tests_option}={self.has_tests} {self.project.options}",
+            *(f"-D{extra}={self.has_tests}" for extra in self.project.extras),
+            self.project.options,
             {"plain": "", "blind": BLIND}.get(way, f"-DCMAKE_PROJECT_INCLUDE={folder}.cmake"),
         ]
         shell(f"cmake {' '.join(options)}", self.source)

@@ -73,7 +73,7 @@ def test_the_readme_shows_real_output(project):
 
 
 @pytest.mark.tools
-def test_the_readme_shows_a_real_fix(clone):
+def test_the_readme_shows_a_real_speedup(clone):
     git(clone, "init", "-q")
     replay(steps(blocks("README.md", "console")[0]), clone)
 

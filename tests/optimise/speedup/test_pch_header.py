@@ -39,7 +39,8 @@ def test_safe_headers_are_chosen_for_their_language_and_a_harmful_one_is_explain
     project.run("load", database(root, *commands), "--root", root, "--exact", "--system")
     answer = project.json("pch", "--write", root / "pch.h")
     text = (root / "pch.h").read_text()
-    assert "#ifdef __cplusplus\n#include <vector>\n" in text and "#include <string.h>\n" in text
+    assert "#include <vector>" in text.partition("#ifdef __cplusplus")[2].partition("#endif")[0]
+    assert "#ifndef __cplusplus\n#include <string.h>\n#endif" in text
     assert "stdlib.h" not in text and "stdc-predef.h" not in text
     assert any("stdlib.h: in z.cpp, `z()` would compile to other code" in note for note in answer["notes"])
 

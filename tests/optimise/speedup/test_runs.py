@@ -9,6 +9,7 @@ import pytest
 
 from cmake_project import START, proved, reasons
 from files import write
+from incgraph.optimise.prover import GroupProver
 from repositories import commit
 from scenario import INCGRAPH
 from workshop import database, snapshot
@@ -43,16 +44,17 @@ def test_groups_leave_a_job_for_each_core(sample, cores):
 
 
 def test_groups_stay_within_memory(sample, monkeypatch):
-    tables = {
-        f"{name}.cpp": f"int {name}() {{ return 0; }}\nint table_{name}[] = {{{'1,' * 200_000}}};\n"
-        for name in "ab"
-    }
-    write(sample.root, tables)
-    real = os.sysconf
-    monkeypatch.setattr(os, "sysconf", lambda name: 1 if name == "SC_PHYS_PAGES" else real(name))
+    """Each source is made to need a fifth of the machine's memory."""
+    fifth = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 5
+    real = GroupProver.as_built
+    monkeypatch.setattr(
+        GroupProver,
+        "as_built",
+        lambda self, job: real(self, job)._replace(peak_bytes=fifth * len(job.sources)),
+    )
     report = sample.speedup()
     assert "MB, which is too much" in reasons(report)
-    assert not [row for row in proved(report) if {"a.cpp", "b.cpp"} <= set(row["sources"])]
+    assert {len(row["sources"]) for row in proved(report)} == {2}
 
 
 def test_for_edits_keeps_what_is_often_edited_out_of_groups(sample):
@@ -141,25 +143,20 @@ def test_an_ended_budget_leaves_a_valid_file_and_never_empties_an_older_one(samp
 
 
 def test_ctrl_c_leaves_a_file_of_what_is_proved(sample, faulty_gcc):
-    sources = {f"{name}.c": f"int {name};\n" for name in "xy"}
-    write(sample.root, sources)
-    sample.append("add_library(slow SHARED x.c y.c)")
-    sample.options += (f"-DCMAKE_C_COMPILER={faulty_gcc.path}",)
+    sample.options += (f"-DCMAKE_CXX_COMPILER={faulty_gcc.path}",)
     sample.reload()
-    faulty_gcc.block("*-S*group.c\\ *")
-    command = [*INCGRAPH, "speedup", "--write", sample.plan, "--cores", "1", "--jobs", "1"]
+    faulty_gcc.block('*" -c "*group.cxx*')  # The group is timed once it is proved.
+    command = [*INCGRAPH, "speedup", "--write", sample.plan, "--cores", "1"]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
         try:
             faulty_gcc.wait_until_blocked()
-            next(line for line in process.stderr if b"saved so far" in line)
         finally:
             process.send_signal(signal.SIGINT)
-        assert b"untried" in process.communicate(timeout=600)[0] and process.returncode == 130
+        assert b"Stopped early" in process.communicate(timeout=600)[0] and process.returncode == 130
     sample.build("fast", "speedup.cmake")
     assert (len(sample.groups("fast")), sample.run("app", "fast")) == (1, "33")
 

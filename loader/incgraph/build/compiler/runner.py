@@ -9,6 +9,7 @@ because the machine let it down, raises a `MachineError` instead, so that no cal
 
 import errno
 import os
+import resource
 import selectors
 import signal
 import subprocess
@@ -44,7 +45,7 @@ class CompilerRun(subprocess.CompletedProcess[bytes]):
     """A compiler's exit status and output, and the CPU time and memory that it and its children took."""
 
     cpu_seconds = 0.0
-    peak_bytes = 0
+    peak_bytes = 0  # It stays 0 if they took less than this process has.
 
 
 def run_compiler(
@@ -142,7 +143,9 @@ def _wait(
         _read_ready(pipes, 0)  # What the driver wrote last. One read empties a pipe.
     run = CompilerRun(command, process.returncode, b"".join(stdout), b"".join(stderr))
     run.cpu_seconds = usage.ru_utime + usage.ru_stime
-    run.peak_bytes = usage.ru_maxrss * _BYTES_PER_RSS_UNIT
+    # A child starts with its parent's peak, so a figure that is no higher says nothing about the compiler.
+    if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+        run.peak_bytes = usage.ru_maxrss * _BYTES_PER_RSS_UNIT
     return run
 
 

@@ -21,7 +21,7 @@ _MOST_SOURCES = 32  # Beyond that a group gains little, and is slow to prove aga
 _SHARE_OF_A_CORE = 0.35
 _ALWAYS_SHORT_SECONDS = 10.0
 _STARTUP_SECONDS = 0.01  # Of a compiler.
-_LEAST_OWN_SHARE = 0.15  # Of a source's time, what it adds to any group.
+_MOST_SHARED = 0.85  # Of a job's time. The rest is for its own code.
 
 
 class Grouper:
@@ -122,7 +122,8 @@ class _GrowingGroup:
 
     def seconds_with(self, index: int) -> float:
         alone = self._alone[index]
-        return float(self._seconds + max(alone - self._shared[index], _LEAST_OWN_SHARE * alone))
+        spared = min(self._shared[index], _MOST_SHARED * min(alone, self._seconds))
+        return float(self._seconds + alone - spared)
 
     def gain(self, index: int, builds: int) -> float:
         """How far the cost falls if the source joins. `builds` are those that compile it."""
