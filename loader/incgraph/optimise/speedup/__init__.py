@@ -9,6 +9,7 @@ job, and which jobs get a precompiled header. The parts of this package, from th
 - `unity` and `precompiled` each choose their parts, and have the prover judge them.
 - `cmake` writes the plan for CMake, reads back what CMake made of it, and times both builds.
 - `finding` drives a search, and `checking` proves a written plan again. `summary` reports either.
+- `steps` joins those into the steps of a run, and `command` is the entry that takes them.
 """
 
 from incgraph.optimise.speedup.command import speedup
