@@ -1,9 +1,13 @@
 """What the runs of `fix` and `speedup` have in common: the build that they open, and how they end early."""
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
+from incgraph.build.folders import top_of_build
+from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
+from incgraph.files.disk import Disk
 from incgraph.optimise.prover import OutOfTime
 from incgraph.readers.builds import OpenBuild
 from incgraph.store.schema import GraphInfo
@@ -34,6 +38,12 @@ def open_fresh_build(info: GraphInfo, command: str) -> OpenBuild:
     if not opened.units:
         raise no_commands
     return opened
+
+
+def build_folders(units: Iterable[TranslationUnit], disk: Disk) -> set[str]:
+    """The top of each build. If no build system marks one, it is the folder in which a compiler runs."""
+    directories = {os.path.realpath(unit.directory) for unit in units}
+    return {top_of_build(directory, disk) or directory for directory in directories}
 
 
 def check_limits(limit: int, budget: float | None, jobs: int | None) -> None:

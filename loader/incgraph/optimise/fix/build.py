@@ -4,16 +4,15 @@ Edits live in memory, and units are followed through them as an overlay. Nothing
 goes by its *number*, which is its index in `EditableBuild.units`.
 """
 
-import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from incgraph.build.folders import top_of_build
 from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import is_within
 from incgraph.files.project import Project
+from incgraph.optimise import runs
 from incgraph.optimise.fix.by_name import IncludesByName
 from incgraph.optimise.fix.edits import Edit, apply_edits
 from incgraph.optimise.fix.include_graph import TracedIncludes, taken_lines
@@ -60,9 +59,7 @@ class EditableBuild:
 
     @cached_property
     def build_folders(self) -> set[str]:
-        """The top of each build. If no build system marks one, it is the folder in which a compiler runs."""
-        directories = {os.path.realpath(unit.directory) for unit in self.units}
-        return {top_of_build(directory, self.project.disk) or directory for directory in directories}
+        return runs.build_folders(self.units, self.project.disk)
 
     def _is_own(self, path: str) -> bool:
         """Whether a file is the project's or one that its build generates, and not a library's."""

@@ -5,16 +5,16 @@ from collections import Counter
 from functools import cache, cached_property
 
 from incgraph.build.cmake_objects import cmake_target
-from incgraph.build.folders import top_of_build
 from incgraph.build.path_map import PathMap
 from incgraph.build.system import Links, Locator, read_links
 from incgraph.build.units import language
 from incgraph.files.disk import is_within
 from incgraph.optimise.prover import OriginalContents, Source, own_flags, why_not_comparable
+from incgraph.optimise.runs import build_folders
 from incgraph.preprocess.includes import TakenInclude
 from incgraph.readers.builds import OpenBuild
 
-PRECOMPILED_BY_CMAKE = "cmake_pch."  # How the names of the files begin that CMake writes for that.
+PRECOMPILED_BY_CMAKE = "cmake_pch."  # In the name of each file that CMake writes for a precompiled header.
 
 
 class PlainBuild:
@@ -27,7 +27,7 @@ class PlainBuild:
         self.includes: dict[Source, list[TakenInclude]] = {}
         self.unprovable: dict[Source, str] = {}  # The sources whose code cannot be compared, and why.
         self._locate = Locator(PathMap(opened.options.path_map))
-        self.flags = cache(lambda source: (source.unit.arguments[0], *own_flags(source.unit)))
+        self.flags = cache(self._flags)
         self.target = cache(self._target)
 
         units = [unit for unit in opened.units if PRECOMPILED_BY_CMAKE not in os.path.basename(unit.path)]
@@ -47,9 +47,8 @@ class PlainBuild:
 
     @cached_property
     def folders(self) -> list[str]:
-        """The top of each build. If no build system marks one, it is the folder in which a compiler runs."""
-        directories = {os.path.realpath(source.unit.directory) for source in self.sources}
-        return sorted({top_of_build(directory, self.project.disk) or directory for directory in directories})
+        """The top of each build."""
+        return sorted(build_folders((source.unit for source in self.sources), self.project.disk))
 
     @cached_property
     def links(self) -> Links:
@@ -63,9 +62,8 @@ class PlainBuild:
         return self.project.show(source.unit.source)
 
     def is_in_build_folder(self, path: str) -> bool:
-        """Whether the build generates or fetches the file. A build among its sources cannot tell."""
-        apart = (folder for folder in self.folders if not is_within(self.project.root, folder))
-        return any(is_within(path, folder) and folder not in self._source_tops for folder in apart)
+        """Whether the build generates or fetches the file. For an in-source build it is never so."""
+        return any(is_within(path, folder) for folder in self._out_of_source_folders)
 
     def is_compiled_twice(self, source: Source) -> bool:
         """Whether its target compiles it several times, as for several configurations."""
@@ -76,11 +74,18 @@ class PlainBuild:
         return Counter((self.target(source), source.unit.source) for source in self.sources)
 
     @cached_property
-    def _source_tops(self) -> set[str]:
-        return {folder for folder in self.folders if os.path.exists(f"{folder}/CMakeLists.txt")}
+    def _out_of_source_folders(self) -> list[str]:
+        def has_sources(folder: str) -> bool:
+            return is_within(self.project.root, folder) or os.path.exists(f"{folder}/CMakeLists.txt")
+
+        return [folder for folder in self.folders if not has_sources(folder)]
+
+    def _flags(self, source: Source) -> tuple[str, ...]:
+        """The compiler and its flags. Sources can share a job only if these are equal."""
+        return (source.unit.arguments[0], *own_flags(source.unit))
 
     def _target(self, source: Source) -> str:
-        """If the build names none, the folder of the object file stands in."""
+        """The source's target. If the build names none, the folder of the object file stands in."""
         output = self.object(source)
         named = cmake_target(self.project.disk, output) or self.links.target_of.get(output)
         return named or os.path.relpath(os.path.dirname(output), self.project.root)
