@@ -44,4 +44,7 @@ class Goal:
 
     def builds_that_compile(self, files: Iterable[str]) -> Builds:
         """Of the builds that count, those in which a job that reads these files runs."""
-        return _CLEAN_BUILD | (self.commits_that_edit(files) << 1 if self.for_edits else 0)
+        if not self.for_edits:
+            return _CLEAN_BUILD
+        rebuilds = self.commits_that_edit(files) << 1  # The lowest bit is the clean build's.
+        return _CLEAN_BUILD | rebuilds

@@ -21,24 +21,49 @@ _NOTICEABLY_SLOWER = 1.05
 
 def rows(bench: Workbench) -> list[Row]:
     """The plan's parts, the best first, and then what was refused."""
-    of_parts = sorted(
-        (_part_row(bench, part) for part in bench.plan.parts), key=lambda row: -row["saved_seconds"]
-    )
-    return [*of_parts, *(_row(bench, refusal, saved=0.0) for refusal in _joined(bench.refusals))]
+    parts = [_part_row(bench, part) for part in bench.plan.parts]
+    parts.sort(key=lambda row: -row["saved_seconds"])
+    refused = [_refusal_row(bench, refusal) for refusal in _joined(bench.refusals)]
+    return [*parts, *refused]
 
 
 def _part_row(bench: Workbench, part: Part) -> Row:
-    times, sources = bench.times, sources_of(part)
-    if isinstance(part, Group):
-        kind, headers, saved = Kind.UNITY, tuple[str, ...](), times.apart(part) - times.of(part)
-    else:
-        kind, headers = Kind.PCH, part.header.includes
-        saved = _saved_by_header(bench, part)
-    is_proved = kind is Kind.PCH or bench.are_links_known(sources)
-    verdict, reason = (Verdict.PROVED, "") if is_proved else (Verdict.UNPROVED, _LINKS_UNKNOWN)
-    return _row(
-        bench, Refusal(bench.build.target(sources[0]), kind, sources, reason, headers, verdict), saved
-    )
+    sources = sources_of(part)
+    target = bench.build.target(sources[0])
+    if isinstance(part, Precompiled):
+        subject = _subject(bench, target, Kind.PCH, sources, part.header.includes)
+        return subject | _outcome(Verdict.PROVED, saved=_saved_by_header(bench, part))
+    subject = _subject(bench, target, Kind.UNITY, sources)
+    saved = bench.times.apart(part) - bench.times.of(part)
+    if bench.are_links_known(sources):
+        return subject | _outcome(Verdict.PROVED, saved=saved)
+    return subject | _outcome(Verdict.UNPROVED, _LINKS_UNKNOWN, saved)
+
+
+def _refusal_row(bench: Workbench, refusal: Refusal) -> Row:
+    reason = refusal.reason
+    if len(refusal.sources) > 2:
+        reason = reason.replace(" in both", " in each")
+    if len(reason) > _LONGEST_REASON:
+        reason = reason[:_LONGEST_REASON] + "…"
+    subject = _subject(bench, refusal.target, refusal.kind, refusal.sources, refusal.headers)
+    return subject | _outcome(refusal.verdict, reason)
+
+
+def _subject(
+    bench: Workbench, target: str, kind: Kind, sources: Iterable[Source], includes: Iterable[str] = ()
+) -> Row:
+    """The fields that say what a row is about."""
+    return {
+        "target": target,
+        "kind": kind.value,
+        "sources": [*map(bench.build.name, sources)],
+        "headers": [bench.build.project.show(include.strip('"')) for include in includes],
+    }
+
+
+def _outcome(verdict: Verdict, reason: str = "", saved: float = 0.0) -> Row:
+    return {"verdict": verdict.value, "reason": reason, "saved_seconds": round(saved, 2)}
 
 
 def _saved_by_header(bench: Workbench, part: Precompiled) -> float:
@@ -51,22 +76,8 @@ def _saved_by_header(bench: Workbench, part: Precompiled) -> float:
     return gross(part) * (1 - bench.times.of_header(part.jobs()[0]) / of_all) if of_all else 0.0
 
 
-def _row(bench: Workbench, entry: Refusal, saved: float) -> Row:
-    show = bench.build.project.show
-    reason = entry.reason.replace(" in both", " in each") if len(entry.sources) > 2 else entry.reason
-    return {
-        "target": entry.target,
-        "kind": entry.kind.value,
-        "sources": [*map(bench.build.name, entry.sources)],
-        "headers": [show(include.strip('"')) for include in entry.headers],
-        "verdict": entry.verdict.value,
-        "reason": reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "…",
-        "saved_seconds": round(saved, 2),
-    }
-
-
 def _joined(refusals: Iterable[Refusal]) -> list[Refusal]:
-    """One for all the sources of a target that have the same reason, and for all their further reasons."""
+    """Joins the refusals that differ only in their sources, and then those that differ only in reason."""
     sources_for: defaultdict[Refusal, dict[Source, None]] = defaultdict(dict)
     for refusal in refusals:
         sources_for[refusal._replace(sources=())] |= dict.fromkeys(refusal.sources)
@@ -83,7 +94,8 @@ def _joined(refusals: Iterable[Refusal]) -> list[Refusal]:
 def totals(bench: Workbench) -> Row:
     """The estimates. They are None if the run ended before it had timed every source."""
     plan, counts = bench.plan, bench.prover.counts
-    before, after = (sum(work.seconds for work in bench.times.work(each)) for each in (Plan(), plan))
+    before = sum(work.seconds for work in bench.times.work(Plan()))
+    after = sum(work.seconds for work in bench.times.work(plan))
     is_timed = bench.has_compiled_sources or all(map(bench.times.is_known, bench.build.sources))
     figures = {"seconds_before": round(before, 2), "seconds_after": round(after, 2), **_rebuilds(bench)}
     return {
@@ -100,6 +112,8 @@ def totals(bench: Workbench) -> Row:
 
 
 def _rebuilds(bench: Workbench) -> Row:
+    """The totals for the rebuilds after the recent commits. They are None if there is no history."""
+
     def seconds_by_commit(plan: Plan) -> defaultdict[int, float]:
         seconds: defaultdict[int, float] = defaultdict(float)
         for work in bench.times.work(plan):
@@ -158,8 +172,9 @@ def notes(bench: Workbench, figures: Row) -> Iterator[str]:
 
 def _measured_notes(figures: Row) -> Iterator[str]:
     for what, key in (("CPU", "seconds"), ("wall time", "wall_seconds")):
-        before, after = ([run[key] for run in figures[f"runs_{when}"]] for when in ("before", "after"))
-        spreads = " and ".join(f"{min(runs):,.1f} to {max(runs):,.1f} s" for runs in (before, after))
+        before = [run[key] for run in figures["runs_before"]]
+        after = [run[key] for run in figures["runs_after"]]
+        spreads = f"{_spread(before)} and {_spread(after)}"
         change = _change(figures[f"{key}_before"], figures[f"{key}_after"])
         yield f"A clean build, measured: {change} of {what}. The {len(before)} runs of each took {spreads}."
     if passed := figures["tests_passed_before"]:
@@ -180,6 +195,10 @@ def _rebuild_note(bench: Workbench, figures: Row) -> str:
         f"Rebuilds after {counted(figures['commits'], 'recent commit')}, estimated: {change} in all; "
         f"{figures['slower_commits']:,} would get slower.{advice}"
     )
+
+
+def _spread(seconds: list[float]) -> str:
+    return f"{min(seconds):,.1f} to {max(seconds):,.1f} s"
 
 
 def _change(before: float, after: float) -> str:

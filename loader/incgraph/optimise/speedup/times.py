@@ -9,7 +9,7 @@ import math
 import zlib
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from enum import Enum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from incgraph.optimise.prover import ForcedHeader, Group, GroupProver, Level, Source, is_optimised
@@ -18,17 +18,21 @@ from incgraph.optimise.speedup.plan import Plan, files_of
 
 
 class _JobKind(Enum):
-    """The value says of how many jobs one is timed with all the flags."""
+    """Each kind has its own factor from a time in the proof to the time with all the flags."""
 
-    SOURCE = 8
-    GROUP = 4
-    WITH_HEADER = 6
+    SOURCE = auto()
+    GROUP = auto()
+    WITH_HEADER = auto()
 
     @classmethod
     def of(cls, job: Group) -> "_JobKind":
         if job.header:
             return cls.WITH_HEADER
         return cls.GROUP if len(job.sources) > 1 else cls.SOURCE
+
+
+# One job in so many is timed with all the flags.
+_JOBS_PER_SAMPLE = {_JobKind.SOURCE: 8, _JobKind.GROUP: 4, _JobKind.WITH_HEADER: 6}
 
 
 class Work(NamedTuple):
@@ -39,7 +43,7 @@ class Work(NamedTuple):
 
 
 class BuildTimes:
-    """`recorded` has the seconds that a real build took for some sources."""
+    """The seconds of each job. `recorded` has the seconds that a real build took for some sources."""
 
     def __init__(self, build: PlainBuild, prover: GroupProver, recorded: Mapping[Source, float]) -> None:
         self._build = build
@@ -61,9 +65,12 @@ class BuildTimes:
 
     def start_sample(self, jobs: Sequence[Group]) -> list[Group]:
         """Starts to time some of these jobs, which are of one kind. The same ones are drawn in every run."""
+        if not jobs:
+            return []
         differing = [job for job in jobs if _proof_omits_much(job.sources[0])]
         differing.sort(key=lambda job: zlib.crc32(self._build.name(job.sources[0]).encode()))
-        sample = differing[: math.ceil(len(differing) / _JobKind.of(jobs[0]).value)] if jobs else []
+        size = math.ceil(len(differing) / _JOBS_PER_SAMPLE[_JobKind.of(jobs[0])])
+        sample = differing[:size]
         for job in sample:
             self._prover.start(job, Level.TIMED)
         return sample
@@ -87,12 +94,14 @@ class BuildTimes:
         return source in self._recorded or Group((source,)) in self._in_proof
 
     def alone(self, source: Source) -> float:
+        """What the source takes in the plain build."""
         return self._recorded.get(source, self._own_estimate(Group((source,))))
 
     def of(self, job: Group) -> float:
-        return (
-            self._own_estimate(job) * self._scale(job.sources) if job in self._in_proof else self.apart(job)
-        )
+        """What the job takes. Until it is noted, it is taken to save nothing."""
+        if job not in self._in_proof:
+            return self.apart(job)
+        return self._own_estimate(job) * self._scale(job.sources)
 
     def apart(self, job: Group) -> float:
         """What the job's sources take in the plain build."""
@@ -115,6 +124,7 @@ class BuildTimes:
         return work
 
     def _own_estimate(self, job: Group) -> float:
+        """The job's time on this machine, with all the build's flags."""
         kind = _JobKind.of(job)
         factor = self._factors.get(kind, self._factors.get(_JobKind.SOURCE, 1.0))
         return self._with_all_flags[kind].get(job, self._in_proof.get(job, 0.0) * factor)
@@ -126,7 +136,7 @@ class BuildTimes:
 
 
 def _proof_omits_much(source: Source) -> bool:
-    """Beside optimisation, the assembler's time is small."""
+    """Whether debug information or the assembler counts. Beside optimisation, the assembler does not."""
     has_debug_information = any(argument.startswith("-g") for argument in source.unit.arguments)
     return has_debug_information or not is_optimised(source.unit)
 
