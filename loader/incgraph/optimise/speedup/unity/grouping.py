@@ -25,7 +25,7 @@ _MOST_SHARED = 0.85  # Of a job's time. The rest is for its own code.
 
 
 class Grouper:
-    """`apart` has, for each source, those with which it must not share a group. The caller adds to it."""
+    """Forms groups. The caller fills `apart`: for each source, those that must not share its group."""
 
     def __init__(self, bench: Workbench, cores: int) -> None:
         self._bench = bench
@@ -52,6 +52,7 @@ class Grouper:
         even_size = math.ceil(len(sources) / math.ceil(len(sources) / self._most_sources))
 
         def seed_order(index: int) -> tuple[bool, float]:
+            """Sources with static initialisers come first, in link order, and then the largest."""
             source = sources[index]
             if source in self._initialises_after:
                 return False, self._bench.links.position(self._bench.build.object(source))
@@ -70,27 +71,28 @@ class Grouper:
                 chosen = self._best_addition(growing, members, sources, free) if has_room else None
             if len(members) > 1:
                 spare_jobs -= len(members) - 1
-                # The group's object takes its first source's place in a link.
-                yield Group(tuple(sorted(members, key=lambda source: source not in self._initialises_after)))
+                # The group's object takes its first source's place in a link, so initialisers go first.
+                members.sort(key=lambda source: source not in self._initialises_after)
+                yield Group(tuple(members))
 
     def _best_addition(
         self, growing: "_GrowingGroup", members: list[Source], sources: Sequence[Source], free: list[int]
     ) -> int | None:
+        """The index of the free source with which the group gains most, or None if none gains."""
         barred = set().union(*(self.apart[member] for member in members))
         initialising = [member for member in members if member in self._initialises_after]
+
+        def keeps_order(source: Source) -> bool:
+            """A group's initialisers run in a row, so they must do so in the plain build."""
+            if not initialising or source not in self._initialises_after:
+                return True
+            return self._initialises_after[source] is initialising[-1]
+
         gains = {}
         for index in free:
             source = sources[index]
-            breaks_order = (
-                initialising
-                and source in self._initialises_after
-                and self._initialises_after[source] is not initialising[-1]
-            )
-            if (
-                source not in barred
-                and not breaks_order
-                and growing.seconds_with(index) <= self._most_seconds
-            ):
+            is_short_enough = growing.seconds_with(index) <= self._most_seconds
+            if is_short_enough and source not in barred and keeps_order(source):
                 gains[index] = growing.gain(index, self._builds(source))
         best = max(gains, key=gains.__getitem__, default=None)
         return best if best is not None and gains[best] > 0 else None
@@ -136,4 +138,5 @@ class _GrowingGroup:
         self._builds |= builds
         new = self._reads[index] & ~self._is_read
         self._is_read |= new
-        self._shared += self._reads[:, new] @ self._file_seconds[new] + is_first * _STARTUP_SECONDS
+        startup = _STARTUP_SECONDS if is_first else 0.0
+        self._shared += self._reads[:, new] @ self._file_seconds[new] + startup

@@ -7,7 +7,7 @@ so gets smaller each time. In the first few rounds, the sources that were turned
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from itertools import count
+from itertools import chain, count
 
 from incgraph.build.units import language
 from incgraph.optimise.prover import Group, Mismatch, Source
@@ -34,7 +34,7 @@ class UnitySearch:
         self._undecided: list[Group] = []
         self._to_try_again: list[Sequence[Source]] = []
         self._suspects: set[Source] = set()  # A group has changed them, and no other source could be blamed.
-        self._alone: set[Source] = set()
+        self._alone: set[Source] = set()  # They are tried in no further group.
         self._decided = 0
 
     def run(self) -> None:
@@ -67,22 +67,26 @@ class UnitySearch:
             if reason := bench.why_alone(source):
                 bench.refuse([source], reason)
             else:
-                unit = source.unit
-                by_flags[build.target(source), language(unit), build.flags(source), unit.environment].append(
-                    source
-                )
+                flags = self._target_and_language(source), build.flags(source), source.unit.environment
+                by_flags[flags].append(source)
         pools: list[list[Source]] = []
         for sources in by_flags.values():
+            # Members of a static library can share a group only if the same programs take them.
             by_company: defaultdict[Hashable, list[Source]] = defaultdict(list)
             for source in sources:
                 by_company[bench.links.company(build.object(source))].append(source)
             pools += by_company.values()
         return sorted(pools, key=lambda pool: -sum(map(bench.times.alone, pool)))
 
+    def _target_and_language(self, source: Source) -> tuple[str, str]:
+        return self._bench.build.target(source), language(source.unit)
+
     def _foresee_clashes(self, pools: list[list[Source]]) -> None:
         finder = ClashFinder(self._bench)
         for pool in pools:
-            for these, those, reason in finder.among(pool) if len(pool) > 1 else ():
+            if len(pool) < 2:
+                continue
+            for these, those, reason in finder.among(pool):
                 self._keep_apart(these, those)
                 self._bench.refuse(dict.fromkeys([*these, *those]), reason)
 
@@ -92,11 +96,13 @@ class UnitySearch:
                 self._grouper.apart[source].update(other_side)
 
     def _free(self, sources: Iterable[Source]) -> list[Source]:
+        """Those of the sources that are in no group, and may still join one."""
         groups = [*self._bench.plan.groups, *self._undecided]
         taken = self._alone.union(*(group.sources for group in groups))
         return [source for source in sources if source not in taken]
 
     def _plan(self, sources: Sequence[Source]) -> None:
+        """Forms groups of these sources for the next proof."""
         jobs = self._bench.plan.with_parts(self._undecided).jobs(self._bench.build.sources)
         for group in self._grouper.groups(sources, spare_jobs=len(jobs) - self._cores):
             linkable = self._linkable_part(group)
@@ -122,6 +128,7 @@ class UnitySearch:
         return Group(kept)
 
     def _decide(self, group: Group, mismatches: list[Mismatch]) -> None:
+        """Adds a proved group to the plan, or learns from a failed one."""
         bench = self._bench
         if mismatches:
             self._learn(group, mismatches)
@@ -157,6 +164,7 @@ class UnitySearch:
         self._bench.refuse(group.sources, reason)
 
     def _learn(self, group: Group, mismatches: list[Mismatch]) -> None:
+        """Keeps each changed source away from what changed it, and has the rest of the group tried again."""
         sources = group.sources
         victims = set()
         for reason, victim, culprit in mismatches:
@@ -165,11 +173,12 @@ class UnitySearch:
             source = sources[victim]
             victims.add(source)
             if culprit is None and victim == 1:
-                culprit = 0
+                culprit = 0  # No other source comes before it.
             if culprit is not None:
                 self._keep_apart([source], [sources[culprit]])
                 self._bench.refuse([sources[culprit], source], reason)
                 continue
+            # With no culprit, the source gets one more try, away from all that came before it.
             if victim == 0 or source in self._suspects:
                 self._alone.add(source)
             self._suspects.add(source)
@@ -182,26 +191,22 @@ class UnitySearch:
 
     def _explain_the_rest(self, pools: list[list[Source]]) -> None:
         """Gives a reason for each source that stays alone and has none yet, unless it is the only one."""
-        bench, build = self._bench, self._bench.build
-        explained = {source for refusal in bench.refusals for source in refusal.sources}
+        explained = {source for refusal in self._bench.refusals for source in refusal.sources}
         of_target: defaultdict[tuple[str, str], list[Source]] = defaultdict(list)
-        for source in (source for pool in pools for source in pool):
-            of_target[build.target(source), language(source.unit)].append(source)
+        for source in chain.from_iterable(pools):
+            of_target[self._target_and_language(source)].append(source)
         for pool in pools:
             for source in self._free(pool):
-                others = [
-                    each
-                    for each in of_target[build.target(source), language(source.unit)]
-                    if each is not source
-                ]
+                others = [each for each in of_target[self._target_and_language(source)] if each is not source]
                 if others and source not in explained:
-                    bench.refuse([source], self._why_left_over(source, pool, others))
+                    self._bench.refuse([source], self._why_left_over(source, pool, others))
 
     def _why_left_over(self, source: Source, pool: list[Source], others: list[Source]) -> str:
+        """The likeliest cause, since the grouper records none. `others` have its target and language."""
         bench, build = self._bench, self._bench.build
         if all(build.flags(other) != build.flags(source) for other in others):
             return "it has flags of its own"
-        if len(pool) == 1:
+        if len(pool) == 1:  # Others have its flags, so the links have parted it from them.
             return "a program that takes a group from the static library would get more than it does now"
         if bench.goal.for_edits and bench.goal.commits_that_edit(source.files):
             return "in a group, the recent commits would take longer to rebuild"
