@@ -14,7 +14,10 @@ from incgraph.reports.sizes import MIN_SHARE
 
 
 class HeaderChoice:
-    """`spell` gives the include for a file of the project, or None if the plan cannot name that."""
+    """Weighs the headers that many of the jobs read, and that the project's own files include.
+
+    `spell` gives the include for a file of the project, or None if the plan cannot name that.
+    """
 
     def __init__(self, bench: Workbench, jobs: Sequence[Group], spell: Callable[[str], str | None]) -> None:
         build = bench.build
@@ -28,26 +31,30 @@ class HeaderChoice:
             return bench.goal.builds_that_compile(paths).bit_count()
 
         builds_of_a_job = sum(builds(files_of(job)) for job in jobs) / len(jobs)
-        self._change_rates = np.array([(builds([path]) - 1) / builds_of_a_job for path in files])
+        edits = np.array([builds([path]) - 1 for path in files])  # All builds but the clean one.
+        self._change_rates = edits / builds_of_a_job
 
-        included_by: defaultdict[str, set[str]] = defaultdict(set)
+        steps = {step for job in jobs for source in job.sources for step in build.includes[source]}
+        direct_includes: defaultdict[str, set[str]] = defaultdict(set)
         self._include_of: dict[str, str] = {}
-        for step in {step for job in jobs for source in job.sources for step in build.includes[source]}:
+        for step in steps:
             path = step.included
             if not isinstance(path, str):
                 continue
-            included_by[step.includer].add(path)
+            direct_includes[step.includer].add(path)
             is_common = readers[path] >= max(2, MIN_SHARE * len(jobs))
-            is_generated = build.is_in_build_folder(path)
-            if is_common and step.line and build.project.holds(step.includer) and not is_generated:
-                include = spell(path) if build.project.holds(path) else f"<{step.spelling[1:-1]}>"
-                if include:
-                    self._include_of[path] = min(include, self._include_of.get(path, include))
+            is_named_by_project = step.line and build.project.holds(step.includer)
+            if not is_common or not is_named_by_project or build.is_in_build_folder(path):
+                continue
+            include = spell(path) if build.project.holds(path) else f"<{step.spelling[1:-1]}>"
+            if include:
+                # Of several spellings, every run takes the same.
+                self._include_of[path] = min(include, self._include_of.get(path, include))
         self._candidates = [
             PchCandidate(path, not build.project.holds(path), readers[path] / len(jobs), has_size=True)
             for path in self._include_of
         ]
-        self._brings = {path: closure([path], included_by.__getitem__) for path in self._include_of}
+        self._brings = {path: closure([path], direct_includes.__getitem__) for path in self._include_of}
 
     def includes(self, barred: Collection[str]) -> dict[str, set[str]]:
         """The best includes that are not `barred`, each with the files that it brings in."""

@@ -34,9 +34,8 @@ def prove_everywhere(context: ReportContext) -> Iterator[ProveHeader]:
 
 def _prove(context: ReportContext, build: PlainBuild, prover: GroupProver, lines: HeaderLines) -> HeaderProof:
     unprovable = dict(build.unprovable)
-    affected = [
-        source for source in build.sources if source not in unprovable and lines.get(_language(source))
-    ]
+    includes_for = {source: lines.get(language(source.unit), ()) for source in build.sources}
+    affected = [source for source in build.sources if source not in unprovable and includes_for[source]]
     for source in affected:
         prover.start_alone(source)
     for done, source in enumerate(affected):
@@ -47,18 +46,19 @@ def _prove(context: ReportContext, build: PlainBuild, prover: GroupProver, lines
 
     context.progress("Compiling each source with the header", 0, None)
     harmful: dict[str, str] = {}
-    for job in prover.failures([Group((each,), ForcedHeader(lines[_language(each)])) for each in sources]):
-        source = job.sources[0]
-        rest = [include for include in lines[_language(source)] if include not in harmful]
+    jobs = [Group((source,), ForcedHeader(includes_for[source])) for source in sources]
+    for job in prover.failures(jobs):
+        [source] = job.sources
+        rest = [include for include in includes_for[source] if include not in harmful]
         for include, reason in harmful_includes(prover, job, rest).items():
             harmful[include] = f"in {build.name(source)}, {reason}"
-    obstacle = None
-    if unprovable:
-        source, cause = next(iter(unprovable.items()))
-        more = f" and {len(unprovable) - 1:,} more" if len(unprovable) > 1 else ""
-        obstacle = f"{build.name(source)}{more} cannot be compared: {cause}"
-    return HeaderProof(harmful, len(sources), obstacle)
+    return HeaderProof(harmful, len(sources), _obstacle(build, unprovable))
 
 
-def _language(source: Source) -> str:
-    return language(source.unit)
+def _obstacle(build: PlainBuild, unprovable: dict[Source, str]) -> str | None:
+    """Why the proof does not cover every source, or None."""
+    if not unprovable:
+        return None
+    source, cause = next(iter(unprovable.items()))
+    more = f" and {len(unprovable) - 1:,} more" if len(unprovable) > 1 else ""
+    return f"{build.name(source)}{more} cannot be compared: {cause}"

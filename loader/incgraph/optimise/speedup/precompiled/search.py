@@ -6,6 +6,7 @@ includes and what it saves for each byte. Only if that promises a gain are the o
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
+from typing import NamedTuple
 
 from incgraph.build.compiler import modules_flag
 from incgraph.build.units import language
@@ -20,6 +21,14 @@ _MOST_CHOICES = 3
 # Less than these shares is lost in the noise of a single run, and is not worth the compiles of its proof.
 _LEAST_SAVING_OF_A_JOB = 0.1
 _LEAST_SAVING_OF_ALL = 0.02
+
+
+class _Trial(NamedTuple):
+    """A header that is proved for one job of a pool."""
+
+    header: ForcedHeader
+    job: Group  # As it is without the header.
+    bytes_spared: dict[Group, int]  # For each job of the pool, what it would no longer read.
 
 
 class HeaderSearch:
@@ -42,34 +51,38 @@ class HeaderSearch:
         """The jobs that could share a header. A target has only one, for the flags that take most time."""
         build, times = self._bench.build, self._bench.times
         languages: defaultdict[str, set[str]] = defaultdict(set)
-        has_header = set()
         for source in build.sources:
             languages[build.target(source)].add(language(source.unit))
-            if source.unit.precompiled:
-                has_header.add(build.target(source))
-        of_target: defaultdict[str, defaultdict[Hashable, list[Group]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
-        for job in self._bench.plan.jobs(self._sources):
-            first = job.sources[0]
-            target = build.target(first)
-            # GCC does not use a precompiled header while modules are on.
-            if target not in has_header and not modules_flag(first.unit):
-                of_target[target][language(first.unit), build.flags(first)].append(job)
         pools: defaultdict[Hashable, list[Group]] = defaultdict(list)
-        for target, by_flags in of_target.items():
-            flags, jobs = max(by_flags.items(), key=lambda item: sum(map(times.of, item[1])))
+        for target, its_jobs in self._by_target(self._jobs_without_header()).items():
+            by_flags: defaultdict[Hashable, list[Group]] = defaultdict(list)
+            for job in its_jobs:
+                first = job.sources[0]
+                by_flags[language(first.unit), build.flags(first)].append(job)
+            flags = max(by_flags, key=lambda each: sum(map(times.of, by_flags[each])))
             # CMake shares the headers of all a target's languages, or none.
-            pools[flags, target if len(languages[target]) > 1 else None] += jobs
+            only_for = target if len(languages[target]) > 1 else None
+            pools[flags, only_for] += by_flags[flags]
         return [*pools.values()]
 
+    def _jobs_without_header(self) -> list[Group]:
+        """Those that could get one. GCC does not use a precompiled header while modules are on."""
+        build = self._bench.build
+        has_header = {build.target(source) for source in build.sources if source.unit.precompiled}
+        return [
+            job
+            for job in self._bench.plan.jobs(self._sources)
+            if build.target(job.sources[0]) not in has_header and not modules_flag(job.sources[0].unit)
+        ]
+
     def _try(self, jobs: list[Group]) -> None:
+        """Adds a header for those jobs of a pool that it speeds up and leaves the same."""
         bench = self._bench
-        found = self._header_and_trial(jobs)
-        if not found:
+        trial = self._find_header(jobs)
+        if not trial:
             return
-        header, trial, bytes_spared = found
-        users = self._users(jobs, header, trial, bytes_spared)
+        header = trial.header
+        users = self._users(jobs, trial)
         if not users:
             self._refuse(jobs, "a precompiled header would save too little", header.includes)
             return
@@ -77,17 +90,18 @@ class HeaderSearch:
         for job, mismatches in failures.items():
             self._refuse([job], mismatches[0].reason, header.includes)
         users = [job for job in users if Group(job.sources, header) not in failures]
-        for job in users:
-            bench.times.note(Group(job.sources, header))
-        bench.times.time(bench.times.start_sample([Group(job.sources, header) for job in users]))
+        proved = [Group(job.sources, header) for job in users]
+        for job in proved:
+            bench.times.note(job)
+        bench.times.time(bench.times.start_sample(proved))
         parts = self._parts(users, header)
         if bench.cost(bench.plan.with_parts(parts)) >= bench.cost(bench.plan):
             self._refuse(users, "a precompiled header would save no time", header.includes)
         elif difference := bench.add(parts):
             self._refuse(users, difference, header.includes)
 
-    def _header_and_trial(self, jobs: list[Group]) -> tuple[ForcedHeader, Group, dict[Group, int]] | None:
-        """A header, a job that is proved with it, and for each job the bytes that it no longer reads."""
+    def _find_header(self, jobs: list[Group]) -> _Trial | None:
+        """Chooses a header, and chooses again without its harmful includes until a job is proved with it."""
         bench = self._bench
         choice = HeaderChoice(bench, jobs, self._spell)
         barred: dict[str, str] = {}
@@ -100,34 +114,35 @@ class HeaderSearch:
             typical = [job for job in jobs if 2 * spared[job] >= max(spared.values())]
             header = ForcedHeader(tuple(includes))
             # One job that fails may be an exception, so a second is tried before the header is blamed.
-            for trial in sorted(typical, key=bench.times.of)[:2]:
-                if not bench.prover.failures([Group(trial.sources, header)]):
-                    return header, trial, spared
-            harmful = harmful_includes(bench.prover, trial, header.includes)
+            quickest = sorted(typical, key=bench.times.of)[:2]
+            for job in quickest:
+                if not bench.prover.failures([Group(job.sources, header)]):
+                    return _Trial(header, job, spared)
+            failed = quickest[-1]
+            harmful = harmful_includes(bench.prover, failed, header.includes)
             for include, reason in harmful.items():
-                self._refuse([trial], reason, (include,))
+                self._refuse([failed], reason, (include,))
             barred |= harmful
         return None
 
-    def _users(
-        self, jobs: list[Group], header: ForcedHeader, trial: Group, bytes_spared: dict[Group, int]
-    ) -> list[Group]:
+    def _users(self, jobs: list[Group], trial: _Trial) -> list[Group]:
         """The jobs that the header is expected to speed up, or none if all together do not repay it."""
         times = self._bench.times
-        with_header = Group(trial.sources, header)
+        with_header = Group(trial.job.sources, trial.header)
         times.note(with_header)
-        times.time([trial, with_header])
-        seconds_per_byte = (times.of(trial) - times.of(with_header)) / max(bytes_spared[trial], 1)
-        savings = {job: seconds_per_byte * bytes_spared[job] for job in jobs}
+        times.time([trial.job, with_header])
+        saved_in_trial = times.of(trial.job) - times.of(with_header)
+        seconds_per_byte = saved_in_trial / max(trial.bytes_spared[trial.job], 1)
+        savings = {job: seconds_per_byte * trial.bytes_spared[job] for job in jobs}
         users = [job for job in jobs if savings[job] > _LEAST_SAVING_OF_A_JOB * times.of(job)]
         saving = sum(savings[job] for job in users) - times.of_header(with_header)
         return users if saving > _LEAST_SAVING_OF_ALL * sum(map(times.of, jobs)) else []
 
     def _parts(self, users: list[Group], header: ForcedHeader) -> list[Precompiled]:
-        """The others come to depend on the target that compiles the header, so a library is preferred."""
+        """One for each target. All come to depend on the header's owner, so a library is preferred."""
         programs = {link.name for link in self._bench.build.links.programs if not link.is_shared}
         by_target = self._by_target(users)
-        targets = sorted(by_target, key=programs.__contains__)
+        targets = sorted(by_target, key=lambda target: target in programs)
         return [Precompiled(target, header, frozenset(by_target[target]), targets[0]) for target in targets]
 
     def _refuse(self, jobs: Sequence[Group], reason: str, includes: tuple[str, ...]) -> None:
