@@ -53,7 +53,8 @@ class PchCostModel:
         variant_of, units_in_chosen = np.zeros((2, size), np.int64)
         self._is_read_in = {language: np.zeros(size, np.bool_) for language in ("c", "c++")}
         for unit, files, microseconds in graph.unit_times():
-            self._is_read_in["c" if graph.paths[unit.source].endswith(".c") else "c++"][files] = True
+            language = "c" if graph.paths[unit.source].endswith(".c") else "c++"
+            self._is_read_in[language][files] = True
             self.bytes[files] += graph.weights[files]
             self.microseconds[files] += microseconds
             if unit.trace is None:

@@ -3,7 +3,7 @@
 The query `pch` lists the candidates, `graph.pch_choice` weighs them, and `pch_header` writes the result.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -72,18 +72,14 @@ def pch(
     # The header that an earlier run wrote may be part of the graph by now, and must not include itself.
     itself = Path(write).resolve() if write is not None and info.root else None
     eligible = [row for row in rows if Path(info.root or "", row["path"]) != itself]
-    harm: dict[str, str] = {}  # By path.
-    while True:
-        chosen = _choose(
-            context, model, [row for row in eligible if row["path"] not in harm], PchOrder(by), rates
-        )
-        headers = ChosenHeaders(
-            [row for row in rows if row["path"] in chosen], info.root, model.only_language
-        )
-        proof = prove(headers.lines()) if prove else None
-        if not proof or not proof.harmful:
-            break
-        harm |= {row["path"]: why for row in headers.rows if (why := proof.harmful.get(headers.include(row)))}
+
+    def choose_without(barred: Collection[str]) -> ChosenHeaders:
+        candidates = [row for row in eligible if row["path"] not in barred]
+        paths = _choose(context, model, candidates, PchOrder(by), rates)
+        return ChosenHeaders([row for row in rows if row["path"] in paths], info.root, model.only_language)
+
+    headers, proof, harm = _choose_harmless(choose_without, prove)
+    chosen = [row["path"] for row in headers.rows]
     for row in rows:
         row |= model.saving([row["path"]])._asdict()
         row["chosen"] = row["path"] in chosen
@@ -108,12 +104,29 @@ def pch(
     )
 
 
+def _choose_harmless(
+    choose_without: Callable[[Collection[str]], ChosenHeaders], prove: ProveHeader | None
+) -> tuple[ChosenHeaders, HeaderProof | None, dict[str, str]]:
+    """Chooses again and again, each time without the headers that the proof has found harmful.
+
+    Returns the last choice, its proof, and the path of each header that was left out, with the reason.
+    """
+    harm: dict[str, str] = {}
+    while True:
+        headers = choose_without(harm)
+        proof = prove(headers.lines()) if prove else None
+        if not proof or not proof.harmful:
+            return headers, proof, harm
+        for row in headers.rows:
+            if reason := proof.harmful.get(headers.include(row)):
+                harm[row["path"]] = reason
+
+
 def _proof_note(proof: HeaderProof | None) -> str:
     if proof and not proof.obstacle:
         return f" It is proved: {counted(proof.units, 'unit')} compile to the same code with it."
-    return (
-        f" It is unproved, and may change the program: {proof.obstacle if proof else 'nothing was compiled'}."
-    )
+    obstacle = proof.obstacle if proof else "nothing was compiled"
+    return f" It is unproved, and may change the program: {obstacle}."
 
 
 def _choose(
