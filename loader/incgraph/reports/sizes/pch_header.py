@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,26 +38,32 @@ class ChosenHeaders:
         self._only_language = only_language
 
     def lines(self) -> HeaderLines:
+        """What each language reads of `text`."""
+        includes = self._includes()
         return {
-            language: tuple(
-                self.include(row) for row in self.rows if self._only_language(row["path"]) in (None, language)
-            )
+            language: tuple(include for include, only in includes.items() if only in (None, language))
             for language in _CONDITIONS
         }
 
     def text(self, folder: Path) -> str:
         """The header, for a file in `folder`."""
         lines = [PCH_SIGNATURE]
-        open_language = None
-        for include, path in {self.include(row, folder): row["path"] for row in self.rows}.items():
-            language = self._only_language(path)
-            if language != open_language:
-                lines += ["#endif"] if open_language else []
-                lines += [_CONDITIONS[language]] if language else []
-                open_language = language
-            lines.append(f"#include {include}")
-        lines += ["#endif"] if open_language else []
+        includes = self._includes(folder)
+        for language, run in groupby(includes, key=includes.__getitem__):
+            directives = [f"#include {include}" for include in run]
+            lines += [_CONDITIONS[language], *directives, "#endif"] if language else directives
         return "\n".join(lines) + "\n"
+
+    def _includes(self, folder: Path | None = None) -> dict[str, str | None]:
+        """Each include once, with the only language that gets it, or None for both.
+
+        One name can stand for two files, as `<math.h>` does in C and in C++.
+        """
+        includes: dict[str, str | None] = {}
+        for row in self.rows:
+            include, language = self.include(row, folder), self._only_language(row["path"])
+            includes[include] = language if includes.get(include, language) == language else None
+        return includes
 
     def include(self, row: Row, folder: Path | None = None) -> str:
         """How a file in `folder` names the header. With no folder, a project's header gets its whole path."""
