@@ -94,10 +94,10 @@ class PlanFinder:
         made = self._made(Plan(tuple(asked)))
         grouped = {source for group in made.plan.groups for source in group.sources}
         faults = {source: fault.reason for fault in made.faults for source in fault.sources}
-        declined = [source for group in asked for source in group.sources if source not in grouped]
+        declined = dict.fromkeys(each for group in asked for each in group.sources if each not in grouped)
         for source in declined:
             self._bench.refuse([source], faults.get(source, _NOT_GROUPED))
-        return [source for source in sources if source not in set(declined)]
+        return [source for source in sources if source not in declined]
 
     def _include_for(self, path: str) -> str | None:
         """The include for a header of the project, as CMake will spell it."""

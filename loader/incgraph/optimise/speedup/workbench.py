@@ -10,6 +10,13 @@ from incgraph.optimise.speedup.times import BuildTimes
 from incgraph.progress import Progress
 
 
+def _has_lto(source: Source) -> bool:
+    flags = [
+        each for each in source.unit.arguments if each.startswith(("-flto=", "-fno-lto")) or each == "-flto"
+    ]
+    return bool(flags) and flags[-1] != "-fno-lto"
+
+
 class Workbench:
     """At every moment `plan` is proved as a whole, so a run may stop anywhere."""
 
@@ -46,7 +53,8 @@ class Workbench:
             unoptimised[self.build.object(source)] = alone.object
             as_built[self.build.object(source)] = built.object
         self.times.time(sample)
-        self.links = LinkModel(self.build.links, unoptimised, as_built)
+        with_lto = [self.build.object(source) for source in sources if _has_lto(source)]
+        self.links = LinkModel(self.build.links, unoptimised, as_built, with_lto)
         self.has_compiled_sources = True
 
     def why_alone(self, source: Source) -> str | None:

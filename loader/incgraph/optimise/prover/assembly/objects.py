@@ -18,6 +18,7 @@ from incgraph.optimise.prover.assembly.references import STREAMS_INITIALISER, sy
 from incgraph.optimise.prover.assembly.traces import trace, without_labels
 
 _WEAK = frozenset({".weak", ".weak_definition", ".weak_def_can_be_hidden", ".weak_reference"})
+_NOT_VISIBLE = frozenset({".hidden", ".internal", ".protected"})
 _RUNS_THE_INITIALISERS = re.compile(r"_?_GLOBAL__sub_I_(?!\d{5}_)")  # With digits, it is for a priority.
 _MADE_BY_COMPILER = re.compile(r"_GLOBAL__|^\.?L|\.\d+$")
 _ALIAS = re.compile(r"\.is (?:\.set|\.equ|\.weakref|=) ")
@@ -72,6 +73,7 @@ class ObjectContents(NamedTuple):
     steps: list[Step]
     entries: list[str]  # The names behind the steps that a programmer wrote. These survive optimisation.
     rest: frozenset[str]  # Its directives for the whole file, and digests of what else a tool may find.
+    declared: dict[str, str]  # How it declares the symbols that it uses and lacks, as `.weak` or `.hidden`.
 
     def as_json(self) -> list[Any]:
         return [sorted(field) if isinstance(field, frozenset) else field for field in self]
@@ -79,17 +81,18 @@ class ObjectContents(NamedTuple):
     @classmethod
     def from_json(cls, fields: list[Any]) -> Self:
         """Many units name the same templates, so each long name is kept in memory only once."""
-        defined, weak, wanted, has_common_symbols, local_names, variables, steps, entries, rest = fields
+        defined, weak, wanted, has_common, local_names, variables, steps, entries, rest, declared = fields
         return cls(
             {sys.intern(name): Code(*map(sys.intern, code)) for name, code in defined.items()},
             frozenset(map(sys.intern, weak)),
             frozenset(map(sys.intern, wanted)),
-            has_common_symbols,
+            has_common,
             frozenset(local_names),
             variables,
             [Step(section, Code(*code), runs_once) for section, code, runs_once in steps],
             entries,
             frozenset(rest),
+            declared,
         )
 
 
@@ -122,6 +125,7 @@ class ObjectReader(Assembly):
             steps=[step for atom in in_order for step in self._steps(atom)],
             entries=[entry for atom in in_order for entry in self._entries(atom)],
             rest=frozenset(self._rest(used)),
+            declared={name: how for name in named - self._atom_of.keys() if (how := self._binding(name))},
         )
 
     def _global_reference(self, name: str) -> str:
@@ -130,6 +134,9 @@ class ObjectReader(Assembly):
 
     def _is_weak(self, name: str) -> bool:
         return not _WEAK.isdisjoint(self._attributes(name))
+
+    def _binding(self, name: str) -> str:
+        return " ".join(each for each in self._attributes(name) if each in _WEAK | _NOT_VISIBLE)
 
     def _is_local(self, name: str) -> bool:
         return name in self._atom_of and name not in self._file.exported

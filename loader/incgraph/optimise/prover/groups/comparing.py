@@ -4,6 +4,7 @@ Without optimisation, the group must have
 
 - the same preprocessed text in each of the project's files;
 - the same exported symbols, each with the same code, and no need of any other;
+- each symbol that it needs declared as in its sources, and so not weak or hidden by another's declaration;
 - as many static variables as its sources together, so that no two have become one;
 - their static initialisers, in the order of the sources.
 
@@ -67,7 +68,13 @@ class GroupComparison:
     def of_code(self) -> list[Mismatch]:
         """For `Level.UNOPTIMISED`."""
         return self._first_of_each_source(
-            self._texts, self._variables, self._definitions, self._additions, self._steps, self._rest
+            self._texts,
+            self._variables,
+            self._definitions,
+            self._additions,
+            self._declarations,
+            self._steps,
+            self._rest,
         )
 
     def of_own_flags(self) -> list[Mismatch]:
@@ -129,6 +136,12 @@ class GroupComparison:
             if name := min((name for name in names if not _RUNTIME.fullmatch(name)), default=None):
                 victim = _first_that_has(name, [alone.object.wanted for alone in self._alone])
                 yield Mismatch(f"`{demangled(name)}` would be {verb} in addition", victim)
+
+    def _declarations(self) -> Iterator[Mismatch]:
+        for name, how in sorted(self._together.object.declared.items()):
+            for index, alone in enumerate(self._alone):
+                if name in alone.object.wanted and alone.object.declared.get(name) != how:
+                    yield Mismatch(f"`{demangled(name)}` would be declared `{how}`", index)
 
     def _steps(self) -> Iterator[Mismatch]:
         expected = effective_steps(

@@ -30,13 +30,13 @@ from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.pool import CompilerPool, result_key
 
 # Raise it with any change to what a `Compiled` means, so that older ones are not found.
-_RESULT_VERSION = 1
+_RESULT_VERSION = 2
 _OPTIMISING_PRAGMA = re.compile(
     rb"^\s*(#\s*pragma\s+(?:(?:GCC|clang)\s+(?:optimize|fp)|STDC|float_control)\b.*)", re.M
 )
 # GCC takes an included source for a header, and then warns of each class that uses an anonymous namespace.
 # The groups of `speedup` begin in the same way.
-_GROUP_PROLOGUE = """#if defined __cplusplus && !defined __clang__
+_GROUP_PROLOGUE = """#if defined __cplusplus && defined __GNUC__ && !defined __clang__
 #pragma GCC diagnostic ignored "-Wsubobject-linkage"
 #endif
 """

@@ -8,12 +8,12 @@ A group's object takes the place of its first source's, and those of the others 
 
 GNU ld goes through a static library again and again, and takes each member that defines a symbol which is
 undefined at that moment. The members' initialisers run in the order in which they were taken. Other linkers
-take the same members, but in orders of their own.
+take the same members, but in orders of their own. So does link-time optimisation, even with plain objects.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from incgraph.build.system import Link, LinkInput, Links
@@ -60,23 +60,33 @@ _Replacements = Mapping[str, _Object | None]  # By object file.
 class LinkModel:
     """The links of a build, and its objects by their paths: `unoptimised`, and `as_built`.
 
-    An object that is in neither may do anything.
+    An object that is in neither may do anything. Those in `with_lto` are optimised when they are linked.
     """
 
     def __init__(
-        self, links: Links, unoptimised: Mapping[str, ObjectContents], as_built: Mapping[str, ObjectContents]
+        self,
+        links: Links,
+        unoptimised: Mapping[str, ObjectContents],
+        as_built: Mapping[str, ObjectContents],
+        with_lto: Collection[str] = (),
     ) -> None:
+        self._with_lto = frozenset(with_lto)
         self._links = links
         self._link_of = {link.output: link for link in links.programs}
         self._unoptimised = unoptimised
         self._as_built = as_built
         self._wanted = _MAIN.union(
-            *(contents.wanted for contents in as_built.values()), *(link.wants for link in links.programs)
+            *(contents.wanted for contents in as_built.values()),
+            *(link.wants for link in links.programs),
+            *(_wrapping(link).values() for link in links.programs),
         )
         self._plain_object = cache(lambda file: self._object((file,), self._as_built.get(file)))
         self._plain_program = cache(lambda scenario: self._program(scenario, {}))
         self._contested = _contested_symbols(unoptimised)
-        self._library_of = {file: path for path, members in links.archives.items() for file in members}
+        self._libraries_with: defaultdict[str, list[str]] = defaultdict(list)  # By object file.
+        for library, members in links.archives.items():
+            for file in members:
+                self._libraries_with[file].append(library)
         self._scenarios_with: defaultdict[str, list[_Scenario]] = defaultdict(list)  # By object file.
         for link in links.programs:
             has_shared = any(each.path in self._link_of for each in _inputs(link))
@@ -85,38 +95,43 @@ class LinkModel:
                     self._scenarios_with[file].append(scenario)
         self._taken = cache(lambda scenario: frozenset(self._plain_program(scenario).files))
         self._definers = cache(self._read_definers)
+        self._replaced = cache(self._read_replaced)
+        self._unknown = cache(self._why_not_known)
 
     def is_known(self, file: str) -> bool:
         """Whether the build says what becomes of this object."""
-        return file in self._scenarios_with or file in self._library_of
+        return file in self._scenarios_with or file in self._libraries_with
 
     def why_alone(self, file: str) -> str | None:
         """Why an object cannot be merged with any other, or None."""
-        may_be_in_library = file in self._library_of or not self.is_known(file)
-        if may_be_in_library and not _MAIN.isdisjoint(self._as_built[file].defined):
+        defined = self._as_built[file].defined.keys()
+        is_in_library = file in self._libraries_with
+        if (is_in_library or not self.is_known(file)) and not _MAIN.isdisjoint(defined):
             return "it defines `main`, which a program may want to define itself"
-        if file in self._library_of:
-            for scenario in self._scenarios_with.get(file, ()):
-                if cause := self._why_not_known(scenario):
-                    program = self._link_of[scenario.link].name
-                    return f"what {program} takes from the library is not known: {cause}"
+        if file in self._with_lto and self.has_steps(file):
+            return "it has static initialisers, whose order link-time optimisation decides"
+        for scenario in self._scenarios_with.get(file, ()):
+            link = self._link_of[scenario.link]
+            if is_in_library and (cause := self._unknown(scenario)):
+                return f"what {link.name} takes from the library is not known: {cause}"
+            if link.allows_duplicates:
+                return f"{link.name} allows a symbol to be defined twice"
+            if name := min(link.wraps & defined, default=None):
+                return f"{link.name} wraps `{demangled(name)}`, which works only for calls from other objects"
+            if name := min(self._replaced(link.output) & defined, default=None):
+                return f"a user of {link.name} replaces `{demangled(name)}`, whose calls a group may inline"
         return None
 
     def company(self, file: str) -> object:
-        """A value that two objects must have in common to be merged.
+        """A value that two objects must have in common to be merged. The same links must take both."""
+        return frozenset(self._takers(file)), self.initialisers_brought(file)
 
-        The same links must take both. A program outside the build may link a static library too, so both
-        must also bring the same static initialisers with them.
-        """
-        takers = [each for each in self._scenarios_with.get(file, ()) if file in self._taken(each)]
-        if file not in self._library_of:
-            return frozenset(takers), None
-        definers = self._definers(self._library_of[file])
-
-        def needs(member: str) -> list[str]:
-            return [definers[name] for name in self._plain_object(member).wants if name in definers]
-
-        return frozenset(takers), frozenset(filter(self.has_steps, closure([file], needs)))
+    def initialisers_brought(self, file: str) -> frozenset[str]:
+        """The members with static initialisers that come with this one, into a program outside the build."""
+        brought: set[str] = set()
+        for library in self._libraries_with.get(file, ()):
+            brought.update(filter(self.has_steps, closure([file], partial(self._needed_members, library))))
+        return frozenset(brought)
 
     def has_steps(self, file: str) -> bool:
         """Whether the object has static initialisers, or anything else whose place in a link matters."""
@@ -124,8 +139,7 @@ class LinkModel:
 
     def position(self, file: str) -> int:
         """Where the object stands in the first link that takes it."""
-        takers = (each for each in self._scenarios_with.get(file, ()) if file in self._taken(each))
-        first = next(takers, None)
+        first = next(iter(self._takers(file)), None)
         return self._plain_program(first).files.index(file) if first else 0
 
     def difference(self, merged: Sequence[MergedObject], changed: Sequence[MergedObject]) -> str | None:
@@ -134,13 +148,15 @@ class LinkModel:
         for files, contents in merged:
             replacements |= dict.fromkeys(files)
             replacements[files[0]] = self._object(files, contents)
+        altered = {file for file, new in replacements.items() if new != self._plain_object(file)}
         files_changed = [file for each in changed for file in each.replaces]
         for scenario in dict.fromkeys(
             s for file in files_changed for s in self._scenarios_with.get(file, ())
         ):
             link = self._link_of[scenario.link]
             before, after = self._plain_program(scenario), self._program(scenario, replacements)
-            is_order_known = link.is_by_gnu_ld or replacements.keys().isdisjoint(before.from_libraries)
+            is_plain_link = link.is_by_gnu_ld and self._with_lto.isdisjoint(before.files)
+            is_order_known = is_plain_link or altered.isdisjoint(before.from_libraries)
             if cause := self._compare(before, after, is_order_known):
                 return f"{link.name} {cause}"
         return None
@@ -151,14 +167,12 @@ class LinkModel:
         if missing := after.undefined & before.defined:
             return f"would lack `{demangled(min(missing))}`"
         if not is_order_known and sum(map(self.has_steps, before.from_libraries)) > 1:
-            return "is not linked by GNU ld, so the order of its libraries' static initialisers is not known"
+            return "has LTO or another linker than GNU ld, so the order of its initialisers is not known"
         old, new = (
             [step for step, _ in effective_steps((step, 0) for file in files for step in self._steps(file))]
             for files in (before.files, after.files)
         )
-        if [each for each in old if each != STARTS_STREAMS] != [
-            each for each in new if each != STARTS_STREAMS
-        ]:
+        if _without_streams(old) != _without_streams(new):
             return "would run its static initialisers in another order"
         if streams_start_later(old, new):
             return "would run a static initialiser before the streams of <iostream> are started"
@@ -167,6 +181,28 @@ class LinkModel:
             if not code.is_like(chosen[name]):
                 return f"would get another of the different definitions of `{demangled(name)}`"
         return None
+
+    def _takers(self, file: str) -> list[_Scenario]:
+        return [each for each in self._scenarios_with.get(file, ()) if file in self._taken(each)]
+
+    def _needed_members(self, library: str, member: str) -> list[str]:
+        definers = self._definers(library)
+        return [definers[name] for name in self._plain_object(member).wants if name in definers]
+
+    def _read_replaced(self, library: str) -> set[str]:
+        """The strong symbols of a shared library for which a link that takes it has other code."""
+        users = [link for link in self._links.programs if any(each.path == library for each in _inputs(link))]
+        own = self._strong_code(library) if users else {}
+        return {
+            name
+            for user in users
+            for name, code in self._strong_code(user.output).items()
+            if name in own and name not in _MAIN and not code.is_like(own[name])
+        }
+
+    def _strong_code(self, output: str) -> dict[str, Code]:
+        objects = filter(None, map(self._unoptimised.get, self._taken(_Scenario(output, False))))
+        return {name: each.defined[name] for each in objects for name in each.defined.keys() - each.weak}
 
     def _steps(self, file: str) -> list[Step]:
         if file not in self._unoptimised:
@@ -183,7 +219,10 @@ class LinkModel:
         return chosen
 
     def _why_not_known(self, scenario: _Scenario) -> str | None:
-        for each in _inputs(self._link_of[scenario.link]):
+        link = self._link_of[scenario.link]
+        if link.has_script:
+            return "it has a linker script"
+        for each in _inputs(link):
             for file in self._files_of(each):
                 if file not in self._as_built:
                     return f"it links {file.rpartition('/')[2]}, whose symbols could not be read"
@@ -208,7 +247,7 @@ class LinkModel:
 
     def _program(self, scenario: _Scenario, replacements: _Replacements) -> _Program:
         link = self._link_of[scenario.link]
-        linker = _Linker(link.wants if link.is_shared else _MAIN | link.wants)
+        linker = _Linker(link.wants if link.is_shared else _MAIN | link.wants, _wrapping(link))
         # A library is searched again only within `--start-group`. Other linkers search them all again.
         for inputs in link.inputs if link.is_by_gnu_ld else [_inputs(link)]:
             members: list[list[_Object]] = []
@@ -232,7 +271,8 @@ class LinkModel:
 class _Linker:
     """The state of one link."""
 
-    def __init__(self, wanted: Iterable[str]) -> None:
+    def __init__(self, wanted: Iterable[str], wrapping: Mapping[str, str]) -> None:
+        self._wrapping = wrapping
         self._files: dict[str, None] = {}
         self._from_libraries: list[str] = []
         self._defined: set[str] = set()
@@ -242,7 +282,10 @@ class _Linker:
         self._files |= dict.fromkeys(taken.files)
         self._defined |= taken.defines
         self._undefined -= taken.defines
-        self._undefined |= taken.wants - self._defined
+        wants = taken.wants
+        if self._wrapping:
+            wants = frozenset(self._wrapping.get(name, name) for name in wants)
+        self._undefined |= wants - self._defined
 
     def search(self, members: list[_Object]) -> bool:
         """Takes what is needed from one library, and returns whether that was anything."""
@@ -265,6 +308,15 @@ class _Linker:
 
 def _inputs(link: Link) -> list[LinkInput]:
     return [each for inputs in link.inputs for each in inputs]
+
+
+def _wrapping(link: Link) -> dict[str, str]:
+    """The symbol that `--wrap` puts in the place of each undefined one."""
+    return {name: f"__wrap_{name}" for name in link.wraps} | {f"__real_{name}": name for name in link.wraps}
+
+
+def _without_streams(steps: list[Step]) -> list[Step]:
+    return [step for step in steps if step != STARTS_STREAMS]
 
 
 def _contested_symbols(objects: Mapping[str, ObjectContents]) -> frozenset[str]:
