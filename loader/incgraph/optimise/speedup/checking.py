@@ -104,6 +104,10 @@ class PlanChecker:
                 reason = "no link of this build is known to take its object"
             if reason:
                 return f"{bench.build.name(source)}: {reason}"
+        if isinstance(part, Group):
+            brought = {bench.links.initialisers_brought(bench.build.object(each)) for each in part.sources}
+            if len(brought) > 1:
+                return "a program that takes one of them from the library would run more static initialisers"
         return None
 
     def _described(self, job: Group, mismatch: Mismatch) -> str:

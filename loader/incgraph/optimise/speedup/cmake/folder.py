@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from incgraph.build.compiler import CompilerRun, run_compiler
+from incgraph.build.path_map import PathMap
+from incgraph.build.system import Links, Locator, read_links
 from incgraph.errors import InputError
-from incgraph.files.disk import is_within
+from incgraph.files.disk import Disk, is_within
 from incgraph.files.text import read_text
 
 _CACHE = "CMakeCache.txt"
@@ -96,6 +98,8 @@ class CMakeFolder:
             else:
                 moves = not _is_input(name, value)
             moved = own_folder.sub(lambda _: copy, value) if moves else value
+            if name == "FETCHCONTENT_BASE_DIR" and not is_within(moved, copy):
+                moved = f"{copy}/_deps"  # Dependencies are built there, wherever it is.
             lines.append(f"{name}:{entry_type}={moved or self._fetched_sources(name)}\n")
         return "".join(lines)
 
@@ -106,6 +110,11 @@ class CMakeFolder:
         dependency = name.removeprefix("FETCHCONTENT_SOURCE_DIR_").lower()
         folder = f"{self.setting('FETCHCONTENT_BASE_DIR')}/{dependency}-src"
         return folder if os.path.isdir(folder) else ""
+
+
+def links_of_copy(copy: str) -> Links:
+    """The links of a configured copy, with real paths."""
+    return read_links([os.path.realpath(copy)], Disk(), Locator(PathMap()), ())
 
 
 def _is_input(name: str, value: str) -> bool:

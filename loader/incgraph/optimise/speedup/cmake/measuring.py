@@ -8,7 +8,8 @@ from pathlib import Path
 
 from lxml import etree
 
-from incgraph.optimise.speedup.cmake.folder import CMakeFolder
+from incgraph.files.disk import is_within
+from incgraph.optimise.speedup.cmake.folder import CMakeFolder, links_of_copy
 from incgraph.progress import Progress
 
 _LONGEST_SECONDS = 7 * 24 * 3600
@@ -48,6 +49,7 @@ def measure(
         for runs, name in ((plain, "plain"), (fast, "fast")):
             progress(f"Timing the {name} build, run {run + 1}", 0, None)
             folder.configure_copy(copy, str(script_file) if runs is fast else None)
+            _refuse_to_write_outside(copy)
             started = time.monotonic()
             built = folder.run("cmake", ["--build", copy, "--parallel", str(cores)], copy, _LONGEST_SECONDS)
             if built.returncode:
@@ -61,6 +63,14 @@ def measure(
                 runs.passed_tests = _passed_tests(folder, copy)
             shutil.rmtree(copy)
     return plain, fast
+
+
+def _refuse_to_write_outside(copy: str) -> None:
+    """An output may be named by a fixed path, which then leads into the user's own build folder."""
+    links = links_of_copy(copy)
+    for output in (*links.archives, *(link.output for link in links.programs)):
+        if not is_within(output, os.path.realpath(copy)):
+            raise BuildFailed(f"in a scratch folder it would still write {output}", with_plan=False)
 
 
 def _passed_tests(folder: CMakeFolder, copy: str) -> set[str]:
