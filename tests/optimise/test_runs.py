@@ -11,7 +11,7 @@ import pytest
 
 import incgraph
 from incgraph.errors import FileError
-from incgraph.optimise.prover import comparing
+from incgraph.optimise.prover import pool
 
 pytestmark = pytest.mark.tools
 
@@ -161,7 +161,7 @@ TWO_BATCHES = FILES | {"include/b.h": "/* light */\n", "slow.c": '#include "b.h"
 def test_the_end_of_the_budget_leaves_a_patch_of_what_is_proved(checkout, project, monkeypatch):
     """The prover's clock stands still until one cut is proved, and then jumps past the deadline."""
     clock = SimpleNamespace(monotonic=lambda: 0.0)
-    monkeypatch.setattr(comparing, "time", clock)
+    monkeypatch.setattr(pool, "time", clock)
 
     def watch(step, done, total):
         if step.startswith("1 proved"):
