@@ -20,7 +20,6 @@ BUDGET_ENDED = "the budget ended"
 INTERRUPTED = "interrupted"
 
 _HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
-_LONGEST_BUDGET = 1e9  # A thread cannot be told to wait for an infinite time.
 
 
 def open_fresh_build(info: GraphInfo, command: str) -> OpenBuild:
@@ -54,7 +53,7 @@ def check_limits(limit: int, budget: float | None, jobs: int | None) -> None:
 
 def deadline_after(budget: float | None) -> float | None:
     """The value of `time.monotonic` at which a budget that starts now ends."""
-    return None if budget is None else time.monotonic() + min(budget, _LONGEST_BUDGET)
+    return None if budget is None else time.monotonic() + budget
 
 
 def until_stopped(work: Callable[[], None]) -> str | None:

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable
 from functools import cache, cached_property
 
+from incgraph.build.folders import declared_sources
 from incgraph.build.installed import installed_files
 from incgraph.build.path_map import PathMap
 from incgraph.build.system import Locator
@@ -94,9 +95,12 @@ class EditScope:
         self.installed = closure(public, includes)
 
     def _has_install_rules(self) -> bool:
-        """Whether any build script of the project speaks of installing."""
-        scripts = (path for path in self._build.project_files if _ANY_BUILD_SCRIPT.search(path))
-        return any(_INSTALL_RULE.search(self._build.originals.read(path)) for path in scripts)
+        """Whether any build script of the project speaks of installing. Those in a build folder all do."""
+        for path in filter(_ANY_BUILD_SCRIPT.search, self._build.project_files):
+            is_generated = declared_sources(parent(path), self._project.disk, str) is not None
+            if not is_generated and _INSTALL_RULE.search(self._build.originals.read(path)):
+                return True
+        return False
 
     def _holds_only_checks(self, path: str) -> bool:
         return self._build.is_own(path) and holds_only_checks(

@@ -124,7 +124,7 @@ def _choose_harmless(
 
 def _proof_note(proof: HeaderProof | None) -> str:
     if proof and not proof.obstacle:
-        return f" It is proved: {counted(proof.units, 'unit')} compile to the same code with it."
+        return f" It is proved: it changes no code in {counted(proof.units, 'unit')}."
     obstacle = proof.obstacle if proof else "nothing was compiled"
     return f" It is unproved, and may change the program: {obstacle}."
 
