@@ -8,6 +8,7 @@ Where a rename would change what the file is, the content is written into the fi
 pipe or a device, for a file with several hard links, and for one whose owner or folder allows no copy.
 """
 
+import codecs
 import os
 import shutil
 import stat
@@ -49,7 +50,8 @@ def check_writable(path: Path) -> None:
 def has_signature(path: Path, signature: str) -> bool:
     """Whether the file begins with this text, by which a command knows its own earlier output."""
     with readable(path), path.open("rb") as file:
-        return file.read(len(signature.encode())) == signature.encode()
+        start = file.read(len(codecs.BOM_UTF8 + signature.encode()))
+    return start.decode("utf-8-sig", "replace").startswith(signature)
 
 
 def is_stream(path: Path) -> bool:

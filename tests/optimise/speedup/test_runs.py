@@ -121,6 +121,8 @@ def test_a_check_that_cannot_decide_does_not_pass(sample, project):
 
 def test_it_refuses_a_unity_build_and_a_file_that_it_did_not_write(sample, project):
     sample.speedup()
+    sample.plan.write_text(sample.plan.read_text(), "utf-8-sig", newline="\r\n")
+    assert "Wrote" in sample.speedup().notes[-1]
     assert "did not write it" in project.error("speedup", "--write", sample.root / "CMakeLists.txt")
     for folder, option in (
         ("blind", "-DCMAKE_UNITY_BUILD=ON"),

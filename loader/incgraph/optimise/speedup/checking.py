@@ -8,7 +8,7 @@ from incgraph.optimise.runs import until_stopped
 from incgraph.optimise.speedup.cmake import script
 from incgraph.optimise.speedup.finding import Wiring
 from incgraph.optimise.speedup.plan import Kind, Part, Refusal, Verdict, sources_of
-from incgraph.optimise.speedup.workbench import Workbench
+from incgraph.optimise.speedup.workbench import NOT_LINKED, Workbench
 
 
 class PlanChecker:
@@ -101,7 +101,7 @@ class PlanChecker:
         for source in sources_of(part):
             reason = bench.why_alone(source) if isinstance(part, Group) else bench.unprovable.get(source)
             if not reason and not bench.are_links_known([source]):
-                reason = "no link of this build is known to take its object"
+                reason = NOT_LINKED
             if reason:
                 return f"{bench.build.name(source)}: {reason}"
         if isinstance(part, Group):

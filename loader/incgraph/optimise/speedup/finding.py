@@ -13,7 +13,7 @@ from incgraph.optimise.speedup.cmake.result import Made, TrialBuild
 from incgraph.optimise.speedup.plan import Kind, Part, Plan, sources_of
 from incgraph.optimise.speedup.precompiled.search import HeaderSearch
 from incgraph.optimise.speedup.unity.search import UnitySearch
-from incgraph.optimise.speedup.workbench import Workbench
+from incgraph.optimise.speedup.workbench import NOT_LINKED, Workbench
 
 _NOT_GROUPED = (
     "CMake keeps it apart: it is generated, skips unity builds or comes from a generator expression "
@@ -79,7 +79,7 @@ class PlanFinder:
         if not script.name_of(source.unit.source, self._wiring.folder):
             return "its name has a character that a CMake list cannot hold"
         if not bench.are_links_known([source]):
-            return "no link of this build is known to take its object"
+            return NOT_LINKED
         return None
 
     def _groupable(self, sources: list[Source]) -> list[Source]:

@@ -13,7 +13,7 @@ from incgraph.optimise.speedup.build import PlainBuild
 from incgraph.optimise.speedup.checking import PlanChecker
 from incgraph.optimise.speedup.cmake import script
 from incgraph.optimise.speedup.cmake.folder import CMakeFolder
-from incgraph.optimise.speedup.cmake.measuring import BuildFailed, measure
+from incgraph.optimise.speedup.cmake.measuring import NotMeasured, measure
 from incgraph.optimise.speedup.cmake.result import TrialBuild
 from incgraph.optimise.speedup.finding import PlanFinder, Wiring
 from incgraph.optimise.speedup.plan import Kind
@@ -82,10 +82,9 @@ class Steps:
             if runs.until_stopped(self._measure):
                 self._totals["interrupted"] = True
                 self._warnings.append("Nothing was measured, since the builds were interrupted.")
-        except BuildFailed as failure:
-            which = "the build with the plan" if failure.with_plan else "the plain build"
-            self._totals["failed"] |= failure.with_plan
-            self._warnings.append(f"Nothing was measured, since {which} fails: {failure}")
+        except NotMeasured as failure:
+            self._totals["failed"] |= failure.blames_plan
+            self._warnings.append(f"Nothing was measured, since {failure}.")
 
     def report(self) -> Report:
         info, bench = self._context.snapshot.info, self._bench
@@ -129,10 +128,6 @@ class Steps:
             return "the run was interrupted"
         if not self._bench.plan.parts:
             return "the plan is empty"
-        links = self._bench.build.links
-        for output in (*links.archives, *(link.output for link in links.programs)):
-            if not is_within(output, self._wiring.folder.top):
-                return f"the build writes {output} outside its own folder"
         return None
 
     def _measure(self) -> None:

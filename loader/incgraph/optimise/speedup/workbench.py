@@ -9,12 +9,7 @@ from incgraph.optimise.speedup.plan import Kind, Part, Plan, Precompiled, Refusa
 from incgraph.optimise.speedup.times import BuildTimes
 from incgraph.progress import Progress
 
-
-def _has_lto(source: Source) -> bool:
-    flags = [
-        each for each in source.unit.arguments if each.startswith(("-flto=", "-fno-lto")) or each == "-flto"
-    ]
-    return bool(flags) and flags[-1] != "-fno-lto"
+NOT_LINKED = "no link of this build is known to take its object"
 
 
 class Workbench:
@@ -126,3 +121,8 @@ class Workbench:
         before = sum(map(self.times.alone, self.build.sources))
         after = sum(self.times.of(job) for job in self.plan.jobs(self.build.sources))
         self._progress(f"{step}, {1 - after / (before or 1):.0%} saved so far", done, total)
+
+
+def _has_lto(source: Source) -> bool:
+    switches = [each for each in source.unit.arguments if each.partition("=")[0] in ("-flto", "-fno-lto")]
+    return bool(switches) and switches[-1] != "-fno-lto"

@@ -18,12 +18,12 @@ _MOST_RUNS = 3
 _QUICK_BUILD_SECONDS = 60  # A plain build that takes longer is run only the fewest times.
 
 
-class BuildFailed(Exception):
-    """The message is the first error."""
+class NotMeasured(Exception):
+    """The message says why, as a clause."""
 
-    def __init__(self, message: str, with_plan: bool) -> None:
-        super().__init__(message)
-        self.with_plan = with_plan
+    def __init__(self, cause: str, blames_plan: bool = False) -> None:
+        super().__init__(cause)
+        self.blames_plan = blames_plan
 
 
 @dataclass
@@ -53,9 +53,8 @@ def measure(
             started = time.monotonic()
             built = folder.run("cmake", ["--build", copy, "--parallel", str(cores)], copy, _LONGEST_SECONDS)
             if built.returncode:
-                raise BuildFailed(
-                    _first_error(os.fsdecode(built.stdout + built.stderr)), with_plan=runs is fast
-                )
+                error = _first_error(os.fsdecode(built.stdout + built.stderr))
+                raise NotMeasured(f"the {name} build fails: {error}", blames_plan=runs is fast)
             runs.wall_seconds.append(time.monotonic() - started)
             runs.cpu_seconds.append(built.cpu_seconds)
             if not run:
@@ -66,11 +65,11 @@ def measure(
 
 
 def _refuse_to_write_outside(copy: str) -> None:
-    """An output may be named by a fixed path, which then leads into the user's own build folder."""
+    """An output may be named by a fixed path, which leads into the checkout or the user's build folder."""
     links = links_of_copy(copy)
     for output in (*links.archives, *(link.output for link in links.programs)):
         if not is_within(output, os.path.realpath(copy)):
-            raise BuildFailed(f"in a scratch folder it would still write {output}", with_plan=False)
+            raise NotMeasured(f"a copy of the build would write {output}, outside its own folder")
 
 
 def _passed_tests(folder: CMakeFolder, copy: str) -> set[str]:
