@@ -102,12 +102,17 @@ class UnitySearch:
         return [source for source in sources if source not in taken]
 
     def _plan(self, sources: Sequence[Source]) -> None:
-        """Forms groups of these sources for the next proof."""
-        jobs = self._bench.plan.with_parts(self._undecided).jobs(self._bench.build.sources)
-        for group in self._grouper.groups(sources, spare_jobs=len(jobs) - self._cores):
-            linkable = self._linkable_part(group)
-            if len(linkable.sources) > 1:
-                self._undecided.append(linkable)
+        """Forms groups for the next proof. A source that a link bars from one may join a later one."""
+        while True:
+            jobs = self._bench.plan.with_parts(self._undecided).jobs(self._bench.build.sources)
+            for group in self._grouper.groups(self._free(sources), spare_jobs=len(jobs) - self._cores):
+                linkable = self._linkable_part(group)
+                if len(linkable.sources) > 1:
+                    self._undecided.append(linkable)
+                if linkable != group:
+                    break
+            else:
+                return
 
     def _linkable_part(self, group: Group) -> Group:
         """The group without the sources that would change a link. This takes no compile."""
