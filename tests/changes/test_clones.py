@@ -12,22 +12,6 @@ BASE_CODE = [path for path in BASE if path != ".gitignore"]
 ADDED_LINE = ("added", "app/alone.c", 1, "big.h", size("big.h"))
 
 
-@pytest.fixture
-def clone(branch, monkeypatch):
-    """A function that clones the branch's repository, and goes on in the clone with a graph of it."""
-
-    def make(*options):
-        origin, folder = branch.folder, branch.folder.with_name("clone")
-        git(origin, "config", "uploadpack.allowFilter", "true")
-        git(origin, "clone", *options, origin.as_uri(), folder)
-        monkeypatch.chdir(folder)
-        branch.folder = folder
-        branch.load()
-        return origin
-
-    return make
-
-
 @pytest.mark.parametrize(
     ("depth", "revisions"), [(1, "HEAD^!"), (1, "HEAD^-"), (1, "HEAD^@"), (2, "HEAD~^!")]
 )

@@ -11,6 +11,7 @@ from incgraph.facts.targets import Feeds, Input, Part, Target
 from incgraph.graph import costs
 from incgraph.readers.options import ReadOptions
 from incgraph.reports.cypher import with_examples
+from incgraph.store.history import StoredCommits
 from scenario import CHECKOUT, EXAMPLE
 
 NAME = f"weather {os.getpid()}"
@@ -34,6 +35,9 @@ def weather(database):
         Feeds(Part.INPUT, "log.h.in", Part.FILE, "include/base/log.h"),
     ]
     database.load_facts([*readers.read([EXAMPLE], ReadOptions(root=EXAMPLE)), gap, *build], graph=NAME)
+    changed = {"paths": ["include/net/socket.h", "include/base/json.h"], "renamed_from": [], "renamed_to": []}
+    commits = [{"hash": name, "date": "2026-01-01", **changed} for name in "ab"]
+    database.graph(NAME).read(lambda context: StoredCommits(context.snapshot).add(commits))
     database.load_facts([Include("gone.c", "gone.h")], graph="before")
     return database.graph(NAME)
 

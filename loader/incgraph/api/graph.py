@@ -131,6 +131,23 @@ class Graph:
             )
         )
 
+    def history(
+        self,
+        revisions: str | None = None,
+        *,
+        since: str | None = None,
+        by: str = "growth",
+        file: str | None = None,
+        limit: int | None = None,
+    ) -> Report:
+        """What each commit of the first-parent line did to the build. The commits are stored in the graph."""
+        from incgraph.changes.history import history
+
+        return self._run_once(
+            lambda context: history(context, revisions, since=since, by=by, file=file, limit=limit),
+            shows_times=True,
+        )
+
     def fix(
         self,
         *,
@@ -144,7 +161,7 @@ class Graph:
         """Tries the best cuts with the build's compiler, for at most `budget` seconds."""
         from incgraph.optimise.fix import fix
 
-        return self._changing_files(
+        return self._run_once(
             lambda context: fix(
                 context,
                 patch=patch,
@@ -172,7 +189,7 @@ class Graph:
         """Finds proved unity groups and precompiled headers, or proves the plan in `check` again."""
         from incgraph.optimise.speedup import speedup
 
-        return self._changing_files(
+        return self._run_once(
             lambda context: speedup(
                 context,
                 write=write,
@@ -205,7 +222,7 @@ class Graph:
             with prove_everywhere(context) as prove:
                 return report(context, prove=prove)
 
-        return self._changing_files(proved_report, shows_times=True)
+        return self._run_once(proved_report, shows_times=True)
 
     def cypher(self, text: str, params: Mapping[str, Any] | None = None, *, limit: int = 0) -> Report:
         """Any query that only reads. `$graph` is bound."""
@@ -275,7 +292,7 @@ class Graph:
         report, context = self._read(work)
         return with_warnings(report, context, unhurried=True)
 
-    def _changing_files(self, work: Callable[[ReportContext], Report], shows_times: bool = False) -> Report:
+    def _run_once(self, work: Callable[[ReportContext], Report], shows_times: bool = False) -> Report:
         """Runs long work once. The graph is compared with the disk beforehand, since the work may write."""
         _, context = self._read(lambda context: None)
         build_logs = shows_times and context.snapshot.info.timed > 0

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from incgraph.build.flags.dialects import program_name
+from incgraph.build.flags import GNU, located
+from incgraph.build.flags.dialects import DIALECTS, program_name
 from incgraph.build.flags.parser import IncludeFlags
 from incgraph.files.project import suffix
 
@@ -31,6 +32,22 @@ class TranslationUnit(NamedTuple):
     def can_be_asked(self) -> bool:
         """Whether its compiler preprocesses, and reports on that, as GCC and Clang do."""
         return self.dialect in ("gnu", "clang-cl")
+
+    @property
+    def is_preprocessed(self) -> bool:
+        """Compilers preprocess assembly in a `.S` file, but not in a `.s` file."""
+        return not self.path.endswith(".s")
+
+
+def with_source(unit: TranslationUnit, source: str) -> TranslationUnit:
+    """The unit that the same command makes of another source, which is given by its real path."""
+    if source == unit.source:
+        return unit
+    arguments = [*unit.arguments]
+    for meaning, _, _, end in located(unit.arguments, DIALECTS.get(unit.dialect, GNU), unit.path):
+        if meaning == "input":
+            arguments[end - 1] = source
+    return unit._replace(path=source, source=source, arguments=arguments)
 
 
 def language(unit: TranslationUnit) -> str:

@@ -63,7 +63,14 @@ class ScriptReport(NamedTuple):
     text: str
 
 
-_ReportFunction = Callable[..., Report | GatedReport | ScriptReport]
+class TwoFormReport(NamedTuple):
+    """A report whose rows are too wide to read, with a shorter form for a table and for Markdown."""
+
+    report: Report
+    for_reading: Report
+
+
+_ReportFunction = Callable[..., Report | GatedReport | ScriptReport | TwoFormReport]
 
 
 def report_command(
@@ -95,6 +102,9 @@ def report_command(
                 raise
             if isinstance(answer, Report):
                 show(answer, format, whole=limit == 0)
+            elif isinstance(answer, TwoFormReport):
+                is_read = format in (Format.TABLE, Format.MARKDOWN)
+                show(answer.for_reading if is_read else answer.report, format, whole=limit == 0)
             elif isinstance(answer, ScriptReport):
                 _show_for_script(answer, format, limit)
             else:

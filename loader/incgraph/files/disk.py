@@ -74,7 +74,11 @@ class Disk:
 
     def __init__(self, overlay: Mapping[str, bytes | None] | None = None) -> None:
         """`overlay` has, by real path, a content to see in place of a file's. None makes the file absent."""
-        self.overlay = overlay or {}
+        self.start_afresh(overlay or {})
+
+    def start_afresh(self, overlay: Mapping[str, bytes | None]) -> None:
+        """Forgets all listings, and shows this overlay from now on."""
+        self.overlay = overlay
         self._listings: dict[str, Listing] = {}
         self._folders: dict[tuple[str, str, bool], str | None] = {}
         for path, content in self.overlay.items():

@@ -50,6 +50,8 @@ class TracedBuild:
     fallback_reasons: dict[int, str] = field(default_factory=dict)  # Why a unit went to its compiler.
     failures: dict[int, str] = field(default_factory=dict)  # Why its compiler failed too.
     scans: dict[str, Scan] = field(default_factory=dict)  # By real path, so that no file is lexed twice.
+    probed: set[str] = field(default_factory=set)  # The names that `__has_include` and the like asked for.
+    has_modules: bool = False  # Then a unit's includes are whole only if its modules' units were traced too.
 
     def add_batch(self, taken: UnitsByIncludes, first_unit: int) -> None:
         """Adds the includes of a batch, in whose bitsets bit 0 stands for the unit `first_unit`."""
@@ -85,7 +87,7 @@ def trace_units(
         _run_interpreter(jobs, overlay, traced, workers, progress, session)
         jobs = [job for job in jobs if job.unit.number in traced.fallback_reasons]
     _run_compilers(jobs, overlay, traced, workers, progress)
-    link_modules(traced.taken)
+    traced.has_modules = link_modules(traced.taken)
     _track_inputs(units, traced.taken)
     return traced
 
@@ -112,6 +114,7 @@ def _run_interpreter(
         traced.scans |= result.scans
         for folder in result.folders:
             input_tracker.folder(folder)
+        traced.probed |= result.probed
         for name in result.probed:
             input_tracker.name(name)
         done += len(batch.jobs)

@@ -20,8 +20,11 @@ class _ModuleDependency(NamedTuple):
     providers: UnitBits
 
 
-def link_modules(taken: UnitsByIncludes) -> None:
-    """Replaces each `Module` in `taken`, a `defaultdict`, by the sources that provide it or as unresolved."""
+def link_modules(taken: UnitsByIncludes) -> bool:
+    """Replaces each `Module` in `taken`, a `defaultdict`, by the sources that provide it or as unresolved.
+
+    Returns whether there was any.
+    """
     lines = _pop_groups_with_modules(taken)
     providers = _providers_by_module(lines)
     dependencies: list[_ModuleDependency] = []
@@ -41,6 +44,7 @@ def link_modules(taken: UnitsByIncludes) -> None:
         widened = {units: _with_importers(units, dependencies) for units in set(taken.values())}
         for group, units in taken.items():
             taken[group] = widened[units]
+    return bool(lines)
 
 
 def _pop_groups_with_modules(taken: UnitsByIncludes) -> dict[TakenInclude, UnitBits]:

@@ -15,7 +15,7 @@ from incgraph.build.compiler import Overlay
 from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
 from incgraph.files.project import Project
-from incgraph.preprocess.exact import trace_units
+from incgraph.preprocess.exact import TracedBuild, trace_units
 from incgraph.preprocess.includes import TakenInclude
 from incgraph.preprocess.interpreter import Session
 from incgraph.workers import Workers
@@ -49,9 +49,7 @@ class Tracer:
         """The includes of each of `units`, in the same order, with `overlay` laid over the disk."""
         # A unit's bit in the result is then its position in `units`.
         renumbered = [unit._replace(number=position) for position, unit in enumerate(units)]
-        traced = trace_units(
-            renumbered, self._paths, self._workers, overlay=overlay or {}, session=self._session
-        )
+        traced = self.trace_together(renumbered, overlay or {})
         results = [UnitIncludes([], {unit.source}, traced.failures.get(unit.number)) for unit in renumbered]
         for group, taken_by in traced.taken.items():
             # A file that only `__has_include` asked for is not read.
@@ -61,3 +59,11 @@ class Tracer:
                 results[position].steps.extend(includes)
                 results[position].files.update(files)
         return results
+
+    def trace_together(self, units: Sequence[TranslationUnit], overlay: Overlay) -> TracedBuild:
+        """Each include with the units that take it. `units` must be sorted by number."""
+        return trace_units(units, self._paths, self._workers, overlay=overlay, session=self._session)
+
+    def reads_alike(self, path: str, old: bytes, new: bytes) -> bool:
+        """Whether an edit leaves the includes of all units as they are, but for those of a compiler's run."""
+        return self._session.reads_alike(path, old, new)

@@ -6,7 +6,7 @@ path to the content to read in its place, or to None if the file is to be absent
     build = open_build([Path("build")], ReadOptions(root=Path("."), exact=True))
     overlay = {"/project/log.h": b"#pragma once"}
 
-    facts = build.facts(overlay)  # All that a load would find. `graph.builder.build` makes a graph of it.
+    facts = build.facts(overlay, {"/project/a.c": "/project/a.c"})  # All that a load of a.c would find.
     with build.tracer() as tracer:  # Only each unit's includes, and quick to repeat.
         includes = tracer.trace(build.units, overlay)
 
@@ -14,7 +14,7 @@ To open the build of a stored graph, use `incgraph.workspace.stored_build`.
 """
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,8 +24,10 @@ from incgraph.build.units import TranslationUnit
 from incgraph.facts import Fact
 from incgraph.files.disk import Disk
 from incgraph.files.project import Project
+from incgraph.preprocess.includes import TakenInclude
 from incgraph.preprocess.tracer import Tracer
 from incgraph.readers import doxygen
+from incgraph.readers.code.exact.left_out import system_files
 from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.steps.databases import check_trust, read_databases, wanted_units
 from incgraph.readers.options import InputKind, ReadOptions
@@ -42,10 +44,18 @@ class OpenBuild:
     has_source_inputs: bool  # Some code is read that no compile database names.
     has_ignored_inputs: bool  # There were also depfiles, a deps log or Doxygen's output.
 
-    def facts(self, overlay: Overlay, sources: Iterable[str] | None = None) -> Iterator[Fact]:
-        """What a load would find under `overlay`. Given `sources`, only those real paths' units are read."""
-        wanted = None if sources is None else frozenset(sources)
-        return readers.read(self.code_inputs, replace(self.options, overlay=overlay, sources=wanted))
+    def facts(self, overlay: Overlay, lenders: Mapping[str, str]) -> Iterator[Fact]:
+        """What a load would find under `overlay`.
+
+        `lenders` has the sources to read, each with the source whose commands it takes, which may be itself.
+        """
+        borrowed = {source: lender for source, lender in lenders.items() if source != lender}
+        options = replace(self.options, overlay=overlay, sources=frozenset(lenders), lenders=borrowed)
+        return readers.read(self.code_inputs, options)
+
+    def hidden_files(self, includes: Iterable[TakenInclude], sources: set[str]) -> set[str]:
+        """The system's files among those that a tracer found, unless the load reads them too."""
+        return set() if self.options.system else system_files(includes, sources, self.project)
 
     def tracer(self) -> Tracer:
         """A tracer for these units. It runs their compilers, so open the build with `exact`."""

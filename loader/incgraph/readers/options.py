@@ -44,6 +44,8 @@ class ReadOptions:
     # By real path, what to read in place of the file on disk; None if it is to be absent.
     overlay: Mapping[str, bytes | None] = field(default_factory=dict)
     sources: frozenset[str] | None = None  # If given, only the units of these real paths are read.
+    # Sources that no command names, each with the source whose commands it is read with. All are real paths.
+    lenders: Mapping[str, str] = field(default_factory=dict)
 
     def check_root(self) -> None:
         if self.root and not self.root.is_dir():

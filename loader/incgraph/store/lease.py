@@ -36,6 +36,9 @@ _HIDE = [
        REMOVE file:File:Source:Header:External SET file:IncgraphHidden""",
     f"""MATCH (node:{"|".join(schema.LABELS)} {{graph: $graph}}) WHERE node.incgraph_load IS NOT NULL
         REMOVE node:{":".join(schema.LABELS)} SET node:IncgraphHidden""",
+    # Commits outlive a load of the same root.
+    """MATCH (commit:Commit {graph: $graph}) WHERE commit.incgraph_load IS NOT NULL AND commit.root <> $root
+       REMOVE commit:Commit SET commit:IncgraphHidden""",
 ]
 _SHOW = "MATCH (node) WHERE id(node) IN $ids REMOVE node:IncgraphHidden SET node:{labels}"
 # The nodes of an old graph, and those of a load that was cut short.
@@ -95,7 +98,7 @@ class Lease:
             if flags != [self.load]:  # A reader got the lock first, took us for dead, and cleared the flag.
                 return False
             for text in _HIDE:
-                self._run_in(transaction, text)
+                self._run_in(transaction, text, root=(info and info["root"]) or "")
             for labels, ids in ids_by_labels.items():
                 self._run_in(transaction, _SHOW.format(labels=labels), ids=ids)
             self._run_in(transaction, _STORED + " DETACH DELETE g")

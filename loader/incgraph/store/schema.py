@@ -14,7 +14,7 @@ VERSION = 2
 # Raise this whenever the same input comes to give other units, includes or sizes. `review` compares a stored
 # graph with one that it reads only if both were counted in the same way.
 COUNTING = 1
-# The labels of a graph's nodes, beside `:Graph` and `:File`.
+# The labels of a graph's nodes, beside `:Graph`, `:File` and `:Commit`.
 LABELS = ("Problem", "Unit", "Target", "Test", "Input")
 
 # Plain indexes on :File, not constraints: those would bind other people's :File nodes too.
@@ -25,6 +25,7 @@ _INDEXES = {
     "incgraph_header_rank": "INDEX {} IF NOT EXISTS FOR (file:Header) ON (file.graph, file.dependents)",
     "incgraph_unit_id": "INDEX {} IF NOT EXISTS FOR (unit:Unit) ON (unit.graph, unit.id)",
     "incgraph_input_name": "INDEX {} IF NOT EXISTS FOR (input:Input) ON (input.graph, input.name)",
+    "incgraph_commit_hash": "INDEX {} IF NOT EXISTS FOR (commit:Commit) ON (commit.graph, commit.hash)",
 }
 
 

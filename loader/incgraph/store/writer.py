@@ -19,7 +19,7 @@ from incgraph.facts import Effect, Role, storable
 from incgraph.graph.costs import Costs
 from incgraph.graph.model import GraphUnit, IncludeGraph, Mark, Node, Units
 from incgraph.progress import Progress
-from incgraph.store import schema, targets
+from incgraph.store import history, schema, targets
 from incgraph.store.captions import captions
 from incgraph.store.connection import Connection
 from incgraph.store.costs import file_columns, include_columns
@@ -54,8 +54,12 @@ def write(
     # Not on that thread, where these edges would fight the includes for the lock on every source.
     source_ids = [file_ids[unit.source] for unit in graph.units.all]
     write_edges(lease, "COMPILES", ids_by_labels["Unit"], source_ids, "Writing units", progress)
+    own_file_ids = {}
     for file, node_id in zip(graph.files, file_ids, strict=True):
         ids_by_labels.setdefault(_labels_of(file), []).append(node_id)
+        if not file.external:
+            own_file_ids[file.path] = node_id
+    history.link_to_new_files(lease, history.read_commits(connection, name, graph.root), own_file_ids)
 
     info = _describe(lease, graph, costs, inputs, load_options, fingerprint() if fingerprint else None)
     progress("Switching to the new graph", 0, None)

@@ -8,6 +8,7 @@ Its interface is its modules:
 - `diff` lists the files that a range changes.
 - `trees` lists the files of one version, and reads their content.
 - `log` counts how often each file has changed.
+- `first_parents` lists the commits of a branch, one after another.
 
-All of them look into submodules too, and none changes a repository.
+Where files are concerned they look into submodules too. None changes a repository.
 """

@@ -1,4 +1,4 @@
-"""Reads git's log, to find the commits that have changed each file."""
+"""Reads git's log, to find the commits that have changed each file, and those that have renamed it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from incgraph.errors import InputError
 from incgraph.vcs.diff import take_names
 from incgraph.vcs.ranges import Uncommitted
 from incgraph.vcs.repository import SUBMODULE_MODE, Checkout, Repository
@@ -71,6 +72,16 @@ def recent_commit_dates(repository: Repository, limit: int) -> list[str]:
     return repository.text("log", "--no-merges", "--no-show-signature", f"-{limit}", "--format=%cI").split()
 
 
+def renames_since(repository: Repository, base: str | None, tip: str) -> dict[str, dict[str, str]]:
+    """By commit, the new name of each file that it renames. Only the first-parent line of `tip` is read."""
+    selection = ("--first-parent", "-m", "--diff-filter=R", tip, *([f"^{base}"] if base else []), "--")
+    try:
+        commits = list(_log(repository, *selection))
+    except InputError:  # Telling that a file was both renamed and edited takes blobs, which may be missing.
+        commits = list(_log(repository, "-M100%", *selection))
+    return {commit: {each.old_name: each.new_name for each in changes} for commit, changes in commits}
+
+
 def _add_repository(checkout: Checkout, since: str | None, histories: FileHistories) -> None:
     """Walks from the newest commit back, and follows renames so that each counts for today's name."""
     repository = checkout.repository
@@ -78,7 +89,8 @@ def _add_repository(checkout: Checkout, since: str | None, histories: FileHistor
     reached_boundary = False
     by_name: defaultdict[str, list[FileCommit]] = defaultdict(list)
     todays_name: dict[str, str] = {}  # By a name that the file had at the commit being read.
-    for commit, changes in _log(repository, since):
+    period = [f"--since={since}"] if since else []
+    for commit, changes in _log(repository, *period):
         renames: dict[str, str] = {}
         for change in changes:
             name = todays_name.get(change.new_name, change.new_name)
@@ -98,10 +110,9 @@ def _add_repository(checkout: Checkout, since: str | None, histories: FileHistor
         )
 
 
-def _log(repository: Repository, since: str | None) -> Iterator[tuple[str, list[_LoggedChange]]]:
-    """The hash of each commit, with the files that it changes."""
-    period = [f"--since={since}"] if since else []
-    fields = iter(repository.fields("log", *_LOG_OPTIONS.split(), *period))
+def _log(repository: Repository, *arguments: str) -> Iterator[tuple[str, list[_LoggedChange]]]:
+    """The hash of each commit that the `arguments` select, with the files that it changes."""
+    fields = iter(repository.fields("log", *_LOG_OPTIONS.split(), *arguments))
     commit: str | None = None
     changes: list[_LoggedChange] = []
     for word in map(str.strip, fields):

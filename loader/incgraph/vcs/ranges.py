@@ -23,7 +23,7 @@ _WORD = re.compile(r":/.*|(?:\{[^}]*\}|\S)+")
 _FROM_PARENT = re.compile(r"(?P<commit>.+)\^(?:!|-(?P<parent>[1-9]\d*)?)")
 _STAGED = ("--cached", "--staged")
 _MERGE_BASE = "--merge-base"
-_HOW_TO_DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, give actions/checkout `fetch-depth: 0`."
+HOW_TO_DEEPEN = "Run `git fetch --unshallow`; in GitHub Actions, give actions/checkout `fetch-depth: 0`."
 
 
 class Uncommitted(StrEnum):
@@ -70,7 +70,7 @@ def parse_range(repository: Repository, text: str) -> Range:
     except InputError as error:
         if repository.is_shallow():
             raise InputError(
-                f"{error}\nThis clone is shallow, so it lacks older commits. {_HOW_TO_DEEPEN}"
+                f"{error}\nThis clone is shallow, so it lacks older commits. {HOW_TO_DEEPEN}"
             ) from error
         raise
     span = Range(base, head, paths=tuple(arguments[separator + 1 :]))

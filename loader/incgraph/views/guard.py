@@ -16,6 +16,7 @@ _NEEDS = {
     "units": ("Unit", "units. Load a compile database."),
     "binaries": ("Target", "libraries or programs. Load a build folder."),
     "tests": ("Test", "tests. Load a build folder that lists them."),
+    **dict.fromkeys(("trend", "churn", "together"), ("Commit", "commits. Run: incgraph history")),
 }
 _NO_FILE = """\
   WHEN NOT EXISTS { (:File {graph: $graph, path: wanted}) }

@@ -14,7 +14,16 @@ from incgraph.reports.report import Report, Row
 # GitHub refuses a comment of more than 65,536 characters.
 COMMENT_CHARACTERS = 60_000
 
-_SIZE_COLUMNS = {"saved_bytes", "cost", "churn", "bytes", "growth_bytes"}
+_SIZE_COLUMNS = {
+    "saved_bytes",
+    "cost",
+    "churn",
+    "bytes",
+    "growth_bytes",
+    "growth",
+    "source_growth",
+    "cost_growth",
+}
 # A table leaves these out if they are empty in every row.
 _OPTIONAL = {"line", "marks", "conditional", "bytes", "basis"}
 # What a terminal obeys. Tabs and line ends are left, since quoting keeps them in their cell.

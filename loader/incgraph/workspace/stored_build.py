@@ -15,17 +15,24 @@ class NoCodeError(InputError):
     """The code behind a graph cannot be read here. The message is a clause, for the caller to complete."""
 
 
+def options_of_code(info: GraphInfo) -> LoadOptions:
+    """The options with which the graph was loaded, if that was from code on this machine."""
+    load_options = LoadOptions.of(info)
+    if load_options is None:
+        raise NoCodeError(f'graph "{info.name}" does not say how it was loaded')
+    if load_options.kind in DOXYGEN_KINDS or not info.root or not Path(info.root).is_dir():
+        raise NoCodeError(f'graph "{info.name}" is of no folder on this machine')
+    return load_options
+
+
 def open_stored_build(info: GraphInfo, *, exact: bool = False, progress: Progress = silent) -> OpenBuild:
     """The graph's build as it is on disk today, which may differ from what was loaded.
 
     A caller that will run the build's compiler must pass `exact`, even if the graph was only scanned. The
     commands that a settings file alone may not run are then refused.
     """
-    load_options = LoadOptions.of(info)
-    if load_options is None:
-        raise NoCodeError(f'graph "{info.name}" does not say how it was loaded')
-    if load_options.kind in DOXYGEN_KINDS or not info.root or not Path(info.root).is_dir():
-        raise NoCodeError(f'graph "{info.name}" is of no folder on this machine')
+    load_options = options_of_code(info)
+    assert info.root
     options = load_options.read_options(progress)
     options = replace(options, root=Path(info.root), exact=exact or options.exact)
     build = open_build([Path(path) for path in load_options.paths], options)

@@ -1,6 +1,6 @@
 """`review`: what a range of commits does to the build. It changes no file, and not the stored graph.
 
-Git gives each end of the range as an overlay on the files on disk (`versions`). Both are read with today's
+Git gives each end of the range as an overlay on the files on disk. Both are read with today's
 compile commands (`reading`, helped by `sources`, `stored` and `failures`) into a graph each (`ends`).
 Comparing those gives the include lines that came and went (`lines`), the causes of the growth (`growth`) and
 the rules that are newly broken (`violations`), and `summary` says it all in sentences.
@@ -13,8 +13,8 @@ from incgraph.changes.review.failures import require_known_growth
 from incgraph.changes.review.growth import Growth, divide_growth
 from incgraph.changes.review.lines import changed_lines
 from incgraph.changes.review.reading import RangeReader
-from incgraph.changes.review.versions import exists, range_overlays
 from incgraph.changes.review.violations import RuleComparison
+from incgraph.changes.versions import exists, range_overlays
 from incgraph.errors import InputError
 from incgraph.reports.check import OptionalPath, annotation_totals, choose_rule_files, parse_percent
 from incgraph.reports.git_range import changed_in_range

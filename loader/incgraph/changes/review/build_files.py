@@ -14,7 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from fnmatch import fnmatchcase
 
 from incgraph.build.compiler import Overlay
-from incgraph.changes.review.versions import RangeOverlays, content, exists, is_named_like_a_source
+from incgraph.changes.versions import RangeOverlays, content, exists, is_named_like_a_source
 from incgraph.files.disk import ancestry, child, parent
 
 _COMMENT = re.compile(r"#.*")

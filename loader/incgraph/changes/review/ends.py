@@ -16,9 +16,7 @@ class RangeEnd:
 
     graph: IncludeGraph
     overlay: Overlay  # What makes the disk look like this version.
-    # A source that has another name in this version is compiled through a stand-in that includes it.
-    # This maps each stand-in to that source. Both are paths of the graph.
-    stand_ins: dict[str, str]
+    todays_names: dict[str, str]  # Of the sources that have another name at this end, by that name.
 
     @cached_property
     def probes(self) -> set[tuple[int, int]]:
@@ -32,6 +30,9 @@ class RangeEnd:
         """The sources of the units whose includes were not followed exactly."""
         inexact = (unit for unit in self.graph.units.all if unit.known is not Known.INCLUDES)
         return {self.graph.files[unit.source].path for unit in inexact}
+
+    def todays_name(self, path: str) -> str:
+        return self.todays_names.get(path, path)
 
     @cached_property
     def files_read(self) -> set[str]:
@@ -70,7 +71,7 @@ class RangeEnd:
         """
         sized = self.sized
         includers_of = sized.topology.digraph.predecessor_indices
-        wanted = {root for root in sized.roots.tolist() if is_wanted(sized.paths[root])}
+        wanted = {root for root in sized.roots.tolist() if is_wanted(self.todays_name(sized.paths[root]))}
         for member in sized.having(Role.UNITY_MEMBER):
             if is_wanted(sized.paths[member]):
                 wanted.update(

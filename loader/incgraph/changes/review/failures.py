@@ -17,10 +17,10 @@ def failed_sources(base: RangeEnd, head: RangeEnd, preprocessed: Container[str])
     found = {}
     for name, end in (("base", base), ("head", head)):
         causes = {gap.path: gap.detail for gap in end.gaps}
-        for source in sorted(end.scanned_sources):
-            if source in preprocessed:
+        for name_at_end in sorted(end.scanned_sources):
+            if (source := end.todays_name(name_at_end)) in preprocessed:
                 where = "at either end" if source in found else f"in the {name}"
-                cause = causes.get(source, "see `incgraph doctor`").partition("; scanned")[0]
+                cause = causes.get(name_at_end, "see `incgraph doctor`").partition("; scanned")[0]
                 found[source] = f"{source} cannot be preprocessed {where}: {cause}"
     return found
 

@@ -102,19 +102,17 @@ class _ComparableEnd:
     def __init__(self, end: RangeEnd, head_names: Mapping[str, str], filtered_out: set[str]) -> None:
         self._graph = end.sized
         self._number = {path: number for number, path in enumerate(self._graph.paths)}
-        self._ids: list[_FileId] = []  # By file number. A stand-in has the id of the source that it includes.
+        self._ids: list[_FileId] = []  # By file number.
         self.bytes: dict[_FileId, int] = {}
         for file in end.graph.files:
-            path, size = end.stand_ins.get(file.path, file.path), file.bytes or 0
+            path, size = file.path, file.bytes or 0
             file_id = (posixpath.basename(path), size) if file.external else head_names.get(path, path)
             self._ids.append(file_id)
-            if file.path not in end.stand_ins:
-                self.bytes[file_id] = size
+            self.bytes[file_id] = size
         # The number of each counted source, in ascending order, by its path in the head.
         self.sources: dict[str, int] = {}
         for number in self._graph.roots.tolist():
             if (path := self._graph.paths[number]) not in filtered_out:
-                path = end.stand_ins.get(path, path)
                 self.sources[head_names.get(path, path)] = number
 
     def readers(self, sources: Numbers) -> _Readers:

@@ -17,7 +17,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from incgraph.changes.review.ends import RangeEnd, RangeGraphs
-from incgraph.changes.review.versions import content
+from incgraph.changes.versions import content
 from incgraph.graph.model import Mark
 from incgraph.graph.savings import saved_one_by_one
 from incgraph.preprocess.syntax import scan
@@ -83,7 +83,7 @@ class _OneSidedLines:
             if (their_includer, self._their_name(included.path)) in their_edges:
                 continue
             line = int(includes.first_line[edge])  # It is 0 for a forced include.
-            if not line or includer.external or includer.path in ours.stand_ins or pair in ours.probes:
+            if not line or includer.external or pair in ours.probes:
                 continue
             if self._is_new_line(includer.path, line):
                 # Only a scan follows a line whose condition may be false.

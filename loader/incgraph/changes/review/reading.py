@@ -11,30 +11,25 @@ A file's *key* is its path in the graph, relative to the root. All other paths h
 """
 
 import os
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
 
 from incgraph.build.compiler import Overlay
+from incgraph.changes.reading import open_code, read_version
 from incgraph.changes.review.ends import RangeEnd, RangeGraphs
 from incgraph.changes.review.failures import failed_sources, may_have_changed, unknown_growth
 from incgraph.changes.review.sources import EndSources, RangeSources
 from incgraph.changes.review.stored import StoredEnd
-from incgraph.changes.review.versions import RangeOverlays
+from incgraph.changes.versions import RangeOverlays, leads_to_any
 from incgraph.errors import InputError
-from incgraph.facts import Fact, File, Skipped, storable
-from incgraph.files.disk import is_within
-from incgraph.graph.builder import build
+from incgraph.facts import storable
 from incgraph.prose import some
 from incgraph.reports.report import ReportContext
 from incgraph.vcs.diff import RangeChanges
-from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 # Up to this share of the sources, reading them twice costs less than reading all of them once.
 _SMALL_SHARE = 0.34
-# A graph needs a file. This one stands in an end that compiles nothing, such as the base of a root commit.
-_NO_FILE = File(".", source=False, bytes=0)
 
 
 class RangeReader:
@@ -43,12 +38,7 @@ class RangeReader:
     def __init__(self, context: ReportContext) -> None:
         self._context = context
         self._info = context.snapshot.info
-        try:
-            self._build = open_stored_build(self._info, progress=context.progress)
-        except NoCodeError as error:
-            raise InputError(
-                f"review reads the code, and {error}\nLoad the build folder or the source tree first."
-            ) from error
+        self._build = open_code(context, "review")
         options, units = self._build.options, self._build.units
         assert options.root
         self._root = options.root
@@ -58,7 +48,7 @@ class RangeReader:
         self._preprocessed = {
             self.key(unit.source): unit.source
             for unit in units
-            if options.exact and unit.can_be_asked and not unit.path.endswith(".s")
+            if options.exact and unit.can_be_asked and unit.is_preprocessed
         }
 
     def key(self, path: str | Path) -> str:
@@ -152,19 +142,15 @@ class RangeReader:
         self, overlay: Overlay, sources: EndSources, subset: set[str] | None, *, is_stored: bool
     ) -> RangeEnd:
         """Reads the sources in `subset`, or all, at one end."""
+        is_todays_build = sources.keys() == self._sources
         # A scanned build is read more quickly than it is fetched.
-        if is_stored and subset is None and self._build.options.exact and sources.present == self._sources:
+        if is_stored and subset is None and self._build.options.exact and is_todays_build:
             return RangeEnd(self._stored.graph(), overlay, {})
-        wanted = self._sources if subset is None else subset
-        stand_ins = {source: real for source, real in sources.stand_ins.items() if source in wanted}
-        compiled = (wanted & sources.present) | stand_ins.keys()
-        if not (compiled or self._build.has_source_inputs):
-            return RangeEnd(build([_NO_FILE]), overlay, {})
-        stand_in_files = {source: os.fsencode(f'#include "{real}"\n') for source, real in stand_ins.items()}
-        facts = _with_some_file(self._build.facts({**overlay, **stand_in_files}, compiled))
-        stand_in_keys = {self.key(source): self.key(real) for source, real in stand_ins.items()}
-        weightless = (File(key, bytes=0) for key in stand_in_keys)
-        return RangeEnd(build(chain(facts, weightless, self._stored.timings)), overlay, stand_in_keys)
+        wanted = {name: today for name, today in sources.items() if subset is None or today in subset}
+        todays_names = {self.key(name): self.key(today) for name, today in wanted.items() if name != today}
+        return RangeEnd(
+            read_version(self._build, overlay, wanted, self._stored.timings), overlay, todays_names
+        )
 
     def _need_content(self, end: RangeEnd, lacking: set[str]) -> None:
         """Refuses an end in which some source reads a file whose content git lacks."""
@@ -181,12 +167,8 @@ class RangeReader:
         home = changes.checkout.home
         changed = {*changes.paths.values(), *(home / name for name in changes.unfetched_submodules)}
         files_read = [str(self._root / key) for end in ends for key in end.files_read]
-
-        def is_read(path: Path) -> bool:
-            places = (str(path), os.path.realpath(path))
-            return any(is_within(file, place) for place in places for file in files_read)
-
-        return [name for name in overlays.not_overlaid if home / name in changed and is_read(home / name)]
+        differing = (name for name in overlays.not_overlaid if home / name in changed)
+        return [name for name in differing if leads_to_any(str(home / name), files_read)]
 
     def _filtered_out(self, base: RangeEnd, head: RangeEnd) -> set[str]:
         """The keys of the sources that the filters drop.
@@ -205,16 +187,6 @@ class RangeReader:
             return []
         keys = [self.key(path) for path in sources.uncompiled() if not self._build.project.excludes(path)]
         return [*filter(self._context.keeps, keys)]
-
-
-def _with_some_file(facts: Iterable[Fact]) -> Iterator[Fact]:
-    """`facts`, and `_NO_FILE` if they are of a source tree that has no code yet."""
-    has_code = False
-    for fact in facts:
-        has_code = has_code or isinstance(fact, (File, Skipped))
-        yield fact
-    if not has_code:
-        yield _NO_FILE
 
 
 @contextmanager

@@ -1,22 +1,16 @@
 """Decides which of today's compile commands each end of a range is read with.
 
-A command applies to an end that has its source. If the source has another name there, the command is given
-a *stand-in*: a file of today's name whose only line includes the real source. All paths here are absolute.
+A command applies to an end that has its source, under today's name or another. All paths here are absolute.
 """
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple
 
 from incgraph.build.compiler import Overlay
 from incgraph.changes.review.build_files import added_to_the_build
-from incgraph.changes.review.versions import RangeOverlays, exists, is_named_like_a_source
+from incgraph.changes.versions import RangeOverlays, exists, is_named_like_a_source
 
-
-class EndSources(NamedTuple):
-    """Those of today's sources that one end compiles."""
-
-    present: set[str]  # It has them under today's names.
-    stand_ins: dict[str, str]  # For each of the others, the name that it has at this end.
+EndSources = dict[str, str]
+"""The sources that one end compiles, each with the name that it has in today's commands."""
 
 
 class RangeSources:
@@ -57,10 +51,10 @@ class RangeSources:
         ]
 
     def _at_end(self, sources: set[str], overlay: Overlay, names_at_end: Mapping[str, str]) -> EndSources:
-        present = {source for source in sources if exists(overlay, source)}
-        stand_ins = {
-            source: names_at_end[source]
-            for source in sources - present
-            if source in names_at_end and names_at_end[source] not in self._today
-        }
-        return EndSources(present, stand_ins)
+        compiled = {}
+        for source in sources:
+            if exists(overlay, source):
+                compiled[source] = source
+            elif source in names_at_end and names_at_end[source] not in self._today:
+                compiled[names_at_end[source]] = source
+        return compiled

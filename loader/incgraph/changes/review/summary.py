@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from incgraph.changes.review.ends import RangeGraphs
 from incgraph.changes.review.growth import Growth
-from incgraph.changes.review.versions import RangeOverlays
+from incgraph.changes.versions import RangeOverlays
 from incgraph.facts import storable
 from incgraph.prose import counted, some
 from incgraph.reports.impact import ChangedFiles, Rebuild

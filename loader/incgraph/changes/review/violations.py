@@ -48,5 +48,5 @@ class RuleComparison:
         return accepted
 
     def _checker(self, end: RangeEnd, baseline: Baseline) -> Checker:
-        graph = CheckedGraph.in_memory(end.graph, self._rules, end.stand_ins)
+        graph = CheckedGraph.in_memory(end.graph, self._rules)
         return Checker(graph, self._rule_file, baseline, lenient=True)

@@ -67,6 +67,11 @@ class LexedFile:
         identity = (modified, len(content), zlib.crc32(content), zlib.adler32(content))
         return ONCE_BY_CONTENT + b"%d %d %d %d" % identity
 
+    def outline(self) -> tuple[object, ...]:
+        """All that decides which includes a unit takes in this file, and on which lines."""
+        naming_lines = [line for at, line in self.lines.items() if self.directives[at][0] in NAMING_WORDS]
+        return self.directives, naming_lines, self.fallback_reason
+
     def _read(self, pragma_macros: frozenset[bytes]) -> None:
         source = SourceText(self._disk.read(self.path))
         text = source.text

@@ -47,14 +47,20 @@ class Preprocessor:
         self._groups: dict[tuple[object, ...], ResolvedIncludes] = {}
         self._questions: set[Question] = set()  # All so far. A compiler gets them all at once, to save runs.
 
-    def switch_overlay(self, overlay: Mapping[str, bytes | None]) -> bool:
-        """Goes on with another overlay. False if it cannot, and a new preprocessor is needed."""
-        changed = self.headers.switch_overlay(overlay)
-        if changed is None:
-            return False
-        for header in changed:
+    def switch_overlay(self, overlay: Mapping[str, bytes | None]) -> None:
+        """Goes on with another overlay. What is known of the files that it leaves alone stays."""
+        disk = self.headers.disk
+        changed = {path for path, _ in overlay.items() ^ disk.overlay.items()}
+        present_before = set(filter(disk.is_file, changed))
+        disk.overlay = overlay
+        if present_before != set(filter(disk.is_file, changed)):
+            # Any search may now have another result. New searches know none, and an effect that depends on a
+            # search is stored under it, so none of those is replayed.
+            disk.start_afresh(overlay)
+            self._searches_by_setup.clear()
+            self._searches_by_path.clear()
+        for header in self.headers.lex_again(changed):
             self._machine.reopen(header)
-        return True
 
     def run(self, jobs: list[Job]) -> tuple[UnitsByIncludes, dict[int, str]]:
         """The includes that the units take; and by unit number, the fallback reasons of those left out."""

@@ -1,7 +1,5 @@
 """Keeps the files that the interpreter has read, and the resolved headers that stand for them."""
 
-from collections.abc import Mapping
-
 from incgraph.files.disk import Disk, parent
 from incgraph.preprocess.includes import FoundIn, Module
 from incgraph.preprocess.interpreter.lexed_file import LexedFile
@@ -19,7 +17,7 @@ class ResolvedHeaders:
         # For the input tracker: every include folder, and the names that `__has_include` and `#embed` tried.
         self.folders: set[str] = set()
         self.probed: set[str] = set()
-        self._pragma_macros: frozenset[bytes] = frozenset()  # Those that the files were lexed with.
+        self.pragma_macros: frozenset[bytes] = frozenset()  # Those that the files were lexed with.
         self._found_pragma_macros: set[bytes] = set()
         self._all: dict[tuple[object, ...], ResolvedHeader] = {}
 
@@ -58,43 +56,28 @@ class ResolvedHeaders:
             unit.first = Segment(unit, 0)
         return unit
 
-    def switch_overlay(self, overlay: Mapping[str, bytes | None]) -> list[ResolvedHeader] | None:
-        """Reads from this overlay from now on, and returns the headers whose content it changes.
-
-        If it makes a file appear or vanish, any search may have another result. Then nothing is changed and
-        the result is None: the caller must start afresh.
-        """
-        disk = self.disk
-        if overlay == disk.overlay:
-            return []
-        after = Disk({**overlay})
-        changed = {path for path, _ in overlay.items() ^ disk.overlay.items()}
-        if any(disk.is_file(path) != after.is_file(path) for path in changed):
-            return None
-        disk.overlay = after.overlay
-        return self._lex_again(changed)
-
     def learn_pragma_macros(self) -> list[ResolvedHeader] | None:
         """Lexes again the files that mention a newly found pragma macro, and returns their headers.
 
         It returns None if no new one was found. `pragma_calls` says what a pragma macro is.
         """
-        if not (new := self._found_pragma_macros - self._pragma_macros):
+        if not (new := self._found_pragma_macros - self.pragma_macros):
             return None
-        self._pragma_macros |= new
+        self.pragma_macros |= new
         usable = (path for path, file in self.files.items() if not file.fallback_reason)
         texts = ((path, self.disk.read(path)) for path in usable)
-        return self._lex_again({path for path, text in texts if any(name in text for name in new)})
+        return self.lex_again({path for path, text in texts if any(name in text for name in new)})
 
-    def _lex(self, path: str) -> LexedFile:
-        file = self.files[path] = LexedFile(path, self.disk, self._pragma_macros)
-        self._found_pragma_macros |= file.pragma_macros
-        return file
-
-    def _lex_again(self, paths: set[str]) -> list[ResolvedHeader]:
+    def lex_again(self, paths: set[str]) -> list[ResolvedHeader]:
+        """Reads these files anew, and returns the headers that stand for them."""
         for path in paths & self.files.keys():
             self._lex(path)
         headers = [header for header in self._all.values() if header.file and header.real in paths]
         for header in headers:
             header.open(self.files[str(header.real)])
         return headers
+
+    def _lex(self, path: str) -> LexedFile:
+        file = self.files[path] = LexedFile(path, self.disk, self.pragma_macros)
+        self._found_pragma_macros |= file.pragma_macros
+        return file

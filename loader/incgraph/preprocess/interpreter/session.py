@@ -1,12 +1,17 @@
 """The interpreter's entrance: takes batches of translation units, in this process or in a worker."""
 
+import gc
 from functools import lru_cache
 from typing import NamedTuple
 
 from incgraph.files.disk import Disk
 from incgraph.preprocess.includes import Job, UnitsByIncludes
+from incgraph.preprocess.interpreter.lexed_file import LexedFile
 from incgraph.preprocess.interpreter.replay import CompilerProfiles, Preprocessor
 from incgraph.preprocess.syntax import Scan
+
+# A preprocessor keeps the effects of every version of a file, so after this many overlays a new one starts.
+_OVERLAYS_PER_PREPROCESSOR = 100
 
 
 class BatchOfUnits(NamedTuple):
@@ -35,19 +40,35 @@ class Session:
 
     def __init__(self) -> None:
         self._compilers: CompilerProfiles = {}
-        self._preprocessor: Preprocessor | None = None
+        self._preprocessor = Preprocessor(Disk(), self._compilers)
+        self._overlays_seen = 0
+        self._pragma_macros: frozenset[bytes] = frozenset()  # Those that any preprocessor has found.
 
     def run(self, batch: BatchOfUnits) -> Interpreted:
-        if self._preprocessor is None or not self._preprocessor.switch_overlay(batch.overlay):
-            self._preprocessor = Preprocessor(Disk({**batch.overlay}), self._compilers)
+        if batch.overlay != self._preprocessor.headers.disk.overlay:
+            self._switch_overlay(batch.overlay)
         taken, fallback_reasons = self._preprocessor.run(batch.jobs)
         headers = self._preprocessor.headers
+        self._pragma_macros |= headers.pragma_macros
         scans = {}
         for path, file in headers.files.items():
             if file.scan:
                 scans[path] = file.scan
                 file.scan = None  # Each is handed over once.
         return Interpreted(taken, fallback_reasons, scans, headers.folders, headers.probed)
+
+    def reads_alike(self, path: str, old: bytes, new: bytes) -> bool:
+        """Whether the units interpreted so far take the same includes with either content of this file."""
+        before, after = (LexedFile(path, Disk({path: text}), self._pragma_macros) for text in (old, new))
+        # `__has_embed` tells an empty file from any other.
+        return bool(old) == bool(new) and before.outline() == after.outline()
+
+    def _switch_overlay(self, overlay: dict[str, bytes | None]) -> None:
+        self._overlays_seen += 1
+        if self._overlays_seen % _OVERLAYS_PER_PREPROCESSOR == 0:
+            self._preprocessor = Preprocessor(Disk(), self._compilers)
+            gc.collect()  # Headers and their segments refer to each other.
+        self._preprocessor.switch_overlay(overlay)
 
 
 def interpret(batch: BatchOfUnits) -> Interpreted:

@@ -5,7 +5,7 @@ A stored graph may have a million edges, of which a rule concerns few. So a rule
 needs, and the database sends only those.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, Self
 
@@ -75,21 +75,16 @@ class CheckedGraph:
         return cls(files, [*files], fetch)
 
     @classmethod
-    def in_memory(cls, graph: "IncludeGraph", rules: Sequence[Rule], stand_ins: Mapping[str, str]) -> Self:
-        """A graph that was never stored.
-
-        `stand_ins` are files that exist only to compile a renamed source, each with that source. No rule
-        applies to a stand-in, and the file that it includes counts as a source.
-        """
+    def in_memory(cls, graph: "IncludeGraph", rules: Sequence[Rule]) -> Self:
+        """A graph that was never stored."""
         from incgraph.graph import costs
 
         all_costs = costs.at_load(graph, wanted=True) if limits_any(rules, "cost") else None
         cycles, direct = graph.topology.cycle_numbers(), graph.direct
-        renamed_sources = set(stand_ins.values())
         files = {
             file.path: CheckedFile(
                 path=file.path,
-                is_header=not file.source and file.path not in renamed_sources,
+                is_header=not file.source,
                 external=file.external,
                 bytes=file.bytes,
                 cycle=int(cycles[number]) or None,
@@ -101,4 +96,4 @@ class CheckedGraph:
             for number, file in enumerate(graph.files)
         }
         all_edges = graph.route_graph()
-        return cls(files, [path for path in files if path not in stand_ins], lambda needed: all_edges)
+        return cls(files, [*files], lambda needed: all_edges)

@@ -17,9 +17,9 @@ SIGNATURE = "<!DOCTYPE html>\n<!-- Written by incgraph report. -->"
 _SCRIPTS = {
     "base": ("data", "figures", "address", "dom", "table", "folders"),
     "graph": ("routes", "losses", "rebuild"),
-    "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "search"),
+    "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "history", "search"),
     "treemap": ("boxes", "layout", "view"),
-    "sheets": ("lines", "dependents", "rebuilds", "file", "savings", "dialog"),
+    "sheets": ("lines", "dependents", "rebuilds", "file", "savings", "commit", "dialog"),
 }
 
 

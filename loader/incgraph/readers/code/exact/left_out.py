@@ -4,14 +4,14 @@ Those are the files of `--exclude` and, unless the load has `--system`, the syst
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from incgraph.files.project import Project
 from incgraph.preprocess.includes import FoundIn, TakenInclude
 from incgraph.preprocess.search import UnitBits
 
 
-def system_files(taken: Mapping[TakenInclude, UnitBits], sources: set[str], project: Project) -> set[str]:
+def system_files(taken: Iterable[TakenInclude], sources: set[str], project: Project) -> set[str]:
     """The real paths outside the project that only the compiler's own include folders lead to.
 
     A file is *not* the system's if it is one of `sources`, lies in the project, was found in a folder that a

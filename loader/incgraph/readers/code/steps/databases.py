@@ -1,10 +1,11 @@
 """Reads a load's compile databases, and decides which translation units are wanted and may be run."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 from incgraph.build.database import read_database
 from incgraph.build.trust import projects_own_compiler, refusals
-from incgraph.build.units import TranslationUnit
+from incgraph.build.units import TranslationUnit, with_source
 from incgraph.errors import FileError, InputError
 from incgraph.facts import Fact
 from incgraph.files.disk import Disk
@@ -53,10 +54,18 @@ def read_databases(inputs: CodeInputs, disk: Disk, options: ReadOptions) -> Comp
 def wanted_units(
     units: list[TranslationUnit], project: Project, options: ReadOptions
 ) -> list[TranslationUnit]:
-    """The units whose sources are not excluded and, if the load is of some sources only, are among those."""
+    """The units whose sources are not excluded and, if the load is of some sources only, are among those.
+
+    A source that borrows another's commands gets units of its own, which are numbered after the listed ones.
+    """
+    borrowers = defaultdict(list)
+    for source, lender in options.lenders.items():
+        borrowers[lender].append(source)
+    borrowed = (with_source(unit, source) for unit in units for source in borrowers.get(unit.source, ()))
+    numbered = [unit._replace(number=number) for number, unit in enumerate(borrowed, start=len(units))]
     return [
         unit
-        for unit in units
+        for unit in (*units, *numbered)
         if not project.excludes(unit.source) and (options.sources is None or unit.source in options.sources)
     ]
 

@@ -70,9 +70,8 @@ def follow_build(
     searched = set(given).union(*{paths.of(unit).folders for unit in units})
     to_scan = units
     if options.exact:
-        # Compilers do not preprocess `.s`, only `.S`.
         disk = collector.project.disk
-        present = [unit for unit in units if disk.is_file(unit.source) and not unit.path.endswith(".s")]
+        present = [unit for unit in units if disk.is_file(unit.source) and unit.is_preprocessed]
         to_scan = yield from exact_facts(present, paths, collector, workers, options)
     elif options.system:
         yield Note(

@@ -1,9 +1,9 @@
 // The page's state is in its address, as in `#cuts&sort=cost&file=base/log.h`, so any view can be linked to.
 // A click changes the address with `go`, and each section redraws when the keys that it `follow`s change.
-// A sheet is the dialog with the details of one file, cut or cycle.
+// A sheet is the dialog with the details of one file, cut, cycle or commit.
 "use strict";
 
-const SHEET_KEYS = ["file", "why", "cost", "saves", "joint", "cycle", "from", "to"];
+const SHEET_KEYS = ["file", "why", "cost", "saves", "joint", "cycle", "from", "to", "commit"];
 const SECTIONS = [...document.querySelectorAll("main > section")].map((section) => section.id);
 // Browsers keep about 50 entries, and cannot go back past those.
 const DEEPEST_SHEET = 30;

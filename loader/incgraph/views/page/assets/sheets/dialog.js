@@ -8,6 +8,7 @@ const SHEETS = {
   joint: jointSheet,
   cycle: cycleSheet,
   from: cellSheet,
+  commit: commitSheet,
 };
 const sheet = find("#file");
 

@@ -1,17 +1,19 @@
-"""Turns each end of a git range into an overlay, so that it can be read without being checked out.
+"""Turns a version in git into an overlay, so that it can be read without being checked out.
 
-The graph's folder may hold either end of the range, or neither. The overlay of an end therefore has every
-file in which that end differs from the folder as it is on disk, and not only the files that the range
-changes. Comparing object ids finds the candidates, and only those are read.
+The graph's folder may hold any version, and uncommitted edits too. An overlay therefore has every file in
+which its version differs from the folder as it is on disk, and not only the files that some commits change.
+Comparing object ids finds the candidates, and only those are read.
 """
 
 import os
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from incgraph.build.compiler import Overlay
 from incgraph.facts import looks_like_source
+from incgraph.files.disk import is_within
 from incgraph.files.known_names import CODE_SUFFIXES, MODULE_SUFFIXES
 from incgraph.files.project import suffix
 from incgraph.readers.kinds import DATABASE
@@ -37,12 +39,43 @@ class RangeOverlays:
     lacking_in_head: set[str]
 
 
-class _VersionOverlay(NamedTuple):
-    """One end's part of `RangeOverlays`."""
+class Version(NamedTuple):
+    """What makes the graph's folder look like one version. `RangeOverlays` explains the sets."""
 
     overlay: Overlay
     not_overlaid: set[str]
     lacking: set[str]
+
+
+class VersionWalk:
+    """Gives the overlays of commit after commit. It reads only the files that changed on the way."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self.on_disk = _tree_on_disk(checkout)
+        self.version = Version({}, set(), set())
+        self._tree = self.on_disk
+
+    def move_to(self, commit: str) -> set[str]:
+        """Makes `version` that of `commit`, and returns the paths in which it differs from the one before."""
+        tree = list_tree(self._checkout, commit, _is_code)
+        paths = {
+            path
+            for path in tree.keys() | self._tree.keys()
+            if not _has_same_content(tree.get(path), self._tree.get(path))
+        }
+        # The files of a submodule whose commit is not here are those on disk, which neither tree lists.
+        submodules = _unfetched_submodules(tree) + _unfetched_submodules(self._tree)
+        if changed_submodules := tuple(folder for folder in submodules if folder[:-1] in paths):
+            paths.update(path for path in self.on_disk if path.startswith(changed_submodules))
+        old, new = self.version, _overlay_of(tree, self.on_disk, paths, changed=set())
+        self._tree = tree
+        self.version = Version(
+            {path: text for path, text in old.overlay.items() if path not in paths} | dict(new.overlay),
+            old.not_overlaid - paths | new.not_overlaid,
+            old.lacking - paths | new.lacking,
+        )
+        return paths
 
 
 def range_overlays(changes: RangeChanges) -> RangeOverlays:
@@ -55,7 +88,8 @@ def range_overlays(changes: RangeChanges) -> RangeOverlays:
         # The range is limited to some paths, so everywhere else the base must look like the head.
         unchanged_part = {path: entry for path, entry in head.items() if path not in changed}
         base = unchanged_part | {path: entry for path, entry in base.items() if path in changed}
-    of_base, of_head = _overlay_of(base, on_disk, changed), _overlay_of(head, on_disk, changed)
+    paths = {*base, *head, *on_disk, *changed}
+    of_base, of_head = (_overlay_of(end, on_disk, paths, changed) for end in (base, head))
     not_overlaid = sorted(os.path.relpath(path, home) for path in of_base.not_overlaid | of_head.not_overlaid)
     return RangeOverlays(of_base.overlay, of_head.overlay, not_overlaid, of_base.lacking, of_head.lacking)
 
@@ -68,6 +102,12 @@ def content(overlay: Overlay, path: str) -> bytes | None:
 def exists(overlay: Overlay, path: str) -> bool:
     """Whether the version that `overlay` stands for has a file at `path`."""
     return overlay[path] is not None if path in overlay else os.path.isfile(path)
+
+
+def leads_to_any(link_or_folder: str, files: Collection[str]) -> bool:
+    """Whether any of `files` is reached through that symbolic link, or lies in that submodule."""
+    places = (link_or_folder, os.path.realpath(link_or_folder))
+    return any(is_within(file, place) for place in places for file in files)
 
 
 def is_named_like_a_source(path: str) -> bool:
@@ -83,17 +123,20 @@ def _tree_on_disk(checkout: Checkout) -> Tree:
     return list_tree(Checkout(repository, home), Uncommitted.WORKTREE, _is_code)
 
 
-def _overlay_of(version: Tree, on_disk: Tree, changed: set[str]) -> _VersionOverlay:
-    """The overlay that turns the disk into `version`."""
-    unfetched_submodules = tuple(f"{path}/" for path in version if version[path].mode == SUBMODULE_MODE)
+def _overlay_of(version: Tree, on_disk: Tree, paths: set[str], changed: set[str]) -> Version:
+    """The overlay that turns the disk into `version`, as far as `paths` go.
+
+    A file that git does not track is left as it is on disk, unless it is among the `changed` ones.
+    """
+    unfetched_submodules = _unfetched_submodules(version)
     candidates: list[str] = []
     not_overlaid: set[str] = set()
-    for path in sorted(version.keys() | on_disk.keys() | changed):
+    for path in sorted(paths):
         wanted, present = version.get(path), on_disk.get(path)
         is_same = _has_same_content(wanted, present)
-        if is_same and path not in changed:
+        if path not in changed and (is_same or not (wanted or present)):
             continue
-        # Both ends are read with today's compile commands, even if the project commits its database.
+        # Every version is read with today's compile commands, even if the project commits its database.
         if path.startswith(unfetched_submodules) or path.endswith("/" + DATABASE):
             continue
         if _is_plain_or_absent(wanted) and _is_plain_or_absent(present):
@@ -101,7 +144,12 @@ def _overlay_of(version: Tree, on_disk: Tree, changed: set[str]) -> _VersionOver
         elif not is_same:
             not_overlaid.add(path)
     overlay, lacking = _read_differing(candidates, version, on_disk)
-    return _VersionOverlay(overlay | dict.fromkeys(lacking, b""), not_overlaid, lacking)
+    return Version(overlay | dict.fromkeys(lacking, b""), not_overlaid, lacking)
+
+
+def _unfetched_submodules(version: Tree) -> tuple[str, ...]:
+    """Their folders, each with a slash at its end."""
+    return tuple(f"{path}/" for path, entry in version.items() if entry.mode == SUBMODULE_MODE)
 
 
 def _read_differing(paths: list[str], version: Tree, on_disk: Tree) -> TreeContents:
