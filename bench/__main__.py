@@ -18,6 +18,7 @@ PARTS = (
     "exact",
     "code",
     "review",
+    "history",
     "doxygen",
     "page",
     "growth",

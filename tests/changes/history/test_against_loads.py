@@ -151,7 +151,8 @@ def test_a_cmake_build_with_a_precompiled_header_and_sources_that_are_compiled_t
 )
 def test_an_edit_of_no_directive_may_still_change_the_includes(past, before, after):
     source = (
-        '#define RESTORE _Pragma("pop_macro(\\"BIG\\")")\n#define BIG\n#pragma push_macro("BIG")\n#undef BIG\n'
+        '#define RESTORE _Pragma("pop_macro(\\"BIG\\")")\n'
+        '#define BIG\n#pragma push_macro("BIG")\n#undef BIG\n'
         '#include "odd.h"\n#ifdef BIG\n#include "big.h"\n#endif\n'
     )
     hashes = past.of({"odd.c": source, "odd.h": before}, {"odd.h": after})

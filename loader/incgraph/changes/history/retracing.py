@@ -8,7 +8,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 
 from incgraph.build.compiler import Overlay
 from incgraph.build.units import TranslationUnit, with_source
@@ -209,6 +209,7 @@ class Retracer:
         return gaps
 
 
+@lru_cache(maxsize=1 << 16)
 def _name(path: str) -> str:
     """The last part of a path, in a form in which it matches on any file system."""
     return path.replace("\\", "/").rpartition("/")[2].lower()
