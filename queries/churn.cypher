@@ -1,4 +1,4 @@
-// Churn: which headers have made the build read most again, by being changed often?
+// Churn: which headers' changes have caused most recompiling?
 // churn: the stored commits that changed it, times the size of the sources that reach it. It needs `incgraph history`.
 // :param limit => 20
 MATCH (g:Graph {name: $graph, costs: false})

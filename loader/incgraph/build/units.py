@@ -40,14 +40,23 @@ class TranslationUnit(NamedTuple):
 
 
 def with_source(unit: TranslationUnit, source: str) -> TranslationUnit:
-    """The unit that the same command makes of another source, which is given by its real path."""
+    """The unit that the same command makes of another source, which is given by its real path.
+
+    The language stays, since the flags are meant for it, even if the new suffix is that of another.
+    """
     if source == unit.source:
         return unit
-    arguments = [*unit.arguments]
+    moved = unit._replace(path=source, source=source, arguments=[*unit.arguments])
+    options = []
+    if language(moved) != language(unit):
+        options = [f"/T{'C' if language(unit) == 'c' else 'P'}"] if unit.msvc else ["-x", language(unit)]
+        settings = {**unit.flags.settings, "language": language(unit)}
+        moved = moved._replace(flags=unit.flags._replace(settings=settings))
     for meaning, _, _, end in located(unit.arguments, DIALECTS.get(unit.dialect, GNU), unit.path):
         if meaning == "input":
-            arguments[end - 1] = source
-    return unit._replace(path=source, source=source, arguments=arguments)
+            moved.arguments[end - 1] = source
+    moved.arguments[1:1] = options
+    return moved
 
 
 def language(unit: TranslationUnit) -> str:

@@ -1,6 +1,6 @@
 """Reads another version of a stored graph's code, with today's compile commands, into a graph in memory."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 
@@ -9,7 +9,8 @@ from incgraph.errors import InputError
 from incgraph.facts import Fact, File, Skipped
 from incgraph.graph.builder import build
 from incgraph.graph.model import IncludeGraph
-from incgraph.readers.builds import OpenBuild
+from incgraph.prose import some
+from incgraph.readers.builds import Lenders, OpenBuild
 from incgraph.readers.options import ReadOptions
 from incgraph.reports.report import ReportContext
 from incgraph.workspace.stored_build import NoCodeError, open_stored_build, options_of_code
@@ -41,15 +42,20 @@ def _needing_code(command: str) -> Iterator[None]:
 
 
 def read_version(
-    code: OpenBuild, overlay: Overlay, lenders: Mapping[str, str], more_facts: Iterable[Fact] = ()
+    code: OpenBuild, overlay: Overlay, lenders: Lenders, more_facts: Iterable[Fact] = ()
 ) -> IncludeGraph:
-    """The graph that a load would give under `overlay`.
-
-    `lenders` has the sources that this version compiles, each with today's source whose commands it takes.
-    """
+    """The graph that a load would give under `overlay`. `lenders` has the sources to compile."""
     if not (lenders or code.has_source_inputs):
         return build([_NO_FILE])
     return build(chain(_with_some_file(code.facts(overlay, lenders)), more_facts))
+
+
+def lacking_content(files: list[str], where: str = "") -> InputError:
+    """The error for a version in which sources read files whose content git lacks."""
+    return InputError(
+        f"git lacks the content of {some(files)}{where}\n"
+        "A partial clone must be able to reach its remote. In any other, run `git fsck`."
+    )
 
 
 def _with_some_file(facts: Iterable[Fact]) -> Iterator[Fact]:

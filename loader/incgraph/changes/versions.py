@@ -72,8 +72,8 @@ class VersionWalk:
         self._tree = tree
         self.version = Version(
             {path: text for path, text in old.overlay.items() if path not in paths} | dict(new.overlay),
-            old.not_overlaid - paths | new.not_overlaid,
-            old.lacking - paths | new.lacking,
+            (old.not_overlaid - paths) | new.not_overlaid,
+            (old.lacking - paths) | new.lacking,
         )
         return paths
 

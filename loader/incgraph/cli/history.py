@@ -48,8 +48,9 @@ def history(
 
 def _for_reading(report: Report) -> Report:
     """With each row cut to about a line, and the include in one cell. JSON and CSV have the rows whole."""
-    figures = [key for key in report.columns if key in ("cost_growth", "cost", "dependents", "sources")]
-    if not figures:
+    if "cost" in report.columns:
+        figures = ["cost_growth", "cost", "dependents", "sources"]
+    else:
         figures = ["growth", "source_growth", "bytes", "rebuilt", "seconds"]
     include = ["include"] if "from" in report.columns and any(row["from"] for row in report.rows) else []
     columns = ["commit", "date", *figures, "marks", "author", "subject", *include]

@@ -65,5 +65,5 @@ class Tracer:
         return trace_units(units, self._paths, self._workers, overlay=overlay, session=self._session)
 
     def reads_alike(self, path: str, old: bytes, new: bytes) -> bool:
-        """Whether an edit leaves the includes of all units as they are, but for those of a compiler's run."""
+        """Whether an edit leaves the includes as they are. A unit with a fallback reason may differ."""
         return self._session.reads_alike(path, old, new)

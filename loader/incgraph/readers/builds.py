@@ -32,6 +32,12 @@ from incgraph.readers.code.inputs import sort_inputs
 from incgraph.readers.code.steps.databases import check_trust, read_databases, wanted_units
 from incgraph.readers.options import InputKind, ReadOptions
 
+Lenders = Mapping[str, str]
+"""Sources to read, each with its *lender*: the source of the build whose commands it is read with.
+
+Most sources are their own lender. One that the build does not have, such as a deleted one, has another.
+"""
+
 
 @dataclass(frozen=True)
 class OpenBuild:
@@ -44,11 +50,8 @@ class OpenBuild:
     has_source_inputs: bool  # Some code is read that no compile database names.
     has_ignored_inputs: bool  # There were also depfiles, a deps log or Doxygen's output.
 
-    def facts(self, overlay: Overlay, lenders: Mapping[str, str]) -> Iterator[Fact]:
-        """What a load would find under `overlay`.
-
-        `lenders` has the sources to read, each with the source whose commands it takes, which may be itself.
-        """
+    def facts(self, overlay: Overlay, lenders: Lenders) -> Iterator[Fact]:
+        """What a load of these sources would find under `overlay`."""
         borrowed = {source: lender for source, lender in lenders.items() if source != lender}
         options = replace(self.options, overlay=overlay, sources=frozenset(lenders), lenders=borrowed)
         return readers.read(self.code_inputs, options)

@@ -16,11 +16,17 @@ from incgraph.store.connection import Connection, Row
 from incgraph.store.lease import Lease
 from incgraph.store.snapshot import Snapshot
 
+ASSUMPTION = (
+    "These are estimates: every commit is read with today's flags, list of sources, generated files and "
+    "system headers."
+)
+"""What any view of the stored figures must say of them."""
+
 _COMMITS_PER_BATCH = 500
 
 _READ = """
     MATCH (commit:Commit {graph: $graph, root: $root}) WHERE commit.incgraph_load IS NOT NULL
-    WITH commit ORDER BY commit.date, commit.position
+    WITH commit ORDER BY commit.position
     RETURN collect(properties(commit)) AS commits"""
 # Writing to the `:Graph` node locks it. So two runs take turns, and no commit outlives a `drop`.
 _LOCK = "MATCH (g:Graph {name: $graph, incgraph_load: $load}) SET g.name = $graph RETURN 1"

@@ -12,7 +12,8 @@ from incgraph.store.connection import Connection, Row
 
 VERSION = 2
 # Raise this whenever the same input comes to give other units, includes or sizes. `review` compares a stored
-# graph with one that it reads only if both were counted in the same way.
+# graph with one that it reads only if both were counted in the same way. `history` counts without making a
+# graph, so its `retracing` must change too.
 COUNTING = 1
 # The labels of a graph's nodes, beside `:Graph`, `:File` and `:Commit`.
 LABELS = ("Problem", "Unit", "Target", "Test", "Input")

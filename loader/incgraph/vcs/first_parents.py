@@ -25,7 +25,7 @@ class Commit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class CommitLine:
     """The commits that a user has asked for, oldest first."""
 
     commits: list[Commit]
@@ -34,7 +34,9 @@ class Line:
     cut_off_at: str | None  # The commit whose parent a shallow clone lacks. It is not among `commits`.
 
 
-def select_line(repository: Repository, revisions: str | None, since: str | None, usual_length: int) -> Line:
+def select_line(
+    repository: Repository, revisions: str | None, since: str | None, usual_length: int
+) -> CommitLine:
     """The commits of a range that are no older than `since`.
 
     A single revision, or HEAD if none is given, stands for the commits that end there. Without `since`, only
@@ -50,7 +52,12 @@ def select_line(repository: Repository, revisions: str | None, since: str | None
         commits = list(takewhile(lambda commit: commit.date >= start.astimezone(), commits))
     is_cut_off = commits and commits[-1].parent is None and repository.parents(commits[-1].hash)
     cut_off_at = commits.pop().hash if is_cut_off else None
-    return Line(commits[::-1], tip, start, cut_off_at)
+    return CommitLine(commits[::-1], tip, start, cut_off_at)
+
+
+def abbreviated(commit: str) -> str:
+    """A hash, short enough for a message."""
+    return commit[:12]
 
 
 def whole_line(repository: Repository, tip: str) -> list[str]:
@@ -59,9 +66,11 @@ def whole_line(repository: Repository, tip: str) -> list[str]:
 
 
 def is_on_a_branch(repository: Repository, commit: str) -> bool:
-    """False for a commit that is not here, or that no branch or tag leads to any more."""
+    """False for a commit that is not here, or that neither HEAD nor any branch or tag leads to any more."""
     if not repository.succeeds("cat-file", "-e", commit):
         return False
+    if repository.succeeds("merge-base", "--is-ancestor", commit, "HEAD"):
+        return True
     return bool(repository.text("for-each-ref", "--count=1", f"--contains={commit}"))
 
 

@@ -81,7 +81,7 @@ def test_a_root_below_the_top_has_its_own_paths(past, project):
     def below(files):
         return {f"part/{path}": text for path, text in files.items()}
 
-    past.commit(below(BASE), {"other/x.c": "int x;"}, below(HEAVIER))
+    past.commit(below(BASE), {"other/x.c": "int x;"}, below(HEAVIER) | {"other/x.c": None})
     past.folder /= "part"
     past.load("--root", past.folder)
     assert past.rows("from line_growth rebuilt")[1:] == [(None, None, 0), ("app/alone.c", size("big.h"), 1)]

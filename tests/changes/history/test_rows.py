@@ -76,6 +76,17 @@ def test_a_renamed_source_keeps_its_own_flags_and_is_not_new(past, project, flag
     assert len(set(past.rows("cost dependents", "--file", "twig.h"))) == 1
 
 
+@pytest.mark.parametrize("compiler", ["clang", "gcc"])
+def test_a_source_that_changed_its_language_is_read_in_todays(past, project, compiler):
+    source = '#ifdef __cplusplus\n#include "big.h"\n#endif\n'
+    past.commit({"a.c": source, "big.h": BASE["big.h"]}, {"a.c": None, "a.cc": source})
+    entry = {"directory": str(past.folder), "file": "a.cc", "command": f"{compiler} -std=c++17 -c a.cc"}
+    write(past.folder, {"compile_commands.json": json.dumps([entry])})
+    project.run("load", "compile_commands.json", "--exact")
+    assert past.rows("growth") == [len(source) + size("big.h"), 0]
+    assert past.review("--max-growth", "0%", revisions="HEAD^!")["causes"] == []
+
+
 def test_a_deleted_source_counts_if_its_like_is_compiled(past, project):
     old = {"app/old.c": "1" * 10, "app/old_test.c": "2" * 200, "windows/old.c": "3" * 3000}
     past.of(old | {"app/main_test.c": "", "windows/port.c": ""}, dict.fromkeys(old))
@@ -85,7 +96,7 @@ def test_a_deleted_source_counts_if_its_like_is_compiled(past, project):
     project.run("load", database, "--exact")
     answer = past.history()
     assert pick(answer["rows"], "source_growth")[1:] == [10, -10]
-    assert "neighbour's flags: up to 1 source." in str(answer["notes"])
+    assert "neighbour's flags: up to 1 in a commit." in str(answer["notes"])
 
 
 @pytest.mark.parametrize(

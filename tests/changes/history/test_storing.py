@@ -5,6 +5,7 @@ import pytest
 import incgraph
 from changes.branch import BASE
 from changes.history.past import HEAVIER
+from files import write
 from incgraph.changes.history.measuring import Measurer
 from repositories import git
 from scenario import pick
@@ -71,8 +72,38 @@ def test_figures_of_other_flags_are_measured_again(past, project):
     assert pick(project.graph.query("trend").rows, "earlier_load") == [True] * 3
     answer = past.history("HEAD~2..")
     assert "were measured again" in str(answer["notes"])
-    assert past.stored() == hashes[1:]
+    assert pick(project.graph.query("trend").rows, "earlier_load") == [True, False, False]
     assert before != past.rows("bytes") == past.loaded_sizes(hashes)
+
+
+def test_flags_that_matter_only_to_an_old_commit_are_noticed(past):
+    hashes = past.of({"app/alone.c": '#ifdef OLD\n#include "big.h"\n#endif\n'}, {"app/alone.c": ""})
+    before = past.rows("bytes")
+    past.compiler = "cc -DOLD"
+    assert before != past.load().rows("bytes") == past.loaded_sizes(hashes)
+
+
+def test_a_changed_generated_file_is_noticed_and_a_gap_is_tried_again(past):
+    old = {"app/alone.c": '#include "build/old.h"\n', "leaf.h": '#include "build/config.h"\n'}
+    write(past.folder, {"build/config.h": ""})
+    hashes = past.of(old, {"app/alone.c": ""}, {"notes": ""}, {"notes": "more"})
+    assert not past.history()["complete"]
+    for generated in ("build/old.h", "build/config.h"):
+        write(past.folder, {generated: "int generated;"})
+        answer = past.load("--force").history()
+        assert (answer["complete"], pick(answer["rows"], "bytes")) == (True, past.loaded_sizes(hashes))
+
+
+def test_no_commit_is_lost_to_an_empty_range_a_detached_head_or_dates_out_of_order(past, monkeypatch):
+    hashes = past.commit(BASE)
+    git(past.folder, "checkout", "-q", "--detach")
+    for year in (2024, 2022, 2021):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"{year}-01-01T00:00:00Z")
+        hashes += past.commit({"notes": str(year)})
+    past.load().history()
+    past.history("HEAD~2")
+    past.history(git(past.folder, "commit-tree", "-m", "unrelated", "HEAD^{tree}"), "--since", "2099-01-01")
+    assert past.stored() == hashes
 
 
 def test_an_interrupted_run_keeps_what_it_had(past, project, endpoint, measured):
@@ -109,7 +140,7 @@ def test_a_rewritten_branch_loses_its_old_commits_but_a_shorter_range_loses_none
     past.history("HEAD~")
     assert past.stored() == hashes
     git(past.folder, "reset", "-q", "--hard", "HEAD~")
-    assert "not on this line: 1 commit" in str(past.history()["notes"])
+    assert "Removed 1 stored commit" in str(past.history()["notes"])
     git(past.folder, "commit", "-q", "--amend", "-m", "reworded")
     assert past.rows("commit") == past.stored() == [hashes[0], git(past.folder, "rev-parse", "HEAD")]
 

@@ -9,6 +9,7 @@ Both give `routes`, which are compared with the parent's for the growth and the 
 from dataclasses import replace
 
 from incgraph.changes.history import summary
+from incgraph.changes.history.header import HEADER_KEYS
 from incgraph.changes.history.updating import Updater
 from incgraph.changes.reading import require_code
 from incgraph.errors import InputError
@@ -21,7 +22,6 @@ _USUAL_COMMITS = 1_000
 _ORDERS = ("growth", "date")
 _ABOUT_COMMIT = ("date", "author", "subject")
 _FIGURES = ("bytes", "growth", "source_growth", "from", "line", "to", "line_growth", "rebuilt", "seconds")
-_HEADER_FIGURES = ("cost", "cost_growth", "dependents", "sources")
 
 
 def history(
@@ -55,7 +55,7 @@ def history(
     line = select_line(checkout.repository, revisions, since, _USUAL_COMMITS)
 
     updated = Updater(context, checkout, line, header).run()
-    figures = (*_FIGURES, *_HEADER_FIGURES) if header else _FIGURES
+    figures = (*_FIGURES, *HEADER_KEYS) if header else _FIGURES
     rows = [_row(commit, figures) for commit in updated.commits]
     totals = {"commits": len(rows), "added": updated.added, **_totals(rows, header)}
     notes = [*summary.trend(rows, totals, header), *summary.assumptions(updated)] if rows else []
@@ -71,7 +71,7 @@ def history(
         )
     if by == "growth":
         rows.sort(key=lambda row: -row["cost_growth" if header else "growth"])
-    columns = ("commit", *_ABOUT_COMMIT, *(_HEADER_FIGURES if header else _FIGURES))
+    columns = ("commit", *_ABOUT_COMMIT, *(HEADER_KEYS if header else _FIGURES))
     report = context.report(columns, rows, limit, notes, monotone=False, **totals)
     return warned(replace(report, complete=complete), *warnings)
 

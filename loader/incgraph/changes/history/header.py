@@ -5,6 +5,8 @@ from dataclasses import replace
 from incgraph.changes.history.routes import Routes, SizedRoutes
 from incgraph.reports.report import Row
 
+HEADER_KEYS = ("cost", "cost_growth", "dependents", "sources")
+
 
 class HeaderFigures:
     """Works the routes out again only when they have changed."""

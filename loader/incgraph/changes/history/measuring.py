@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from statistics import mean
-from typing import Self
+from typing import NamedTuple, Self
 
 from incgraph.changes.history.blame import blame
 from incgraph.changes.history.header import HeaderFigures
@@ -13,38 +13,54 @@ from incgraph.changes.history.retracing import Retracer
 from incgraph.changes.history.routes import SizedRoutes, SourceBits
 from incgraph.changes.history.sources import OldSources
 from incgraph.changes.history.steps import Follower, Step, sort_changes
-from incgraph.changes.reading import open_code
+from incgraph.changes.reading import lacking_content
 from incgraph.changes.versions import VersionWalk, is_named_like_a_source, leads_to_any
-from incgraph.errors import InputError
 from incgraph.facts import storable
-from incgraph.prose import some
+from incgraph.readers.builds import Lenders, OpenBuild
 from incgraph.reports.report import ReportContext, Row
-from incgraph.vcs.first_parents import Commit, Line
+from incgraph.vcs.first_parents import Commit, CommitLine, abbreviated
 from incgraph.vcs.log import renames_since
 from incgraph.vcs.repository import Checkout
 
-_SHORT_HASH = 12
+
+class _Version(NamedTuple):
+    """The code at one commit."""
+
+    commit: str
+    sized: SizedRoutes
+    gaps: list[str]  # Why it may lack includes.
+    changed: set[str]  # The paths that changed on the way here.
 
 
 class Measurer:
     """Measures commits of one line. Use it in a `with`, which ends the processes that it starts."""
 
-    def __init__(self, context: ReportContext, checkout: Checkout, line: Line, header: str | None) -> None:
+    def __init__(
+        self,
+        context: ReportContext,
+        build: OpenBuild,
+        checkout: Checkout,
+        line: CommitLine,
+        header: str | None,
+    ) -> None:
         """`header` is today's path in the graph of a file whose own figures are wanted too."""
         self._checkout = checkout
         self._line = line
-        self._build = open_code(context, "history")
+        self._build = build
         self._project = self._build.project
         self._walk = VersionWalk(checkout)
+        self._head = checkout.repository.text("rev-parse", "HEAD")
         self._renames = self._read_renames()
         new_names = {old: new for renames in self._renames.values() for old, new in renames.items()}
-        old_names = {new: old for old, new in new_names.items()}  # For a branch that HEAD does not have.
+        # A branch that HEAD does not have may rename a file that still has its old name today.
+        is_in_head = checkout.repository.succeeds("merge-base", "--is-ancestor", line.tip, self._head)
+        old_names = {} if is_in_head else {new: old for old, new in new_names.items()}
         self._sources = OldSources(self._build, self._walk.on_disk, old_names | new_names)
         self._seconds = self._unit_seconds(context, {*new_names, *old_names})
         self._header = header
         self._header_figures = HeaderFigures()
         self._bits = SourceBits()
-        self._lenders: dict[str, str] = {}
+        self._lenders: Lenders = {}
         self._processes = ExitStack()
         self._follower = self._choose_follower()
 
@@ -57,32 +73,33 @@ class Measurer:
     def measure(self, commits: Sequence[Commit]) -> Iterator[Row]:
         """A row for each of `commits`. That is quickest where each is the parent of the next."""
         header_names = self._header_names()
-        last: tuple[str, SizedRoutes, list[str]] | None = None
+        last: _Version | None = None
         for commit in commits:
-            if last and last[0] == commit.parent:
-                _, before, gaps_before = last
-            else:
-                parent = commit.parent or self._checkout.repository.empty_tree()
-                before, gaps_before, _ = self._move_to(parent, {})
+            if last is None or last.commit != commit.parent:
+                last = self._move_to(commit.parent or self._checkout.repository.empty_tree(), {})
             renames = self._renames.get(commit.hash, {})
-            after, gaps, changed = self._move_to(commit.hash, renames)
-            last = commit.hash, after, gaps
-            renamed = {self._project.key(old): self._project.key(new) for old, new in renames.items()}
-            row = {
-                **_growth(before, after, renamed),
-                **self._rebuilds(before, after, changed),
-                "gap": next(map(storable, gaps + gaps_before), None),
-                "borrowed": sum(self._sources.todays_name(path) is None for path in self._borrowers()),
-                "paths": sorted(self._project.key(path) for path in changed if self._project.holds(path)),
-                "renamed_from": [*renamed],
-                "renamed_to": [*renamed.values()],
-            }
+            before, last = last, self._move_to(commit.hash, renames)
+            row = self._row(before, last, renames)
             if self._header:
                 old_name, name = header_names[commit.hash]
-                cost_before = self._header_figures.of(before, old_name)["cost"]
-                figures = self._header_figures.of(after, name)
+                cost_before = self._header_figures.of(before.sized, old_name)["cost"]
+                figures = self._header_figures.of(last.sized, name)
                 row |= figures | {"cost_growth": figures["cost"] - cost_before}
             yield row
+
+    def _row(self, before: _Version, after: _Version, renames: dict[str, str]) -> Row:
+        key = self._project.key
+        renamed = {key(old): key(new) for old, new in renames.items()}
+        borrowers = (source for source, lender in self._lenders.items() if source != lender)
+        return {
+            **_growth(before.sized, after.sized, renamed),
+            **self._rebuilds(before.sized, after.sized, after.changed),
+            "gap": next(map(storable, after.gaps + before.gaps), None),
+            "borrowed": sum(self._sources.todays_name(source) is None for source in borrowers),
+            "paths": sorted(key(path) for path in after.changed if self._project.holds(path)),
+            "renamed_from": [*renamed],
+            "renamed_to": [*renamed.values()],
+        }
 
     def _choose_follower(self) -> Follower:
         build = self._build
@@ -94,8 +111,8 @@ class Measurer:
             return Retracer(build, self._processes.enter_context(build.tracer()), self._bits)
         return Rereader(build, self._bits)
 
-    def _move_to(self, commit: str, renames: dict[str, str]) -> tuple[SizedRoutes, list[str], set[str]]:
-        """The version of `commit`, why it may lack includes, and the paths that changed on the way."""
+    def _move_to(self, commit: str, renames: dict[str, str]) -> _Version:
+        """Follows the code to `commit`. `renames` are those on the way there."""
         before = self._walk.version.overlay
         changed = self._walk.move_to(commit)
         version = self._walk.version
@@ -106,18 +123,9 @@ class Measurer:
             if is_named_like_a_source(old) and is_named_like_a_source(new):
                 self._bits.rename(self._project.key(old), self._project.key(new))
         sized = self._follower.follow(Step(before, version.overlay, edited, come_or_gone, self._lenders))
-        self._need_content(commit, sized)
-        return sized, [*self._links_read_from_disk(sized), *sized.routes.gaps], changed
-
-    def _need_content(self, commit: str, sized: SizedRoutes) -> None:
-        """Refuses a version in which some source reads a file whose content git lacks."""
-        lacking = map(self._project.key, self._walk.version.lacking)
-        if needed := sorted(filter(sized.routes.opening, lacking)):
-            raise InputError(
-                f"git lacks the content of {some(needed)} at commit {commit[:_SHORT_HASH]}\n"
-                "A partial clone must be able to reach its remote. In any other, run `git fsck`, "
-                "or give a range without that commit."
-            )
+        if needed := sorted(filter(sized.routes.opening, map(self._project.key, version.lacking))):
+            raise lacking_content(needed, f" at commit {abbreviated(commit)}")
+        return _Version(commit, sized, [*self._links_read_from_disk(sized), *sized.routes.gaps], changed)
 
     def _links_read_from_disk(self, sized: SizedRoutes) -> Iterator[str]:
         """A gap for each link or submodule that leads to code, and is not on disk as this version has it."""
@@ -127,9 +135,6 @@ class Measurer:
         for path in sorted(self._walk.version.not_overlaid):
             if leads_to_any(path, files_read):
                 yield f"the link or submodule {self._project.show(path)} can only be read as it is on disk"
-
-    def _borrowers(self) -> list[str]:
-        return [source for source, lender in self._lenders.items() if source != lender]
 
     def _rebuilds(self, before: SizedRoutes, after: SizedRoutes, changed: set[str]) -> Row:
         """The units that depend on a changed file, or did so until it was deleted, and their time."""
@@ -168,7 +173,7 @@ class Measurer:
         repository, home = self._checkout.repository, self._checkout.home
         start = self._line.commits[0].parent
         by_commit: dict[str, dict[str, str]] = {}
-        for tip in dict.fromkeys([self._line.tip, repository.text("rev-parse", "HEAD")]):
+        for tip in dict.fromkeys([self._line.tip, self._head]):
             for commit, renames in reversed(renames_since(repository, start, tip).items()):
                 by_commit[commit] = {f"{home}/{old}": f"{home}/{new}" for old, new in renames.items()}
         return by_commit

@@ -5,7 +5,7 @@ In a scan, the sources share the includes that any of them finds, so none can be
 
 from collections import Counter
 
-from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits
+from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits, bitset
 from incgraph.changes.history.steps import Step
 from incgraph.changes.reading import read_version
 from incgraph.facts import Effect
@@ -50,7 +50,7 @@ class Rereader:
         )
         routes = Routes(
             self._layers(graph, sized, keys),
-            counted=sum(1 << self._bits.number(keys[root]) for root in sized.roots.tolist()),
+            counted=bitset(self._bits.number(keys[root]) for root in sized.roots.tolist()),
             lines={
                 (keys[includer], keys[included]): int(line)
                 for (includer, included), line, marks in includes

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 
 from incgraph.build.compiler import Overlay
 from incgraph.build.units import TranslationUnit, with_source
-from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits
+from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits, bitset
 from incgraph.changes.history.steps import Step
 from incgraph.facts import storable, tidy_path
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES, STANDARD_MODULES
@@ -80,10 +80,10 @@ class Retracer:
                 source, lender = lenders[number]
                 for layer, unit in zip(self._layers, self._units_of[lender], strict=False):
                     layer.units[number] = with_source(unit, source)._replace(number=number)
-        return sum(1 << number for number in changed)
+        return bitset(changed)
 
     def _affected_by_edits(self, step: Step) -> int:
-        failed = sum({1 << number for layer in self._layers for number in layer.failures})
+        failed = bitset(number for layer in self._layers for number in layer.failures)
         affected = 0
         for path in step.edited:
             readers = self._last.routes.opening(self._key(path))
@@ -118,7 +118,7 @@ class Retracer:
             for group, taking in traced.taken.items():
                 layer.taken[group] = layer.taken.get(group, 0) | taking
             layer.failures |= traced.failures
-            self._handed_over |= sum(1 << number for number in traced.fallback_reasons)
+            self._handed_over |= bitset(traced.fallback_reasons)
             self._probed.update(map(_name, traced.probed))
             self._has_modules |= traced.has_modules
 
@@ -166,14 +166,12 @@ class Retracer:
 
     def _counted_sources(self) -> int:
         precompiled = {unit.precompiled for layer in self._layers for unit in layer.units.values()}
-        return sum(
-            {
-                1 << number
-                for layer in self._layers
-                for number, unit in layer.units.items()
-                if number not in layer.failures
-                and (suffix(unit.source) not in HEADER_SUFFIXES or unit.source in precompiled)
-            }
+        return bitset(
+            number
+            for layer in self._layers
+            for number, unit in layer.units.items()
+            if number not in layer.failures
+            and (suffix(unit.source) not in HEADER_SUFFIXES or unit.source in precompiled)
         )
 
     def _lines(self, includes: set[TakenInclude]) -> dict[tuple[str, str], int]:

@@ -8,7 +8,7 @@ Files are named by their keys, as in `incgraph.facts`.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -34,6 +34,11 @@ class SourceBits:
         """The source goes on under another name, so it counts as neither deleted nor new."""
         if old in self._numbers:
             self._numbers[new] = self._numbers.pop(old)
+
+
+def bitset(numbers: Iterable[int]) -> int:
+    """The set of the sources with these numbers."""
+    return sum(1 << number for number in set(numbers))
 
 
 def spread(starts: Readers, includes: Includes, within: Readers | None = None) -> Readers:
@@ -116,7 +121,7 @@ class Routes:
         readers: Readers = {}
         for layer in self.layers:
             for file, sources in layer.read().items():
-                readers[file] = readers.get(file, 0) | sources & self.counted
+                readers[file] = readers.get(file, 0) | (sources & self.counted)
         return readers
 
     def opening(self, file: str) -> int:

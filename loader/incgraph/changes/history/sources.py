@@ -18,9 +18,9 @@ from incgraph.build.compiler import Overlay
 from incgraph.changes.versions import exists, is_named_like_a_source
 from incgraph.files.disk import ancestry, is_within, parent
 from incgraph.files.project import suffix
-from incgraph.readers.builds import OpenBuild
+from incgraph.readers.builds import Lenders, OpenBuild
 
-_CPP_SUFFIXES = (".cc", ".cp", ".cpp", ".cxx", ".c++")
+_C_AND_CPP = (".c", ".cc", ".cp", ".cpp", ".cxx", ".c++")
 _LAST_WORD = re.compile(r"[A-Z]?[^\W_A-Z]*$")  # `test` of `db_test`, and `Test` of `DbTest`.
 
 
@@ -36,8 +36,8 @@ class OldSources:
         self._uses_of_word = Counter(map(_last_word, self._todays))
         self._lender = cache(self._find_lender)
 
-    def lenders(self, overlay: Overlay) -> dict[str, str]:
-        """The sources that a version compiles, each with today's source whose commands it takes."""
+    def lenders(self, overlay: Overlay) -> Lenders:
+        """The sources that a version compiles."""
         lenders = {source: source for source in self._compiled if exists(overlay, source)}
         for path, content in overlay.items():
             if content is not None and path not in lenders and (lender := self._lender(path)):
@@ -57,33 +57,31 @@ class OldSources:
     def _find_lender(self, path: str) -> str | None:
         if not is_named_like_a_source(path) or self._project.excludes(path):
             return None
-        today = self.todays_name(path)
-        if today is None or _language(today) != _language(path):
-            today = self._neighbour(path)
+        today = self.todays_name(path) or self._neighbour(path)
         return today if today in self._compiled else None
 
     def _neighbour(self, path: str) -> str | None:
-        """Of the sources in the same language, the most similar below the nearest folder that has any."""
+        """The most similar source below the nearest folder that has any."""
 
-        def similarity(source: str) -> tuple[int, bool, bool, int]:
+        def similarity(source: str) -> tuple[int, bool, bool, bool, int]:
             word = _last_word(source)
-            # A word that many names end in, such as `test`, marks a kind of source. A rare one marks none.
             return (
                 -source.count("/"),
+                suffix(source) == suffix(path),
                 word == _last_word(path),
                 source in self._compiled,
+                # A common last word, such as `test`, marks a kind of source. A rare one marks none.
                 -self._uses_of_word[word],
             )
 
-        same_language = [source for source in self._todays if _language(source) == _language(path)]
+        kin = _C_AND_CPP if suffix(path) in _C_AND_CPP else (suffix(path),)
+        candidates = [source for source in self._todays if suffix(source) in kin]
+        if not self._project.holds(path):  # It may be another project's, so only its own folder can tell.
+            candidates = [source for source in candidates if parent(source) == parent(path)]
         for folder in ancestry(parent(path)):
-            if below := [source for source in same_language if is_within(source, folder)]:
+            if below := [source for source in candidates if is_within(source, folder)]:
                 return max(below, key=similarity)
         return None
-
-
-def _language(path: str) -> str:
-    return "c++" if suffix(path) in _CPP_SUFFIXES else suffix(path)
 
 
 def _last_word(path: str) -> str:

@@ -7,6 +7,7 @@ from incgraph.build.compiler import Overlay
 from incgraph.changes.history.routes import SizedRoutes
 from incgraph.changes.versions import content, exists
 from incgraph.files.project import Project
+from incgraph.readers.builds import Lenders
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Step:
     after: Overlay
     edited: set[str]  # The files that both versions have, with other contents.
     come_or_gone: set[str]
-    lenders: dict[str, str]  # The sources that `after` compiles, each with today's whose commands it takes.
+    lenders: Lenders  # The sources that `after` compiles.
 
     def contents(self, path: str) -> tuple[bytes, bytes]:
         """Those of an edited file, before and after."""

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from incgraph.changes.history.updating import Updated
 from incgraph.prose import counted
 from incgraph.reports.report import Row
-from incgraph.vcs.first_parents import Line
+from incgraph.store.history import ASSUMPTION
+from incgraph.vcs.first_parents import CommitLine, abbreviated
 from incgraph.vcs.ranges import HOW_TO_DEEPEN
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARKLINE_WIDTH = 60
-_SHORT_HASH = 12
 
 
 def sparkline(values: Sequence[int]) -> str:
@@ -44,20 +44,20 @@ def _change(before: int, after: int) -> str:
 def assumptions(updated: Updated) -> Iterator[str]:
     """What the figures of old commits rest on, and what this run did to the stored ones."""
     commits = updated.commits
-    yield "These are estimates: every commit is read with today's flags, generated files and system headers."
+    yield ASSUMPTION
     if borrowed := max(commit["borrowed"] for commit in commits):
-        yield f"Since deleted, and so read with a neighbour's flags: up to {counted(borrowed, 'source')}."
+        yield f"Sources that have since been deleted got a neighbour's flags: up to {borrowed:,} in a commit."
     if any(commit.get("seconds") is not None for commit in commits):
         untimed = sum(commit.get("untimed") or 0 for commit in commits)
         lacking = f" {counted(untimed, 'rebuild')} of units with no record count as 0." if untimed else ""
-        yield f"Seconds are today's compile times of the units that a commit rebuilt.{lacking}"
+        yield f"Seconds are the times that the graph had for the rebuilt units when it was measured.{lacking}"
     if updated.outdated:
-        yield "The build has changed since the stored commits were measured, so they were measured again."
+        yield "The build has changed since these commits were stored, so they were measured again."
     if updated.removed:
-        yield f"Removed from the graph, as they are not on this line: {counted(updated.removed, 'commit')}."
+        yield f"Removed {counted(updated.removed, 'stored commit')} of another branch, or of a rewritten one."
 
 
-def selection(line: Line) -> Iterator[str]:
+def selection(line: CommitLine) -> Iterator[str]:
     """How the range was understood. Git refuses no date, and takes one that it cannot read as now."""
     if line.since:
         yield f"The period starts at {line.since:%Y-%m-%d %H:%M}."
@@ -65,20 +65,20 @@ def selection(line: Line) -> Iterator[str]:
         yield "There is no commit to measure in that range."
 
 
-def warnings(line: Line, rows: list[Row], is_exact: bool) -> Iterator[str]:
+def warnings(line: CommitLine, rows: list[Row], is_exact: bool) -> Iterator[str]:
     """Why the figures may be wrong, or the line too short."""
     if not is_exact:
         yield (
             "Each commit is scanned, which counts #if branches that the build may not take, so these figures "
             "can be several times too high. After `incgraph load BUILD --exact` they are the build's own, "
-            "and come much sooner."
+            "and the run is much faster."
         )
     if line.cut_off_at:
-        start = line.cut_off_at[:_SHORT_HASH]
+        start = abbreviated(line.cut_off_at)
         yield f"This clone is shallow, so the history starts after {start}. {HOW_TO_DEEPEN}"
     if incomplete := [row for row in rows if row["gap"]]:
         newest = incomplete[-1]
         yield (
             f"The figures of {counted(len(incomplete), 'commit')} may lack includes or sources. "
-            f"The newest is {newest['commit'][:_SHORT_HASH]}, where {newest['gap']}."
+            f"The newest is {abbreviated(newest['commit'])}, where {newest['gap']}."
         )

@@ -16,7 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from incgraph.build.compiler import Overlay
-from incgraph.changes.reading import open_code, read_version
+from incgraph.changes.reading import lacking_content, open_code, read_version
 from incgraph.changes.review.ends import RangeEnd, RangeGraphs
 from incgraph.changes.review.failures import failed_sources, may_have_changed, unknown_growth
 from incgraph.changes.review.sources import EndSources, RangeSources
@@ -24,7 +24,6 @@ from incgraph.changes.review.stored import StoredEnd
 from incgraph.changes.versions import RangeOverlays, leads_to_any
 from incgraph.errors import InputError
 from incgraph.facts import storable
-from incgraph.prose import some
 from incgraph.reports.report import ReportContext
 from incgraph.vcs.diff import RangeChanges
 
@@ -155,10 +154,7 @@ class RangeReader:
     def _need_content(self, end: RangeEnd, lacking: set[str]) -> None:
         """Refuses an end in which some source reads a file whose content git lacks."""
         if needed := sorted(end.files_read & set(map(self.key, lacking))):
-            raise InputError(
-                f"git lacks the content of {some(needed)}\n"
-                "A partial clone must be able to reach its remote. In any other, run `git fsck`."
-            )
+            raise lacking_content(needed)
 
     def _read_from_disk(self, changes: RangeChanges, overlays: RangeOverlays, *ends: RangeEnd) -> list[str]:
         """The links and submodules that the range changes, that no overlay holds, and that lead to code."""

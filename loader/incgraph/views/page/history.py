@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from incgraph.prose import counted
 from incgraph.reports.report import ReportContext, Row
-from incgraph.store.history import StoredCommits, with_latest_paths
+from incgraph.store.history import ASSUMPTION, StoredCommits, with_latest_paths
 from incgraph.views.page.columns import GraphColumns
 from incgraph.views.text import printable
 
@@ -36,7 +36,7 @@ def _blamed_line(context: ReportContext, commit: Row) -> Row | None:
 
 
 def _notes(context: ReportContext, commits: list[Row]) -> Iterator[str]:
-    yield "These are estimates: every commit was read with today's flags, generated files and system headers."
+    yield ASSUMPTION
     if any(commit["incgraph_load"] != context.snapshot.info.incgraph_load for commit in commits):
         yield "The graph was loaded again since some were read. `incgraph history` brings them up to date."
     if incomplete := sum("gap" in commit for commit in commits):

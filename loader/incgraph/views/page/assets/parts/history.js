@@ -32,8 +32,8 @@ function historyChart() {
     x: across.place(moments[at]),
     from: CHART_SIDE - up.place(commit.bytes - commit.growth),
     to: CHART_SIDE - up.place(commit.bytes),
-    // Where the commits in between were not measured, the line is broken.
-    joined: commit.parent === commits[at - 1]?.hash,
+    // Where the commits in between were not measured, or were so with other flags, the line is broken.
+    joined: commit.parent === commits[at - 1]?.hash && commit.bytes - commit.growth === commits[at - 1].bytes,
   }));
   const line = steps.map(({ x, from, to, joined }) => `${joined ? `H${x}` : `M${x},${from}`}V${to}`).join("");
   // The largest step is drawn last, so that it gets the click where steps overlap.
