@@ -40,10 +40,10 @@ def cores() -> int:
 
 
 class Workers:
-    """A pool of up to one process for each core. They start when needed, and end with the `with` block."""
+    """A pool of processes, by default one for each core. They start when needed, and end with its `with`."""
 
-    def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(cores())
+    def __init__(self, processes: int | None = None) -> None:
+        self._threads = ThreadPoolExecutor(processes or cores())
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []
         self._starting = threading.Lock()

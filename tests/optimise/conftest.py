@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from files import write
-from incgraph.optimise.fix.conditions import ConditionGuard
+from incgraph.optimise.editing.conditions import ConditionGuard
 from incgraph.optimise.fix.planning.plan import CutPlan
 from incgraph.optimise.fix.planning.planner import CutPlanner
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from incgraph.optimise.fix.source.checks_only import holds_only_checks
-from incgraph.optimise.fix.source.outline import Outline
+from incgraph.optimise.editing.source.checks_only import holds_only_checks
+from incgraph.optimise.editing.source.outline import Outline
 
 pytestmark = pytest.mark.tools
 

@@ -9,7 +9,7 @@ from files import write
 from incgraph.build.installed import installed_files
 from incgraph.build.path_map import PathMap
 from incgraph.build.system import Locator
-from incgraph.optimise.fix.source import standard
+from incgraph.optimise.editing.source import standard
 
 pytestmark = pytest.mark.tools
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, RemovedInclude, apply_edits
-from incgraph.optimise.fix.source.edited_file import OriginalFile
-from incgraph.optimise.fix.source.outline import Outline
+from incgraph.optimise.editing.edits import AddedInclude, ForwardDeclaration, RemovedInclude, apply_edits
+from incgraph.optimise.editing.source.edited_file import OriginalFile
+from incgraph.optimise.editing.source.outline import Outline
 
 
 def edited(case, *declarations):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar, cast
 
 from incgraph import catalogue
 from incgraph.api.warnings import collect_warnings, log, with_collected_warnings, with_warnings
+from incgraph.errors import InputError
 from incgraph.files.output import check_writable, write_file
 from incgraph.reports import cypher, impact, routes, sizes, survey
 from incgraph.reports.outputs import check_output
@@ -53,7 +54,6 @@ class Graph:
         self._filters = only, exclude
         self._timeout = timeout
 
-    impact = _as_method(impact.impact)
     hotspots = _as_method(sizes.hotspots)
     deps = _as_method(routes.deps)
     why = _as_method(routes.why)
@@ -63,6 +63,28 @@ class Graph:
     unused = _as_method(survey.unused)
     folders = _as_method(survey.folders)
     doctor = _as_method(survey.doctor)
+
+    def impact(self, *files: str, name: str | None = None, **options: Any) -> Report:
+        """What a change touches. With `name`, only the files that this declaration of one header concerns.
+
+        The other options are `changed`, `git`, `sources`, `depth`, `by`, `select` and `limit`.
+        """
+        if name is None:
+            return self.read(lambda context: impact.impact(context, *files, **options))
+        from incgraph.declarations.reports import impact_of_name
+
+        others = [options.pop(key, None) for key in ("changed", "git", "by", "select")]
+        if len(files) != 1 or any(others):
+            raise InputError(
+                "--name goes with one header, and not with --git, --by, --select or a list of files"
+            )
+        return self.read(lambda context: impact_of_name(context, files[0], name, **options))
+
+    def uses(self, header: str, *, limit: int = 0) -> Report:
+        """Each declaration and macro of a header, with the files that need it. They are stored in the graph."""
+        from incgraph.declarations.reports import uses
+
+        return self.read(lambda context: uses(context, header, limit=limit))
 
     def sibling(self, name: str) -> "Graph":
         """Another graph of this database, with the same filters."""
@@ -170,6 +192,26 @@ class Graph:
                 jobs=jobs,
                 limit=limit,
                 edit_installed=edit_installed,
+            )
+        )
+
+    def split(
+        self,
+        header: str,
+        *,
+        parts: int | None = None,
+        patch: PathLike | None = None,
+        apply: bool = False,
+        budget: float | None = None,
+        jobs: int | None = None,
+        limit: int = 0,
+    ) -> Report:
+        """Splits a header into the parts that spare most rebuilds, and proves that with the build's compiler."""
+        from incgraph.optimise.split import split
+
+        return self._run_once(
+            lambda context: split(
+                context, header, parts=parts, patch=patch, apply=apply, budget=budget, jobs=jobs, limit=limit
             )
         )
 

@@ -17,7 +17,18 @@ if TYPE_CHECKING:
 INTERRUPTED = 130  # The exit status after Ctrl-C.
 
 # Importing one of these registers its commands. Their order is that of `--help`.
-_COMMAND_MODULES = ("load", "ask", "rules", "history", "speedup", "fix", "pictures", "browser", "database")
+_COMMAND_MODULES = (
+    "load",
+    "ask",
+    "rules",
+    "history",
+    "speedup",
+    "fix",
+    "declarations",
+    "pictures",
+    "browser",
+    "database",
+)
 
 
 def __getattr__(name: str) -> "Typer":

@@ -53,6 +53,12 @@ def impact(
         Runner | None,
         typer.Option(help="Print the tests to run, for `ctest -R` or `meson test`. In any doubt, all tests."),
     ] = None,
+    name: Annotated[
+        str | None,
+        typer.Option(
+            "--name", metavar="NAME", help="List only the files that this declaration of FILE concerns."
+        ),
+    ] = None,
 ) -> Report | ScriptReport:
     """List what a change touches, nearest first."""
     files = files or []
@@ -64,9 +70,17 @@ def impact(
         from incgraph.cli.path_list import parse_path_list
 
         changed = parse_path_list(sys.stdin.buffer.read())
-    named = [name for name in files if name != "-"]
+    named = [file for file in files if file != "-"]
     report = graph.impact(
-        *named, changed=changed, git=git, sources=sources, depth=depth, by=by, select=select, **limit
+        *named,
+        changed=changed,
+        git=git,
+        sources=sources,
+        depth=depth,
+        by=by,
+        select=select,
+        name=name,
+        **limit,
     )
     return ScriptReport(report, report.totals["selection"]) if select else report
 

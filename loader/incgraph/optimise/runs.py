@@ -1,4 +1,4 @@
-"""What the runs of `fix` and `speedup` have in common: the build that they open, and how they end early."""
+"""What the runs of `fix`, `split` and `speedup` have in common: their limits, and how they end early."""
 
 import os
 import time
@@ -9,34 +9,10 @@ from incgraph.build.units import TranslationUnit
 from incgraph.errors import InputError
 from incgraph.files.disk import Disk
 from incgraph.optimise.prover import OutOfTime
-from incgraph.readers.builds import OpenBuild
-from incgraph.store.schema import GraphInfo
-from incgraph.workspace import staleness
-from incgraph.workspace.load_options import LoadOptions
-from incgraph.workspace.stored_build import NoCodeError, open_stored_build
 
 # The values of `totals["stop_reason"]`.
 BUDGET_ENDED = "the budget ended"
 INTERRUPTED = "interrupted"
-
-_HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
-
-
-def open_fresh_build(info: GraphInfo, command: str) -> OpenBuild:
-    """Opens the build from which a graph was loaded. A graph that is stale or has no commands is refused."""
-    no_commands = InputError(
-        f'the graph "{info.name}" has no compile commands, which `{command}` runs\n{_HOW_TO_LOAD}'
-    )
-    if not LoadOptions.of(info) or not info.root:
-        raise no_commands
-    staleness.require_fresh(info)
-    try:
-        opened = open_stored_build(info, exact=True)
-    except NoCodeError as error:
-        raise no_commands from error
-    if not opened.units:
-        raise no_commands
-    return opened
 
 
 def build_folders(units: Iterable[TranslationUnit], disk: Disk) -> set[str]:

@@ -8,9 +8,6 @@ A commit's `incgraph_load` is that of the load with which its figures were last 
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-import neo4j
-
-from incgraph.errors import InputError
 from incgraph.store import batches
 from incgraph.store.connection import Connection, Row
 from incgraph.store.lease import Lease
@@ -28,8 +25,6 @@ _READ = """
     MATCH (commit:Commit {graph: $graph, root: $root}) WHERE commit.incgraph_load IS NOT NULL
     WITH commit ORDER BY commit.position
     RETURN collect(properties(commit)) AS commits"""
-# Writing to the `:Graph` node locks it. So two runs take turns, and no commit outlives a `drop`.
-_LOCK = "MATCH (g:Graph {name: $graph, incgraph_load: $load}) SET g.name = $graph RETURN 1"
 _EACH = """
     UNWIND $rows AS row
     MATCH (commit:Commit {graph: $graph, hash: row.hash}) WHERE commit.incgraph_load IS NOT NULL"""
@@ -79,11 +74,11 @@ class StoredCommits:
     """The commits of one version of a graph. A write fails if a load or a drop has replaced that version."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._connection = snapshot.connection
-        self._info = snapshot.info
+        self._snapshot = snapshot
 
     def read(self) -> list[Row]:
-        return read_commits(self._connection, self._info.name, self._info.root)
+        info = self._snapshot.info
+        return read_commits(self._snapshot.connection, info.name, info.root)
 
     def add(self, commits: list[Row]) -> None:
         """Stores these, in place of any with the same hash."""
@@ -103,19 +98,8 @@ class StoredCommits:
 
     def _write(self, rows: list[Row], *statements: str) -> None:
         """Runs the statements on each batch of `rows`, in one transaction for the batch."""
-        info = self._info
         for batch in batches.slices(len(rows), _COMMITS_PER_BATCH):
-            params = {"graph": info.name, "load": info.incgraph_load, "root": info.root, "rows": rows[batch]}
-
-            def work(transaction: neo4j.Transaction, params: Row = params) -> None:
-                if not transaction.run(_LOCK, params).value():
-                    raise InputError(
-                        f'graph "{info.name}" was loaded again or dropped meanwhile\nRun the command again.'
-                    )
-                for statement in statements:
-                    transaction.run(statement, params).consume()
-
-            self._connection.write(work)
+            self._snapshot.write(statements, {"root": self._snapshot.info.root, "rows": rows[batch]})
 
 
 def _as_rows(hashes: Iterable[str]) -> list[Row]:

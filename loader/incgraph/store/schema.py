@@ -16,7 +16,7 @@ VERSION = 2
 # graph, so its `retracing` must change too.
 COUNTING = 1
 # The labels of a graph's nodes, beside `:Graph`, `:File` and `:Commit`.
-LABELS = ("Problem", "Unit", "Target", "Test", "Input")
+LABELS = ("Problem", "Unit", "Target", "Test", "Input", "Declaration")
 
 # Plain indexes on :File, not constraints: those would bind other people's :File nodes too.
 _INDEXES = {

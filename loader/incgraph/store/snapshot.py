@@ -9,6 +9,8 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeVar
 
+import neo4j
+
 from incgraph import catalogue
 from incgraph.errors import InputError
 from incgraph.store import lease
@@ -30,6 +32,8 @@ _READ_STATE = """
     OPTIONAL MATCH (after:IncgraphLease {name: $graph})
     RETURN properties, coalesce(before, after.swapping) AS swapping,
            coalesce(timestamp() - after.since, age, $longest) >= $longest AS abandoned"""
+# Writing to the `:Graph` node locks it, so two writers take turns.
+_LOCK_GRAPH = "MATCH (g:Graph {name: $graph, incgraph_load: $load}) SET g.name = $graph RETURN 1"
 # Whoever may not write cannot tell a running swap from the flag of a loader that died, except by its age.
 _LONGEST_SWAP_MILLISECONDS = 600_000
 
@@ -71,6 +75,23 @@ class Snapshot:
         text = f"CALL {{\n{catalogue.built_in(query).text}\n}} RETURN collect({{{entries}}}) AS rows"
         rows: list[Row] = self._read(text, params)[0]["rows"]
         return rows
+
+    def write(self, statements: Sequence[str], params: Row) -> None:
+        """Adds to this version of the graph, in one transaction. `$graph` and `$load` are bound.
+
+        It fails if a load or a drop has replaced the version, so nothing is left behind in another.
+        """
+        bound = {"graph": self.info.name, "load": self.info.incgraph_load, **params}
+
+        def work(transaction: neo4j.Transaction) -> None:
+            if not transaction.run(_LOCK_GRAPH, bound).value():
+                raise InputError(
+                    f'graph "{self.info.name}" was loaded again or dropped meanwhile\nRun the command again.'
+                )
+            for statement in statements:
+                transaction.run(statement, bound).consume()
+
+        self.connection.write(work)
 
     def _read(self, text: str, params: Row) -> list[Row]:
         bound = {"graph": self.info.name, "limit": catalogue.ALL_ROWS, **params}

@@ -8,6 +8,7 @@ Its interface is its modules:
 - `diff` lists the files that a range changes.
 - `trees` lists the files of one version, and reads their content.
 - `log` counts how often each file has changed.
+- `line_edits` says which lines of a file its commits have edited.
 - `first_parents` lists the commits of a branch, one after another.
 
 Where files are concerned they look into submodules too. None changes a repository.

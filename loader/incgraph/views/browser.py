@@ -17,7 +17,9 @@ from incgraph.views.text import printable
 
 FAVOURITES = "incgraph-favourites.zip"
 STYLE = "incgraph.grass"
-PICTURES = tuple(f"picture-{name}" for name in ("overview", "impact", "deps", "why", "cycles", "cuts"))
+PICTURES = tuple(
+    f"picture-{name}" for name in ("overview", "impact", "deps", "why", "cycles", "cuts", "uses")
+)
 
 # Neo4j's web server refuses a request of more than 20 KB, headers included.
 _LONGEST_LINK = 16_000

@@ -25,7 +25,7 @@ _SIZE_COLUMNS = {
     "cost_growth",
 }
 # A table leaves these out if they are empty in every row.
-_OPTIONAL = {"line", "marks", "conditional", "bytes", "basis"}
+_OPTIONAL = {"line", "marks", "conditional", "bytes", "basis", "reason"}
 # What a terminal obeys. Tabs and line ends are left, since quoting keeps them in their cell.
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 # A spreadsheet runs a cell as a formula if it starts with one of these.

@@ -8,7 +8,10 @@ from incgraph.progress import Progress, silent
 from incgraph.readers.builds import OpenBuild, open_build
 from incgraph.readers.options import DOXYGEN_KINDS
 from incgraph.store.schema import GraphInfo
+from incgraph.workspace import staleness
 from incgraph.workspace.load_options import LoadOptions
+
+_HOW_TO_LOAD = "Load the build first, for example: incgraph load build/compile_commands.json"
 
 
 class NoCodeError(InputError):
@@ -39,3 +42,20 @@ def open_stored_build(info: GraphInfo, *, exact: bool = False, progress: Progres
     if not build.code_inputs:
         raise NoCodeError(f'graph "{info.name}" holds only what a build recorded')
     return build
+
+
+def open_fresh_build(info: GraphInfo, command: str) -> OpenBuild:
+    """Opens the build from which a graph was loaded. A graph that is stale or has no commands is refused."""
+    no_commands = InputError(
+        f'the graph "{info.name}" has no compile commands, which `{command}` runs\n{_HOW_TO_LOAD}'
+    )
+    if not LoadOptions.of(info) or not info.root:
+        raise no_commands
+    staleness.require_fresh(info)
+    try:
+        opened = open_stored_build(info, exact=True)
+    except NoCodeError as error:
+        raise no_commands from error
+    if not opened.units:
+        raise no_commands
+    return opened

@@ -6,7 +6,12 @@
 - `overlay` lets a compiler read edited files while the checkout stays as it is.
 """
 
-from incgraph.build.compiler.command import modules_flag, preprocessing_command, without_outputs
+from incgraph.build.compiler.command import (
+    modules_flag,
+    parsing_arguments,
+    preprocessing_command,
+    without_outputs,
+)
 from incgraph.build.compiler.failures import CompilerAbortedError
 from incgraph.build.compiler.overlay import Overlay, OverlayTree
 from incgraph.build.compiler.programs import program_of, runs_clang, version_of
@@ -33,6 +38,7 @@ __all__ = [
     "listed_folders",
     "modules_flag",
     "own_folders",
+    "parsing_arguments",
     "preprocessing_command",
     "program_of",
     "run_compiler",

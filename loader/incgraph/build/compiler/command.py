@@ -64,6 +64,11 @@ def preprocessing_command(unit: TranslationUnit, given: Sequence[str], extra: Se
     ]
 
 
+def parsing_arguments(unit: TranslationUnit) -> list[str]:
+    """What a front end needs of the command to read the same text: no compiler, no action and no output."""
+    return list(without_outputs(_forcing_headers_as_text(unit)[1:], unit.msvc))
+
+
 def without_outputs(arguments: list[str], msvc: bool) -> Iterator[str]:
     """The arguments that neither write a file nor choose the action."""
     remaining = unwrapped(arguments)

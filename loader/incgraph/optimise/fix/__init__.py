@@ -3,30 +3,27 @@
 A *cut* is the removal of one include line. Its *repairs* are the includes and forward declarations that other
 files then need. The function `fix` is the package's whole interface, and these are its parts:
 
-- `build` holds the files and what each unit includes, before and after edits; `edits` and `source` read and
-  change the text of one file.
-- `ranking` says what each cut could save, and `scope` which cuts and edits are allowed. `generated`
-  recognises the files that the build writes.
-- `planning` chooses the repairs, and `checks` asks the prover whether they leave the program the same.
-  `flipped` and `conditions` protect the configurations that were not loaded.
-- `search` drives all that, `patch` writes the result, and `summary` reports it. `budget` says how long a
-  run that ended early would have needed.
+- `ranking` says what each cut could save, and `cuttable` which cuts are allowed.
+- `planning` chooses the repairs.
+- `search` drives all that, with the checks of `optimise.editing`, and `summary` reports it. `budget` says how
+  long a run that ended early would have needed.
 """
 
 import time
 from pathlib import Path
 
 from incgraph.optimise import runs
+from incgraph.optimise.editing import patch as patches
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree
 from incgraph.optimise.fix import budget as budgets
-from incgraph.optimise.fix import patch as patches
 from incgraph.optimise.fix import summary
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree
-from incgraph.optimise.fix.scope import EditScope
+from incgraph.optimise.fix.cuttable import CutScope
 from incgraph.optimise.fix.search import CutSearch
 from incgraph.optimise.prover import Prover
 from incgraph.reports.report import RANKING_ROWS, Report, ReportContext, warned
 from incgraph.workers import cores
 from incgraph.workspace.load_options import PathLike
+from incgraph.workspace.stored_build import open_fresh_build
 
 
 def fix(
@@ -52,7 +49,7 @@ def fix(
     deadline = runs.deadline_after(budget)
     jobs = jobs or cores()
     info = context.snapshot.info
-    opened = runs.open_fresh_build(info, "fix")
+    opened = open_fresh_build(info, "fix")
     patch_file = None if patch is None else patches.PatchFile(context, Path(patch))
 
     def checkpoint(tree: PatchedTree) -> None:
@@ -61,8 +58,8 @@ def fix(
 
     context.progress("Reading the build", 0, None)
     with opened.tracer() as tracer:
-        build = EditableBuild(opened.project, opened.units, tracer)
-        scope = EditScope(
+        build = EditableBuild(opened.project, opened.units, tracer, "fix")
+        scope = CutScope(
             build, context.keeps, edit_installed=edit_installed, path_map=opened.options.path_map
         )
         setup_seconds = time.monotonic() - started
@@ -89,6 +86,4 @@ def fix(
     report = Report(
         info.name, info.complete, summary.columns(rows), rows, notes, totals, truncated=search.has_more()
     )
-    if patch_file and not totals["proved"] and patch_file.has_content():
-        return warned(report, f"{patch_file.path} was left as it is, since this run has nothing to write.")
-    return report
+    return warned(report, *(patch_file.warnings(search.proved) if patch_file else ()))

@@ -7,7 +7,7 @@ the bytes that it reads, at the best rate that is known: this run's, the build l
 import math
 from collections.abc import Iterable
 
-from incgraph.optimise.fix.build import PatchedTree
+from incgraph.optimise.editing.build import PatchedTree
 from incgraph.optimise.fix.ranking import Cut
 from incgraph.optimise.fix.search import CutSearch
 from incgraph.prose import counted

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from incgraph.graph.dominators import saved_by_each
-from incgraph.optimise.fix.build import PatchedTree
-from incgraph.optimise.fix.include_graph import TakenLine, taken_lines
+from incgraph.optimise.editing.build import PatchedTree
+from incgraph.preprocess.traced_includes import TakenLine, taken_lines
 from incgraph.preprocess.tracer import UnitIncludes
 
 

@@ -18,15 +18,15 @@ from enum import StrEnum
 from itertools import count
 from typing import NamedTuple
 
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree, UntracedUnit
-from incgraph.optimise.fix.checks import CompileSeconds, FailedCheck, PatchChecker, UnitCheck
-from incgraph.optimise.fix.include_graph import TracedIncludes
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree, UntracedUnit
+from incgraph.optimise.editing.checks import CompileSeconds, FailedCheck, PatchChecker, UnitCheck
+from incgraph.optimise.fix.cuttable import CutScope
 from incgraph.optimise.fix.planning.plan import CutPlan
 from incgraph.optimise.fix.planning.planner import CutPlanner
 from incgraph.optimise.fix.planning.repair import FailureContext, PlanRepairer
 from incgraph.optimise.fix.ranking import Cut, CutRanking
-from incgraph.optimise.fix.scope import EditScope
 from incgraph.optimise.prover import Prover
+from incgraph.preprocess.traced_includes import TracedIncludes
 from incgraph.preprocess.tracer import UnitIncludes
 from incgraph.progress import Progress
 
@@ -65,7 +65,7 @@ class CutSearch:
     """One run of the search. Its public attributes hold the results so far, even if `run` is cut short."""
 
     def __init__(
-        self, build: EditableBuild, scope: EditScope, prover: Prover, limit: int, progress: Progress
+        self, build: EditableBuild, scope: CutScope, prover: Prover, limit: int, progress: Progress
     ) -> None:
         """`limit` is the number of cuts to try, or 0 for all."""
         self.proved = build.unpatched

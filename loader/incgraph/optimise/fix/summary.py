@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
-from incgraph.files.output import STANDARD_OUTPUT
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree
-from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration
-from incgraph.optimise.fix.patch import PatchFile, base_folder
-from incgraph.optimise.fix.scope import EditScope
+from incgraph.optimise.editing import patch as patches
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree
+from incgraph.optimise.editing.edits import AddedInclude, ForwardDeclaration
+from incgraph.optimise.editing.scope import EditScope
 from incgraph.optimise.fix.search import CutOutcome, CutSearch, Verdict
 from incgraph.optimise.prover import CompileCounts
 from incgraph.prose import counted, some
@@ -104,7 +102,7 @@ def notes(
     scope: EditScope,
     search: CutSearch,
     figures: Row,
-    patch_file: PatchFile | None,
+    patch_file: patches.PatchFile | None,
     applied: bool,
 ) -> Iterator[str]:
     """Yields what blocked cuts, what was written, and what was gained. `figures` comes from `totals`."""
@@ -123,7 +121,7 @@ def notes(
         more = f" That is so for {counted(len(reasons) - 1, 'more unit')}." if len(reasons) > 1 else ""
         yield f"Not proved {reasons[0]}.{more}"
     yield "Not compiled: other configurations but for NDEBUG, and users of these headers outside this build."
-    yield from _what_was_written(build.project.root, counted(figures["files"], "file"), patch_file, applied)
+    yield from patches.notes(search.proved, patch_file, applied)
     yield (
         f"Proved {counted(figures['proved'], 'cut')}: {before:,} bytes before and {after:,} after, "
         f"system headers included ({1 - after / before:.1%} fewer)."
@@ -151,16 +149,3 @@ def _rebuild_note(rebuilds: list[Row]) -> str:
         return "An edit of a project header rebuilds as many units as before: only system headers were shed."
     headers = [f"{each['path']} ({each['units_before']:,} -> {each['units_after']:,})" for each in rebuilds]
     return f"Fewer units rebuild after an edit of {some(headers)}."
-
-
-def _what_was_written(root: str, files: str, patch_file: PatchFile | None, applied: bool) -> Iterator[str]:
-    if applied:
-        yield f"Edited {files}. Load again before the next question."
-    if patch_file:
-        name = "the patch" if patch_file.path == STANDARD_OUTPUT else patch_file.path
-        base = base_folder(root)
-        where = "" if Path.cwd() == Path(base) else f" in {base}"
-        how_to_apply = "" if applied else f": `git apply` it{where}"
-        yield f"Wrote {name}, which edits {files}{how_to_apply}."
-    elif not applied:
-        yield f"Nothing was written. --patch FILE or --apply gives the edits to {files}."

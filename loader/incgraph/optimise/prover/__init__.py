@@ -21,7 +21,7 @@ so a version that has been compiled once, in any run, is not compiled again.
 
 The names below are the whole interface. Behind them, `comparing` holds the rules for "the same", `compiling`
 makes one compile, `pool` runs compiles and caches them, and `assembly` compares generated code. `streams` has
-the one rule that looks at other units.
+the one rule that looks at other units, and `sections` is for text that moves between files.
 """
 
 from incgraph.optimise.prover.command import why_not_comparable
@@ -36,6 +36,7 @@ from incgraph.optimise.prover.groups.model import Compiled, ForcedHeader, Group,
 from incgraph.optimise.prover.groups.prover import GroupProver
 from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.pool import CompileCounts, OutOfTime
+from incgraph.optimise.prover.sections import section_start, without_sections
 
 __all__ = [
     "CodeComparison",
@@ -59,6 +60,8 @@ __all__ = [
     "defined_in_both",
     "is_optimised",
     "own_flags",
+    "section_start",
     "shared_variable",
     "why_not_comparable",
+    "without_sections",
 ]

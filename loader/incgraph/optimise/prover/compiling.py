@@ -28,6 +28,7 @@ from incgraph.optimise.prover.assembly.references import UNGUARDED, references
 from incgraph.optimise.prover.diagnostics import errors_and_warnings
 from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.results import CompileResult, pack
+from incgraph.optimise.prover.sections import without_sections
 
 _ASSEMBLY_SUFFIXES = (".s", ".sx")
 
@@ -177,7 +178,8 @@ class OverlayCompile:
         by_real_path: dict[str, list[bytes]] = {}
         for opened, of_file in pieces.items():
             real = self._real_path(opened)
-            is_file = not opened.startswith("<") and os.path.isfile(real)  # Not `<built-in>` or the like.
+            # Not `<built-in>` or the like.
+            is_file = not opened.startswith("<") and os.path.isfile(without_sections(real))
             if self._project.holds(real) and is_file:
                 by_real_path.setdefault(real, []).extend(of_file)
         return {path: preprocessed.text_digest(of_file) for path, of_file in by_real_path.items()}

@@ -18,6 +18,7 @@ from incgraph.reports.report import Report, ReportContext, limited
 from incgraph.store.read_back import read_sized_graph
 from incgraph.workers import cores as own_cores
 from incgraph.workspace.load_options import PathLike
+from incgraph.workspace.stored_build import open_fresh_build
 
 _GOALS = ("clean", "edits")
 
@@ -45,7 +46,7 @@ def speedup(
     _check_options(goal, use, cores, writes_and_checks=write is not None and check is not None)
     deadline = runs.deadline_after(budget)
     info = context.snapshot.info
-    opened = runs.open_fresh_build(info, "speedup")
+    opened = open_fresh_build(info, "speedup")
     if info.unity_files:
         raise InputError(f'the graph "{info.name}" is of a unity build already\n{LOAD_THE_PLAIN_BUILD}')
     if write is not None:

@@ -13,9 +13,9 @@ from os.path import basename
 from incgraph.files.disk import parent
 from incgraph.files.known_names import HEADER_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.optimise.fix.build import EditableBuild
-from incgraph.optimise.fix.include_graph import TracedIncludes
-from incgraph.optimise.fix.source import pragmas, standard
+from incgraph.optimise.editing.build import EditableBuild
+from incgraph.optimise.editing.source import pragmas, standard
+from incgraph.preprocess.traced_includes import TracedIncludes
 
 _INTERNAL_FOLDER = re.compile(r"/(?:details?|internal|impl)/")
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from incgraph.optimise.fix.build import PatchedTree
+from incgraph.optimise.editing.build import PatchedTree
+from incgraph.optimise.editing.source import standard, uses
+from incgraph.optimise.editing.source.outline import Outline
+from incgraph.optimise.editing.source.structure import DeclaredName, NameKind
 from incgraph.optimise.fix.planning.headers import HeaderChooser
-from incgraph.optimise.fix.source import standard, uses
-from incgraph.optimise.fix.source.outline import Outline
-from incgraph.optimise.fix.source.structure import DeclaredName, NameKind
 
 _TYPES = (NameKind.CLASS, NameKind.FORWARD)
 _NOT_TYPES = (NameKind.MACRO, NameKind.FUNCTION, NameKind.OTHER)

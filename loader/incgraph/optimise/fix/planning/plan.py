@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from incgraph.optimise.fix.build import PatchedTree, UntracedUnit
-from incgraph.optimise.fix.edits import AddedInclude, Edit, ForwardDeclaration, RemovedInclude
+from incgraph.optimise.editing.build import PatchedTree, UntracedUnit
+from incgraph.optimise.editing.edits import AddedInclude, Edit, ForwardDeclaration, RemovedInclude
 from incgraph.optimise.fix.ranking import Cut
 
 # A change to more files than this is no longer one that a maintainer reads.

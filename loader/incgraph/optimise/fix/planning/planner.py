@@ -11,15 +11,15 @@ from functools import cache
 
 from incgraph.closure import closure
 from incgraph.files.project import suffix
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree
-from incgraph.optimise.fix.edits import AddedInclude, ForwardDeclaration, InsertionPoint, RemovedInclude
-from incgraph.optimise.fix.include_graph import TracedIncludes
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree
+from incgraph.optimise.editing.edits import AddedInclude, ForwardDeclaration, InsertionPoint, RemovedInclude
+from incgraph.optimise.editing.scope import EditScope
 from incgraph.optimise.fix.planning.headers import HeaderChooser
 from incgraph.optimise.fix.planning.needs import LostIncludes, NeededName, name_that_requires
 from incgraph.optimise.fix.planning.plan import MOST_FILES, CutPlan
 from incgraph.optimise.fix.planning.unlisted import UnlistedNames
 from incgraph.optimise.fix.ranking import Cut
-from incgraph.optimise.fix.scope import EditScope
+from incgraph.preprocess.traced_includes import TracedIncludes
 
 _Edges = dict[str, set[str]]  # What each file includes, with the plan so far carried out.
 

@@ -9,15 +9,15 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from incgraph.optimise.fix.build import PatchedTree
-from incgraph.optimise.fix.checks import FailedCheck, UnitCheck
-from incgraph.optimise.fix.edits import AddedInclude, InsertionPoint
-from incgraph.optimise.fix.include_graph import TracedIncludes
+from incgraph.optimise.editing.build import PatchedTree
+from incgraph.optimise.editing.checks import FailedCheck, UnitCheck
+from incgraph.optimise.editing.edits import AddedInclude, InsertionPoint
+from incgraph.optimise.editing.source import standard
+from incgraph.optimise.editing.source.edited_file import split_lines
+from incgraph.optimise.editing.source.structure import NameKind
 from incgraph.optimise.fix.planning.plan import MOST_FILES, CutPlan
 from incgraph.optimise.fix.planning.planner import CutPlanner
-from incgraph.optimise.fix.source import standard
-from incgraph.optimise.fix.source.edited_file import split_lines
-from incgraph.optimise.fix.source.structure import NameKind
+from incgraph.preprocess.traced_includes import TracedIncludes
 
 _MOST_TRIES_FOR_A_CHECK = 4
 # A header whose loss changes the code of more units than this, with no diagnostic, acts on all its includers.

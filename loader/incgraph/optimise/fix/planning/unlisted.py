@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from incgraph.files.known_names import LANGUAGE
-from incgraph.optimise.fix.build import EditableBuild
+from incgraph.optimise.editing.build import EditableBuild
+from incgraph.optimise.editing.source import standard, uses
+from incgraph.optimise.editing.source.outline import Outline
 from incgraph.optimise.fix.planning.needs import NeededName
-from incgraph.optimise.fix.source import standard, uses
-from incgraph.optimise.fix.source.outline import Outline
 
 
 class UnlistedNames:

@@ -1,13 +1,13 @@
-"""Says which files `fix` may edit and which include lines it may cut.
+"""Says which files may be edited.
 
 The proof shows only that this build stays the same. The rules here protect what it cannot see: files that are
-generated, installed or belong to others, and includes that a file has on purpose without using them.
+generated, installed or belong to others.
 """
 
 import os
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
 
 from incgraph.build.folders import declared_sources
@@ -17,14 +17,11 @@ from incgraph.build.system import Locator
 from incgraph.closure import closure
 from incgraph.errors import FileError, InputError
 from incgraph.files.disk import ancestry, child, parent
-from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES
+from incgraph.files.known_names import CODE_SUFFIXES, HEADER_SUFFIXES
 from incgraph.files.project import suffix
-from incgraph.optimise.fix.build import EditableBuild
-from incgraph.optimise.fix.edits.include import is_own_header
-from incgraph.optimise.fix.generated import GeneratedFiles
-from incgraph.optimise.fix.ranking import Cut
-from incgraph.optimise.fix.source import pragmas
-from incgraph.optimise.fix.source.checks_only import checking_macros, holds_only_checks
+from incgraph.optimise.editing.build import EditableBuild
+from incgraph.optimise.editing.generated import GeneratedFiles
+from incgraph.optimise.editing.source.checks_only import checking_macros, holds_only_checks
 
 # With `#line`, a line marker or a lone carriage return, a compiler and a patch number lines differently.
 _RENUMBERED = re.compile(rb"(?m)^[ \t]*#[ \t]*(?:line\b|\d+ \")|\r(?!\n)")
@@ -34,8 +31,6 @@ _ANY_BUILD_SCRIPT = re.compile(
     r"/(?:CMakeLists\.txt|meson\.build|(?:GNUm|[Mm])akefile[^/]*|[^/]*\.(?:cmake|mk))$"
 )
 _INSTALL_RULE = re.compile(rb"(?i)install|include_HEADERS")  # The second is Automake's.
-_FEWEST_USERS_OF_A_PREFIX_HEADER = 8
-_FEWEST_INCLUDES_OF_AN_UMBRELLA = 4
 
 
 class EditScope:
@@ -62,10 +57,11 @@ class EditScope:
         # The headers that stay as they are for users outside the build, and whether the build named them.
         self.installed: set[str] = set()
         self.installed_is_guessed = False
+        self._locate = Locator(PathMap(path_map))
         if not edit_installed:
-            self._find_installed(Locator(PathMap(path_map)))
+            self._find_installed()
 
-    def _find_installed(self, locate: Locator) -> None:
+    def _find_installed(self) -> None:
         """An installed header offers all that it includes, so the headers that it reaches count too."""
         build = self._build
         headers = {
@@ -76,7 +72,7 @@ class EditScope:
             and (path in build.opened_files or suffix(path) in HEADER_SUFFIXES)
         }
         try:
-            public = installed_files(headers, sorted(build.build_folders), locate)
+            public = installed_files(headers, sorted(build.build_folders), self._locate)
         except FileError as error:
             advice = "Configure the build again, or let `fix` edit installed headers with --edit-installed."
             raise InputError(f"cannot tell which headers are installed: {error}\n{advice}") from error
@@ -94,13 +90,25 @@ class EditScope:
 
         self.installed = closure(public, includes)
 
-    def _has_install_rules(self) -> bool:
-        """Whether any build script of the project speaks of installing. Those in a build folder all do."""
+    def installs_all(self, paths: Collection[str]) -> bool:
+        """Whether the build would install these files as it is, as it does those of a whole folder."""
+        return len(installed_files(paths, sorted(self._build.build_folders), self._locate)) == len(paths)
+
+    def scripts_naming(self, path: str) -> list[str]:
+        """The project's build scripts that have the name of this file."""
+        name = re.compile(rb"(?<![\w.-])%b\b" % re.escape(os.fsencode(os.path.basename(path))))
+        return sorted(
+            script for script in self._build_scripts() if name.search(self._build.originals.read(script))
+        )
+
+    def _build_scripts(self) -> Iterator[str]:
+        """Those that the project's authors wrote, and not those of a build folder."""
         for path in filter(_ANY_BUILD_SCRIPT.search, self._build.project_files):
-            is_generated = declared_sources(parent(path), self._project.disk, str) is not None
-            if not is_generated and _INSTALL_RULE.search(self._build.originals.read(path)):
-                return True
-        return False
+            if declared_sources(parent(path), self._project.disk, str) is None:
+                yield path
+
+    def _has_install_rules(self) -> bool:
+        return any(_INSTALL_RULE.search(self._build.originals.read(path)) for path in self._build_scripts())
 
     def _holds_only_checks(self, path: str) -> bool:
         return self._build.is_own(path) and holds_only_checks(
@@ -120,84 +128,23 @@ class EditScope:
     def _may_edit(self, path: str) -> bool:
         if path not in self._build.project_files or not self._is_selected(self._project.show(path)):
             return False
-        if path in self.installed or self._is_in_submodule(path) or self.generated.holds(path):
-            return False
-        if _RENUMBERED.search(self._build.originals.read(path)):
+        if path in self.installed or self.why_not_ours(path):
             return False
         return bool(self._build.original(path).includes)  # New lines are placed by the existing includes.
+
+    def why_not_ours(self, path: str) -> str | None:
+        """Why no patch can be made for a file of the project, as a clause."""
+        if self._is_in_submodule(path):
+            return "it lies in a submodule"
+        if path not in self._build.project_files or self.generated.holds(path):
+            return "it is generated, or git ignores it"
+        if _RENUMBERED.search(self._build.originals.read(path)):
+            return "it has `#line`, or a lone carriage return"
+        return None
 
     def _is_in_submodule(self, path: str) -> bool:
         folders = filter(self._project.holds, ancestry(parent(path)))
         return any(os.path.exists(child(folder, ".git")) for folder in folders)
-
-    def may_cut(self, cut: Cut) -> bool:
-        if not self.may_edit(cut.includer):
-            return False
-        includes = self._build.original(cut.includer).includes
-        if includes.get(cut.line) != cut.spelling:
-            return False  # It is conditional, computed or within braces.
-        if self._is_kept_by_pragma(cut) or self._is_for_the_headers_users(cut):
-            return False
-        if self.is_source(cut.included) or suffix(cut.included) in FRAGMENT_SUFFIXES:
-            return False
-        if self.holds_only_checks(cut.included):
-            return False
-        from_source_to_project = self.is_source(cut.includer) and self._project.holds(cut.included)
-        if from_source_to_project and is_own_header(cut.includer, cut.included):
-            return False
-        is_first_include = cut.line == min(includes)
-        return not (is_first_include and self._prefix_headers.get(parent(cut.includer)) == cut.included)
-
-    def _is_kept_by_pragma(self, cut: Cut) -> bool:
-        """Whether a pragma of include-what-you-use protects the line."""
-        if pragmas.keeps_line(self._build.original(cut.includer).lines, cut.line):
-            return True
-        header = self._build.originals.read(cut.included)
-        return pragmas.is_always_kept(header) or pragmas.is_exported_by(header, cut.includer)
-
-    def _is_for_the_headers_users(self, cut: Cut) -> bool:
-        """Whether a header has the line for the files that include it, and not for itself.
-
-        That holds for all lines of a prefix header, and of an umbrella header under `include/`. It also holds
-        for a line after a header's last code, which brings the definitions of its templates.
-        """
-        path = cut.includer
-        if self.is_source(path):
-            return False
-        if path in self._prefix_headers.values():
-            return True
-        if code := self._build.original(path).outline.code.rstrip():
-            last_code_line = code.count("\n") + 1
-            return cut.line > last_code_line
-        project_includes = sum(map(self._project.holds, self._build.unpatched.graph.includes[path]))
-        is_public = "/include/" in path[len(self._project.root) :]
-        return is_public and project_includes >= _FEWEST_INCLUDES_OF_AN_UMBRELLA
-
-    @cached_property
-    def _prefix_headers(self) -> dict[str, str]:
-        """By folder, the header that most of its sources include first to set up their configuration."""
-        includes = self._build.unpatched.graph.includes
-        sources_in = Counter(map(parent, self._build.units_of_source))
-        first_includes: Counter[tuple[str, str]] = Counter()
-        for source in self._build.units_of_source:
-            # A forced include has no line.
-            if written := [(line, header) for header, line in includes.get(source, {}).items() if line]:
-                _, first_header = min(written)
-                first_includes[parent(source), first_header] += 1
-        return {
-            folder: header
-            for (folder, header), users in first_includes.items()
-            if users >= _FEWEST_USERS_OF_A_PREFIX_HEADER
-            and 2 * users > sources_in[folder]
-            and self._brings_configuration(header)
-        }
-
-    def _brings_configuration(self, header: str) -> bool:
-        """A generated `config.h` may lie outside the project. The system's other `*config*` do not count."""
-        return any(
-            path.endswith("/config.h") or (self._project.holds(path) and "config" in os.path.basename(path))
-            for path in self._build.unpatched.graph.transitive_includes(header)
-        )
 
     def uncompiled_includers(self, paths: Collection[str]) -> list[str]:
         """Returns the project's files that no unit opens, and that include any of `paths` transitively."""

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from typing import NamedTuple
 
-from incgraph.optimise.fix.source.outline import Outline
-from incgraph.optimise.fix.source.structure import IDENTIFIER
+from incgraph.optimise.editing.source.outline import Outline
+from incgraph.optimise.editing.source.structure import IDENTIFIER
 
 _CONDITIONS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"})
 # CMake and Autoconf write an option that is off as `/* #undef X */`. People write `// #define X`, or put

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from incgraph.optimise.fix.source.edited_file import EditedFile
+from incgraph.optimise.editing.source.edited_file import EditedFile
 
 
 class RemovedInclude(NamedTuple):

@@ -3,12 +3,14 @@
 import difflib
 import os
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 from incgraph.errors import FileError
 from incgraph.files.output import STANDARD_OUTPUT, is_stream, write_file, write_files
-from incgraph.optimise.fix.build import PatchedTree
-from incgraph.optimise.fix.source.edited_file import split_lines
+from incgraph.optimise.editing.build import PatchedTree
+from incgraph.optimise.editing.source.edited_file import split_lines
+from incgraph.prose import counted
 from incgraph.reports.outputs import check_output
 from incgraph.reports.report import ReportContext
 from incgraph.vcs.top_level import git_top_level
@@ -42,10 +44,16 @@ class PatchFile:
         if self.path == STANDARD_OUTPUT:
             sys.stdout.buffer.write(_as_patch(tree))
             sys.stdout.buffer.flush()
-        elif tree.contents or not self.has_content():
+        elif tree.contents or not self._has_content():
             write_file(self.path, _as_patch(tree))
 
-    def has_content(self) -> bool:
+    def warnings(self, tree: PatchedTree) -> list[str]:
+        """After `finish`: that the file holds an earlier run's patch, if it does."""
+        if tree.contents or not self._has_content():
+            return []
+        return [f"{self.path} was left as it is, since this run has nothing to write."]
+
+    def _has_content(self) -> bool:
         return not self._is_stream and self.path.exists() and self.path.stat().st_size > 0
 
 
@@ -58,7 +66,8 @@ def _as_patch(tree: PatchedTree) -> bytes:
         if hunks := diff[2:]:  # Without difflib's own two lines of file names.
             relative = os.path.relpath(path, base)
             old, new = _quoted(f"a/{relative}"), _quoted(f"b/{relative}")
-            lines += [b"diff --git %b %b\n" % (old, new), b"--- %b\n" % old, b"+++ %b\n" % new, *hunks]
+            origin = [b"--- %b\n" % old] if before else [b"new file mode 100644\n", b"--- /dev/null\n"]
+            lines += [b"diff --git %b %b\n" % (old, new), *origin, b"+++ %b\n" % new, *hunks]
     return b"".join(
         line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines
     )
@@ -84,3 +93,18 @@ def apply(tree: PatchedTree) -> None:
     except FileError as error:
         advice = "No file was edited. The proofs are cached, so a second run is quick."
         raise FileError(error.path, f"{error.cause}\n{advice}") from error
+
+
+def notes(tree: PatchedTree, patch_file: PatchFile | None, applied: bool) -> Iterator[str]:
+    """Yields what was written of a tree that has edits, and how to use it."""
+    files = counted(len(tree.contents), "file")
+    if applied:
+        yield f"Edited {files}. Load again before the next question."
+    if patch_file:
+        name = "the patch" if patch_file.path == STANDARD_OUTPUT else patch_file.path
+        base = base_folder(tree.build.project.root)
+        where = "" if Path.cwd() == Path(base) else f" in {base}"
+        how_to_apply = "" if applied else f": `git apply` it{where}"
+        yield f"Wrote {name}, which edits {files}{how_to_apply}."
+    elif not applied:
+        yield f"Nothing was written. --patch FILE or --apply gives the edits to {files}."

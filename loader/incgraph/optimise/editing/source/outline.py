@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from incgraph.optimise.fix.source.structure import IDENTIFIER, TOKEN, DeclaredName, FileStructure, NameKind
+from incgraph.optimise.editing.source.structure import (
+    IDENTIFIER,
+    TOKEN,
+    DeclaredName,
+    FileStructure,
+    NameKind,
+)
 from incgraph.preprocess.syntax import without_comments_and_literals
 
 PADDING = (";",) * 4  # Ends `Outline.tokens`, so that a look ahead or behind never leaves the list.

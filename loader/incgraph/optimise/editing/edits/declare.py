@@ -7,8 +7,8 @@ start of the namespace, or else in a new block after the includes. They always c
 import re
 from typing import NamedTuple
 
-from incgraph.optimise.fix.source.edited_file import EditedFile, OriginalFile
-from incgraph.optimise.fix.source.structure import NameKind
+from incgraph.optimise.editing.source.edited_file import EditedFile, OriginalFile
+from incgraph.optimise.editing.source.structure import NameKind
 
 
 class ForwardDeclaration(NamedTuple):

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from incgraph.files.disk import ancestry, child, is_within, parent
 from incgraph.files.project import TEMPLATE_SUFFIXES
-from incgraph.optimise.fix.build import EditableBuild
+from incgraph.optimise.editing.build import EditableBuild
 
 _GENERATED_BANNER = re.compile(
     rb"(?i)do not (?:edit|modify)|@generated|auto-?generated|generated (?:automatically|by |from )"

@@ -6,7 +6,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from incgraph.optimise.fix.source.outline import Outline
+from incgraph.optimise.editing.source.outline import Outline
 from incgraph.preprocess.syntax import scan
 
 # A whole line that holds an include, and at most a comment after it.

@@ -13,13 +13,13 @@ from incgraph.build.units import TranslationUnit
 from incgraph.files.disk import is_within
 from incgraph.files.project import Project
 from incgraph.optimise import runs
-from incgraph.optimise.fix.by_name import IncludesByName
-from incgraph.optimise.fix.edits import Edit, apply_edits
-from incgraph.optimise.fix.include_graph import TracedIncludes, taken_lines
-from incgraph.optimise.fix.source.edited_file import EditedFile, OriginalFile
-from incgraph.optimise.fix.source.outline import Outline
+from incgraph.optimise.editing.by_name import IncludesByName
+from incgraph.optimise.editing.edits import Edit, apply_edits
+from incgraph.optimise.editing.source.edited_file import EditedFile, OriginalFile
+from incgraph.optimise.editing.source.outline import Outline
 from incgraph.optimise.prover import OriginalContents
 from incgraph.preprocess.syntax import scan
+from incgraph.preprocess.traced_includes import TracedIncludes, taken_lines
 from incgraph.preprocess.tracer import Tracer, UnitIncludes
 
 
@@ -30,17 +30,25 @@ class UntracedUnit(NamedTuple):
     cause: str
 
 
+class RewrittenFile(NamedTuple):
+    """A file whose whole text is new. It has what a patched tree needs of an `EditedFile`."""
+
+    content: bytes
+    content_with_old_line_numbers: bytes
+
+
 class EditableBuild:
     """A build's translation units, with what each includes before any edit, and the files that they read."""
 
-    def __init__(self, project: Project, units: list[TranslationUnit], tracer: Tracer) -> None:
+    def __init__(self, project: Project, units: list[TranslationUnit], tracer: Tracer, command: str) -> None:
+        """`command` is the one that an error tells the user to repeat."""
         self.project = project
         self.units = units
         self.tracer = tracer
         self.units_of_source: dict[str, list[int]] = {}
         for number, unit in enumerate(units):
             self.units_of_source.setdefault(unit.source, []).append(number)
-        self.originals = OriginalContents(command="fix")
+        self.originals = OriginalContents(command)
         self.original = cache(lambda path: OriginalFile(path, self.originals.read(path)))
         self.outline_of_content = cache(Outline)
         self.is_own = cache(self._is_own)
@@ -99,7 +107,7 @@ class PatchedTree:
         self,
         build: EditableBuild,
         edits: Mapping[str, tuple[Edit, ...]],
-        edited_files: Mapping[str, EditedFile],
+        edited_files: Mapping[str, EditedFile | RewrittenFile],
         traces: list[UnitIncludes],
     ) -> None:
         self.build = build
@@ -108,7 +116,7 @@ class PatchedTree:
         self.contents = {path: file.content for path, file in edited_files.items()}
         self.traces = traces  # By the unit's number.
 
-    def with_edits(self, edits: Iterable[Edit]) -> "PatchedTree":
+    def with_edits(self, edits: Iterable[Edit], rewritten: Mapping[str, RewrittenFile] = {}) -> "PatchedTree":
         """Returns this tree with further edits. Only the units that read an edited file are traced again."""
         build = self.build
         changed: dict[str, tuple[Edit, ...]] = {}  # All the edits, old and new, of each file that gets one.
@@ -117,10 +125,10 @@ class PatchedTree:
             changed[edit.path] = (*earlier, edit)
         files = {path: apply_edits(build.original(path), changed[path]) for path in changed}
         tree = PatchedTree(
-            build, {**self.edits, **changed}, {**self.edited_files, **files}, self.traces.copy()
+            build, {**self.edits, **changed}, {**self.edited_files, **files, **rewritten}, self.traces.copy()
         )
 
-        numbers = self.units_reading(changed)
+        numbers = self.units_reading([*changed, *rewritten])
         traces = build.tracer.trace([build.units[number] for number in numbers], tree.contents)
         for number, trace in zip(numbers, traces, strict=True):
             if failure := trace.failure or self.traces[number].failure:
@@ -151,9 +159,10 @@ class PatchedTree:
 
     def original_line(self, path: str, line: int) -> int | None:
         """Returns the number that a line had before the edits, or None if an edit added it."""
-        if path not in self.edited_files:
-            return line
-        return self.edited_files[path].lines[line - 1].number
+        file = self.edited_files.get(path)
+        if isinstance(file, RewrittenFile):
+            return None
+        return file.lines[line - 1].number if file else line
 
     def expanded_size(self) -> int:
         """Returns the bytes that all sources read, system headers included."""

@@ -6,10 +6,10 @@ turns a file's edits into its new text.
 
 from collections.abc import Sequence
 
-from incgraph.optimise.fix.edits.declare import ForwardDeclaration, add_declarations
-from incgraph.optimise.fix.edits.include import AddedInclude, InsertionPoint, add_include
-from incgraph.optimise.fix.edits.remove import RemovedInclude, remove_include
-from incgraph.optimise.fix.source.edited_file import EditedFile, OriginalFile
+from incgraph.optimise.editing.edits.declare import ForwardDeclaration, add_declarations
+from incgraph.optimise.editing.edits.include import AddedInclude, InsertionPoint, add_include
+from incgraph.optimise.editing.edits.remove import RemovedInclude, remove_include
+from incgraph.optimise.editing.source.edited_file import EditedFile, OriginalFile
 
 __all__ = ["AddedInclude", "Edit", "ForwardDeclaration", "InsertionPoint", "RemovedInclude", "apply_edits"]
 

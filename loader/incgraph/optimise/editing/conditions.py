@@ -14,16 +14,16 @@ alike, so a condition of the project's needs only some library header that may s
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
 from incgraph.closure import closure
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree
-from incgraph.optimise.fix.generated import GeneratedFiles
-from incgraph.optimise.fix.include_graph import taken_lines
-from incgraph.optimise.fix.source.macros import FileMacros
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree
+from incgraph.optimise.editing.generated import GeneratedFiles
+from incgraph.optimise.editing.source.macros import FileMacros
 from incgraph.preprocess.syntax import scan
+from incgraph.preprocess.traced_includes import taken_lines
 from incgraph.preprocess.tracer import UnitIncludes
 
 _Position = tuple[int, ...]
@@ -136,7 +136,12 @@ def _pasted_from(pieces: set[str], macros: Iterable[str]) -> set[str]:
 class ConditionGuard:
     """Compares what a unit's conditions may depend on, before and after edits."""
 
-    def __init__(self, build: EditableBuild, generated: GeneratedFiles) -> None:
+    def __init__(
+        self, build: EditableBuild, generated: GeneratedFiles, rewritten: str, origin: Callable[[str], str]
+    ) -> None:
+        """`origin` gives for a new file the header `rewritten`, from which its text comes."""
+        self._rewritten = rewritten
+        self._origin = origin
         self._build = build
         self._generated = generated
         self._macros = cache(lambda content: FileMacros(content, build.outline_of_content(content)))
@@ -152,9 +157,10 @@ class ConditionGuard:
         new = self._unit_macros(tree, main_file, after)
         for test in sorted({*old.tests(), *new.tests()}):
             tester = test.tester
-            if tester not in old.visits or tester not in new.visits:
+            if tester not in old.visits or tester not in new.visits or tester.path == self._rewritten:
                 continue
-            old_setters, new_setters = old.setters(test), new.setters(test)
+            old_setters = old.setters(test)
+            new_setters = {_Visit(*map(self._origin, setter)) for setter in new.setters(test)}
             needs_library = is_own(tester.path) and all(is_own(setter.path) for setter in new_setters)
             for setter in sorted(old_setters ^ new_setters):
                 if tester.is_skipped and setter.path in self._may_reach(tester.path):

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from incgraph.build.flags import GNU, parse, unwrapped, wrapped
 from incgraph.build.units import TranslationUnit
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree
 from incgraph.optimise.prover import why_not_comparable
 from incgraph.preprocess.tracer import UnitIncludes
 

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from incgraph.closure import closure
-from incgraph.optimise.fix.source.outline import Outline
-from incgraph.optimise.fix.source.structure import IDENTIFIER
+from incgraph.optimise.editing.source.outline import Outline
+from incgraph.optimise.editing.source.structure import IDENTIFIER
 
 _CHECKING_PRAGMA = re.compile(r"\s*(?:message|(?:GCC|clang)\s+(?:error|warning|poison))\b")
 _ASSERTIONS = ("static_assert", "_Static_assert")

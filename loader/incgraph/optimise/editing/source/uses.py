@@ -6,8 +6,8 @@ tokens ahead or behind without a check.
 
 import re
 
-from incgraph.optimise.fix.source.outline import PADDING, Outline
-from incgraph.optimise.fix.source.structure import CLASS_KEYS, DeclaredName, NameKind
+from incgraph.optimise.editing.source.outline import PADDING, Outline
+from incgraph.optimise.editing.source.structure import CLASS_KEYS, DeclaredName, NameKind
 
 _BEFORE_AN_EXPRESSION = frozenset({"return", "else", "case", "do", "throw", "sizeof", "co_return"})
 _SMART_POINTERS = frozenset({"unique_ptr", "shared_ptr", "weak_ptr"})

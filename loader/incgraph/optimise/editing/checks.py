@@ -15,12 +15,12 @@ from typing import NamedTuple
 
 from incgraph.build.units import TranslationUnit
 from incgraph.files.project import suffix
-from incgraph.optimise.fix.build import EditableBuild, PatchedTree
-from incgraph.optimise.fix.conditions import ConditionGuard
-from incgraph.optimise.fix.edits import RemovedInclude
-from incgraph.optimise.fix.edits.include import is_own_header
-from incgraph.optimise.fix.flipped import FlippedBuild
-from incgraph.optimise.fix.scope import EditScope
+from incgraph.optimise.editing.build import EditableBuild, PatchedTree
+from incgraph.optimise.editing.conditions import ConditionGuard
+from incgraph.optimise.editing.edits import RemovedInclude
+from incgraph.optimise.editing.edits.include import is_own_header
+from incgraph.optimise.editing.flipped import FlippedBuild
+from incgraph.optimise.editing.scope import EditScope
 from incgraph.optimise.prover import (
     CodeComparison,
     Conclusion,
@@ -53,6 +53,20 @@ class FailedCheck(NamedTuple):
     lost_header: str = ""  # The header that must come back, if that is known without a diagnostic.
 
 
+class MovedText(NamedTuple):
+    """Says that a tree has moved the text of one header into new files."""
+
+    header: str
+    marked: bytes  # Its old text, with the sections that `prover.section_start` marks in the new files too.
+    new_files: frozenset[str]
+
+    def origin(self, path: str) -> str:
+        return self.header if path in self.new_files else path
+
+
+NOTHING_MOVED = MovedText("", b"", frozenset())
+
+
 class CompileSeconds(NamedTuple):
     """The CPU time of compiling a unit without the edits and with them."""
 
@@ -66,13 +80,16 @@ _PendingCheck = Callable[[], FailedCheck | None]  # Waits for the compiles, and 
 class PatchChecker:
     """Lists and runs the checks of patched trees. Every comparison is with the unpatched tree."""
 
-    def __init__(self, build: EditableBuild, scope: EditScope, prover: Prover) -> None:
+    def __init__(
+        self, build: EditableBuild, scope: EditScope, prover: Prover, moved: MovedText = NOTHING_MOVED
+    ) -> None:
         self.seconds: dict[int, CompileSeconds] = {}  # By unit, from its latest check that passed.
         # The units that compile as they are and not with NDEBUG flipped, even without edits, and why.
         self.not_flippable: dict[int, str] = {}
         self._build = build
         self._flipped = FlippedBuild(build)
-        self._conditions = ConditionGuard(build, scope.generated)
+        self._conditions = ConditionGuard(build, scope.generated, moved.header, moved.origin)
+        self._moved = moved
         self._scope = scope
         self._prover = prover
         self._unpatched_trace = cache(lambda check: self._trace(build.unpatched, check))
@@ -202,10 +219,12 @@ class PatchChecker:
         ]
 
     def _start_header(self, tree: PatchedTree, check: UnitCheck) -> _PendingCheck:
-        old, new = self.trace(self._build.unpatched, check), self.trace(tree, check)
+        # A new file must compile alone if the header did from which its text comes.
+        old_check = check._replace(header=self._moved.origin(check.header))
+        old, new = self.trace(self._build.unpatched, old_check), self.trace(tree, check)
         if old.files.isdisjoint(tree.contents) and not (old.failure or new.failure):
             return lambda: None  # On its own, the header reads no edited file.
-        before = self._version(self._build.unpatched, check, old)
+        before = self._version(self._build.unpatched, old_check, old)
         after = self._version(tree, check, new)
         name = self._build.project.show(check.header)
         questions = [self._prover.still_compiles(before, after, name)]
@@ -223,7 +242,7 @@ class PatchChecker:
                 if failure.diagnostic:
                     return failure._replace(reason=f"{name} would not compile alone: {failure.reason}")
                 return failure._replace(path=check.header)
-            return self._changed_condition(tree, check, old, new)
+            return self._changed_condition(tree, check, old, new) if check == old_check else None
 
         return wait
 
@@ -280,6 +299,8 @@ class PatchChecker:
             for path, file in tree.edited_files.items()
             if path in files
         }
+        if self._moved.header in files:
+            replaced.setdefault(self._moved.header, self._moved.marked)
         return UnitVersion(self._unit(check), files, replaced | self._stub(check))
 
     def _failure(self, check: UnitCheck, comparison: CodeComparison) -> FailedCheck:

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from incgraph.optimise.fix.source.edited_file import EditedFile
+from incgraph.optimise.editing.source.edited_file import EditedFile
 
 # By custom a header with such a name comes before every other include.
 _COMES_FIRST = re.compile(r"config|sysdep|stdafx|pch|precomp")
