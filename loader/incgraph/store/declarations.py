@@ -32,16 +32,19 @@ _WRITE = (
         MATCH (user:File {{graph: $graph, path: path}})
         CREATE (user)-[:USES {{possible: CASE WHEN path IN row.possible_users THEN true END}}]->(declaration)""",
 )
+_ANALYSED = """
+    MATCH (header:File)-[:DECLARES]->(:Declaration {graph: $graph, incgraph_load: $load})
+    RETURN DISTINCT header.path AS path"""
 _READ = f"""{_HEADER} AND header.analysed_sources IS NOT NULL
     RETURN header.analysed_sources AS sources, header.idle_includers AS idle, header.unparsed AS unparsed, COLLECT {{
-      MATCH (header)-[:DECLARES]->(d:Declaration)
+      MATCH (header)-[:DECLARES]->(d:Declaration) WITH d ORDER BY d.number
       RETURN d {{.name, .kind, .line, .members, .sources,
         needs: COLLECT {{ MATCH (d)-[:USES]->(other) RETURN other.number ORDER BY other.number }},
         users: COLLECT {{
           MATCH (user:File)-[use:USES]->(d) WHERE use.possible IS NULL RETURN user.path ORDER BY user.path }},
         possible_users: COLLECT {{
           MATCH (user:File)-[:USES {{possible: true}}]->(d) RETURN user.path ORDER BY user.path }} }}
-      ORDER BY d.number }} AS declarations"""
+    }} AS declarations"""
 
 
 class StoredHeader(NamedTuple):
@@ -52,6 +55,14 @@ class StoredHeader(NamedTuple):
     sources: int  # How many open it.
     idle: list[str]  # Its direct includers that need none of them.
     unparsed: list[str]  # The sources that are taken to need all, each with the cause.
+
+
+def analysed_headers(snapshot: Snapshot) -> list[str]:
+    """The paths of the headers that have declarations stored."""
+    rows = snapshot.connection.read(
+        _ANALYSED, {"graph": snapshot.info.name, "load": snapshot.info.incgraph_load}
+    )
+    return [row["path"] for row in rows]
 
 
 def read_declarations(snapshot: Snapshot, path: str) -> StoredHeader | None:

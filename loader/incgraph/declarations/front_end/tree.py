@@ -6,7 +6,7 @@ compared as numbers, which libclang never changes.
 
 import os
 from collections.abc import Iterator
-from ctypes import POINTER, Structure, c_uint, c_void_p, cast
+from ctypes import POINTER, Structure, addressof, byref, c_uint
 from functools import cache
 from typing import Any, ClassVar
 
@@ -80,12 +80,15 @@ class Tree:
         with_macros = cindex.TranslationUnit.PARSE_DETAILED_PROCESSING_RECORD
         self.unit = _index(library).parse(None, [*map(os.fsencode, arguments)], options=with_macros)
         self.text = cache(read_bytes)
-        self._paths: dict[int | None, str] = {}
+        self._paths: dict[int, str] = {}
         self._files: dict[str, Any] = {}
 
     def path_at(self, location: Any) -> str:
         """The real path of the file, or "" for the command line. A macro's text is where it is expanded."""
-        return self._path_of(location.file) if location.file else ""
+        # The bindings would work out the line too, and so count the lines of every system header.
+        file = cindex.c_object_p()
+        cindex.conf.lib.clang_getInstantiationLocation(location, byref(file), None, None, None)
+        return self._path_of(file) if file else ""
 
     def path_of(self, cursor: Cursor) -> str:
         return self.path_at(cursor.location)
@@ -93,7 +96,8 @@ class Tree:
     def opened_files(self) -> set[str]:
         main_file = self.unit.get_file(self.unit.spelling)
         return {
-            self._path_of(file) for file in (main_file, *(each.include for each in self.unit.get_includes()))
+            self._path_of(file.obj)
+            for file in (main_file, *(each.include for each in self.unit.get_includes()))
         }
 
     def skipped_ranges(self, path: str) -> list[Any]:
@@ -119,9 +123,10 @@ class Tree:
         cindex.conf.lib.clang_visitChildren(cursor, cindex.callbacks["cursor_visit"](visit), None)
         return iter(found)
 
-    def _path_of(self, file: Any) -> str:
-        address = cast(file.obj, c_void_p).value
+    def _path_of(self, pointer: Any) -> str:
+        address = addressof(pointer.contents)
         if address not in self._paths:
+            file = cindex.File(pointer)
             path = self._paths[address] = os.path.realpath(file.name)
             self._files[path] = file
         return self._paths[address]

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from clang import cindex
 
@@ -53,6 +54,7 @@ class _UnitReader:
     def __init__(self, job: Job, tree: Tree) -> None:
         self._job = job
         self._tree = tree
+        self._is_analysed = cache(self._is_analysed_file)
         self._code: defaultdict[str, list[Cursor]] = defaultdict(list)  # What is at namespace scope.
         self._definitions: defaultdict[str, list[Cursor]] = defaultdict(list)
         self._expansions: defaultdict[str, list[Cursor]] = defaultdict(list)
@@ -68,11 +70,13 @@ class _UnitReader:
         macros = MacroReader(tree, header, (each for some in self._definitions.values() for each in some))
         macros.add_own(self._definitions[header], self._guard())
         found = Findings(declarations.all | macros.declarations)
+        names = {key.name for key in macros.declarations}
         for path in files:
             if not self._is_analysed(path):
                 # A library's header uses the header only if that sets a macro for it, such as _GNU_SOURCE.
-                names = {key.name for key in macros.declarations}
-                if expansions := [each for each in self._expansions[path] if each.spelling in names]:
+                if names and (
+                    expansions := [each for each in self._expansions[path] if each.spelling in names]
+                ):
                     found.by_file[path] = Uses(needed=macros.uses_in(path, expansions).needed)
             elif not self._is_new(path, found):
                 found.by_file[path] = Uses()
@@ -88,7 +92,7 @@ class _UnitReader:
                     uses.unread_words |= words_in(tree.text_in(path, skipped))
         return found
 
-    def _is_analysed(self, path: str) -> bool:
+    def _is_analysed_file(self, path: str) -> bool:
         job = self._job
         return is_within(path, job.root) or path in job.includers or path in (job.source, job.header)
 

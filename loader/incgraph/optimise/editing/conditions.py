@@ -173,7 +173,7 @@ class ConditionGuard:
         starts = self._starts(tree, main_file, trace)
         macros = {visit: self._macros(tree.content(visit.path)) for visit in starts}
         own = {visit for visit in starts if self._build.is_own(visit.path)}
-        omitting = {visit for visit in own if self._generated.may_omit_options(visit.path)}
+        omitting = {visit for visit in own if self._generated.may_omit_options(self._origin(visit.path))}
         return _UnitMacros(starts, macros, own, omitting)
 
     def _starts(self, tree: PatchedTree, main_file: str, trace: UnitIncludes) -> dict[_Visit, _Position]:

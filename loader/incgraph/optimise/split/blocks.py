@@ -99,11 +99,9 @@ class HeaderBlocks:
         lines = self.lines
         if lines.is_code(last) and not lines.bare[last].endswith((";", "}")):
             for number in range(last + 1, len(lines.text) + 1):
-                if (
-                    (number in self._uses.found.by_line
-                    and "(" not in lines.bare[number])
-                    or not lines.bare[number]
-                ):
+                if (number in self._uses.found.by_line and "(" not in lines.bare[number]) or not lines.bare[
+                    number
+                ]:
                     break
                 if lines.bare[number].endswith(";"):
                     return number
@@ -176,6 +174,9 @@ class HeaderBlocks:
             unread = set(block.words) if block.unread_names or not block.keys else own.unread_words
             keys = {*block.keys, *own.named, *own.needed, *of_frame.needed, *uses.spelled_among(unread)}
             keys.update(needed for key in block.keys for needed in uses.inner_needs[key])
+            # Overloads stay together, or a call that is written later could silently get the wrong one.
+            names = {key.name for key in block.keys}
+            keys.update(key for key in declarations if key.name in names)
             block.needs |= self.holding(keys, unread)
             for earlier in self.declaring[:at]:
                 if any(declarations[key].kind is Kind.USING for key in earlier.keys):

@@ -127,22 +127,28 @@ class IncluderPlanner:
                 includes[path].add(added[-1])
         if added and not self._scope.may_edit(path):
             raise _NeedsWholeHeader(path)
-        return self._as_edits(path, added, {part.path for part in parts}, keeps_order=len(served) > 1)
+        return self._as_edits(path, added, {part.path for part in parts}, served[1:])
 
-    def _as_edits(self, path: str, added: list[str], part_paths: set[str], keeps_order: bool) -> list[Edit]:
-        """With `keeps_order`, later includes may rely on the new ones, which then stand where the header came."""
-        removed = self._lines_with_header(path)
-        via_line = self._uses.graph.line_leading_to(path, self._header)
+    def _as_edits(self, path: str, added: list[str], part_paths: set[str], reliant: list[str]) -> list[Edit]:
+        """Parts take the header's line. What a `reliant` header may need comes where the header first did."""
+        graph, removed = self._uses.graph, self._lines_with_header(path)
+        via_line = graph.line_leading_to(path, self._header)
+        needed_early = self._files_used_by(reliant)
+        if any(map(self.needed_blocks, reliant)):
+            needed_early |= part_paths
         own_spelling = self._build.original(path).includes[removed[0]] if removed else None
         edits: list[Edit] = [RemovedInclude(path, line) for line in removed]
-        for header in added:
+        for header in sorted(added):
+            line, position = via_line, InsertionPoint.SORTED
+            if header == self._header or not needed_early.isdisjoint(self._below(header)):
+                position = InsertionPoint.BEFORE if via_line in removed else InsertionPoint.AFTER
+            elif removed and header in part_paths:
+                line, position = removed[0], InsertionPoint.BEFORE
             if header in part_paths:
                 spelling = respelled(own_spelling or self.spelling(path, self._header), header)
             else:
                 spelling = self.spelling(path, header)
-            in_place = keeps_order or (removed and header in part_paths)
-            position = InsertionPoint.BEFORE if in_place else InsertionPoint.SORTED
-            edits.append(AddedInclude(path, header, spelling, via_line, position))
+            edits.append(AddedInclude(path, header, spelling, line, position))
         return edits
 
     def _served_by(self, path: str) -> list[str]:
@@ -159,7 +165,9 @@ class IncluderPlanner:
             return bool(missing or uses.needs[each]) and each not in self._below(self._header)
 
         below = closure([path], includes_without_header) & uses.needs.keys()
-        return [path, *filter(is_reliant, sorted(below - {path}))]
+        via_line = uses.graph.line_leading_to(path, self._header)
+        reliant = filter(is_reliant, sorted(below - {path}))
+        return [path, *(each for each in reliant if uses.graph.line_leading_to(path, each) > via_line)]
 
     def _files_used_by(self, paths: Iterable[str]) -> set[str]:
         """With the project's files that seem to declare a word of a branch which this build skips."""

@@ -15,13 +15,14 @@ _EMPTY_WORDS = frozenset(
 _SHORTEST_WORD = 3
 
 
-def part_paths(header: str, parts: Sequence[Sequence[Block]]) -> list[str]:
+def part_paths(header: str, guard: str, parts: Sequence[Sequence[Block]]) -> list[str]:
     """For `util.h`, paths such as `util_path.h`: each ends in the word that most marks its declarations."""
     stem, ending = os.path.splitext(header)
     name = os.path.basename(stem)
     counts = [_word_counts(part) for part in parts]
     in_all: Counter[str] = sum(counts, Counter())
-    taken = _EMPTY_WORDS | set(map(str.lower, _WORD.findall(name)))
+    # The guard has the project's name.
+    taken = _EMPTY_WORDS | set(map(str.lower, _WORD.findall(f"{name} {guard}")))
     paths: list[str] = []
     for own in counts:
         # A word counts by how often the part has it, and by how little the other parts do.
@@ -48,7 +49,8 @@ def _word_counts(part: Sequence[Block]) -> Counter[str]:
     """In how many of its names each word stands. Of equally common ones, that of the longest block is first."""
     blocks = sorted(part, key=lambda block: -len(block.lines))
     names = dict.fromkeys(key.name.rpartition("::")[2] for block in blocks for key in block.keys)
-    words = (word.lower() for name in names for word in dict.fromkeys(_WORD.findall(name)))
+    without_macros = [name for name in names if not name.isupper()]
+    words = (word.lower() for name in without_macros or names for word in dict.fromkeys(_WORD.findall(name)))
     return Counter(word for word in words if len(word) >= _SHORTEST_WORD)
 
 

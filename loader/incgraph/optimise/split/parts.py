@@ -45,7 +45,8 @@ class PartMaker:
         return {path for block in blocks for line in block.lines for path in self._included_on.get(line, ())}
 
     def parts(self, grouping: list[list[Block]]) -> list[Part]:
-        parts = [Part(*each) for each in zip(part_paths(self._uses.header, grouping), grouping, strict=True)]
+        paths = part_paths(self._uses.header, self._blocks.lines.macros.guard or "", grouping)
+        parts = [Part(path, blocks) for path, blocks in zip(paths, grouping, strict=True)]
         for part in parts:
             needed = {other for block in part.blocks for other in block.needs}
             part.siblings = [

@@ -36,16 +36,9 @@ class SplitProof:
         moved = MovedText(self._proposal.header, self._proposal.writer.marked_original(), self._new_files)
         checker = PatchChecker(self._build, self._scope, prover, moved)
         while failures := self._first_failures(checker):
-            whole_before = set(self._proposal.includers.whole)
-            short_parts = {
-                part for part in self._proposal.parts if part.includes != self._proposal.blocks.includes
-            }
-            for failure in failures:
-                files = checker.trace(self.tree, failure.check).files
-                short = {part.path for part in short_parts} & files
-                if failure.inconclusive or not self._give_way(failure, short, whole_before):
-                    self.failure = failure._replace(reason=without_sections(failure.reason))
-                    return
+            self.failure = self._give_way(checker, failures)
+            if self.failure:
+                return
             self.tree = self._proposal.tree()
         self.not_proved_flipped = sorted(set(checker.not_flippable.values()))
         self.is_proved = True
@@ -68,20 +61,32 @@ class SplitProof:
     def _stage_of(self, check: UnitCheck) -> tuple[bool, bool, bool]:
         return check.header not in self._new_files, not check.header, check.flipped
 
-    def _give_way(self, failure: FailedCheck, short_parts: set[str], whole_before: set[str]) -> bool:
-        """False if nothing is left to give. Several failures of one stage may lead to the same concession."""
-        proposal, includers = self._proposal, self._proposal.includers
-        path, reason = without_sections(failure.path), without_sections(failure.reason)
-        if short_parts and (path == proposal.header or failure.main_file in self._new_files):
-            for part in proposal.parts:
-                if part.path in short_parts:
+    def _give_way(self, checker: PatchChecker, failures: list[FailedCheck]) -> FailedCheck | None:
+        """Makes a concession for each failure. Returns one for which nothing is left to give."""
+        proposal = self._proposal
+        # These two stay as they are meanwhile, so that like failures lead to the same concession.
+        short_parts = [part for part in proposal.parts if part.includes != proposal.blocks.includes]
+        not_whole = proposal.uses.includers - proposal.includers.whole
+        for failure in failures:
+            failure = failure._replace(
+                path=without_sections(failure.path), reason=without_sections(failure.reason)
+            )
+            if failure.inconclusive:
+                return failure
+            files = {
+                path
+                for tree in (self.tree, self._build.unpatched)
+                for path in checker.trace(tree, failure.check).files
+            }
+            is_in_a_part = failure.path == proposal.header or failure.main_file in self._new_files
+            if is_in_a_part and (parts := [part for part in short_parts if part.path in files]):
+                for part in parts:
                     part.includes = proposal.blocks.includes
-            return True
-        may_be_whole = proposal.uses.includers - whole_before
-        nearest = [each for each in (path, failure.main_file) if each in may_be_whole][:1]
-        below = proposal.uses.graph.transitive_includes(failure.main_file)
-        conceded = nearest or sorted(includers.direct & below & may_be_whole)
-        for each in conceded:
-            includers.whole.add(each)
-            self.concessions.setdefault(each, reason)
-        return bool(conceded)
+                continue
+            nearest = [path for path in (failure.path, failure.main_file) if path in not_whole][:1]
+            conceded = nearest or proposal.includers.direct & files & not_whole
+            if not conceded:
+                return failure
+            proposal.includers.whole.update(conceded)
+            self.concessions = dict.fromkeys(conceded, failure.reason) | self.concessions
+        return None

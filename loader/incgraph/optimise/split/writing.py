@@ -77,7 +77,11 @@ class HeaderWriter:
             written = [at for at, each in enumerate(tidy) if not self._is_blank(each)]
             if written and self._encloses_nothing(tidy[written[-1]], line):
                 del tidy[written[-1] :]
-            elif not self._is_blank(line) or (tidy and not self._is_blank(tidy[-1])) or (isinstance(line, int) and tidy and line in self._blocks.block_at):
+            elif (
+                not self._is_blank(line)
+                or (tidy and not self._is_blank(tidy[-1]))
+                or (isinstance(line, int) and tidy and line in self._blocks.block_at)
+            ):
                 tidy.append(line)
         while self._is_blank(tidy[-1]):
             tidy.pop()

@@ -7,7 +7,7 @@ from pathlib import Path
 from incgraph.prose import counted
 from incgraph.reports import routes, sizes
 from incgraph.reports.report import Report, ReportContext, Row
-from incgraph.views.page import build, history
+from incgraph.views.page import build, declarations, history
 from incgraph.views.page.columns import MARKS, GraphColumns
 
 CUTS = 200  # How many of the best cuts the page lists.
@@ -56,6 +56,7 @@ def gather(context: ReportContext, /, *, fixes: str | os.PathLike[str] | None = 
         "cuts": cuts,
         "fixes": verdicts,
         "cycles": cycles,
+        "declarations": declarations.gather(context, columns),
         "history": history.gather(context, columns),
     }
 

@@ -19,7 +19,7 @@ _SCRIPTS = {
     "graph": ("routes", "losses", "rebuild"),
     "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "history", "search"),
     "treemap": ("boxes", "layout", "view"),
-    "sheets": ("lines", "dependents", "rebuilds", "file", "savings", "commit", "dialog"),
+    "sheets": ("lines", "dependents", "rebuilds", "declarations", "file", "savings", "commit", "dialog"),
 }
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import filterfalse
 from typing import NamedTuple
 
 from incgraph.optimise.editing.source.outline import Outline
@@ -11,6 +12,8 @@ _CONDITIONS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"}
 # CMake and Autoconf write an option that is off as `/* #undef X */`. People write `// #define X`, or put
 # the line inside a longer comment.
 _OPTION_THAT_IS_OFF = re.compile(rb"[ \t/*!]*#[ \t]*(?:undef|define)[ \t]+(\w+)")
+# Projects define these only for old compilers and C libraries, so it does not matter who does that first.
+_DECIDES_NOTHING = re.compile(r"defined$|__has_|__STDC_(?:FORMAT|LIMIT|CONSTANT)_MACROS$")
 _GUARD_DEFINITION = re.compile(r"\s*(\w+)(?:\s+1)?\s*")
 
 
@@ -33,7 +36,7 @@ class FileMacros:
         for line, directive, text in outline.directives:
             names = IDENTIFIER.findall(text)
             if directive in _CONDITIONS:
-                self.conditions.append(Condition(line, frozenset(names) - {"defined"}))
+                self.conditions.append(Condition(line, frozenset(filterfalse(_DECIDES_NOTHING.match, names))))
             elif directive in ("define", "undef") and names:
                 self.set_at.setdefault(names[0], line)
                 self.bodies[names[0]].update(names[1:])

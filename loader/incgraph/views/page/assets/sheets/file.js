@@ -56,6 +56,7 @@ function fileSheet() {
     content: [
       el("dl", { className: "tiles" }, ...figures),
       impact.anything ? warning("The build system reads this file, so anything may rebuild.") : "",
+      ...declarationsPart(file),
       ...rebuildsPart(file, impact),
       el(
         "div",
