@@ -29,6 +29,7 @@ PARTS = (
     "pch",
     "build",
     "fix",
+    "split",
     "speedup",
 )
 

@@ -72,9 +72,7 @@ class Trial:
         self.home = work / f"speedup-{project.name}-{build_type}{'-tests' if has_tests else ''}"
         if not (self.source / ".git").exists():
             sys.exit(f"the benchmark needs a clone in {self.source}: see bench/speedup.py")
-        googletest = self.source / "third_party/googletest"
-        if googletest.is_dir() and not any(googletest.iterdir()):  # LevelDB's submodule.
-            shutil.copytree("/usr/src/googletest", googletest, dirs_exist_ok=True)
+        fill_submodules(self.source)
         self.home.mkdir(exist_ok=True)
 
     def build(self, way: str, run: int = 0) -> Build | None:
@@ -99,8 +97,7 @@ class Trial:
         if built.returncode:
             return None
         is_tested = self.has_tests and way != "blind"
-        tested = shell(self.project.test, folder, check=False)[0].stdout if is_tested else ""
-        passed = sorted({"".join(names) for names in _PASSED.findall(tested)})
+        passed = passed_tests(self.project, folder) if is_tested else []
         return {"seconds": seconds, "passed": passed, "rebuilds": self._replayed(folder, seconds)}
 
     def _plan(self, goal: str) -> dict[str, Any]:
@@ -136,6 +133,17 @@ class Trial:
             outputs |= {user for output in outputs for user in users[output]}
             rebuilds.append(to_cpu * sum(wall[output] for output in outputs))
         return rebuilds
+
+
+def passed_tests(project: Project, folder: Path) -> list[str]:
+    tested = shell(project.test, folder, check=False)[0].stdout
+    return sorted({"".join(names) for names in _PASSED.findall(tested)})
+
+
+def fill_submodules(source: Path) -> None:
+    googletest = source / "third_party/googletest"
+    if googletest.is_dir() and not any(googletest.iterdir()):  # LevelDB's.
+        shutil.copytree("/usr/src/googletest", googletest, dirs_exist_ok=True)
 
 
 def _users_of_precompiled_headers(folder: Path) -> dict[str, set[str]]:
@@ -188,11 +196,17 @@ def results(trial: Trial, shares: list[float]) -> Iterator[Result]:
             yield _replay(f"{name}: replayed commits, {WAYS[way]} / plain", plain, build)
     if "blind" in median:
         yield _share(f"{name}: the plan / blind batches", fast["seconds"], median["blind"]["seconds"], "≤ 1")
-    units, estimate = plan["totals"]["jobs_before"], plan["totals"]["seconds_after"]
+    totals = plan["totals"]
+    units, estimate = totals["jobs_before"], totals["seconds_after"] / totals["seconds_before"]
     yield _share(
         f"{name}: `speedup` on {units} units / a plain build", plan["seconds"], plain["seconds"], "≤ 3"
     )
-    yield _share(f"{name}: estimated / measured", estimate, fast["seconds"], "0.75 to 1.25")
+    yield (
+        f"{name}: the estimated share / the measured",
+        estimate / shares[-1],
+        "0.75 to 1.25",
+        f"{estimate:.2f}",
+    )
     if trial.has_tests:
         still, passed = len({*plain["passed"]} & {*fast["passed"]}), len(plain["passed"])
         yield f"{name}: tests that still pass / that passed", still / passed, "1", f"{still} of {passed}"

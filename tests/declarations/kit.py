@@ -1,4 +1,4 @@
-"""A header with a declaration of each kind, and sources that use them with and without writing their names."""
+"""A header with a declaration of each kind, and sources that use them by name or without."""
 
 import json
 

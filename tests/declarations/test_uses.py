@@ -107,7 +107,8 @@ def test_impact_tells_the_concerned_files_from_those_that_merely_rebuild(project
 
 def test_c_has_its_typedefs_tags_and_constants(project):
     header = (
-        "#pragma once\ntypedef struct {\n int x;\n} point;\ntypedef struct node node;\nstruct node { int v; };\n"
+        "#pragma once\ntypedef struct {\n int x;\n} point;\n"
+        "typedef struct node node;\nstruct node { int v; };\n"
         "enum { FIRST, SECOND };\nnode *head(void);\n"
     )
     uses = {"p": "point p;", "n": "int f(void) { return head()->v; }", "e": "int e = SECOND;"}
@@ -145,7 +146,8 @@ def test_declarations_are_stored_and_drawn_until_the_next_load(project):
     load(project, SMALL)
     assert "Run: incgraph uses a.h" in picture()[0]["note"]
     project.run("uses", "a.h")
-    stored = "MATCH (h:File)-[:DECLARES]->(d:Declaration {graph: $graph})<-[:USES]-(u) RETURN h.path, d.name, d.kind, d.line, u.path"
+    stored = """MATCH (h:File)-[:DECLARES]->(d:Declaration {graph: $graph})<-[:USES]-(u)
+                RETURN h.path, d.name, d.kind, d.line, u.path"""
     assert [list(row.values()) for row in project.cypher(stored)] == [["a.h", "one", "function", 2, "one.cc"]]
     assert "one.cc" in str(picture()[0]["route"])
     load(project, SMALL | {"one.cc": '#include "a.h"\n'})

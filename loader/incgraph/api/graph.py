@@ -81,7 +81,7 @@ class Graph:
         return self.read(lambda context: impact_of_name(context, files[0], name, **options))
 
     def uses(self, header: str, *, limit: int = 0) -> Report:
-        """Each declaration and macro of a header, with the files that need it. They are stored in the graph."""
+        """Each declaration and macro of a header, with the files that need it. The graph keeps them."""
         from incgraph.declarations.reports import uses
 
         return self.read(lambda context: uses(context, header, limit=limit))
@@ -206,7 +206,7 @@ class Graph:
         jobs: int | None = None,
         limit: int = 0,
     ) -> Report:
-        """Splits a header into the parts that spare most rebuilds, and proves that with the build's compiler."""
+        """Splits a header into the parts that spare most rebuilds, and has the compiler prove it."""
         from incgraph.optimise.split import split
 
         return self._run_once(

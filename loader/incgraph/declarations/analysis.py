@@ -1,6 +1,7 @@
 """Has the front end read every unit that opens a header, and works out which file needs which declaration."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -81,10 +82,8 @@ class HeaderUses:
     def _by_word(self) -> dict[str, list[Key]]:
         by_word = defaultdict(list)
         for key, declaration in self.found.declarations.items():
-            # Members are left out, since names like `size` are everywhere. Enumerators are written in capitals.
-            constants = {
-                name for name in declaration.members if name.isupper() or name[:1] == "k" != name.lower()
-            }
+            # Of the members only constants count, as `RED` and `kRed`. A name like `size` is everywhere.
+            constants = {name for name in declaration.members if re.match("k[A-Z]|[A-Z][A-Z_0-9]*$", name)}
             for word in {key.name.rpartition("::")[2], *constants}:
                 by_word[word].append(key)
         return dict(by_word)
@@ -186,8 +185,9 @@ def _described(project: Project, failure: Failure) -> str:
 
 def _nothing_parsed(project: Project, unit: TranslationUnit, failure: Failure) -> InputError:
     cause = f"{project.show(unit.source)}: {_described(project, failure)}"
-    if failure.path and not project.holds(failure.path):
+    if unit.dialect == "gnu" and not project.holds(failure.path):
         return InputError(
-            f"libclang seems too old for this build's standard library, as in {cause}\n{HOW_TO_RENEW}"
+            f"libclang seems too old for this build's standard library or flags, as in {cause}\n"
+            + HOW_TO_RENEW
         )
     return InputError(f"libclang can parse none of the units that open the header, such as {cause}")

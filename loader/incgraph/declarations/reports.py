@@ -38,7 +38,8 @@ def _notes_on_uses(stored: StoredHeader, rows: list[Row], idle: list[str]) -> It
         f"{counted(len(rows), 'declaration')}, in a header that {counted(stored.sources, 'source')} open"
     )
     if rows:
-        yield f"{opening}. The median one is needed by {median_low(row['sources'] for row in rows):,} of them."
+        median = median_low(row["sources"] for row in rows)
+        yield f"{opening}. The median one is needed by {median:,} of them."
     else:
         yield f"{opening}."
     if idle:
@@ -124,7 +125,7 @@ def _declarations_named(stored: StoredHeader, path: str, name: str) -> list[int]
 
 
 def _distances_of_users(stored: StoredHeader, changed: list[int]) -> dict[str, int]:
-    """A direct user is at 1, and each of the header's declarations in between adds 1. Possible users count."""
+    """A direct user is at 1, and each declaration in between adds 1. Possible users count too."""
     distances: dict[str, int] = {}
     seen, level, distance = set(changed), set(changed), 1
     while level:

@@ -1,4 +1,4 @@
-"""Gives the declarations of a header from the graph, and analyses and stores them when they are first asked for."""
+"""Gives the declarations of a header from the graph. The first question has them analysed and stored."""
 
 import os
 

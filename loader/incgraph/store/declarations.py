@@ -30,13 +30,15 @@ _WRITE = (
     f"""{_EACH}
         UNWIND row.users + row.possible_users AS path
         MATCH (user:File {{graph: $graph, path: path}})
-        CREATE (user)-[:USES {{possible: CASE WHEN path IN row.possible_users THEN true END}}]->(declaration)""",
+        CREATE (user)-[use:USES]->(declaration)
+        SET use.possible = CASE WHEN path IN row.possible_users THEN true END""",
 )
 _ANALYSED = """
     MATCH (header:File)-[:DECLARES]->(:Declaration {graph: $graph, incgraph_load: $load})
     RETURN DISTINCT header.path AS path"""
 _READ = f"""{_HEADER} AND header.analysed_sources IS NOT NULL
-    RETURN header.analysed_sources AS sources, header.idle_includers AS idle, header.unparsed AS unparsed, COLLECT {{
+    RETURN header.analysed_sources AS sources, header.idle_includers AS idle, header.unparsed AS unparsed,
+    COLLECT {{
       MATCH (header)-[:DECLARES]->(d:Declaration) WITH d ORDER BY d.number
       RETURN d {{.name, .kind, .line, .members, .sources,
         needs: COLLECT {{ MATCH (d)-[:USES]->(other) RETURN other.number ORDER BY other.number }},

@@ -200,19 +200,16 @@ def test_a_use_that_the_plan_misses_is_caught_by_the_proof(project, monkeypatch)
     assert (project.folder / "quiet.c").read_text() == quiet
 
 
-def test_moved_text_that_would_change_is_not_proved(project):
-    """The function is never emitted, and its text depends on the order in which the parts are read."""
+def test_moved_text_must_stay_the_same_even_if_no_code_is_made_of_it(project):
+    """`__COUNTER__` depends on which parts have been read before."""
     header = "#pragma once\n" + "".join(
-        f"static inline int {name}(void) {{ return 1; }}\nstatic inline int {name}_id(void) {{ return __COUNTER__; }}\n"
+        f"int {name}(void); static inline int {name}_id(void) {{ return __COUNTER__; }}\n"
         for name in ("alpha", "beta", "gamma")
     )
-    files = {
-        f"{name}.c": f'#include "h.h"\nint f(void) {{ return {name}_id(); }}\n'
-        for name in ("alpha", "beta", "gamma")
-    }
-    answer = load(project, files | {"h.h": header}, "gcc").json("split", "h.h", "--apply")
-    assert set(pick(answer["rows"], "verdict")) == {"rejected"}
-    assert (project.folder / "h.h").read_text() == header
+    answer = small(project, header).json("split", "h.h", "--apply")
+    assert "the preprocessed code of h.h changes in beta.c" in str(answer["notes"])
+    keep_it = ['"h.h"' in (project.folder / f"{name}.c").read_text() for name in ("alpha", "beta", "gamma")]
+    assert keep_it == [False, True, True]
 
 
 def test_c_linkage_crlf_and_a_missing_last_line_end_are_kept(project):

@@ -101,7 +101,7 @@ class HeaderDeclarations:
                 }
 
     def _add_implied(self, group: list[Cursor]) -> None:
-        """A class brings its bases. A specialisation comes with its template and with the types that it is for."""
+        """A class brings its bases. A specialisation comes with its template, and with its arguments."""
         for cursor in group:
             key = self.named_by(cursor)
             if key is None:

@@ -44,13 +44,13 @@ class MacroReader:
             key = Key(cursor.location.line, cursor.spelling)
             self.declarations[key] = Declaration(key, Kind.MACRO, {(key.line, cursor.extent.end.line)})
         for key, declaration in self.declarations.items():
-            declaration.implies = self._uses_of(self._words_in_body(key.name), spelled=set()).needed
+            declaration.implies = self._uses_of(self._words_in_body(key.name)).needed
 
     def uses_by_own(self) -> Iterator[tuple[int, Uses]]:
         """What each of the header's macros would use if it were expanded, by its line."""
         for cursor in self._own:
             words = self._words_in_body(cursor.spelling)
-            uses = self._uses_of(words, spelled=set())
+            uses = self._uses_of(words)
             uses.unread_words |= words
             yield cursor.location.line, uses
 
@@ -60,19 +60,19 @@ class MacroReader:
         for cursor in expansions:
             names.add(cursor.spelling)
             in_arguments |= words_in(self._tree.text_in(path, cursor.extent).partition(b"(")[2])
-        uses = self._uses_of(names | in_arguments, spelled=names)
+        uses = self._uses_of(names | in_arguments)
         uses.unread_words |= in_arguments
         return uses
 
-    def _uses_of(self, words: set[str], spelled: set[str]) -> Uses:
-        """The macros among `words`, and those that they may expand to. `spelled` ones are sure to be expanded."""
+    def _uses_of(self, words: set[str]) -> Uses:
+        """The macros among `words`, and those that they may expand to."""
         uses = Uses()
         reached = closure(words, self._words_in_body)
         for name in reached & self._definitions.keys():
             for path, key in self._places(name):
                 if key in self.declarations and path == self._header:
                     uses.needed.add(key)
-                elif name in spelled or name in words:
+                elif name in words:
                     uses.files.add(path)
         if "##" in reached:  # Any macro that these words can be pasted into may be meant.
             pieces = re.compile(rf"(?:{'|'.join(sorted(reached - {'##'}))}|\d)+")

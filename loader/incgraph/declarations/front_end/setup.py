@@ -44,7 +44,7 @@ class LibClang(NamedTuple):
 
 
 def find_libclang(units: Sequence[TranslationUnit]) -> LibClang:
-    """That of the Clang which the user names, else the build's, else the one on the PATH, else the bindings'."""
+    """The first that exists of: the named Clang's, the build's, that on the PATH, and the bindings' own."""
     bindings = find_spec("clang")
     if bindings is None or not bindings.submodule_search_locations:
         raise InputError(
@@ -94,10 +94,11 @@ class ArgumentMaker:
             self._learnt[key] = self._like_the_compiler(
                 unit, os.fsdecode(run.stderr), os.fsdecode(run.stdout)
             )
-        return [*self._learnt[key], *parsing_arguments(unit)]
+        own = (each for each in parsing_arguments(unit) if not each.startswith(("-std=", "--std=")))
+        return [*self._learnt[key], *own]
 
     def _like_the_compiler(self, unit: TranslationUnit, report: str, macros: str) -> list[str]:
-        """These come first, so that a `-std` of the unit's own wins. A folder keeps the place that it has here."""
+        """A folder that the unit's own flags name again keeps the place that it has here."""
         arguments = ["-x", language(unit), f"-std={_standard(macros)}", "-Wno-everything", "-nostdinc"]
         if target := re.search(r"(?m)^Target: (\S+)", report):
             arguments.append(f"--target={target[1]}")
@@ -111,9 +112,10 @@ class ArgumentMaker:
 
 
 def _standard(macros: str) -> str:
-    """The name for `-std`, from the macros that a compiler predefines. The names are those that old Clangs know."""
+    """The value for `-std`, from the macros that a compiler predefines, as an old Clang would name it."""
     version = re.search(r"#define (__cplusplus|__STDC_VERSION__) (\d+)", macros)
     is_cpp = bool(version and version[1] == "__cplusplus")
     standards = _CPP_STANDARDS if is_cpp else _C_STANDARDS
     year = next(name for start, name in standards.items() if int(version[2] if version else 0) >= start)
-    return f"gnu{'++' if is_cpp else ''}{year}"
+    dialect = "c" if "#define __STRICT_ANSI__" in macros else "gnu"
+    return f"{dialect}{'++' if is_cpp else ''}{year}"

@@ -39,7 +39,7 @@ _UNEXPOSED = kinds("UNEXPOSED_DECL")
 
 
 def is_scope(cursor: Cursor) -> bool:
-    """Whether it is a namespace or `extern "C"`. Older libraries give the latter as a nameless declaration."""
+    """Whether it is a namespace or `extern "C"`. An old library has no kind for the latter."""
     return kind_of(cursor) in _SCOPES or (kind_of(cursor) in _UNEXPOSED and not cursor.spelling)
 
 

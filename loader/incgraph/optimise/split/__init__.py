@@ -1,4 +1,4 @@
-"""The `split` command: divides a header into parts, so that an edit rebuilds only the units that need that part.
+"""The `split` command: divides a header into parts, so that an edit rebuilds only the users of its part.
 
 `lines` and `blocks` cut the header into what can move, and `partition` groups that. `parts`, `naming` and
 `writing` make the new headers, and `includers` edits their users. `proposal` joins all this, `proving` has

@@ -124,7 +124,7 @@ class HeaderBlocks:
         return has_only_includes or not self._uses.found.skipped_lines.isdisjoint(conditional)
 
     def _with_comments(self, spans: list[range]) -> Iterator[range]:
-        """Each span with the comments above it. Between declarations, that includes those that stand apart."""
+        """Each span with the comments above it. Between declarations, also those that stand apart."""
         lines = self.lines
         taken_to, follows_code = 0, False
         for span in spans:

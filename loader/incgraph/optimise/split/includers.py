@@ -182,7 +182,7 @@ class IncluderPlanner:
         return files
 
     def _header_bringing(self, lost: str, includer: str) -> str:
-        """The smallest header that brings `lost`, among those that the header and the project's below it include."""
+        """The smallest header that brings `lost`, among those that the project includes below the header."""
         own_files = filter(self._build.is_own, self._below(self._header))
         known = {each for path in own_files for each in self._uses.graph.includes.get(path, ())}
         candidates = sorted(each for each in known - {self._header} if lost in self._below(each))

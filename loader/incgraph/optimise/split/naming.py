@@ -34,7 +34,7 @@ def part_paths(header: str, guard: str, parts: Sequence[Sequence[Block]]) -> lis
 
 
 def part_guard(guard: str, header: str, part: str) -> str:
-    """`LIB_UTIL_H_` becomes `LIB_UTIL_PATH_H_`. A guard that lacks the header's name gets the part's at its end."""
+    """`LIB_UTIL_H_` becomes `LIB_UTIL_PATH_H_`. Any other guard gets the part's name at its end."""
     old, new = (re.sub(r"\W", "_", os.path.splitext(os.path.basename(path))[0]) for path in (header, part))
     places = [*re.finditer(re.escape(old), guard, re.IGNORECASE)]
     if not places:
@@ -46,7 +46,7 @@ def part_guard(guard: str, header: str, part: str) -> str:
 
 
 def _word_counts(part: Sequence[Block]) -> Counter[str]:
-    """In how many of its names each word stands. Of equally common ones, that of the longest block is first."""
+    """In how many of its names each word stands. The words of the longest block come first."""
     blocks = sorted(part, key=lambda block: -len(block.lines))
     names = dict.fromkeys(key.name.rpartition("::")[2] for block in blocks for key in block.keys)
     without_macros = [name for name in names if not name.isupper()]

@@ -50,7 +50,7 @@ class Partitioner:
     def __init__(
         self, needing: Mapping[Block, int], edits: Sequence[set[Block]], unit_seconds: Sequence[float]
     ) -> None:
-        """`needing` has the units that need each block themselves, and `edits` the blocks of each past commit."""
+        """`needing` has the units that need each block directly, and `edits` each commit's blocks."""
         seconds = np.array(unit_seconds)
         self._seconds: Callable[[int], float] = cache(lambda units: float(seconds[members(units)].sum()))
         reached = {block: closure([block], lambda each: each.needs) for block in needing}

@@ -57,7 +57,7 @@ class PartMaker:
         return parts
 
     def link_to_mixed_blocks(self) -> None:
-        """An `#if` may both include and declare. A block that gets a file only from there needs that block."""
+        """An `#if` may both include and declare. Whatever gets a file only from there needs it."""
         plainly_brought = set().union(*map(self._brings, self._blocks.includes))
         mixed = [block for block in self._blocks.declaring if self._brings(block)]
         for block in self._blocks.declaring:

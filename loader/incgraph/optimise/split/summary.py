@@ -36,7 +36,7 @@ def rows(proposal: Proposal, tree: PatchedTree, verdict: str, reason: str) -> li
 
 
 def rebuilds(proposal: Proposal, tree: PatchedTree) -> Row:
-    """The units that the header's past edits rebuild, as it is and in parts. With none, each block has one edit."""
+    """The units that the past edits rebuild, before and after. With no history, each block has one edit."""
     edits = proposal.past_edits or [{block} for block in proposal.blocks.declaring]
     units_of = {part: set(tree.units_reading([part.path])) for part in proposal.parts}
     units = len(tree.build.unpatched.units_reading([proposal.header]))
@@ -58,7 +58,7 @@ def gain(header: str, totals: Row) -> str:
     if totals["basis"] == "history":
         edits = f"The last {counted(totals['edits'], 'commit')} to {header} would each rebuild"
     else:
-        edits = f"Git has no edits of {header}. One edit of each of its {totals['edits']:,} declarations would rebuild"
+        edits = f"Git has no edits of {header}. One edit of each declaration would rebuild"
     return (
         f"{edits} {counted(totals['units'], 'unit')} today, {before:,} in all. "
         f"With these parts that is {after:,} ({after / before:.0%})."
@@ -69,7 +69,7 @@ def caveats(proposal: Proposal, proof: SplitProof, scope: EditScope) -> Iterator
     """What a maintainer must know or do before the patch goes in."""
     show = proof.tree.build.project.show
     if whole := sorted(map(show, proposal.includers.whole - proof.concessions.keys())):
-        yield f"They keep the whole header, as its own source or since their include cannot be edited: {some(whole)}."
+        yield f"Its own source, and the files that may not be edited, keep all of it: {some(whole)}."
     for path, reason in sorted(proof.concessions.items())[:3]:
         yield f"{show(path)} gets the whole header, since otherwise {reason}."
     if len(proof.concessions) > 3:
@@ -83,4 +83,4 @@ def caveats(proposal: Proposal, proof: SplitProof, scope: EditScope) -> Iterator
         yield f"Not compiled here, and above an edited file: {some([*map(show, uncompiled)])}."
     for reason in proof.not_proved_flipped[:1]:
         yield f"Not proved {reason}."
-    yield "Not compiled: other configurations but for NDEBUG. In the moved code, __FILE__ and __LINE__ change."
+    yield "Not compiled: other configurations but for NDEBUG. Moved code gets a new __FILE__ and __LINE__."

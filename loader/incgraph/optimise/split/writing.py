@@ -128,7 +128,7 @@ class HeaderWriter:
         return [number for number in range(legal[0][0], legal[-1][-1] + 1) if self._is_remark(number)]
 
     def _find_body_start(self) -> int:
-        """The line before which new includes go: after the leading ones, and outside all braces and conditions."""
+        """The line before which new includes go: after the leading ones, outside braces and conditions."""
         blocks, lines = self._blocks, self._lines
         start = min([blocks.declaring[0].lines[0], *filter(lines.is_code, blocks.frame)])
         start = min([start, *(first for first, last in lines.conditionals if first < start <= last)])
