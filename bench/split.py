@@ -85,7 +85,7 @@ class Trial:
 
 
 def uses_against_the_compiler(trial: Trial) -> Result:
-    """It takes out the most needed of the declarations that no other one needs, which would break every unit."""
+    """It takes out the most needed declarations, but none that another needs: all units would break."""
     rows = trial.rows(f"uses {trial.header}")
     needed = {name for row in rows for name in row["needs"]}
     free = sorted((row for row in rows if row["name"] not in needed), key=lambda row: -len(row["users"]))

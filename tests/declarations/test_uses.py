@@ -105,6 +105,57 @@ def test_impact_tells_the_concerned_files_from_those_that_merely_rebuild(project
     assert "--name goes with one header" in project.error("impact", "kit.h", "--name", "twice", "--by", "dir")
 
 
+def test_a_use_that_the_syntax_tree_hides_is_found_or_called_possible(project):
+    types = """#pragma once
+struct Arena {}; struct Bag {}; struct Cell; struct Gadget; Cell* cells();
+template <class T> struct Traits { static const int value = 0; };
+template <class T> struct Own { T* p; ~Own() { delete p; } };
+struct Holder { Own<Gadget> g; }; struct Outer { Holder h; }; struct Opaque { Own<Gadget> g; ~Opaque(); };
+"""
+    header = """#pragma once
+#ifndef BUF_SIZE
+#define BUF_SIZE 64
+#endif
+#include "types.h"
+void* operator new(unsigned long, Arena&);
+int* begin(Bag&);
+int* end(Bag&);
+void release(int*);
+struct Cell { int a, b; };
+int trim(int);
+struct Gadget { ~Gadget(); };
+"""
+    code = {
+        "add": "void* f() { return cells() + 1; }",
+        "step": "void f(Cell* c) { ++c; }",
+        "subtract": "long f() { return cells() - cells(); }",
+        "compare": "bool f() { return cells() == 0 || !cells(); }",
+        "buffer": "char b[BUF_SIZE];",
+        "cleanup": "void f() { int x __attribute__((cleanup(release))) = 0; }",
+        "destroy": "void f() { Outer o{}; }",
+        "opaque": "void f(Opaque* o) { delete o; }",
+        "loop": "void f(Bag& b) { for (int x : b) {} }",
+        "place": "int* f(Arena& a) { return new (a) int; }",
+        "log": '#include "log.h"',
+    }
+    files = {f"{name}.cc": f'#include "h.h"\n{text}\n' for name, text in code.items()}
+    files |= {"h.h": header, "types.h": types, "log.h": '#include "h.h"\n#define LOG(x) trim(x)\n'}
+    answer = load(project, files).json("uses", "h.h")
+    assert {row["name"]: " ".join(row["users"] + row["possible_users"]) for row in answer["rows"]} == {
+        "BUF_SIZE": "buffer.cc",
+        "operator new": "place.cc",
+        "begin": "loop.cc",
+        "end": "loop.cc",
+        "release": "cleanup.cc",
+        "Cell": "add.cc step.cc subtract.cc",
+        "trim": "log.h",
+        "Gadget": "destroy.cc types.h",
+    }
+    special = '#pragma once\n#include "types.h"\ntemplate <> struct Traits<int> { enum { value = 7 }; };\n'
+    [row] = load(project, {"h.h": special, "any.cc": '#include "h.h"\n'}).json("uses", "h.h")["rows"]
+    assert row["possible_users"] == ["any.cc"]
+
+
 def test_c_has_its_typedefs_tags_and_constants(project):
     header = (
         "#pragma once\ntypedef struct {\n int x;\n} point;\n"

@@ -106,7 +106,7 @@ def test_declarations(case):
 
 def test_the_proof_reads_the_same_lines_under_their_old_numbers():
     file, _ = edited("-#include <map>\n+#include <set>\n+#include <vector>\nint x;")
-    assert file.content_with_old_line_numbers == b"#include <set>\n#include <vector>\n#line 2\nint x;\n"
+    assert file.content_to_prove == b"#include <set>\n#include <vector>\n#line 2\nint x;\n"
 
 
 @pytest.mark.parametrize(

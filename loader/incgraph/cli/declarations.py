@@ -52,7 +52,7 @@ def split(
     header: Header,
     parts: Annotated[
         int | None,
-        typer.Option(min=2, metavar="N", help="How many parts. [default: up to 4, as far as they pay]"),
+        typer.Option(min=2, metavar="N", help="At most so many parts. [default: 4, as far as each pays]"),
     ] = None,
     patch: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the proved split here; - for stdout.")

@@ -48,12 +48,12 @@ class HeaderUses:
     @cached_property
     def possible_needs(self) -> dict[str, set[Key]]:
         """By file, the further declarations that it may need, in this configuration or another."""
-        usings = {key for key, each in self.found.declarations.items() if each.kind is Kind.USING}
+        unseen = {key for key, each in self.found.declarations.items() if each.acts_unseen}
         possible = {}
         for path, needs in self.needs.items():
             words = self.found.by_file.get(path, Uses()).unread_words
             possible[path] = (
-                self.spelled_among(words) | (usings if path in self.includers else set())
+                self.spelled_among(words) | (unseen if path in self.includers else set())
             ) - needs
         return possible
 

@@ -18,7 +18,7 @@ class Kind(StrEnum):
     TEMPLATE = "template"
     MACRO = "macro"
     FORWARD = "forward"  # A class that the header declares, and does not define.
-    USING = "using"  # A using-declaration or a using-directive. No compiler says who needs those.
+    USING = "using"  # A using-declaration or a using-directive.
 
 
 class Key(NamedTuple):
@@ -38,6 +38,7 @@ class Declaration:
     members: set[str] = field(default_factory=set)
     # What nobody can use this without: base classes, the macros in a macro, and specialisations.
     implies: set[Key] = field(default_factory=set)
+    acts_unseen: bool = False  # The syntax tree may not show who needs it, so every includer may.
 
 
 @dataclass
@@ -48,8 +49,10 @@ class Uses:
     needed: set[Key] = field(default_factory=set)  # Only the header's own will do.
     declared: set[Key] = field(default_factory=set)  # The code declares these too.
     files: set[str] = field(default_factory=set)  # The other files whose declarations and macros it uses.
-    # The words in what the compiler may not have read: skipped `#if` branches, and the arguments of macros.
+    # The names that it may use, though the syntax tree does not show it: the words in skipped `#if` branches
+    # and in macros' bodies and arguments, and what `code.py` takes to be called implicitly.
     unread_words: set[str] = field(default_factory=set)
+    has_pragma: bool = False  # A macro in it expands to `_Pragma`.
 
     def add(self, other: "Uses") -> None:
         self.named |= other.named
@@ -57,6 +60,7 @@ class Uses:
         self.declared |= other.declared
         self.files |= other.files
         self.unread_words |= other.unread_words
+        self.has_pragma |= other.has_pragma
 
 
 @dataclass

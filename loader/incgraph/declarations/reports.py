@@ -43,7 +43,7 @@ def _notes_on_uses(stored: StoredHeader, rows: list[Row], idle: list[str]) -> It
     else:
         yield f"{opening}."
     if idle:
-        yield f"They include it, and need nothing of it themselves: {some(idle)}."
+        yield f"These files include it, and need nothing of it themselves: {some(idle)}."
     if possible := sum(bool(row["possible_users"]) for row in rows):
         yield (
             f"{counted(possible, 'declaration')} may have more users, as in an #if branch that is not taken. "

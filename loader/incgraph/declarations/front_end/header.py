@@ -3,16 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from incgraph.declarations.front_end.tree import CLASSES, Cursor, Tree, is_scope, kind_of, kinds, template_of
+from incgraph.declarations.front_end.tree import (
+    CLASSES,
+    FUNCTIONS,
+    NAMESPACES,
+    TYPE_NAMES,
+    Cursor,
+    Tree,
+    is_scope,
+    kind_of,
+    kinds,
+    template_of,
+)
 from incgraph.declarations.model import Declaration, Key, Kind
 
 _KIND_OF = {
     number: kind
     for kind, numbers in {
         Kind.TYPE: CLASSES | kinds("ENUM_DECL", "TYPEDEF_DECL", "TYPE_ALIAS_DECL", "NAMESPACE_ALIAS"),
-        Kind.FUNCTION: kinds(
-            "FUNCTION_DECL", "CXX_METHOD", "CONSTRUCTOR", "DESTRUCTOR", "CONVERSION_FUNCTION"
-        ),
+        Kind.FUNCTION: FUNCTIONS,
         Kind.VARIABLE: kinds("VAR_DECL"),
         Kind.USING: kinds("USING_DECLARATION", "USING_DIRECTIVE"),
     }.items()
@@ -25,9 +34,7 @@ _TYPEDEFS = kinds("TYPEDEF_DECL")
 _ASSERTIONS = kinds("STATIC_ASSERT")
 _DIRECTIVES = kinds("USING_DIRECTIVE")
 _BASES = kinds("CXX_BASE_SPECIFIER")
-_TYPE_NAMES = kinds("TYPE_REF", "TEMPLATE_REF")
 _MEMBERS = kinds("FIELD_DECL", "CXX_METHOD", "FUNCTION_TEMPLATE", "VAR_DECL", "ENUM_CONSTANT_DECL")
-_NAMESPACES = kinds("NAMESPACE")
 _UNITS = {300, 350}  # The number of this kind did change, with version 15.
 
 
@@ -39,9 +46,8 @@ class HeaderDeclarations:
         self._tree = tree
         self._header = header
         self.all: dict[Key, Declaration] = {}
-        self._by_usr: dict[
-            str, Key
-        ] = {}  # A USR is Clang's name for an entity, the same for all its declarations.
+        # A USR is Clang's name for an entity, the same for all its declarations.
+        self._by_usr: dict[str, Key] = {}
         self._extents: list[tuple[int, int, Key]] = []  # As offsets.
         groups = self._grouped(cursors)
         for group in groups:
@@ -88,7 +94,7 @@ class HeaderDeclarations:
         if kind_of(main) in _CLASSES_AND_TEMPLATES and not main.is_definition() and not template_of(main):
             kind = Kind.FORWARD
         key = Key(main.location.line, _qualified_name(main if typedef is None else typedef))
-        declaration = self.all.setdefault(key, Declaration(key, kind))
+        declaration = self.all.setdefault(key, Declaration(key, kind, acts_unseen=kind is Kind.USING))
         for cursor in group:
             start, end = cursor.extent.start, cursor.extent.end
             declaration.spans.add((start.line, max(start.line, end.line)))
@@ -110,11 +116,14 @@ class HeaderDeclarations:
             for base in (child for child in children if kind_of(child) in _BASES):
                 self.all[key].implies |= self._types_named_in(base.get_children())
             if (template := template_of(cursor)) is not None:
-                for subject in self._types_named_in(children) | {self.named_by(template) or key}:
+                subjects = self._types_named_in(children) | {self.named_by(template) or key}
+                for subject in subjects:
                     self.all[subject].implies.add(key)
+                # Nothing else of the header leads to `Traits<int>`, and any template may pick it.
+                self.all[key].acts_unseen |= subjects == {key} and _outermost(cursor) == cursor
 
     def _types_named_in(self, cursors: Iterable[Cursor]) -> set[Key]:
-        types = (cursor.referenced for cursor in cursors if kind_of(cursor) in _TYPE_NAMES)
+        types = (cursor.referenced for cursor in cursors if kind_of(cursor) in TYPE_NAMES)
         return {key for each in types if each is not None and (key := self.named_by(each))}
 
 
@@ -151,6 +160,6 @@ def _qualified_name(cursor: Cursor) -> str:
         first_member = next((child.spelling for child in cursor.get_children() if child.spelling), "")
         name = f"{{{first_member}, ...}}"
     scopes = [
-        scope for scope in _scopes_around(cursor) if kind_of(scope) in _NAMESPACES or not is_scope(scope)
+        scope for scope in _scopes_around(cursor) if kind_of(scope) in NAMESPACES or not is_scope(scope)
     ]
     return "::".join([*(scope.spelling for scope in reversed(scopes) if not _is_nameless(scope)), name])

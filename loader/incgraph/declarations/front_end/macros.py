@@ -64,6 +64,10 @@ class MacroReader:
         uses.unread_words |= in_arguments
         return uses
 
+    def words_in_bodies(self, definitions: Iterable[Cursor]) -> set[str]:
+        """What these macros would use, in a file that expands them."""
+        return {word for cursor in definitions for word in self._words_in_body(cursor.spelling)}
+
     def _uses_of(self, words: set[str]) -> Uses:
         """The macros among `words`, and those that they may expand to."""
         uses = Uses()
@@ -74,6 +78,7 @@ class MacroReader:
                     uses.needed.add(key)
                 elif name in words:
                     uses.files.add(path)
+        uses.has_pragma = "_Pragma" in reached
         if "##" in reached:  # Any macro that these words can be pasted into may be meant.
             pieces = re.compile(rf"(?:{'|'.join(sorted(reached - {'##'}))}|\d)+")
             uses.unread_words |= {key.name for key in self.declarations if pieces.fullmatch(key.name)}

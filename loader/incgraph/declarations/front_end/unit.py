@@ -14,6 +14,7 @@ from incgraph.declarations.front_end.tree import Cursor, Tree, is_scope, kind_of
 from incgraph.declarations.model import Failure, Findings, Job, Uses
 from incgraph.errors import InputError
 from incgraph.files.disk import is_within
+from incgraph.preprocess.syntax import include_guard
 
 _DEFINITIONS = kinds("MACRO_DEFINITION")
 _EXPANSIONS = kinds("MACRO_INSTANTIATION")
@@ -68,7 +69,7 @@ class _UnitReader:
         declarations = HeaderDeclarations(tree, header, self._code[header])
         code = CodeReader(tree, declarations, self._code[header], self._is_analysed)
         macros = MacroReader(tree, header, (each for some in self._definitions.values() for each in some))
-        macros.add_own(self._definitions[header], self._guard())
+        macros.add_own(self._definitions[header], include_guard(tree.text(header)))
         found = Findings(declarations.all | macros.declarations)
         names = {key.name for key in macros.declarations}
         for path in files:
@@ -88,6 +89,7 @@ class _UnitReader:
             else:
                 uses = found.by_file[path] = code.uses_in(self._code[path])
                 uses.add(macros.uses_in(path, self._expansions[path]))
+                uses.unread_words |= macros.words_in_bodies(self._definitions[path])
                 for skipped in tree.skipped_ranges(path):
                     uses.unread_words |= words_in(tree.text_in(path, skipped))
         return found
@@ -109,15 +111,6 @@ class _UnitReader:
                 self._sort_children(cursor)
             else:
                 self._code[path].append(cursor)
-
-    def _guard(self) -> str | None:
-        """The header's first macro, if an `#ifndef` of that guards the whole file."""
-        header = self._job.header
-        for first in self._definitions[header][:1]:
-            before = words_in(self._tree.text(header)[: first.location.offset])
-            if self._tree.is_guarded(header) and first.spelling in before:
-                return str(first.spelling)
-        return None
 
     def _is_new(self, path: str, found: Findings) -> bool:
         """Whether this process has yet to report the file with these flags, branches and declarations."""

@@ -34,7 +34,7 @@ class RewrittenFile(NamedTuple):
     """A file whose whole text is new. It has what a patched tree needs of an `EditedFile`."""
 
     content: bytes
-    content_with_old_line_numbers: bytes
+    content_to_prove: bytes
 
 
 class EditableBuild:

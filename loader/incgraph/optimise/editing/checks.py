@@ -172,6 +172,13 @@ class PatchChecker:
 
         Closing the generator cancels the compiles that have not begun.
         """
+        checks = list(checks)
+        for (
+            _,
+            check,
+        ) in checks:  # The tracer is quicker if it need not switch between the trees for each check.
+            self._prover.check_deadline()
+            self._unpatched_trace(check._replace(header=self._moved.origin(check.header)))
         try:
             pending = [self._start(tree, check) for tree, check in checks]
             for wait in pending:
@@ -228,6 +235,8 @@ class PatchChecker:
         after = self._version(tree, check, new)
         name = self._build.project.show(check.header)
         questions = [self._prover.still_compiles(before, after, name)]
+        if check.header == self._moved.header:  # It must bring all that it did, also where no unit reads it.
+            questions.append(self._prover.compare(before, after))
         if self._functions_may_change(tree, check.header, lost=old.files - new.files):
             questions.append(self._prover.compare_functions(before, after, name))
 
@@ -294,11 +303,7 @@ class PatchChecker:
             files = files.union(self._build.opened_files, tree.contents, [self._main_file(check)])
             if check.flipped:  # No unit need have opened what only the other configuration includes.
                 files |= self._build.by_name.transitive_includes(self._main_file(check))
-        replaced = {
-            path: file.content_with_old_line_numbers
-            for path, file in tree.edited_files.items()
-            if path in files
-        }
+        replaced = {path: file.content_to_prove for path, file in tree.edited_files.items() if path in files}
         if self._moved.header in files:
             replaced.setdefault(self._moved.header, self._moved.marked)
         return UnitVersion(self._unit(check), files, replaced | self._stub(check))

@@ -157,10 +157,14 @@ class ConditionGuard:
         new = self._unit_macros(tree, main_file, after)
         for test in sorted({*old.tests(), *new.tests()}):
             tester = test.tester
-            if tester not in old.visits or tester not in new.visits or tester.path == self._rewritten:
+            if tester not in old.visits or tester not in new.visits:
                 continue
+            if tester.path == self._rewritten:
+                continue  # Its conditions have moved, each with the includes that may set its macros.
             old_setters = old.setters(test)
-            new_setters = {_Visit(*map(self._origin, setter)) for setter in new.setters(test)}
+            new_setters = {
+                _Visit(self._origin(path), self._origin(through)) for path, through in new.setters(test)
+            }
             needs_library = is_own(tester.path) and all(is_own(setter.path) for setter in new_setters)
             for setter in sorted(old_setters ^ new_setters):
                 if tester.is_skipped and setter.path in self._may_reach(tester.path):

@@ -36,7 +36,7 @@ from incgraph.optimise.prover.groups.model import Compiled, ForcedHeader, Group,
 from incgraph.optimise.prover.groups.prover import GroupProver
 from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.pool import CompileCounts, OutOfTime
-from incgraph.optimise.prover.sections import section_start, without_sections
+from incgraph.optimise.prover.sections import Surroundings, section_start, without_sections
 
 __all__ = [
     "CodeComparison",
@@ -56,6 +56,7 @@ __all__ = [
     "PendingComparison",
     "Prover",
     "Source",
+    "Surroundings",
     "UnitVersion",
     "defined_in_both",
     "is_optimised",

@@ -16,6 +16,7 @@ from incgraph.optimise.prover.originals import OriginalContents
 from incgraph.optimise.prover.pool import CompilerPool
 from incgraph.optimise.prover.queue import CompileQueue
 from incgraph.optimise.prover.results import CompileResult
+from incgraph.optimise.prover.sections import lost_section
 from incgraph.optimise.prover.streams import CallGraph
 from incgraph.optimise.prover.symbol_names import demangled
 
@@ -182,6 +183,10 @@ class Prover:
             if before.text_digests[path] != after.text_digests[path]:
                 reason = f"a macro is lost: the preprocessed code of {self._show(path)} changes in {name}"
                 return CodeComparison(Conclusion.DIFFERENT, reason, path=path)
+        if lost := lost_section(before.text_digests, after.text_digests):
+            path, line = lost
+            reason = f"{self._show(path)} would no longer bring the code of its line {line}"
+            return CodeComparison(Conclusion.DIFFERENT, reason, path=path)
         if before.packed_symbols != after.packed_symbols:
             symbol = first_difference(before.symbols(), after.symbols())
             if symbol:

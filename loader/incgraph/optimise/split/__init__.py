@@ -104,8 +104,10 @@ def _outcome(
         verdict, reason = "rejected", "it would not pay"
     else:
         verdict, reason = "proved", ""
-    if proof.is_proved:
+    if verdict == "proved":
         notes += summary.caveats(proposal, proof, scope)
+    elif not stop_reason:
+        notes.append("This split is not proved to be safe and to pay, so nothing is written.")
     totals |= {"files": len(proof.tree.contents), "interrupted": stop_reason == runs.INTERRUPTED}
     return _report(context, summary.rows(proposal, proof.tree, verdict, reason), notes, totals)
 

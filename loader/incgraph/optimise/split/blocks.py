@@ -2,8 +2,10 @@
 
 A block is a declaration with its comments, or an include. An `#if` of which the build skips some branch is
 one block with all that it holds, since nothing is known of what that branch uses. The lines in no block are
-the *frame*: the guard, namespaces, `extern "C"`, pragmas, and conditions that always hold. Every part has the
-frame.
+the *frame*: the guard, namespaces, `extern "C"`, pragmas, conditions that always hold, and macros that serve
+only the header itself. Every part has the frame.
+
+libclang says nothing of a skipped branch, so there the names are read from the text, with `Outline`.
 """
 
 from collections.abc import Iterator
@@ -11,12 +13,14 @@ from dataclasses import dataclass, field
 
 from incgraph.declarations.analysis import HeaderUses
 from incgraph.declarations.model import Key, Kind
+from incgraph.optimise.editing.source.macros import CONDITIONS
 from incgraph.optimise.editing.source.outline import Outline
 from incgraph.optimise.editing.source.structure import IDENTIFIER, NameKind
 from incgraph.optimise.split.lines import HeaderLines
 
-_CONDITIONS = ("if", "ifdef", "ifndef", "elif", "elifdef", "elifndef", "else", "endif")
+_CONDITIONS = (*CONDITIONS, "else", "endif")
 _INCLUDES = ("include", "include_next", "import")
+_COMMENTS_ON_WHAT_IS_ABOVE = (b"///<", b"//!<", b"/**<", b"/*!<")  # Doxygen's.
 
 
 class CannotSplit(Exception):
@@ -44,7 +48,7 @@ class HeaderBlocks:
             raise CannotSplit("it has no include guard, so it may be meant to be read several times")
         self.lines = lines
         self._uses = uses
-        self._repeated = self._macros_for_its_includes()
+        self._repeated = self._macros_for_its_includes() | self._temporary_macros()
         blocks = [self._block(span) for span in self._with_comments(_merged(self._spans()))]
         self.includes = [block for block in blocks if block.is_include]
         self.declaring = [block for block in blocks if not block.is_include]
@@ -71,6 +75,16 @@ class HeaderBlocks:
             keys |= uses.needs[path]
         return keys
 
+    def _temporary_macros(self) -> set[Key]:
+        """The macros that the header defines and then undefines. They are part of the frame."""
+        lines = self.lines
+        undefined_at = {
+            _macro_on(lines, number): number for number, name in lines.directive.items() if name == "undef"
+        }
+        macros = [key for key, each in self._uses.found.declarations.items() if each.kind is Kind.MACRO]
+        lasting = {key.name for key in macros if key.line > undefined_at.get(key.name, 0)}
+        return {key for key in macros if key.name not in lasting}
+
     def _spans(self) -> list[range]:
         """The stretches of lines that must not be parted. They may overlap."""
         lines, declarations = self.lines, self._uses.found.declarations
@@ -80,28 +94,37 @@ class HeaderBlocks:
             for first, last in declarations[key].spans
         ]
         covered = {number for span in spans for number in span}
-        for number in lines.text.keys() - covered:
-            is_loose_code = lines.is_code(number) and not lines.is_bracket(number)
-            if is_loose_code or lines.directive.get(number) in (*_INCLUDES, "undef"):
-                spans.append(range(number, number + 1))
-                if is_loose_code and not lines.bare[number].endswith((";", "}")) and number + 1 in covered:
-                    spans.append(
-                        range(number, number + 2)
-                    )  # It is an attribute, or a macro that is empty here.
+        for number in filter(self._is_content, lines.text.keys() - covered):
+            spans.append(range(number, self._end_of_loose_code(number) + 1))
         for first, last in reversed(lines.conditionals):
             inside = range(first, last + 1)
             if self._is_one_block(inside, spans):
                 spans.append(inside)
         return spans
 
+    def _is_content(self, number: int) -> bool:
+        """Whether the line must be in a block, even if libclang has seen no declaration on it."""
+        lines = self.lines
+        if lines.directive.get(number) == "undef":
+            return all(key.name != _macro_on(lines, number) for key in self._repeated)
+        is_loose_code = lines.is_code(number) and not lines.is_bracket(number)
+        return is_loose_code or lines.directive.get(number) in _INCLUDES
+
+    def _end_of_loose_code(self, number: int) -> int:
+        """Code that ends no statement, such as an attribute or an empty macro, goes with the next code."""
+        lines = self.lines
+        if not lines.is_unfinished(number):
+            return number
+        following = next(filter(lines.is_code, range(number + 1, len(lines.text) + 1)), number)
+        return number if lines.is_bracket(following) else following
+
     def _end_of_statement(self, last: int) -> int:
         """A declaration's extent stops before its `;`, and before macros that stand for attributes."""
         lines = self.lines
-        if lines.is_code(last) and not lines.bare[last].endswith((";", "}")):
+        if lines.is_unfinished(last):
+            starts = {first for each in self._uses.found.declarations.values() for first, _ in each.spans}
             for number in range(last + 1, len(lines.text) + 1):
-                if (number in self._uses.found.by_line and "(" not in lines.bare[number]) or not lines.bare[
-                    number
-                ]:
+                if number in starts or not lines.bare[number]:
                     break
                 if lines.bare[number].endswith(";"):
                     return number
@@ -115,11 +138,14 @@ class HeaderBlocks:
         content = [
             number
             for number in conditional
-            if lines.directive.get(number) in (*_INCLUDES, "define", "undef")
-            or (lines.is_code(number) and not lines.is_bracket(number))
+            if lines.directive.get(number) == "define" or self._is_content(number)
         ]
         if not content or any(key.line in conditional for key in self._repeated):
             return False
+        tested = {name for each in lines.macros.conditions if each.line in conditional for name in each.names}
+        defined = {_macro_on(lines, number) for number in content if lines.directive.get(number) == "define"}
+        if tested & defined:  # It is a guard of its own, which would hide from one part what another has.
+            return True
         has_only_includes = all(lines.directive.get(number) in _INCLUDES for number in content)
         return has_only_includes or not self._uses.found.skipped_lines.isdisjoint(conditional)
 
@@ -136,10 +162,15 @@ class HeaderBlocks:
                 if lines.is_comment(above) and not lines.starts_in_comment(above):
                     first = above
                 above -= 1
-            while last < len(lines.text) and not lines.bare[last + 1] and lines.starts_in_comment(last + 1):
+            while last < len(lines.text) and self._is_about_the_line_above(last + 1):
                 last += 1
             taken_to, follows_code = last, follows_code or any(map(lines.is_code, span))
             yield range(first, last + 1)
+
+    def _is_about_the_line_above(self, number: int) -> bool:
+        lines = self.lines
+        is_trailing = lines.text[number].lstrip().startswith(_COMMENTS_ON_WHAT_IS_ABOVE)
+        return not lines.bare[number] and (is_trailing or lines.starts_in_comment(number))
 
     def _block(self, span: range) -> Block:
         lines, found = self.lines, self._uses.found
@@ -185,6 +216,11 @@ class HeaderBlocks:
             if not (block.keys or block.unread_names):
                 for other in block.needs or self.declaring[:at][-1:]:
                     other.needs.add(block)
+
+
+def _macro_on(lines: HeaderLines, number: int) -> str:
+    """The macro that a `#define` or an `#undef` is about."""
+    return "".join(IDENTIFIER.findall(lines.bare[number])[1:2])
 
 
 def _merged(spans: list[range]) -> list[range]:

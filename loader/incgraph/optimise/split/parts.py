@@ -78,9 +78,8 @@ class PartMaker:
         # One that this build does not take is for another platform, where any part may need it.
         chosen = {block for block in includes if not self._brings(block) or self._may_set(block, tested)}
         for block in includes:
-            is_named = not words.isdisjoint(
-                map(os.path.basename, self.included_by([block]))
-            )  # As <vector> is.
+            # The code names <vector> by using a `vector`, wherever below it that is declared.
+            is_named = not words.isdisjoint(map(os.path.basename, self.included_by([block])))
             if not files.isdisjoint(self._brings(block) if is_named else self.included_by([block])):
                 chosen.add(block)
         bringing = {

@@ -1,11 +1,13 @@
 """Puts a split together: the header's blocks, the parts that pay best, and the edits of its includers."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from incgraph.declarations.analysis import HeaderUses
 from incgraph.optimise.editing.build import EditableBuild, PatchedTree
 from incgraph.optimise.editing.scope import EditScope
+from incgraph.optimise.editing.source.outline import Outline
 from incgraph.optimise.split.blocks import Block, CannotSplit, HeaderBlocks
 from incgraph.optimise.split.includers import IncluderPlanner
 from incgraph.optimise.split.lines import HeaderLines
@@ -36,7 +38,7 @@ class Proposal:
         self.header = uses.header
         if reason := scope.why_not_ours(self.header):
             raise CannotSplit(reason)
-        self.blocks = HeaderBlocks(HeaderLines(build.originals.read(self.header)), uses)
+        self.blocks = HeaderBlocks(self._header_lines(), uses)
         if len(self.blocks.declaring) < 2:
             raise CannotSplit(self._why_it_holds_together())
         self.includers = IncluderPlanner(build, scope, uses, self.blocks)
@@ -59,6 +61,16 @@ class Proposal:
             self.parts, lambda part: self._maker.included_by(part.includes + part.blocks)
         )
         return self._build.unpatched.with_edits(edits, files)
+
+    def _header_lines(self) -> HeaderLines:
+        build = self._build
+        for path in sorted(self.uses.graph.includes.get(self.header, ())):
+            if _leaves_a_pragma_open(build.unpatched.outline(path)):
+                raise CannotSplit(
+                    f"it includes {build.project.show(path)}, whose pragmas act on its own lines"
+                )
+        with_pragmas = {number for number, uses in self.uses.found.by_line.items() if uses.has_pragma}
+        return HeaderLines(build.originals.read(self.header), with_pragmas)
 
     def _units_needing(self) -> dict[Block, int]:
         """By block, the units with a file that needs it, as a bitset."""
@@ -101,3 +113,10 @@ class Proposal:
         else:
             cause = "the same units need most of its declarations"
         return f"a split would not pay, as it would spare {max(1 - share, 0):.0%} of the rebuilds: {cause}"
+
+
+def _leaves_a_pragma_open(file: Outline) -> bool:
+    """Whether it has no code, and only packs, pushes or pops for its includer, as <pshpack1.h> does."""
+    pragmas = " ".join(each.text for each in file.directives if each.name == "pragma")
+    is_open = pragmas.count("push") != pragmas.count("pop") or bool(re.search(r"\bpack\b", pragmas))
+    return is_open and not file.code.strip()

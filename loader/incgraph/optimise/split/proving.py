@@ -6,6 +6,7 @@ start again. The prover's cache answers the checks that this did not touch.
 """
 
 from contextlib import closing
+from enum import IntEnum
 
 from incgraph.optimise.editing.build import EditableBuild
 from incgraph.optimise.editing.checks import FailedCheck, MovedText, PatchChecker, UnitCheck
@@ -13,6 +14,14 @@ from incgraph.optimise.editing.scope import EditScope
 from incgraph.optimise.prover import Prover, without_sections
 from incgraph.optimise.split.proposal import Proposal
 from incgraph.progress import Progress
+
+
+class _Subject(IntEnum):
+    """What a check compiles, the cheapest first."""
+
+    PART = 1
+    HEADER = 2
+    UNIT = 3
 
 
 class SplitProof:
@@ -58,8 +67,11 @@ class SplitProof:
                 return failures
         return []
 
-    def _stage_of(self, check: UnitCheck) -> tuple[bool, bool, bool]:
-        return check.header not in self._new_files, not check.header, check.flipped
+    def _stage_of(self, check: UnitCheck) -> tuple[_Subject, bool]:
+        """A subject's checks with NDEBUG flipped are a stage of their own."""
+        if not check.header:
+            return _Subject.UNIT, check.flipped
+        return _Subject.PART if check.header in self._new_files else _Subject.HEADER, check.flipped
 
     def _give_way(self, checker: PatchChecker, failures: list[FailedCheck]) -> FailedCheck | None:
         """Makes a concession for each failure. Returns one for which nothing is left to give."""

@@ -69,7 +69,7 @@ def caveats(proposal: Proposal, proof: SplitProof, scope: EditScope) -> Iterator
     """What a maintainer must know or do before the patch goes in."""
     show = proof.tree.build.project.show
     if whole := sorted(map(show, proposal.includers.whole - proof.concessions.keys())):
-        yield f"Its own source, and the files that may not be edited, keep all of it: {some(whole)}."
+        yield f"These keep including the whole header: {some(whole)}."
     for path, reason in sorted(proof.concessions.items())[:3]:
         yield f"{show(path)} gets the whole header, since otherwise {reason}."
     if len(proof.concessions) > 3:
@@ -80,7 +80,7 @@ def caveats(proposal: Proposal, proof: SplitProof, scope: EditScope) -> Iterator
     elif scripts := scope.scripts_naming(proposal.header):
         yield f"{some([*map(show, scripts)])} may list the header, and then needs these too: {names}."
     if uncompiled := scope.uncompiled_includers(proof.tree.contents.keys() - {proposal.header}):
-        yield f"Not compiled here, and above an edited file: {some([*map(show, uncompiled)])}."
+        yield f"Not in this build, but including an edited file: {some([*map(show, uncompiled)])}."
     for reason in proof.not_proved_flipped[:1]:
         yield f"Not proved {reason}."
-    yield "Not compiled: other configurations but for NDEBUG. Moved code gets a new __FILE__ and __LINE__."
+    yield "Proved for this build, and with NDEBUG flipped. Moved code gets a new __FILE__ and __LINE__."

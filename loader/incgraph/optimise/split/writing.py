@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from incgraph.optimise.editing.build import RewrittenFile
-from incgraph.optimise.prover import section_start
+from incgraph.optimise.prover import Surroundings, section_start
 from incgraph.optimise.split.blocks import Block, HeaderBlocks
 from incgraph.optimise.split.lines import CLOSING, OPENING
 from incgraph.optimise.split.naming import part_guard
@@ -32,7 +32,7 @@ class HeaderWriter:
         self._body_start = self._find_body_start()
 
     def marked_original(self) -> bytes:
-        return self._marked(list(self._lines.text), "before")
+        return self._marked(list(self._lines.text), Surroundings.ORIGINAL)
 
     def part(self, part: Part) -> RewrittenFile:
         lines = self._lines
@@ -46,7 +46,7 @@ class HeaderWriter:
                 else line
                 for line in kept
             ]
-        return RewrittenFile(self._text(kept), self._marked(kept, "after"))
+        return RewrittenFile(self._text(kept), self._marked(kept, Surroundings.PART))
 
     def umbrella(self, parts: Sequence[Part]) -> RewrittenFile:
         """The old header keeps all its includes, since files outside this build may rely on them."""
@@ -55,7 +55,7 @@ class HeaderWriter:
         if all(block.lines[0] < first_bracket for block in self._blocks.includes):
             frame = [number for number in frame if not self._lines.is_code(number)]
         kept = self._assembled(frame, self._blocks.includes, parts)
-        return RewrittenFile(self._text(kept), self._marked(kept, "after"))
+        return RewrittenFile(self._text(kept), self._marked(kept, Surroundings.UMBRELLA))
 
     def _assembled(
         self, frame: Iterable[int], blocks: Iterable[Block], included: Sequence[Part]
@@ -76,7 +76,8 @@ class HeaderWriter:
         for line in kept:
             written = [at for at, each in enumerate(tidy) if not self._is_blank(each)]
             if written and self._encloses_nothing(tidy[written[-1]], line):
-                del tidy[written[-1] :]
+                has_name_above = self._bare(tidy[written[-1]]) == "{"
+                del tidy[written[-2 if has_name_above else -1] :]
             elif (
                 not self._is_blank(line)
                 or (tidy and not self._is_blank(tidy[-1]))
@@ -93,11 +94,14 @@ class HeaderWriter:
         lines = self._lines
         if (opening, closing) in lines.conditionals:
             return True
-        is_pair = OPENING.fullmatch(lines.bare[opening]) and CLOSING.fullmatch(lines.bare[closing])
-        is_whole = len(lines.bare[opening]) > 1 and lines.bare[opening].count("{") == lines.bare[
-            closing
-        ].count("}")
-        return bool(is_pair and is_whole) and opening not in self._blocks.block_at
+        opens, closes = lines.bare[opening], lines.bare[closing]
+        is_pair = (
+            OPENING.fullmatch(opens) and CLOSING.fullmatch(closes) and opens.count("{") == closes.count("}")
+        )
+        return bool(is_pair) and opening not in self._blocks.block_at
+
+    def _bare(self, line: _Line) -> str:
+        return "" if isinstance(line, bytes) else self._lines.bare[line]
 
     def _is_blank(self, line: _Line) -> bool:
         return not (line if isinstance(line, bytes) else self._lines.text[line]).strip()
@@ -128,9 +132,12 @@ class HeaderWriter:
         return [number for number in range(legal[0][0], legal[-1][-1] + 1) if self._is_remark(number)]
 
     def _find_body_start(self) -> int:
-        """The line before which new includes go: after the leading ones, outside braces and conditions."""
+        """The line before which new includes go: after the leading ones, outside braces and conditions.
+
+        They also come before any pragma. Each part repeats those, and only around its own declarations.
+        """
         blocks, lines = self._blocks, self._lines
-        start = min([blocks.declaring[0].lines[0], *filter(lines.is_code, blocks.frame)])
+        start = min([blocks.declaring[0].lines[0], *filter(lines.is_code, blocks.frame), *lines.pragmas])
         start = min([start, *(first for first, last in lines.conditionals if first < start <= last)])
         leading = [block.lines[-1] for block in blocks.includes if block.lines[-1] < start]
         leading += [
@@ -145,17 +152,17 @@ class HeaderWriter:
         texts = (line if isinstance(line, bytes) else self._lines.text[line] for line in kept)
         return self._lines.byte_order_mark + b"".join(texts)
 
-    def _marked(self, kept: list[_Line], version: str) -> bytes:
-        """The text with each block of declarations as a section. The frame's sections match nothing."""
+    def _marked(self, kept: list[_Line], surroundings: Surroundings) -> bytes:
+        """The text with each block of declarations as a section."""
         starts = {block.lines[0] for block in self._blocks.declaring}
         ends = {block.lines[-1] for block in self._blocks.declaring}
-        marked: list[_Line] = [section_start(self._header, version, 1)]
+        marked: list[_Line] = [section_start(self._header, 1, surroundings)]
         for line in kept:
             if isinstance(line, int) and line in starts:
-                marked.append(section_start(self._header, str(line), line))
+                marked.append(section_start(self._header, line))
             marked.append(line)
             if isinstance(line, int) and line in ends:
-                marked.append(section_start(self._header, version, line + 1))
+                marked.append(section_start(self._header, line + 1, surroundings))
         return self._text(marked)
 
 

@@ -144,9 +144,23 @@ def without_literals(text: bytes) -> bytes:
 
 def without_comments_and_literals(text: bytes) -> bytes:
     """A whole file with a blank for each comment and literal. Every line keeps its number."""
-    # A splice continues a `//` comment or a string. Blanks of the same length do so too, and move nothing.
-    joined = SPLICE.sub(lambda splice: b" " * len(splice[0]), text)
-    return _blanked(text, ((start, end) for start, end, _ in _comments_and_literals(joined)))
+    return _blanked(text, ((start, end) for start, end, _ in _comments_and_literals(_without_splices(text))))
+
+
+def lines_within_comments(text: bytes) -> set[int]:
+    """The numbers of a file's lines that start in a comment which an earlier line has opened."""
+    within: set[int] = set()
+    line, counted_to = 1, 0
+    for start, end, _ in _comments_and_literals(_without_splices(text)):
+        if text.startswith(b"/", start):
+            line, counted_to = line + text.count(b"\n", counted_to, start), start
+            within.update(range(line + 1, line + 1 + text.count(b"\n", start, end)))
+    return within
+
+
+def _without_splices(text: bytes) -> bytes:
+    """A splice continues a `//` comment or a string. As many blanks do so too, and move nothing."""
+    return SPLICE.sub(lambda splice: b" " * len(splice[0]), text)
 
 
 def without_raw_strings(text: bytes) -> bytes:

@@ -124,7 +124,7 @@ class EditedFile:
         return self.original.byte_order_mark + text
 
     @cached_property
-    def content_with_old_line_numbers(self) -> bytes:
+    def content_to_prove(self) -> bytes:
         """The text that the prover compiles.
 
         `#line` directives give each line its old number, so that `__LINE__` and warnings can be compared.

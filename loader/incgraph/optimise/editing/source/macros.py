@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from incgraph.optimise.editing.source.outline import Outline
 from incgraph.optimise.editing.source.structure import IDENTIFIER
+from incgraph.preprocess.syntax import include_guard
 
-_CONDITIONS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"})
+CONDITIONS = frozenset({"if", "ifdef", "ifndef", "elif", "elifdef", "elifndef"})
 # CMake and Autoconf write an option that is off as `/* #undef X */`. People write `// #define X`, or put
 # the line inside a longer comment.
 _OPTION_THAT_IS_OFF = re.compile(rb"[ \t/*!]*#[ \t]*(?:undef|define)[ \t]+(\w+)")
 # Projects define these only for old compilers and C libraries, so it does not matter who does that first.
 _DECIDES_NOTHING = re.compile(r"defined$|__has_|__STDC_(?:FORMAT|LIMIT|CONSTANT)_MACROS$")
-_GUARD_DEFINITION = re.compile(r"\s*(\w+)(?:\s+1)?\s*")
 
 
 class Condition(NamedTuple):
@@ -32,10 +32,10 @@ class FileMacros:
         self.bodies: defaultdict[str, set[str]] = defaultdict(set)  # For each, the names in its definitions.
         self.pasting: set[str] = set()  # The macros that use `##`.
         self.conditions: list[Condition] = []
-        self.guard = _include_guard(outline)
+        self.guard = include_guard(content)
         for line, directive, text in outline.directives:
             names = IDENTIFIER.findall(text)
-            if directive in _CONDITIONS:
+            if directive in CONDITIONS:
                 self.conditions.append(Condition(line, frozenset(filterfalse(_DECIDES_NOTHING.match, names))))
             elif directive in ("define", "undef") and names:
                 self.set_at.setdefault(names[0], line)
@@ -45,16 +45,3 @@ class FileMacros:
         for line, raw_text in enumerate(content.split(b"\n"), 1):
             if option := _OPTION_THAT_IS_OFF.match(raw_text):
                 self.set_at.setdefault(option[1].decode(), line)
-
-
-def _include_guard(file: Outline) -> str | None:
-    """Returns the macro that the first directive tests and the second defines, if it is a guard."""
-    if len(file.directives) < 3:
-        return None
-    first, second, third = file.directives[:3]
-    defined = _GUARD_DEFINITION.fullmatch(second.text) if second.name == "define" else None
-    if not defined or first.name not in _CONDITIONS or defined[1] not in IDENTIFIER.findall(first.text):
-        return None
-    # `#ifndef FAST`, `#define FAST 1`, `#endif` gives an option its default, and guards no code.
-    is_default = third.name == "endif" and not "".join(file.code.split("\n")[: third.line]).strip()
-    return None if is_default else defined[1]
