@@ -35,7 +35,7 @@ def rows(page, within):
     """The texts of all the rows of a table, after any "Show more"."""
     return page.evaluate(
         """within => {
-            const more = () => document.querySelector(`${within} .more:not([hidden]) button`);
+            const more = () => document.querySelector(`${within} .more button:not([hidden])`);
             while (more()) more().click();
             const rows = document.querySelectorAll(`${within} tbody tr:not(.below)`);
             return [...rows].map((row) => [...row.cells].map((cell) => cell.textContent));

@@ -43,7 +43,7 @@ def test_axe_finds_nothing_serious_and_nothing_spills(crowd, visit, screen, sche
     page = visit(at="#estimates", screen=screen, color_scheme=scheme)
     red, *_ = page.evaluate("getComputedStyle(document.documentElement).backgroundColor.match(/\\d+/g)")
     assert (int(red) < 128) == (scheme == "dark")
-    page.locator("#cuts input").first.check()
+    page.locator("#cuts td input").first.check()
     assert (faults(page), spills(page)) == ([], False)
     page.locator("#search").fill("many")
     assert (faults(page), spills(page)) == ([], False)

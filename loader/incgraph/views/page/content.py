@@ -100,7 +100,8 @@ def _warnings(context: ReportContext, filtered: int) -> list[str]:
     if not info.complete:
         warnings.append(
             "The graph is incomplete, so this page is partial: includes may be missing, counts are lower "
-            f"bounds, and costs and savings, which could be off either way, are withheld.{causes('hides')}"
+            "bounds, and costs and savings can only be estimated, and could be off either way."
+            + causes("hides")
         )
     if info.overstated:
         warnings.append(

@@ -17,7 +17,7 @@ SIGNATURE = "<!DOCTYPE html>\n<!-- Written by incgraph report. -->"
 _SCRIPTS = {
     "base": ("data", "figures", "address", "dom", "table", "folders"),
     "graph": ("routes", "losses", "rebuild"),
-    "parts": ("bar", "summary", "hotspots", "cuts", "matrix", "cycles", "history", "search"),
+    "parts": ("bar", "summary", "hotspots", "cuts", "stacking", "matrix", "cycles", "history", "search"),
     "treemap": ("boxes", "layout", "view"),
     "sheets": ("lines", "dependents", "rebuilds", "declarations", "file", "savings", "commit", "dialog"),
 }

@@ -53,7 +53,7 @@ function go(changes, { replace = false, sheets = sheetDepth } = {}) {
   if (returning) return returning.push(() => go(changes, { replace, sheets }));
   const hash = changed(changes);
   if (hash === changed({})) return;
-  if (replace || sheets() > DEEPEST_SHEET) history.replaceState(history.state, "", hash);
+  if (replace || sheets() > DEEPEST_SHEET) history.replaceState({ sheets: sheetDepth() }, "", hash);
   else history.pushState({ sheets: sheets() }, "", hash);
   readAddress();
 }

@@ -28,8 +28,10 @@ function sheetLink(keys, ...children) {
 
 function pathText(path) {
   const parts = path.split("/");
-  const folder = parts.slice(0, -1).flatMap((part) => [`${part}/`, el("wbr")]);
-  return [el("span", { className: "dir" }, ...folder), parts.at(-1)];
+  const folder = el("bdi", { dir: "ltr" }, ...parts.slice(0, -1).flatMap((part) => [`${part}/`, el("wbr")]));
+  // A table may shorten the folder, so the title has it whole.
+  const dir = el("span", { className: "dir", title: folder.textContent }, folder);
+  return [dir, el("span", { className: "name" }, parts.at(-1))];
 }
 
 function fileLink(file) {
@@ -40,7 +42,9 @@ function fileLink(file) {
 }
 
 // The includer and its line, as a compiler writes them.
-const placeOf = (edge) => [fileLink(edges.from[edge]), linesOf(edge).length ? `:${linesOf(edge).join(", ")}` : ""];
+function placeOf(edge, lines = linesOf(edge)) {
+  return el("span", { className: "place" }, fileLink(edges.from[edge]), lines.length ? `:${lines.join(", ")}` : "");
+}
 
 function edgeMarks(edge) {
   const marks = [report.marks[edges.mark[edge]], edge in edges.byEnding ? "matched by its ending" : ""];

@@ -1,22 +1,28 @@
-// A sortable table, which makes elements only for the rows in view.
+// A table that can be sorted and filtered, and which makes elements only for the rows in view.
 "use strict";
 
 const PAGE_ROWS = 10;
 const MORE_ROWS = 100;
 
+const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
+const hasWords = (text, words) => words.every((word) => text.includes(word));
+
 // A column is {title, value, help?} and either `cell` for content, or `format` for a number, which may have a
 // `bar` and may `open` a sheet. `sort` is a column's key, with a minus for the reverse of its natural order.
-// `below(row)` may give content for a row of its own under that one.
+// The filter looks in the values that are texts. `below(row)` may give content for a row of its own under that one.
 function table(columns, rows, { sort = null, onsort = null, below = null } = {}) {
   const keyOf = (column) => column.key ?? column.title.toLowerCase();
   const headings = columns.map(heading);
-  const [body, position] = [el("tbody"), el("span")];
-  const more = el("p", { className: "more" }, position, button(showMore, "Show more"));
+  const [body, position, more] = [el("tbody"), el("span", { role: "status" }), button(showMore, "Show more")];
+  const foot = el("p", { className: "more" }, position, more);
+  const filter = el("input", { className: "filter", type: "search", placeholder: "Filter", oninput: refilter });
+  filter.ariaLabel = `Filter these ${number(rows.length)} rows`;
   const holder = el(
     "div",
     { className: "rows" },
+    rows.length > PAGE_ROWS ? filter : "",
     el("table", {}, el("thead", {}, el("tr", {}, ...headings)), body),
-    more,
+    foot,
   );
   let [shown, ordered, barred, most] = [PAGE_ROWS, rows, null, 0];
 
@@ -26,11 +32,22 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
     return el("th", properties, button(resort, column.title));
   }
 
+  function passingRows() {
+    const words = wordsOf(filter.value);
+    const text = (row) => columns.map((column) => column.value(row)).filter((value) => typeof value === "string");
+    return words.length ? rows.filter((row) => hasWords(text(row).join(" ").toLowerCase(), words)) : rows;
+  }
+
+  function refilter() {
+    shown = PAGE_ROWS;
+    sortBy(sort);
+  }
+
   function sortBy(wanted) {
     sort = wanted;
     const column = columns.find((each) => keyOf(each) === sort?.replace(/^-/, ""));
     const descending = Boolean(column?.format) !== Boolean(sort?.startsWith("-"));
-    const keyed = rows.map((row) => [column?.value(row) ?? -1, row]);
+    const keyed = passingRows().map((row) => [column?.value(row) ?? -1, row]);
     keyed.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0) * (descending ? -1 : 1));
     ordered = keyed.map(([, row]) => row);
     const order = descending ? "descending" : "ascending";
@@ -65,8 +82,11 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
   }
 
   function sayPosition() {
-    position.textContent = `${number(shown)} of ${number(rows.length)}. `;
-    more.hidden = shown >= rows.length;
+    const isFiltered = ordered.length < rows.length;
+    const total = isFiltered ? `${number(ordered.length)} that match, among ${number(rows.length)}` : number(rows.length);
+    position.textContent = ordered.length ? `${number(Math.min(shown, ordered.length))} of ${total}. ` : "No row matches.";
+    more.hidden = shown >= ordered.length;
+    foot.hidden = more.hidden && !isFiltered;
   }
 
   function showMore() {
@@ -76,14 +96,24 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
     (added[0].querySelector("input, a, button") ?? Object.assign(added[0], { tabIndex: -1 })).focus();
   }
 
-  // Shows the rows down to this one.
-  function reveal(row) {
-    shown = Math.max(shown, ordered.indexOf(row) + 1);
+  // Shows the rows down to the last that is wanted.
+  function reveal(isWanted) {
+    const needed = ordered.findLastIndex(isWanted) + 1;
+    if (needed <= shown) return;
+    shown = needed;
     draw();
   }
 
+  // What the reader has done to the table. `resume` takes it up again in a table of the same rows.
+  const progress = () => ({ sort, shown, filter: filter.value });
+
+  function resume(earlier) {
+    [shown, filter.value] = [earlier.shown, earlier.filter];
+    sortBy(earlier.sort);
+  }
+
   sortBy(sort);
-  return Object.assign(holder, { sortBy, reveal });
+  return Object.assign(holder, { sortBy, reveal, progress, resume });
 }
 
 // A part's table, whose sort is in the address under `key`. `make(options)` runs when one of `keys` changes.

@@ -1,16 +1,20 @@
 // The best cuts, their verdicts, and the joint saving of those that the reader ticks.
 "use strict";
 
-const HALF_WIDTH_LETTERS = 64;
-
 const tickedCuts = () => [...new Set(address.getAll("cut").map(edgeNamed))].filter((edge) => edge !== undefined);
+
+// The address may name cuts that the graph does not have.
+function missingCutsText() {
+  const missing = [...new Set(address.getAll("cut"))].filter((name) => edgeNamed(name) === undefined);
+  return missing.length ? `Not in this graph, and so in no saving here: ${missing.join(", ")}.` : "";
+}
 
 function tickBox(edge) {
   const box = el("input", { type: "checkbox", value: edgeName(edge), checked: tickedCuts().includes(edge) });
   box.ariaLabel = `Cut the include of ${pathOf(edges.to[edge])} in ${pathOf(edges.from[edge])}`;
   box.onchange = () => {
     const others = tickedCuts().filter((each) => each !== edge);
-    go({ cut: [...others, ...(box.checked ? [edge] : [])].map(edgeName) }, { replace: true });
+    go({ cut: [...others, ...(box.checked ? [edge] : [])].map(edgeName) });
   };
   return box;
 }
@@ -31,7 +35,7 @@ function cutColumns() {
       title: "In",
       value: ({ edge }) => pathOf(edges.from[edge]),
       cell: ({ edge }) => {
-        const place = el("span", {}, fileLink(edges.from[edge]), edges.line[edge] ? `:${edges.line[edge]}` : "");
+        const place = placeOf(edge, edges.line[edge] ? [edges.line[edge]] : []);
         return [el("div", { className: "tickable" }, showsSavings() ? tickBox(edge) : "", place)];
       },
     },
@@ -68,18 +72,22 @@ function cutsTable(options) {
 function showJointSaving() {
   const ticked = tickedCuts();
   const names = new Set(ticked.map(edgeName));
+  find("#cuts .rows")?.reveal(({ edge }) => ticked.includes(edge));
   for (const box of document.querySelectorAll("#cuts td input")) box.checked = names.has(box.value);
   const line = find("#joint");
   line.hidden = !showsSavings() || !report.cuts.rows.length;
   line.classList.toggle("ticked", ticked.length > 0);
-  if (line.hidden || !ticked.length) return line.replaceChildren("Tick several lines to see what they save together.");
+  const missing = missingCutsText() && el("span", { className: "warning" }, missingCutsText());
+  const invitation = "Tick several lines to see what they save together.";
+  if (line.hidden || !ticked.length) return line.replaceChildren(missing, invitation);
   const lost = lossesWithout(ticked);
-  const total = sheetLink({ joint: "", cut: [...names] }, saving(size)(sum(lost.map((row) => row.bytes))));
+  const total = sheetLink({ joint: "", cut: address.getAll("cut") }, saving(size)(sum(lost.map((row) => row.bytes))));
   const untick = () => {
-    go({ cut: null }, { replace: true });
+    go({ cut: null });
     find("#cuts td input").focus();
   };
   line.replaceChildren(
+    missing,
     `${counted(ticked.length, "cut saves", "cuts save")} `,
     total,
     knowsLostTime && lostTime(lost) ? ` and ${lostTime(lost)}` : "",
@@ -88,9 +96,5 @@ function showJointSaving() {
   );
 }
 
-const isLongCut = ({ edge }) => pathOf(edges.from[edge]).length + pathOf(edges.to[edge]).length > HALF_WIDTH_LETTERS;
-if (report.fixes || !report.cuts.rows.length || report.cuts.rows.slice(0, PAGE_ROWS).some(isLongCut)) {
-  for (const section of ["#hotspots", "#cuts"]) find(section).classList.add("wide");
-}
 followedTable("#cuts", "cutsort", null, ["estimates"], cutsTable);
-follow(["cut", "estimates"], showJointSaving);
+follow(["cut", "estimates", "cutsort"], showJointSaving);

@@ -19,7 +19,7 @@ followedTable("#cycles", "cyclesort", "files", [], (options) => {
       format: count,
       open: (cycle) => ({ cycle: truePath(cycle.chain[0]) }),
     },
-    { title: "Round trip", key: "trip", value: (cycle) => pathOf(cycle.chain[0]), cell: roundTrip },
+    { title: "Round trip", key: "trip", value: (cycle) => cycle.chain.map(pathOf).join(" "), cell: roundTrip },
   ];
   const nothing = report.complete ? "No cycles." : "No cycles among the known includes.";
   return report.cycles.length ? table(columns, report.cycles, options) : empty(nothing);

@@ -47,6 +47,12 @@ function groupAt(key) {
   return [wholeGroup(folder), ownGroup(folder)].find((group) => group.key === key);
 }
 
+// The address of a cell. Which folders are the others depends on what the matrix shows, so then that is part of it.
+function cellKeys(from, to) {
+  const view = { matrix: address.get("matrix"), skip: address.get("skip") };
+  return { ...([from.key, to.key].includes(OTHER_FOLDERS) ? view : {}), from: from.key, to: to.key };
+}
+
 function countsBetween(groups) {
   const groupOf = new Int32Array(files.path.length).fill(-1);
   groups.forEach((group, at) => group.files.forEach((file) => (groupOf[file] = at)));
@@ -69,7 +75,7 @@ function matrixTable(groups) {
     const box = el("td", { className: row === column ? "self" : "" });
     if (!value) return box;
     const mutual = row !== column && counts[column][row] && !from.next && !to.next;
-    const link = sheetLink({ from: from.key, to: to.key }, `${report.complete ? "" : "≥"}${value}`);
+    const link = sheetLink(cellKeys(from, to), `${report.complete ? "" : "≥"}${value}`);
     const includes = `${report.complete ? "" : "≥"}${counted(value, "include")}`;
     link.title = link.ariaLabel = `${includes} from ${from.name} into ${to.name}${mutual ? ", and some back" : ""}`;
     if (row !== column) box.className = mutual ? "mutual" : "linked";

@@ -6,15 +6,21 @@ const lowered = once(() => files.path.map((path) => path?.toLowerCase()));
 const [search, matches, results] = ["#search", "#matches", "#results"].map(find);
 let chosen = 0;
 
-// A whole name first, then the start of a name, then the most shared.
+// How well a path's file name fits a word: it is the word, it is with its suffix aside, or it starts with it.
+function nameFit(path, word) {
+  if (`/${path}`.endsWith(`/${word}`)) return 3;
+  const name = path.slice(path.lastIndexOf("/") + 1);
+  return name.startsWith(`${word}.`) ? 2 : Number(name.startsWith(word));
+}
+
+// The best fit first, then the project's own files, then the most shared.
 function matching(text) {
-  const [words, paths] = [text.toLowerCase().trim().split(/\s+/), lowered()];
-  const last = "/" + words.at(-1);
-  const rank = (path) => (path.endsWith(last) ? 2 : Number(path.startsWith(last, path.lastIndexOf("/"))));
+  // A compiler's message has a line and a column after the path.
+  const [words, paths] = [wordsOf(text.replace(/(?<=\S)(:\d+)+:?\s*$/, "")), lowered()];
   return everyFile
-    .filter((file) => words.every((word) => paths[file].includes(word)))
-    .map((file) => [rank("/" + paths[file]), file])
-    .sort(([a, one], [b, other]) => b - a || files.dependents[other] - files.dependents[one])
+    .filter((file) => hasWords(paths[file], words))
+    .map((file) => [nameFit(paths[file], words.at(-1)), file])
+    .sort(([a, one], [b, other]) => b - a || isOwn(other) - isOwn(one) || files.dependents[other] - files.dependents[one])
     .map(([, file]) => file);
 }
 
@@ -59,7 +65,8 @@ search.onkeydown = (event) => {
   event.preventDefault();
 };
 document.addEventListener("keydown", (event) => {
-  if (event.key === "/" && !event.ctrlKey && !event.metaKey && event.target !== search && !hasSheet()) {
+  const isTyping = event.target.matches("#search, .filter");
+  if (event.key === "/" && !event.ctrlKey && !event.metaKey && !isTyping && !hasSheet()) {
     event.preventDefault();
     search.focus();
   }

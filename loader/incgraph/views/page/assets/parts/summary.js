@@ -24,3 +24,4 @@ function addressToggle(box, key) {
 
 find("#estimating").hidden = report.complete || !totals.sources;
 addressToggle(find("#estimating input"), "estimates");
+follow(["estimates"], () => (find("#estimating span").hidden = address.has("estimates")));

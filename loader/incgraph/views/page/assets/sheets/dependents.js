@@ -1,9 +1,16 @@
 // The files that a change to one file touches, each with its include chain on request.
 "use strict";
 
+// A column for rows that have a `file`.
+function fileColumn(title, marks = () => []) {
+  return { title, value: ({ file }) => pathOf(file), cell: (row) => [fileLink(row.file), ...marks(row)] };
+}
+
+const isAskedWhy = ({ file }) => address.getAll("why").includes(truePath(file));
+
 function chainList(start, end) {
   const hops = chainOf(start, end);
-  const hop = (edge) => el("li", {}, ...placeOf(edge), " includes ", fileLink(edges.to[edge]), ...edgeMarks(edge));
+  const hop = (edge) => el("li", {}, placeOf(edge), " includes ", fileLink(edges.to[edge]), ...edgeMarks(edge));
   return el("ol", { className: "chain" }, ...hops.map(hop));
 }
 
@@ -13,14 +20,10 @@ function distanceText(distance) {
   return report.complete || distance === 1 ? `${distance}` : `≤ ${distance}`;
 }
 
-// `rows` are {file, distance}. The chain that was opened last is in the address.
+// `rows` are {file, distance}. The open chains are those that the address names under `why`.
 function dependentsTable(end, rows, extraColumns = []) {
   const columns = [
-    {
-      title: "File",
-      value: ({ file }) => file,
-      cell: (row) => [fileLink(row.file), row.generated ? mark("through a generated file") : ""],
-    },
+    fileColumn("File", (row) => (row.generated ? [mark("through a generated file")] : [])),
     ...extraColumns,
     {
       title: "Distance",
@@ -35,26 +38,47 @@ function dependentsTable(end, rows, extraColumns = []) {
     if (generated) return null;
     const cell = el("td", { colSpan: columns.length });
     const extra = el("tr", { className: "below" }, cell);
+    extra.dataset.file = file;
     const toggle = button(() => {
-      show(extra.hidden);
-      go({ why: extra.hidden ? null : truePath(file) }, { replace: true });
+      const others = address.getAll("why").filter((path) => path !== truePath(file));
+      go({ why: extra.hidden ? [...others, truePath(file)] : others }, { replace: true });
     }, "Why");
-    const show = (open) => {
-      extra.hidden = !open;
-      toggle.ariaExpanded = String(open);
-      cell.replaceChildren(open ? chainList(file, end) : "");
-    };
     toggle.ariaLabel = `Why ${pathOf(file)} includes it`;
     Object.assign(line.lastChild, { className: "number" }).append(toggle);
-    show(address.get("why") === truePath(file));
+    extra.update = () => {
+      extra.hidden = !isAskedWhy({ file });
+      toggle.ariaExpanded = String(!extra.hidden);
+      cell.replaceChildren(extra.hidden ? "" : chainList(file, end));
+    };
+    extra.update();
     return extra;
   }
 
   const made = table(columns, rows, { below });
   made.querySelector("th:last-child").className = "number";
-  const asked = rows.find(({ file }) => truePath(file) === address.get("why"));
-  if (asked) made.reveal(asked);
+  made.classList.add("chains");
   return made;
+}
+
+// Opens and closes the chains of a file's sheet as the address says, and names those that do not exist.
+function showChains() {
+  const notice = find("#file[open] #unexplained");
+  if (!notice) return;
+  for (const list of document.querySelectorAll("#file .chains")) list.reveal(isAskedWhy);
+  for (const row of document.querySelectorAll("#file .below")) row.update();
+  const last = find(`#file .below[data-file="${fileAt(address.getAll("why").at(-1))}"]`);
+  last?.scrollIntoView({ block: "nearest" });
+  const end = fileAt(address.get("file"));
+  const unexplained = sentences(address.getAll("why").map((path) => whyNoChain(path, end)));
+  notice.replaceChildren(unexplained && warning(unexplained));
+  notice.hidden = !unexplained;
+}
+
+function whyNoChain(path, end) {
+  const start = fileAt(path);
+  if (start === undefined || !isShown(start)) return `${path} is not on this page.`;
+  if (chainOf(start, end).length) return "";
+  return `No ${report.complete ? "" : "known "}chain of includes leads from ${pathOf(start)} to ${pathOf(end)}.`;
 }
 
 // A titled list of rows that each have a `file`. A `total` of null leaves the count out of the title.

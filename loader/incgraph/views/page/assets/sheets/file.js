@@ -5,7 +5,7 @@
 function side(className, title, found, far) {
   const lines = { title: "Line", help: "In the includer", value: ({ edge }) => edges.line[edge] || null };
   const columns = [
-    { title: "File", value: ({ file }) => file, cell: ({ file, edge }) => [fileLink(file), ...edgeMarks(edge)] },
+    fileColumn("File", ({ edge }) => edgeMarks(edge)),
     found.some((edge) => edges.line[edge]) && { ...lines, cell: ({ edge }) => [linesOf(edge).join(", ")] },
   ].filter(Boolean);
   const rows = found.map((edge) => ({ edge, file: far[edge] }));
@@ -47,6 +47,7 @@ function fileSheet() {
   );
   const includes = [...outward()[file]].sort((a, b) => edges.line[a] - edges.line[b]);
   return {
+    hasEstimates: priced,
     title: [
       ...pathText(files.path[file]),
       mark(files.kind[file]),
@@ -55,6 +56,7 @@ function fileSheet() {
     ],
     content: [
       el("dl", { className: "tiles" }, ...figures),
+      el("div", { id: "unexplained", role: "status", hidden: true }),
       impact.anything ? warning("The build system reads this file, so anything may rebuild.") : "",
       ...declarationsPart(file),
       ...rebuildsPart(file, impact),

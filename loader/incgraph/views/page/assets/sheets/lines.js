@@ -3,10 +3,10 @@
 
 function linesTable(found) {
   const columns = [
-    { title: "In", value: (edge) => edges.from[edge], cell: placeOf },
+    { title: "In", value: (edge) => pathOf(edges.from[edge]), cell: (edge) => [placeOf(edge)] },
     {
       title: "The include of",
-      value: (edge) => edges.to[edge],
+      value: (edge) => pathOf(edges.to[edge]),
       cell: (edge) => [fileLink(edges.to[edge]), ...edgeMarks(edge)],
     },
   ];
@@ -25,7 +25,7 @@ function cellSheet() {
   const between = (row, column) => edgesBetween(row.files, column.files).filter((edge) => !isRoute(edge));
   const [found, back] = [between(from, to), from.key === to.key ? [] : between(to, from)];
   const reverse = sheetLink(
-    { from: to.key, to: from.key },
+    cellKeys(to, from),
     `${bound((value) => counted(value, "include"))(back.length)} the other way`,
   );
   return {

@@ -6,7 +6,7 @@ function savingSheet(title, removed) {
   if (!showsSavings()) return { title: [title], content: [empty("The saving is not known."), lines] };
   const lost = lossesWithout(removed);
   const columns = [
-    { title: "Source", value: ({ file }) => file, cell: ({ file }) => [fileLink(file)] },
+    fileColumn("Source"),
     { title: "Loses", value: (row) => row.bytes, format: saving(size), bar: true },
     knowsLostTime && { title: "Seconds", value: (row) => row.seconds, format: (_, row) => lostTime([row]), bar: true },
   ].filter(Boolean);
@@ -26,6 +26,8 @@ function savingSheet(title, removed) {
   );
   return {
     title: [title],
+    hasEstimates: true,
+    hasBounds: false,
     content: [el("dl", { className: "tiles" }, ...tiles(figures)), shrunk, note(untimed), lines],
   };
 }
@@ -42,4 +44,9 @@ function cutSheet() {
   return savingSheet(`Cutting ${pathOf(edges.to[edge])} from ${pathOf(edges.from[edge])}`, [edge]);
 }
 
-const jointSheet = () => savingSheet("The ticked cuts together", tickedCuts());
+function jointSheet() {
+  const missing = missingCutsText();
+  if (missing && !tickedCuts().length) return { title: ["Not on this page"], content: [warning(missing)] };
+  const made = savingSheet("The ticked cuts together", tickedCuts());
+  return { ...made, content: [missing && warning(missing), ...made.content] };
+}

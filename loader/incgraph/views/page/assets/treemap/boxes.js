@@ -5,10 +5,15 @@ const TREEMAP_FIRST_BOXES = 8;
 const TREEMAP_LEVELS = 2;
 const TREEMAP_COLOURS = 7;
 
+// A chain of folders that each hold only the next is one box, since every heading takes area from the files.
+function endOfChain(folder) {
+  return !folder.files.length && folder.folders.size === 1 ? endOfChain([...folder.folders.values()][0]) : folder;
+}
+
 // A folder's subfolders and files, largest first.
 function partsBySize(folder, value) {
   return [
-    ...[...folder.folders.values()].map((sub) => ({ sub, members: sub.all, area: sum(sub.all.map(value)) })),
+    ...[...folder.folders.values()].map(endOfChain).map((sub) => ({ sub, members: sub.all, area: sum(sub.all.map(value)) })),
     ...folder.files.map((file) => ({ file, members: [file], area: value(file) })),
   ].sort((a, b) => b.area - a.area);
 }
@@ -31,7 +36,8 @@ function treemapBoxes(top, skipped, measure, leastShare) {
         const colour = inherited ?? (below ? `box-${colours++ % TREEMAP_COLOURS}` : null);
         const roomy = area >= least * Math.min(2 * sub.all.length, 8);
         const opened = parts.length === 1 || (level < TREEMAP_LEVELS && roomy);
-        const box = { label: `${sub.name}/`, hover: `${sub.path}/`, opens: { folder: sub.path, smaller: null } };
+        const label = `${sub.path.slice(folder.path && folder.path.length + 1)}/`;
+        const box = { label, hover: `${sub.path}/`, opens: { folder: sub.path, smaller: null } };
         const added = add({ ...box, parent, value: area, opened, colour: opened ? "page" : colour });
         if (opened) addParts(sub, partsBySize(sub, measure.value), added, below, colour);
       } else {

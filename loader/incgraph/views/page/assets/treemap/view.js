@@ -3,7 +3,7 @@
 
 const TREEMAP_HEIGHT = 420;
 const TREEMAP_LEAST_PIXELS = 2700;
-const WORD_ENDS = /(?<=[a-z])(?=[A-Z])|(?<=_)/;
+const WORD_ENDS = /(?<=[a-z])(?=[A-Z])|(?<=[_/])/;
 const chart = find("#treemap .body");
 const measureChoice = find("#treemap select");
 let [boxes, drawnWidth] = [[], 0];
