@@ -9,7 +9,7 @@ EXAMPLE := examples/weather
 .PHONY: demo test test-tools lint bench lock
 
 demo: $(VENV)/.installed
-	$(BIN)/incgraph load $(EXAMPLE) --root $(EXAMPLE) --graph demo
+	$(BIN)/incgraph load $(EXAMPLE) --root $(EXAMPLE) --costs --graph demo
 	$(BIN)/incgraph hotspots --graph demo --limit 5
 	$(BIN)/incgraph impact net/socket.h --graph demo
 	$(BIN)/incgraph db status

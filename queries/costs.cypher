@@ -1,4 +1,5 @@
-// Costs: which headers bring most bytes into the sources?
+// Costs: which headers bring most into the sources?
+// Sizes are in bytes, but on a graph without sizes they count files.
 // cost: what all sources would lose if nothing included it. rebuild: the size of the sources that reach it.
 // :param external => false
 // :param limit => 20

@@ -50,4 +50,3 @@ RETURN file.path AS path, file,
        left_out, NOT g.complete AS partial, CASE WHEN left_out > 0 OR NOT g.complete THEN g END AS warning,
        CASE WHEN g.variants > 1
        THEN 'Browser adds arrows of its own, unless "Connect result nodes" is off in its settings.' END AS note
-LIMIT $limit

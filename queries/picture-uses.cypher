@@ -9,10 +9,9 @@ WITH g, header, COLLECT {
   RETURN route ORDER BY declaration.sources, declaration.number, user.path
 } AS routes
 WITH g, header, routes, size(routes[$limit..]) AS left_out
-UNWIND CASE WHEN routes = [] THEN [null] ELSE routes END AS route
+UNWIND CASE WHEN routes = [] THEN [null] ELSE routes[..$limit] END AS route
 RETURN route, left_out, NOT g.complete AS partial,
        CASE WHEN left_out > 0 OR NOT g.complete OR header.unparsed <> [] THEN g END AS warning,
        CASE WHEN header.unparsed IS NULL THEN 'Its declarations are not read yet. Run: incgraph uses ' + header.path
             WHEN route IS NULL THEN 'No file needs any of its declarations.'
        ELSE 'Browser adds arrows of its own, unless "Connect result nodes" is off in its settings.' END AS note
-LIMIT $limit

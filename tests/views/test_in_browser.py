@@ -57,8 +57,8 @@ def test_dropped_favourites_run_and_the_style_captions_files_by_name(page, weath
     page.get_by_test_id("navigationFavorites").click()
     page.get_by_text(f"incgraph {weather.name}").click()
     listed = page.get_by_text(re.compile(r"^(\d\. Picture|Binaries: |Cuts: )"))
-    expect(listed).to_have_count(8)
-    assert ["Picture" in title for title in listed.all_inner_texts()] == [True] * 6 + [False] * 2
+    expect(listed).to_have_count(9)
+    assert ["Picture" in title for title in listed.all_inner_texts()] == [True] * 7 + [False] * 2
     page.get_by_text("Picture of cycles").click()
     frame = chromium.run_editor(page)
     assert captions(frame, 2) == {"sensor.h", "station.h"}
@@ -67,7 +67,7 @@ def test_dropped_favourites_run_and_the_style_captions_files_by_name(page, weath
 
 def test_long_names_and_namesakes_can_be_told_apart(page, project):
     names = ["NeonConvolution2dWorkload.cpp", "NeonConvolution2dWorkload.hpp", "write_batch_internal.h"]
-    names += ["db/log.h", "net/log.h", "MMU_CONFIG_WARM_BOOT.h"]
+    names += ["db/log.h", "net/log.h", "MMU_CONFIG_WARM_BOOT.h", "string_piece.h", "memory_map.hpp"]
     project.load(*(f"{names[0]} -> {name}" for name in names[1:]))
     project.run("queries", "--export", project.folder)
     drop(page, project.folder / browser.STYLE)

@@ -2,15 +2,18 @@
 
 import random
 import zipfile
+from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
 from incgraph import catalogue
-from incgraph.facts import Compilation, Include, Known, Opened, Taken
+from incgraph.facts import Compilation, File, Include, Known, Opened, Taken
+from incgraph.facts.targets import Input, Target
 from incgraph.reports.cypher import with_examples
 from incgraph.store.captions import captions
-from incgraph.views import browser, guard
+from incgraph.views import binding, browser, guard, paste
+from scenario import pick
 
 TREE = ("src/main.c -> net/socket.h", "net/socket.h -> base/log.h", "db/log.h -> base/log.h")
 
@@ -26,12 +29,16 @@ def linked(project, *arguments):
 
 
 def pasted(project, name, graph=None, *, guarded=True, **params):
-    """With the values bound, as after `:param`, so that the server plans each query once."""
+    """As a favourite has it, but with parameters at its top, so that the server plans each query once."""
     query = catalogue.built_in(name)
-    params = with_examples(project.database.connection(), query, params, None)
-    return ask(
-        project, (guard.guarded(query) if guarded else query).text, graph=graph or project.name, **params
-    )
+    params = with_examples(project.database.connection(), query, params, None) | {
+        "graph": graph or project.name
+    }
+    if not guarded:
+        return ask(project, query.text, **params)
+    values = {key: paste.literal(value) if key == "limit" else f"${key}" for key, value in params.items()}
+    query = guard.guarded(query)
+    return ask(project, binding.with_values_on_top(query, values), **params)
 
 
 def test_files_are_named_as_for_any_command(project):
@@ -63,14 +70,47 @@ def test_a_query_says_which_graph_or_file_is_missing_and_else_answers_as_before(
     files = dict(zip(query.files, ["src/main.c", "base/log.h"], strict=False))
     files = {key: [path] if key in query.lists else path for key, path in files.items()}
     rows = pasted(project, name, **files)
-    if name in ("units", "binaries", "tests"):
-        assert "Load a" in str(rows[0])
-        assert "Load a" in project.json("queries", name, "--run")["notes"][0]
+    if name in ("units", "binaries", "tests", "trend", "churn", "together"):
+        advice = "Load a" if name in ("units", "binaries", "tests") else "Run: incgraph history"
+        assert advice in str(rows[0])
+        assert advice in project.json("queries", name, "--run")["notes"][0]
         return
     assert rows == pasted(project, name, guarded=False, **files)
     for key in files:
         first = pasted(project, name, **files | {key: "socket.h"})[0]
         assert "The graph has no file socket.h. Did you mean net/socket.h?" in first.values()
+
+
+def test_a_favourite_has_each_value_once_and_answers_for_a_changed_one(project):
+    project.load(*TREE)
+    project.run("queries", "--export", project.folder)
+    with zipfile.ZipFile(project.folder / browser.FAVOURITES) as favourites:
+        texts = {Path(name).stem: favourites.read(name).decode() for name in favourites.namelist()}
+    for name, text in texts.items():
+        assert max(text.count(value) for value in (project.name, "base/log.h", "src/main.c")) <= 1, name
+    changed = texts["impact"].replace("base/log.h", "net/socket.h")
+    assert [row["path"] for row in ask(project, changed)] == ["src/main.c"]
+
+
+def test_a_file_that_only_the_build_reads_is_not_called_missing(project):
+    project.load(*TREE, Target("app", "executable", "app"), Input("CMakeLists.txt", configures=True))
+    [row] = pasted(project, "binaries", paths=["CMakeLists.txt"])
+    assert row["target"].endswith("Run: incgraph impact CMakeLists.txt")
+
+
+def test_a_chain_from_a_file_to_itself_is_refused_with_the_reason(project):
+    project.load(*TREE)
+    [row] = pasted(project, "picture-why", start="base/log.h", end="base/log.h")
+    assert "one file" in row["route"]
+
+
+def test_without_sizes_the_cuts_count_files_and_say_so(project):
+    project.load(*TREE, costs=True)
+    for name in "cuts", "picture-cuts":
+        assert pick(pasted(project, name)[:1], "saved_bytes saved_files") == [(None, 2)]
+    assert project.rows("cuts", keys="saved_bytes") == [2, 1]
+    project.load(File("a.c", bytes=5), "a.c -> b.h", File("b.h", bytes=9), costs=True)
+    assert pick(pasted(project, "cuts"), "saved_bytes saved_files") == [(9, None)]
 
 
 def test_the_diff_favourite_calls_nothing_added_against_a_graph_that_is_not_there(project):
@@ -105,7 +145,7 @@ def test_the_favourites_begin_with_the_pictures_and_cover_the_build(project):
     project.run("queries", "--export", project.folder)
     with zipfile.ZipFile(project.folder / browser.FAVOURITES) as favourites:
         titles = sorted(favourites.read(name).decode().splitlines()[0] for name in favourites.namelist())
-    assert [" Picture " in title for title in titles] == [True] * 6 + [False] * (len(titles) - 6)
+    assert [" Picture " in title for title in titles] == [True] * 7 + [False] * (len(titles) - 7)
     assert {"Units:", "Seconds:", "Binaries:", "Tests:"} <= {title.split()[1] for title in titles}
 
 
@@ -119,6 +159,7 @@ def test_a_caption_keeps_a_names_end_in_four_short_lines():
     ]
     *short, long = captions(paths)
     assert [text.replace(" ", "") for text in short] == [paths[0][2:], *paths[1:4]]
+    assert captions(["string_piece.h"]) == ["string_piece.h"]
     assert long.endswith("x.c") and "…" in long
     assert all(len(text.split()) <= 4 and max(map(len, text.split())) <= 11 for text in [*short, long])
 

@@ -76,8 +76,8 @@ class ParameterValues:
 
 
 def is_limited(query: Query) -> bool:
-    """Whether the query has a `LIMIT $limit`, which `--limit` can set."""
-    return bool(re.search(r"\bLIMIT\s+\$limit\b", query.text, re.IGNORECASE))
+    """Whether the query has a `LIMIT $limit` or a `[..$limit]`, which `--limit` can set."""
+    return bool(re.search(r"(?:\bLIMIT\s+|\[\.\.)\$limit\b", query.text, re.IGNORECASE))
 
 
 def _has_server() -> bool:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 
 _WIDTH = 11
 _LINES = 4
+_WIDTH_OF_ONE_LINE = 14  # A single line lies where the circle is widest.
 # A word ends after `_`, `/` or `-`, and before a capital.
 _WORD = re.compile(r"[A-Z]*[^A-Z_/-]*[_/-]*")
 _SUFFIX = re.compile(r"(?=\.\w+$)")
@@ -24,7 +25,7 @@ def captions(paths: Sequence[str]) -> list[str]:
 
 
 def _wrapped(name: str) -> str:
-    if len(name) <= _WIDTH:
+    if len(name) <= _WIDTH_OF_ONE_LINE:
         return name
     lines = _lines_of_words(name)
     if len(lines) > _LINES or max(map(len, lines)) > _WIDTH:

@@ -19,6 +19,8 @@ _NEEDS = {
     **dict.fromkeys(("trend", "churn", "together"), ("Commit", "commits. Run: incgraph history")),
 }
 _NO_FILE = """\
+  WHEN EXISTS { (:Input {graph: $graph, path: wanted}) }
+  THEN 'The build reads ' + wanted + ', but no unit includes it. Run: incgraph impact ' + wanted
   WHEN NOT EXISTS { (:File {graph: $graph, path: wanted}) }
   THEN 'The graph has no file ' + wanted + coalesce('. Did you mean ' + COLLECT {
     MATCH (near:File {graph: $graph, name: split(wanted, '/')[-1]})
@@ -79,5 +81,7 @@ def _find_missing(query: Query) -> str:
         lines.append(f"  WHEN NOT EXISTS {{ (:{label} {{graph: $graph}}) }} THEN 'The graph has no {advice}'")
     if files:
         lines.append(_NO_FILE)
+    if {"start", "end"} <= {*query.files}:
+        lines.append("  WHEN $start = $end THEN 'Start and end are one file. For round trips, ask cycles.'")
     lines.append("  END AS missing WHERE missing IS NOT NULL")
     return "\n".join(lines)

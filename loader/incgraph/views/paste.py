@@ -8,6 +8,7 @@ from typing import Any
 from incgraph.catalogue import ALL_ROWS, Query
 from incgraph.errors import InputError
 from incgraph.facts import storable
+from incgraph.views import binding
 
 _ESCAPES = str.maketrans({"\\": "\\\\", "'": "\\'", "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 # A string, a number or a flat list. Any other value needs parentheses when it stands for a parameter.
@@ -48,13 +49,18 @@ def as_script(query: Query, graph: str, params: Mapping[str, Any]) -> str:
 
 
 def as_statement(query: Query, graph: str, params: Mapping[str, Any]) -> str:
-    """The query with the values written in: one statement, so Browser shows its result."""
+    """The query with the values written in: one statement, so Browser shows its result.
+
+    A canned query has each value once, at its top. Any other has them in the place of its parameters.
+    """
 
     def operand(name: str, value: str) -> str:
         label = "" if name in _EVIDENT else f"/*{name}*/ "
         return label + (value if _ONE_TOKEN.fullmatch(value) else f"({value})")
 
     values = literals(query, graph, params)
+    if binding.can_bind(query):
+        return _escape_unprintable(binding.with_values_on_top(query, values))
     return _escape_unprintable(query.filled({name: operand(name, value) for name, value in values.items()}))
 
 

@@ -38,6 +38,8 @@ def cuts(
     expanded = need_costs(context)
     rows = context.select(query, limit, "from", own_headers=own_headers, external=external)
     for row in rows:
+        if files := row.pop("saved_files", None):  # In a report the key stays, and a note gives the unit.
+            row["saved_bytes"] = files
         row["marks"] = _marks(context, row)
     notes = _saving_notes(context)
     if any(_HANGS in row["marks"] for row in rows[: limit or None]):
