@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+import tomllib
 
 import pytest
 import typer
@@ -17,6 +18,19 @@ COMMANDS = sorted(typer.main.get_command(app).commands)
 def test_each_command_has_an_example_and_is_documented(project, command):
     assert f"incgraph {command}" in project.run(command, "--help").out.partition("Example")[2]
     assert f"`{command}" in (CHECKOUT / "docs/commands.md").read_text("utf-8")
+
+
+def test_help_lists_each_command_once_in_one_whole_line():
+    text = subprocess.run([*INCGRAPH, "--help"], capture_output=True, text=True, check=True).stdout
+    lines = [line for line in text.partition("\nLoad:\n")[2].splitlines() if line.startswith(" ")]
+    assert sorted(line.split()[0] for line in lines) == COMMANDS
+    assert all(line.endswith(".") and not line.endswith("...") for line in lines)
+    assert "Start with `incgraph init`" in text
+
+
+def test_the_version_is_the_packages():
+    version = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]["version"]
+    assert subprocess.check_output([*INCGRAPH, "--version"], text=True) == f"incgraph {version}\n"
 
 
 def test_help_imports_nothing_heavy():

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 INTERRUPTED = 130  # The exit status after Ctrl-C.
 
-# Importing one of these registers its commands. Their order is that of `--help`.
+# Importing one of these registers its commands.
 _COMMAND_MODULES = (
     "load",
     "ask",

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from incgraph.cli.meter import ProgressMeter
+from incgraph.cli.overview import CommandsByJob, program
 from incgraph.errors import InputError
 from incgraph.views.text import Format
 
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 # Plain help: rich would double the time that `--help` takes, and would read `[red]` in a name as markup.
 app = typer.Typer(
+    cls=CommandsByJob,
+    callback=program,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     no_args_is_help=True,

@@ -37,7 +37,7 @@ Header = Annotated[str, typer.Argument(metavar="HEADER", help=FILE_HELP)]
 
 @report_command("incgraph uses util.h", "incgraph uses util.h --only src/net/ --format json")
 def uses(graph: "Graph", limit: Limit, header: Header) -> TwoFormReport:
-    """List a header's declarations and macros, with the files that need each."""
+    """List a header's declarations, with the files that need each."""
     report = graph.uses(header, **limit)
     return TwoFormReport(report, _with_short_list(report, "users"))
 
@@ -72,7 +72,7 @@ def split(
     ] = None,
     timeout: TimeoutOption = TIMEOUT_SECONDS,
 ) -> None:
-    """Split a header so that its edits rebuild less, and prove that the program stays the same."""
+    """Split a header so that its edits rebuild less. The compiler proves that the program stays the same."""
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
         report = chosen.split(

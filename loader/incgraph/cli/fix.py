@@ -55,7 +55,7 @@ def fix(
     ] = False,
     timeout: TimeoutOption = TIMEOUT_SECONDS,
 ) -> None:
-    """Cut the includes that cost most, and prove with the compiler that the program stays the same."""
+    """Cut the includes that cost most. The compiler proves that the program stays the same."""
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
         report = chosen.fix(

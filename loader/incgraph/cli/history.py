@@ -41,7 +41,7 @@ def history(
         str | None, typer.Option(metavar="HEADER", help=f"Follow its cost and dependents. {FILE_HELP}")
     ] = None,
 ) -> TwoFormReport:
-    """Show which commits made the build heavier, and store them in the graph."""
+    """Show which commits made the build heavier. They are stored in the graph."""
     report = graph.history(revisions, since=since, by=by, file=file, **limit)
     return TwoFormReport(report, _for_reading(report))
 

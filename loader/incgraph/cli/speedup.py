@@ -72,7 +72,7 @@ def speedup(
     ] = None,
     timeout: TimeoutOption = TIMEOUT_SECONDS,
 ) -> None:
-    """Find unity groups and precompiled headers, and prove that the program stays the same."""
+    """Find unity groups and precompiled headers. The compiler proves that the program stays the same."""
     with database() as opened:
         chosen = opened.graph(graph, only=only or (), exclude=exclude or (), timeout=timeout)
         report = chosen.speedup(

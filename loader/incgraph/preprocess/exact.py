@@ -18,6 +18,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
+from incgraph import limits
 from incgraph.build.compiler import Overlay, program_of
 from incgraph.build.include_paths import IncludePaths
 from incgraph.build.units import TranslationUnit
@@ -85,6 +86,9 @@ def trace_units(
     traced = TracedBuild()
     if not ask_compiler:
         _run_interpreter(jobs, overlay, traced, workers, progress, session)
+        for number, reason in list(traced.fallback_reasons.items()):
+            if reason.endswith(limits.TOO_LARGE):  # The compiler would fill the memory in our place.
+                traced.failures[number] = traced.fallback_reasons.pop(number)
         jobs = [job for job in jobs if job.unit.number in traced.fallback_reasons]
     _run_compilers(jobs, overlay, traced, workers, progress)
     traced.has_modules = link_modules(traced.taken)

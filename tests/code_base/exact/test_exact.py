@@ -1,8 +1,11 @@
 """`--exact`, with real compilers."""
 
+import os
+
 import pytest
 
 from files import write
+from incgraph import limits
 from incgraph.errors import InputError
 from workshop import build, database, load, snapshot
 
@@ -32,6 +35,14 @@ def test_takes_live_lines_only_and_repeats_of_a_guarded_header(tmp_path, cc):
         ("my inc/b.h", "next/b.h", 2),
     }
     assert loaded.complete
+
+
+def test_a_header_over_the_limit_is_not_handed_to_the_compiler(tmp_path):
+    write(tmp_path, {"m.c": '#include "big.h"', "big.h": "#error read"})
+    os.truncate(tmp_path / "big.h", limits.MAX_FILE_BYTES + 1)
+    loaded = load(database(tmp_path, "gcc -c m.c"), exact=True)
+    assert not loaded.complete and "Handed to the compiler: 0 of" in loaded.notes
+    assert "big.h: 1,024 MiB is over the limit" in str(loaded.skipped)
 
 
 def test_line_directives_and_raw_strings_mislead_nothing(tmp_path, cc):

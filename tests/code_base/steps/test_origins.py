@@ -37,6 +37,11 @@ def test_a_copied_build_is_called_out_and_incomplete(copy):
     assert flag in row.fix and flag in loaded.notes
 
 
+def test_a_source_whose_path_is_over_the_limit_is_refused_for_that(tmp_path):
+    with pytest.raises(InputError, match="a name over the limit of 4096 bytes"):
+        load(database(tmp_path, f"cc -c {tmp_path}/{'long/' * 900}a.c"))
+
+
 def test_with_the_copy_as_root_it_is_refused(copy):
     first, second = copy
     with pytest.raises(

@@ -184,8 +184,7 @@ class FactTable:
         claimants = Counter(wanted)
         for number, (node, path) in enumerate(zip(self._nodes, wanted, strict=True)):
             node.path = storable(path if path and claimants[path] == 1 else node.path)
-            if len(node.path.encode()) > limits.MAX_PATH_BYTES:
-                raise InputError(f"{node.path[:80]}…: a name over the limit of {limits.MAX_PATH_BYTES} bytes")
+            limits.check_path(node.path)
             if node.source is None:
                 node.source = number in self._compiled or (not node.external and looks_like_source(node.path))
         order = sorted(range(len(self._nodes)), key=lambda number: self._nodes[number].path)

@@ -12,6 +12,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from incgraph import limits
 from incgraph.build.folders import declared_sources
 from incgraph.build.path_map import PathMap, advice, shown, suggestion
 from incgraph.build.units import TranslationUnit
@@ -89,6 +90,8 @@ def check_sources_exist(origins: Sequence[BuildOrigin], disk: Disk, options: Rea
         missing = [source for source in sources if not (source in disk.overlay or disk.is_file(source))]
         if 2 * len(missing) <= len(sources):
             continue
+        for source in missing:  # No `--map` would find such a one.
+            limits.check_path(source)
         look_near = [parent(group[0].path)]
         if options.root:
             look_near.insert(0, os.path.realpath(options.root))
