@@ -106,6 +106,16 @@ def test_the_proof_notices_a_declaration_that_the_old_header_no_longer_brings(pr
     assert "h.h would no longer bring the code of its line" in row["reason"]
 
 
+def test_an_includer_gets_the_portable_header_and_not_that_of_its_platform(project):
+    files = {
+        "port.h": '#pragma once\n#ifndef _WIN32\n#include "posix.h"\n#endif\n',
+        "posix.h": "#pragma once\nint ticks();\n",
+        "clock.cc": '#include "h.h"\nint now = ticks();\n',
+    }
+    assert split(project, f'#include "port.h"\n{ALPHA}{BETA}', files)["verdict"] == "proved"
+    assert (project.folder / "clock.cc").read_text().startswith('#include "port.h"\n')
+
+
 def test_a_header_keeps_what_its_macros_use(project):
     log = '#pragma once\n#include "h.h"\n#define LOG() alpha()\n'
     assert split(project, ALPHA + BETA, {"log.h": log, "log.cc": '#include "log.h"\n'})["verdict"] == "proved"

@@ -182,13 +182,16 @@ class IncluderPlanner:
         return files
 
     def _header_bringing(self, lost: str, includer: str) -> str:
-        """The smallest header that brings `lost`, among those that the project includes below the header."""
+        """The smallest header that brings `lost`, among those that the project includes below the header.
+
+        One that is only included under a condition, as port_posix.h is by port.h, is the last choice.
+        """
         own_files = filter(self._build.is_own, self._below(self._header))
         known = {each for path in own_files for each in self._uses.graph.includes.get(path, ())}
         candidates = sorted(each for each in known - {self._header} if lost in self._below(each))
         words = self._build.unpatched.outline(includer).identifiers
         return min(
-            candidates,
+            [each for each in candidates if each in self._build.spellings] or candidates,
             key=lambda each: (each != lost, os.path.basename(each) not in words, len(self._below(each))),
             default=self._header,
         )
