@@ -69,7 +69,8 @@ def test_search_puts_the_projects_file_first_and_takes_a_line_number(project, vi
         ("util", "src/util.h"),
         ("uti", "src/util.h"),
         ("utility", "bits/utility.h"),
-        ("src/test.h:18:3:", "src/test.h"),
+        ("src/test.h:18", "src/test.h"),
+        ("../src/test.h:18:3: error: no", "src/test.h"),
     ):
         page.locator("#search").fill(text)
         expect(page.locator("#results a").first).to_have_text(first)

@@ -73,6 +73,28 @@ def test_back_undoes_a_tick_and_a_reload_shows_the_ticked_rows(project, visit):
     assert address(page) == "#cut=m.c:h30.h"
 
 
+def test_a_filter_keeps_the_ticks_in_view_and_gives_way_to_a_new_one(project, visit):
+    load_cuts(project)
+    page = visit(at="#cut=m.c:h3.h")
+    box, ticked = page.locator("#cuts .filter"), page.locator("#cuts td input:checked")
+    box.fill("h30")
+    box.fill("")
+    expect(ticked).to_have_count(1)
+    box.fill("nothing")
+    page.get_by_role("button", name="Untick all").click()
+    expect(box).to_be_focused()
+    page.go_back()
+    expect(ticked).to_have_count(1)
+
+
+def test_closing_a_chain_keeps_the_place(project, visit):
+    project.load(*(f"s{number:02}.c -> a.h" for number in range(99)))
+    page = visit(at="#file=a.h&why=s01.c&why=s90.c")
+    page.get_by_label("Why s90.c").click()
+    expect(page.locator(".chain")).to_have_count(1)
+    expect(page.get_by_label("Why s90.c")).to_be_in_viewport()
+
+
 def test_back_from_a_source_returns_to_its_place_in_the_list(project, visit):
     project.load(*(f"s{number:03}.c -> a.h" for number in range(300)))
     page = visit(at="#file=a.h")

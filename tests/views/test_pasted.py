@@ -93,7 +93,12 @@ def test_a_favourite_has_each_value_once_and_answers_for_a_changed_one(project):
 
 
 def test_a_file_that_only_the_build_reads_is_not_called_missing(project):
-    project.load(*TREE, Target("app", "executable", "app"), Input("CMakeLists.txt", configures=True))
+    project.load(
+        *TREE,
+        Target("app", "executable", "app"),
+        *(Input(path, configures=True) for path in ("CMakeLists.txt", "base/log.h")),
+    )
+    assert pasted(project, "binaries", paths=["base/log.h"]) == []
     [row] = pasted(project, "binaries", paths=["CMakeLists.txt"])
     assert row["target"].endswith("Run: incgraph impact CMakeLists.txt")
 

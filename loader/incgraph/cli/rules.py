@@ -84,7 +84,7 @@ def review(
     rules: Rules = None,
     baseline: Baseline = None,
 ) -> GatedReport:
-    """Show what a branch does to the build. It has the includes, cost, rebuilds, tests and violations."""
+    """Show what a branch does to the build. Reports includes, cost, rebuilds, tests and new violations."""
     report = graph.review(
         " ".join(revisions),
         max_growth=max_growth,

@@ -6,7 +6,8 @@
 
 Cypher has no constants, and a variable is lost at each WITH that does not name it. So `given` is added to
 every WITH, and brought into every subquery. That would change a WITH which aggregates with no key over no
-rows. Our public queries have none, but any other may, and so is not rewritten.
+rows. Our public queries have none, but any other may, and so is not rewritten. The rewriting also
+relies on their layout: a line ends after `CALL {`, after `UNION`, and after a WITH that imports variables.
 """
 
 import re

@@ -20,11 +20,13 @@ _NEEDS = {
 }
 _NO_FILE = """\
   WHEN EXISTS { (:Input {graph: $graph, path: wanted}) }
+   AND NOT EXISTS { (:File {graph: $graph, path: wanted}) }
   THEN 'The build reads ' + wanted + ', but no unit includes it. Run: incgraph impact ' + wanted
   WHEN NOT EXISTS { (:File {graph: $graph, path: wanted}) }
   THEN 'The graph has no file ' + wanted + coalesce('. Did you mean ' + COLLECT {
     MATCH (near:File {graph: $graph, name: split(wanted, '/')[-1]})
     RETURN near.path ORDER BY near.external, near.path }[0] + '?', '')"""
+_ONE_FILE = "  WHEN $start = $end THEN 'Start and end are one file. For a round trip, run the query cycles.'"
 # Splits Cypher into comments, strings, single brackets, and the text between them.
 _TOKENS = re.compile(r"//.*|'(?:[^'\\]|\\.)*'|[(\[{]|[)\]}]|[^(\[{)\]}'/]+|.")
 
@@ -82,6 +84,6 @@ def _find_missing(query: Query) -> str:
     if files:
         lines.append(_NO_FILE)
     if {"start", "end"} <= {*query.files}:
-        lines.append("  WHEN $start = $end THEN 'Start and end are one file. For round trips, ask cycles.'")
+        lines.append(_ONE_FILE)
     lines.append("  END AS missing WHERE missing IS NOT NULL")
     return "\n".join(lines)

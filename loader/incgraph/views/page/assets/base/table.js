@@ -4,8 +4,19 @@
 const PAGE_ROWS = 10;
 const MORE_ROWS = 100;
 
-const wordsOf = (text) => text.toLowerCase().split(/\s+/).filter(Boolean);
+// The words to look for. A line number after a path is dropped, with all that a compiler writes after it.
+const wordsOf = (text) =>
+  text
+    .replace(/(?<=\S):(\d.*|\s*)$/, "")
+    .toLowerCase()
+    .split(/\s+/)
+    .filter(Boolean);
 const hasWords = (text, words) => words.every((word) => text.includes(word));
+
+// A column for rows that have a `file`.
+function fileColumn(title, marks = () => []) {
+  return { title, value: ({ file }) => pathOf(file), cell: (row) => [fileLink(row.file), ...marks(row)] };
+}
 
 // A column is {title, value, help?} and either `cell` for content, or `format` for a number, which may have a
 // `bar` and may `open` a sheet. `sort` is a column's key, with a minus for the reverse of its natural order.
@@ -25,6 +36,7 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
     foot,
   );
   let [shown, ordered, barred, most] = [PAGE_ROWS, rows, null, 0];
+  let revealed = new Set();
 
   function heading(column) {
     const resort = () => (onsort ?? sortBy)(sort === keyOf(column) ? `-${sort}` : keyOf(column));
@@ -41,6 +53,7 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
   function refilter() {
     shown = PAGE_ROWS;
     sortBy(sort);
+    showRevealed();
   }
 
   function sortBy(wanted) {
@@ -96,9 +109,17 @@ function table(columns, rows, { sort = null, onsort = null, below = null } = {})
     (added[0].querySelector("input, a, button") ?? Object.assign(added[0], { tabIndex: -1 })).focus();
   }
 
-  // Shows the rows down to the last that is wanted.
+  // Brings the wanted rows into view. The filter gives way to one that is newly wanted.
   function reveal(isWanted) {
-    const needed = ordered.findLastIndex(isWanted) + 1;
+    const earlier = revealed;
+    revealed = new Set(rows.filter(isWanted));
+    if ([...revealed].every((row) => earlier.has(row) || ordered.includes(row))) return showRevealed();
+    filter.value = "";
+    refilter();
+  }
+
+  function showRevealed() {
+    const needed = ordered.findLastIndex((row) => revealed.has(row)) + 1;
     if (needed <= shown) return;
     shown = needed;
     draw();

@@ -6,7 +6,7 @@ const tickedCuts = () => [...new Set(address.getAll("cut").map(edgeNamed))].filt
 // The address may name cuts that the graph does not have.
 function missingCutsText() {
   const missing = [...new Set(address.getAll("cut"))].filter((name) => edgeNamed(name) === undefined);
-  return missing.length ? `Not in this graph, and so in no saving here: ${missing.join(", ")}.` : "";
+  return missing.length ? `Not in this graph, and so left out of the saving: ${missing.join(", ")}.` : "";
 }
 
 function tickBox(edge) {
@@ -84,7 +84,7 @@ function showJointSaving() {
   const total = sheetLink({ joint: "", cut: address.getAll("cut") }, saving(size)(sum(lost.map((row) => row.bytes))));
   const untick = () => {
     go({ cut: null });
-    find("#cuts td input").focus();
+    (find("#cuts td input") ?? find("#cuts .filter")).focus();
   };
   line.replaceChildren(
     missing,
@@ -97,4 +97,4 @@ function showJointSaving() {
 }
 
 followedTable("#cuts", "cutsort", null, ["estimates"], cutsTable);
-follow(["cut", "estimates", "cutsort"], showJointSaving);
+follow(["cut", "estimates"], showJointSaving);

@@ -15,10 +15,11 @@ function nameFit(path, word) {
 
 // The best fit first, then the project's own files, then the most shared.
 function matching(text) {
-  // A compiler's message has a line and a column after the path.
-  const [words, paths] = [wordsOf(text.replace(/(?<=\S)(:\d+)+:?\s*$/, "")), lowered()];
+  const [words, paths] = [wordsOf(text), lowered()];
+  // A compiler's path may start higher up than the graph's.
+  const isLongerPathOf = (path) => words.length === 1 && words[0].endsWith(`/${path}`);
   return everyFile
-    .filter((file) => hasWords(paths[file], words))
+    .filter((file) => hasWords(paths[file], words) || isLongerPathOf(paths[file]))
     .map((file) => [nameFit(paths[file], words.at(-1)), file])
     .sort(([a, one], [b, other]) => b - a || isOwn(other) - isOwn(one) || files.dependents[other] - files.dependents[one])
     .map(([, file]) => file);

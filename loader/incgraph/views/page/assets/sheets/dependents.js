@@ -1,11 +1,6 @@
 // The files that a change to one file touches, each with its include chain on request.
 "use strict";
 
-// A column for rows that have a `file`.
-function fileColumn(title, marks = () => []) {
-  return { title, value: ({ file }) => pathOf(file), cell: (row) => [fileLink(row.file), ...marks(row)] };
-}
-
 const isAskedWhy = ({ file }) => address.getAll("why").includes(truePath(file));
 
 function chainList(start, end) {
@@ -61,13 +56,14 @@ function dependentsTable(end, rows, extraColumns = []) {
 }
 
 // Opens and closes the chains of a file's sheet as the address says, and names those that do not exist.
-function showChains() {
+// It scrolls to one that is not among the `earlier` ones.
+function showChains(earlier) {
   const notice = find("#file[open] #unexplained");
   if (!notice) return;
   for (const list of document.querySelectorAll("#file .chains")) list.reveal(isAskedWhy);
   for (const row of document.querySelectorAll("#file .below")) row.update();
-  const last = find(`#file .below[data-file="${fileAt(address.getAll("why").at(-1))}"]`);
-  last?.scrollIntoView({ block: "nearest" });
+  const opened = address.getAll("why").findLast((path) => !earlier.includes(path));
+  find(`#file .below[data-file="${fileAt(opened)}"]`)?.scrollIntoView({ block: "nearest" });
   const end = fileAt(address.get("file"));
   const unexplained = sentences(address.getAll("why").map((path) => whyNoChain(path, end)));
   notice.replaceChildren(unexplained && warning(unexplained));

@@ -36,7 +36,7 @@ function showSheet() {
   press = null;
   heading.focus();
   sheet.scrollTop = 0;
-  showChains();
+  showChains([]);
   if (history.state?.place) resumePlace(history.state.place);
 }
 
@@ -71,14 +71,20 @@ function onSheetClick(event) {
 
 sheet.onmousedown = (event) => {
   if (event.detail <= 1) press = event;
+  else if (!press) event.preventDefault(); // That double click is to select no word either.
 };
 sheet.addEventListener("click", onSheetClick, { capture: true });
+sheet.oninput = rememberPlace;
 sheet.oncancel = (event) => {
   event.preventDefault();
   dismiss();
 };
 // Beside its own keys, a sheet may depend on the ticks, the estimates and the matrix's "other folders".
 follow([...SHEET_KEYS.filter((key) => key !== "why"), "cut", "estimates", "matrix", "skip"], showSheet);
-follow(["why"], showChains);
+let askedWhy = address.getAll("why");
+follow(["why"], () => {
+  showChains(askedWhy);
+  askedWhy = address.getAll("why");
+});
 // Only now have the parts their heights.
 window.addEventListener("load", showSection);
