@@ -11,7 +11,14 @@ import pytest
 from files import write
 from incgraph.build.compiler import OverlayTree
 from incgraph.errors import MachineError
-from incgraph.optimise.prover import Conclusion, OriginalContents, OutOfTime, Prover, UnitVersion, comparing
+from incgraph.optimise.prover import (
+    Conclusion,
+    OriginalContents,
+    OutOfTime,
+    Prover,
+    UnitVersion,
+    symbol_names,
+)
 from incgraph.readers.builds import open_build
 from incgraph.readers.options import ReadOptions
 
@@ -132,7 +139,7 @@ DAMAGE = {
     "truncated": lambda content: content[:-9],
     "not text": lambda content: b"\xff" * 99,
     "wrong shape": lambda content: b"[null, [], 1, 2, 3, 4]",
-    "bad compressed part": lambda content: content.replace(b'"eA', b'"AA'),
+    "one bit": lambda content: content[:-9] + bytes([content[-9] ^ 1]) + content[-8:],
 }
 
 
@@ -179,5 +186,5 @@ def test_a_demangler_that_hangs_is_not_waited_for(unit, tmp_path, monkeypatch):
     write(tmp_path, {"bin/c++filt": "#!/bin/sh\nexec sleep 6000\n"})
     (tmp_path / "bin/c++filt").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
-    monkeypatch.setattr(comparing, "_DEMANGLING_SECONDS", 0.01)
+    monkeypatch.setattr(symbol_names, "_DEMANGLING_SECONDS", 0.01)
     assert_finds_the_other_size(unit)
