@@ -32,7 +32,8 @@ def run(work: Path) -> Iterator[Result]:
     for folder in (source, build):
         shutil.rmtree(folder, ignore_errors=True)
     shell(f"git clone --shared {clone} {source}", work)
-    shell(f"{CONFIGURE} -B {build}", source)
+    # RocksDB writes the branch's name into a generated source, and the later checkouts have no branch.
+    shell(f"git checkout -q --detach && {CONFIGURE} -B {build}", source)
     units = len(json.loads((build / "compile_commands.json").read_text()))
     load = timing.incgraph("load", build, "--root", source, "--exact", "--system", "--graph", "history")
     drop = timing.incgraph("drop", "history")
