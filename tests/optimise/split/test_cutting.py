@@ -116,6 +116,18 @@ def test_an_includer_gets_the_portable_header_and_not_that_of_its_platform(proje
     assert (project.folder / "clock.cc").read_text().startswith('#include "port.h"\n')
 
 
+def test_no_part_is_named_after_the_projects_prefix(project):
+    many = ["lib_map_open", "lib_map_close", *(f"lib_{verb}" for verb in ("copy", "move", "touch", "sync"))]
+    files = {
+        "h.h": "#pragma once\n" + "".join(f"int {name}();\n" for name in [*many, "lib_stamp"]),
+        "many.cc": f'#include "h.h"\nint x = {"() + ".join(many)}();\n',
+        "one.cc": '#include "h.h"\nint y = lib_stamp();\n',
+    }
+    load(project, files)
+    rows = project.json("split", "h.h", "--budget", "0")["rows"]
+    assert {row["part"] for row in rows} == {"h_map.h", "h_stamp.h"}
+
+
 def test_a_header_keeps_what_its_macros_use(project):
     log = '#pragma once\n#include "h.h"\n#define LOG() alpha()\n'
     assert split(project, ALPHA + BETA, {"log.h": log, "log.cc": '#include "log.h"\n'})["verdict"] == "proved"

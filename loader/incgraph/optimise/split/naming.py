@@ -21,8 +21,9 @@ def part_paths(header: str, guard: str, parts: Sequence[Sequence[Block]]) -> lis
     name = os.path.basename(stem)
     counts = [_word_counts(part) for part in parts]
     in_all: Counter[str] = sum(counts, Counter())
-    # The guard has the project's name.
-    taken = _EMPTY_WORDS | set(map(str.lower, _WORD.findall(f"{name} {guard}")))
+    # The project's name is in the guard, or as a prefix in every part.
+    in_every_part = {word for word in in_all if all(word in own for own in counts)}
+    taken = _EMPTY_WORDS | in_every_part | set(map(str.lower, _WORD.findall(f"{name} {guard}")))
     paths: list[str] = []
     for own in counts:
         # A word counts by how often the part has it, and by how little the other parts do.
