@@ -31,6 +31,9 @@ foreach name : ['sample1', 'sample2', 'sample4']
 endforeach
 """
 
+Commands = dict[str, list[str]]
+"""Each test's command, by its name."""
+
 
 def output(folder: Path, *command: str) -> str:
     environment = os.environ | {"CC": "clang", "CXX": "clang++", "CXXFLAGS": "-O0 -ftime-trace"}
@@ -39,8 +42,8 @@ def output(folder: Path, *command: str) -> str:
     ).stdout
 
 
-def with_cmake(work: Path) -> tuple[Path, dict[str, str], list[tuple[str, str]]]:
-    """The root, each target's name by its file, and each test with its program."""
+def with_cmake(work: Path) -> tuple[Path, dict[str, str], Commands]:
+    """The root, each target's name by its file, and the tests."""
     root = work / "googletest"
     if not root.exists():
         (shutil.copytree(GOOGLETEST, root) / "build/.cmake/api/v1/query").mkdir(parents=True)
@@ -51,10 +54,10 @@ def with_cmake(work: Path) -> tuple[Path, dict[str, str], list[tuple[str, str]]]
     output(root, "ninja", "-C", "build")
     tests = json.loads(output(root / "build", "ctest", "--show-only=json-v1"))["tests"]
     names = {target["artifacts"][0]["path"]: target["name"] for target in targets}
-    return root, names, [(test["name"], test["command"][0]) for test in tests]
+    return root, names, {test["name"]: test["command"] for test in tests}
 
 
-def with_meson(work: Path) -> tuple[Path, dict[str, str], list[tuple[str, str]]]:
+def with_meson(work: Path) -> tuple[Path, dict[str, str], Commands]:
     root = work / "googletest-meson"
     if not root.exists():
         (shutil.copytree(GOOGLETEST / "googletest", root) / "meson.build").write_text(MESON)
@@ -62,7 +65,7 @@ def with_meson(work: Path) -> tuple[Path, dict[str, str], list[tuple[str, str]]]
     output(root, "ninja", "-C", "build")
     about = json.loads(output(root, "meson", "introspect", "build", "--targets", "--tests"))
     names = {os.path.relpath(each["filename"][0], root / "build"): each["name"] for each in about["targets"]}
-    return root, names, [(test["name"], test["cmd"][0]) for test in about["tests"]]
+    return root, names, {test["name"]: test["cmd"] for test in about["tests"]}
 
 
 def dry_run(build: Path, touched: Path) -> list[str]:
@@ -73,6 +76,12 @@ def dry_run(build: Path, touched: Path) -> list[str]:
         return re.findall(r"(?:Building|Compiling|Linking) .* (\S+)$", output(build, "ninja", "-n"), re.M)
     finally:
         os.utime(touched, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def may_run(command: list[str], binaries: set[Path]) -> bool:
+    """Whether it names one of them, or a folder with one, as googletest's scripts do with `--build_dir=`."""
+    named = [Path(word.rpartition("=")[2]) for word in command]
+    return any(binary.is_relative_to(path) for binary in binaries for path in named)
 
 
 def traced(build: Path) -> Counter[Path]:
@@ -93,7 +102,7 @@ def traced(build: Path) -> Counter[Path]:
 
 
 def compare(
-    graph: incgraph.Graph, root: Path, names: dict[str, str], tests: list[tuple[str, str]]
+    graph: incgraph.Graph, root: Path, names: dict[str, str], tests: Commands
 ) -> Iterator[tuple[str, list[bool]]]:
     build = root / "build"
     lines = [line.split("\t") for line in (build / ".ninja_log").read_text().splitlines()[1:]]
@@ -109,7 +118,7 @@ def compare(
         )
         checks["tests"].append(
             {row["test"] for row in graph.impact(path, by="test").rows}
-            == {name for name, program in tests if Path(program) in linked}
+            == {name for name, command in tests.items() if may_run(command, linked)}
         )
         seconds = sum(logged[each] for each in made if each.endswith(".o")) / 1000
         checks["seconds"].append(answer.totals["seconds"] == seconds)

@@ -56,6 +56,15 @@ def _reload(root: Path, server: ManagedServer) -> "subprocess.Popen[bytes]":
     return loader
 
 
+def _kill(server: ManagedServer) -> None:
+    """Waits for its end, since a server that is still dying would not be started again."""
+    status = server.status()
+    assert status
+    os.kill(status.pid, signal.SIGKILL)
+    while (now := server.status()) and now.pid == status.pid:
+        time.sleep(0.01)
+
+
 def run(work: Path) -> Iterator[Result]:
     server, chance = ManagedServer(Path(os.environ["INCGRAPH_HOME"])), random.Random(1)
     versions = {name: _version(work, name) for name in SOURCES}
@@ -70,12 +79,11 @@ def run(work: Path) -> Iterator[Result]:
         coming = "b" if stored == "a" else "a"
         loader = _reload(versions[coming][0], server)
         time.sleep(chance.uniform(0, span))
-        status = server.status()
-        if hit := loader.poll() is None:
-            os.kill(
-                status.pid if status and kills % SERVER_EVERY == SERVER_EVERY - 1 else loader.pid,
-                signal.SIGKILL,
-            )
+        hit = loader.poll() is None
+        if hit and kills % SERVER_EVERY == SERVER_EVERY - 1:
+            _kill(server)
+        elif hit:
+            loader.kill()
         loader.wait()
         with incgraph.connect(server.start()) as database:
             [found] = database.graph("crash").cypher(STORED).rows
