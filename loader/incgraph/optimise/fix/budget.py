@@ -15,7 +15,8 @@ from incgraph.reports.report import RANKING_ROWS
 
 # Both are from the runs in docs/performance.md. The rate is that of C++ at -O0.
 _TYPICAL_SECONDS_PER_BYTE = 0.4e-6
-_CLEAN_BUILDS_PER_DEFAULT_RUN = 3
+_CLEAN_BUILDS_PER_DEFAULT_RUN = 5
+_COMPILES_PER_UNIT = 4  # At most: before and after a cut, and both with NDEBUG flipped.
 
 
 def advice(
@@ -40,7 +41,7 @@ def advice(
         return math.ceil(setup_seconds + compiled_bytes * rate / compiles_at_once)
 
     affected = tree.units_reading([next_cut.includer])
-    one_cut = budget_for(2 * _bytes_read(tree, affected), len(affected))
+    one_cut = budget_for(_COMPILES_PER_UNIT * _bytes_read(tree, affected), len(affected))
     default_run = budget_for(_CLEAN_BUILDS_PER_DEFAULT_RUN * all_bytes, len(tree.traces))
     return (
         f"The next cut affects {counted(len(affected), 'unit')}, and needs about --budget {one_cut}. "
