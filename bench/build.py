@@ -32,7 +32,7 @@ endforeach
 """
 
 Commands = dict[str, list[str]]
-"""Each test's command, by its name."""
+"""Each test's command and environment, by its name."""
 
 
 def output(folder: Path, *command: str) -> str:
@@ -54,7 +54,11 @@ def with_cmake(work: Path) -> tuple[Path, dict[str, str], Commands]:
     output(root, "ninja", "-C", "build")
     tests = json.loads(output(root / "build", "ctest", "--show-only=json-v1"))["tests"]
     names = {target["artifacts"][0]["path"]: target["name"] for target in targets}
-    return root, names, {test["name"]: test["command"] for test in tests}
+    commands = {}
+    for test in tests:
+        properties = {each["name"]: each["value"] for each in test["properties"]}
+        commands[test["name"]] = test["command"] + properties.get("ENVIRONMENT", [])
+    return root, names, commands
 
 
 def with_meson(work: Path) -> tuple[Path, dict[str, str], Commands]:
@@ -78,10 +82,10 @@ def dry_run(build: Path, touched: Path) -> list[str]:
         os.utime(touched, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
-def may_run(command: list[str], binaries: set[Path]) -> bool:
+def names_any(command: list[str], files: set[Path]) -> bool:
     """Whether it names one of them, or a folder with one, as googletest's scripts do with `--build_dir=`."""
     named = [Path(word.rpartition("=")[2]) for word in command]
-    return any(binary.is_relative_to(path) for binary in binaries for path in named)
+    return any(file.is_relative_to(path) for file in files for path in named)
 
 
 def traced(build: Path) -> Counter[Path]:
@@ -118,7 +122,7 @@ def compare(
         )
         checks["tests"].append(
             {row["test"] for row in graph.impact(path, by="test").rows}
-            == {name for name, command in tests.items() if may_run(command, linked)}
+            == {name for name, command in tests.items() if names_any(command, {root / path, *linked})}
         )
         seconds = sum(logged[each] for each in made if each.endswith(".o")) / 1000
         checks["seconds"].append(answer.totals["seconds"] == seconds)
