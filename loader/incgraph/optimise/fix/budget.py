@@ -13,7 +13,7 @@ from incgraph.optimise.fix.search import CutSearch
 from incgraph.prose import counted
 from incgraph.reports.report import RANKING_ROWS
 
-# Both are from the runs in docs/performance.md. The rate is that of C++ at -O0.
+# The first two are from the runs of bench/fix.py. The rate is that of C++ at -O0.
 _TYPICAL_SECONDS_PER_BYTE = 0.4e-6
 _CLEAN_BUILDS_PER_DEFAULT_RUN = 5
 _COMPILES_PER_UNIT = 4  # At most: before and after a cut, and both with NDEBUG flipped.
