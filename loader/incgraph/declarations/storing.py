@@ -71,9 +71,7 @@ def _rows(project: Project, uses: HeaderUses) -> list[Row]:
     ]
     for column, needs in (("users", uses.needs), ("possible_users", uses.possible_needs)):
         for path, needed in needs.items():
-            # The graph may lack a file outside the project, so the sources that open it stand for it.
-            opening = [source for source, files in uses.files_of_source.items() if path in files]
-            users = {project.key(each) for each in ([path] if project.holds(path) else opening)}
+            users = set(map(project.key, _standing_for(project, uses, path)))
             for key in needed:
                 rows[number[key]][column] |= users
     for files in uses.files_of_source.values():
@@ -86,3 +84,10 @@ def _rows(project: Project, uses: HeaderUses) -> list[Row]:
             sorted(row["possible_users"] - row["users"]),
         )
     return rows
+
+
+def _standing_for(project: Project, uses: HeaderUses, path: str) -> list[str]:
+    """The graph may lack a file outside the project, so the sources that open it stand for it."""
+    if project.holds(path):
+        return [path]
+    return [source for source, files in uses.files_of_source.items() if path in files]

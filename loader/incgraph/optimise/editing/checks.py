@@ -173,10 +173,8 @@ class PatchChecker:
         Closing the generator cancels the compiles that have not begun.
         """
         checks = list(checks)
-        for (
-            _,
-            check,
-        ) in checks:  # The tracer is quicker if it need not switch between the trees for each check.
+        # The tracer is quicker if it need not switch between the trees for each check.
+        for _, check in checks:
             self._prover.check_deadline()
             self._unpatched_trace(check._replace(header=self._moved.origin(check.header)))
         try:

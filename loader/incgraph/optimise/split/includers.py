@@ -43,6 +43,7 @@ class IncluderPlanner:
         self._blocks = blocks
         self._header = uses.header
         self._below = cache(uses.graph.transitive_includes)
+        self._files_used_in = cache(self._find_files_used_in)
         self._steps_to: defaultdict[object, list[TakenInclude]] = defaultdict(list)
         for step in dict.fromkeys(step for trace in build.unpatched.traces for step in trace.steps):
             if step.line and build.is_own(step.includer):
@@ -64,6 +65,8 @@ class IncluderPlanner:
         self.whole |= self.direct & self._below(path)
 
     def edits(self, parts: Sequence[Part], included_by_part: Callable[[Part], set[str]]) -> list[Edit]:
+        # A file reaches more files than any that it includes, unless they are in a cycle.
+        bottom_up = sorted(self._uses.includers, key=lambda path: (len(self._below(path)), path))
         while True:
             includes = {path: set(files) for path, files in self._uses.graph.includes.items()}
             includes[self._header] = {*includes.get(self._header, ()), *(part.path for part in parts)}
@@ -71,8 +74,6 @@ class IncluderPlanner:
                 part.path: included_by_part(part) | {each.path for each in part.siblings} for part in parts
             }
             try:
-                # A file reaches more files than any that it includes, unless they are in a cycle.
-                bottom_up = sorted(self._uses.includers, key=lambda path: (len(self._below(path)), path))
                 return [edit for path in bottom_up for edit in self._edits_of(path, parts, includes)]
             except _NeedsWholeHeader as stuck:
                 self.keep_whole_below(stuck.args[0])
@@ -159,9 +160,8 @@ class IncluderPlanner:
             return uses.graph.includes.get(each, {}).keys() - uses.includers - {self._header}
 
         def is_reliant(each: str) -> bool:
-            missing = (
-                (self._files_used_by([each]) & self._below(self._header)) - self._below(each) - {self._header}
-            )
+            used = self._files_used_in(each) & self._below(self._header)
+            missing = used - self._below(each) - {self._header}
             return bool(missing or uses.needs[each]) and each not in self._below(self._header)
 
         below = closure([path], includes_without_header) & uses.needs.keys()
@@ -170,15 +170,19 @@ class IncluderPlanner:
         return [path, *(each for each in reliant if uses.graph.line_leading_to(path, each) > via_line)]
 
     def _files_used_by(self, paths: Iterable[str]) -> set[str]:
+        return set().union(*map(self._files_used_in, paths))
+
+    def _find_files_used_in(self, path: str) -> set[str]:
         """With the project's files that seem to declare a word of a branch which this build skips."""
-        files = set()
-        for uses in filter(None, map(self._uses.found.by_file.get, paths)):
-            files |= uses.files
-            for header in filter(self._build.project.holds, self._below(self._header)):
-                declared = self._build.unpatched.outline(header).declared
-                kinds = {each.kind for word in uses.unread_words & declared.keys() for each in declared[word]}
-                if kinds - {NameKind.MEMBER, NameKind.FORWARD}:
-                    files.add(header)
+        uses = self._uses.found.by_file.get(path)
+        if uses is None:
+            return set()
+        files = set(uses.files)
+        for header in filter(self._build.project.holds, self._below(self._header)):
+            declared = self._build.unpatched.outline(header).declared
+            kinds = {each.kind for word in uses.unread_words & declared.keys() for each in declared[word]}
+            if kinds - {NameKind.MEMBER, NameKind.FORWARD}:
+                files.add(header)
         return files
 
     def _header_bringing(self, lost: str, includer: str) -> str:

@@ -36,7 +36,6 @@ class SplitProof:
         self._progress = progress
         self._new_files = frozenset(part.path for part in proposal.parts)
         self.tree = proposal.tree()
-        self.is_proved = False
         self.failure: FailedCheck | None = None  # What could not be mended.
         self.concessions: dict[str, str] = {}  # The files that got more than they seemed to need, and why.
         self.not_proved_flipped: list[str] = []
@@ -50,7 +49,6 @@ class SplitProof:
                 return
             self.tree = self._proposal.tree()
         self.not_proved_flipped = sorted(set(checker.not_flippable.values()))
-        self.is_proved = True
 
     def _first_failures(self, checker: PatchChecker) -> list[FailedCheck]:
         """All those of the first stage that has any."""

@@ -74,10 +74,11 @@ class HeaderWriter:
         """Without what encloses nothing, and without the blank lines that only the dropped ones needed."""
         tidy: list[_Line] = []
         for line in kept:
-            written = [at for at, each in enumerate(tidy) if not self._is_blank(each)]
-            if written and self._encloses_nothing(tidy[written[-1]], line):
-                has_name_above = self._bare(tidy[written[-1]]) == "{"
-                del tidy[written[-2 if has_name_above else -1] :]
+            written_above = (at for at in reversed(range(len(tidy))) if not self._is_blank(tidy[at]))
+            last = next(written_above, None)
+            if last is not None and self._encloses_nothing(tidy[last], line):
+                has_name_above = self._bare(tidy[last]) == "{"
+                del tidy[next(written_above) if has_name_above else last :]
             elif (
                 not self._is_blank(line)
                 or (tidy and not self._is_blank(tidy[-1]))
