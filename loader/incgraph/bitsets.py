@@ -3,8 +3,15 @@
 This module imports numpy, so code that runs in a worker process must not import it.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
+
+
+def bitset(numbers: Iterable[int]) -> int:
+    """The set of these numbers."""
+    return sum(1 << number for number in set(numbers))
 
 
 def members(units: int) -> NDArray[np.int64]:

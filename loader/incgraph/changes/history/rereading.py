@@ -5,7 +5,8 @@ In a scan, the sources share the includes that any of them finds, so none can be
 
 from collections import Counter
 
-from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits, bitset
+from incgraph.bitsets import bitset
+from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits
 from incgraph.changes.history.steps import Step
 from incgraph.changes.reading import read_version
 from incgraph.facts import Effect

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
 
+from incgraph.bitsets import bitset
 from incgraph.build.compiler import Overlay
 from incgraph.build.units import TranslationUnit, with_source
-from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits, bitset
+from incgraph.changes.history.routes import ALL_SOURCES, Layer, Routes, SizedRoutes, SourceBits
 from incgraph.changes.history.steps import Step
 from incgraph.facts import storable, tidy_path
 from incgraph.files.known_names import CODE_SUFFIXES, FRAGMENT_SUFFIXES, HEADER_SUFFIXES, STANDARD_MODULES

@@ -8,7 +8,7 @@ Files are named by their keys, as in `incgraph.facts`.
 """
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -34,11 +34,6 @@ class SourceBits:
         """The source goes on under another name, so it counts as neither deleted nor new."""
         if old in self._numbers:
             self._numbers[new] = self._numbers.pop(old)
-
-
-def bitset(numbers: Iterable[int]) -> int:
-    """The set of the sources with these numbers."""
-    return sum(1 << number for number in set(numbers))
 
 
 def spread(starts: Readers, includes: Includes, within: Readers | None = None) -> Readers:

@@ -13,7 +13,7 @@ from itertools import combinations
 
 import numpy as np
 
-from incgraph.bitsets import members
+from incgraph.bitsets import bitset, members
 from incgraph.closure import closure
 from incgraph.optimise.split.blocks import Block
 
@@ -62,7 +62,7 @@ class Partitioner:
         for block in needing:
             group = by_units.setdefault(units[block], _Group([], units[block], 0, set()))
             group.blocks.append(block)
-            group.edits |= sum(1 << number for number, blocks in enumerate(edits) if block in blocks)
+            group.edits |= bitset(number for number, blocks in enumerate(edits) if block in blocks)
         self._groups = list(by_units.values())
         for group in self._groups:
             group.below = {by_units[units[each]] for block in group.blocks for each in reached[block]} - {
