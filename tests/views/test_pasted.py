@@ -103,6 +103,18 @@ def test_a_file_that_only_the_build_reads_is_not_called_missing(project):
     assert row["target"].endswith("Run: incgraph impact CMakeLists.txt")
 
 
+def test_a_command_that_wants_code_sends_another_input_of_the_build_to_impact(project):
+    project.load(*TREE, Compilation(0, "src/main.c", "main.o"), Input("my app/rules.cmake", configures=True))
+    for command in (
+        ("queries", "binaries", "--run", "--param", "paths=rules.cmake"),
+        ("browse", "binaries", "--no-open", "--param", "paths=rules.cmake"),
+        ("deps", "rules.cmake"),
+    ):
+        assert "Run: incgraph impact 'my app/rules.cmake'" in project.error(*command)
+    assert project.json("impact", "my app/rules.cmake")["totals"]["anything"]
+    assert "input of the build" not in project.error("deps", "other.cmake")
+
+
 def test_a_chain_from_a_file_to_itself_is_refused_with_the_reason(project):
     project.load(*TREE)
     [row] = pasted(project, "picture-why", start="base/log.h", end="base/log.h")

@@ -1,4 +1,4 @@
-"""Finds the file of the graph that a user means.
+"""Finds the file of the graph, or the other input of the build, that a user means.
 
 A FILE argument may be a path as the graph has it, a path on disk, or the end of a path in whole components,
 and they are tried in that order. An ambiguous or unknown name is an error that offers the candidates.
@@ -6,8 +6,9 @@ and they are tried in that order. An ambiguous or unknown name is an error that 
 
 import os
 import posixpath
+import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from incgraph.errors import InputError
@@ -32,7 +33,7 @@ class FileIndex:
         bases = {posixpath.basename(storable(form)) for form in forms}
         self._by_name: defaultdict[str, list[Row]] = defaultdict(list)
         for file in context.snapshot.ask("find", names=sorted(bases)):
-            self._by_name[_base(file["path"])].append(file)
+            self._by_name[base_name(file["path"])].append(file)
 
     def meant(self, name: str) -> Row:
         """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
@@ -63,7 +64,7 @@ class FileIndex:
         if _is_file(name) and (file := self.on_disk(Path(name))):
             return file
         ends = tuple("/" + form for form in forms)
-        matches = [file for file in self._by_name[_base(name)] if file["path"].endswith(ends)]
+        matches = [file for file in self._by_name[base_name(name)] if file["path"].endswith(ends)]
         # A file of the project is preferred to an external one of the same name.
         matches = [file for file in matches if not file["external"]] or matches
         if len(matches) > 1:
@@ -97,7 +98,7 @@ class FileIndex:
         whole = storable(real.as_posix())
         fits = [
             file
-            for file in self._by_name[_base(whole)]
+            for file in self._by_name[base_name(whole)]
             if not file["external"] and whole.endswith("/" + file["path"])
         ]
         return max(fits, key=lambda file: len(file["path"]), default=None)
@@ -120,22 +121,51 @@ class FileIndex:
             )
 
     def _exactly(self, path: str) -> Row | None:
-        return next((file for file in self._by_name[_base(path)] if file["path"] == path), None)
+        return next((file for file in self._by_name[base_name(path)] if file["path"] == path), None)
 
     def _suggestions(self, name: str) -> str:
-        """A line for an error: the files of the same base name, or else those of a similar one."""
+        """A line for an error: the command that knows the file, or else the files of a similar name."""
         from difflib import get_close_matches
 
-        wanted = _base(name)
+        if inputs := BuildInputs(self._context, [name]).meant(name):
+            path = inputs[0]["path"]
+            return f"\nIt is another input of the build. Run: incgraph impact {shlex.quote(path)}"
+        wanted = base_name(name)
         files = self._by_name[wanted]
         if not files:
             rows = self._context.snapshot.ask("find-like", start=wanted[:2], end=wanted[-6:])
-            names = get_close_matches(wanted.lower(), {_base(row["path"]).lower() for row in rows}, n=5)
-            files = [row for close in names for row in rows if _base(row["path"]).lower() == close]
+            names = get_close_matches(wanted.lower(), {base_name(row["path"]).lower() for row in rows}, n=5)
+            files = [row for close in names for row in rows if base_name(row["path"]).lower() == close]
         paths = [file["path"] for file in files[:CANDIDATES_SHOWN]]
         if not paths:
             return "\n`incgraph hotspots` shows how paths are written."
         return f"\nDid you mean: {', '.join(paths)}"
+
+
+class BuildInputs:
+    """The inputs of the build that some names could mean, fetched with one query."""
+
+    def __init__(self, context: ReportContext, names: Sequence[str]) -> None:
+        info = context.snapshot.info
+        bases = sorted({base_name(form) for name in names for form in (name, os.path.realpath(name))})
+        rows = context.snapshot.ask("build-inputs", names=bases) if info.units else []
+        self._root = info.root or ""
+        self._by_path = {posixpath.join(self._root, row["path"]): row for row in rows}
+
+    def at(self, path: str) -> list[Row]:
+        """The input at exactly that path, if any. The path is absolute, or relative to the root."""
+        row = self._by_path.get(posixpath.normpath(posixpath.join(self._root, storable(path))))
+        return [row] if row else []
+
+    def meant(self, name: str) -> list[Row]:
+        """The inputs that `name` may mean: as a path in the graph, a path on disk, or the end of a path."""
+        name = name.replace("\\", "/")
+        end = "/" + posixpath.normpath(storable(name))
+        return (
+            self.at(name)
+            or self.at(os.path.realpath(name))
+            or [row for path, row in self._by_path.items() if path.endswith(end)]
+        )
 
 
 def resolve(context: ReportContext, *names: str) -> list[str]:
@@ -152,5 +182,5 @@ def _normal(name: str) -> str:
     return posixpath.normpath(storable(name).replace("\\", "/"))
 
 
-def _base(name: str) -> str:
+def base_name(name: str) -> str:
     return posixpath.basename(_normal(name))

@@ -19,7 +19,7 @@ from incgraph.facts import storable
 from incgraph.facts.targets import UNLISTED_TESTS, UNREAD_BUILD_FILE
 from incgraph.files.known_names import CODE_SUFFIXES
 from incgraph.prose import some
-from incgraph.reports.files import CANDIDATES_SHOWN, FileIndex
+from incgraph.reports.files import CANDIDATES_SHOWN, BuildInputs, FileIndex, base_name
 from incgraph.reports.impact.folders import FoldersOfTests
 from incgraph.reports.report import ReportContext, Row
 from incgraph.vcs.top_level import git_top_level
@@ -114,7 +114,7 @@ def classify_changed(
     changed = ChangedFiles(build)
     root = context.snapshot.info.root or ""
     names = [*named, *listed, *map(str, on_disk.values())]
-    index, inputs = FileIndex(context, names), _BuildInputs(context, names)
+    index, inputs = FileIndex(context, names), BuildInputs(context, names)
     folders = FoldersOfTests(root, build["folders"])
 
     def add(name: str, file: Row | None, as_inputs: list[Row], paths: list[str]) -> None:
@@ -128,7 +128,7 @@ def classify_changed(
         if file or as_inputs:
             return
         name = storable(name)
-        if not build["knows_inputs"] and _BUILD_FILE.fullmatch(_base(name)):
+        if not build["knows_inputs"] and _BUILD_FILE.fullmatch(base_name(name)):
             changed.build_files.add(name)
             changed.unknown.add(name)
         elif all(map(folders.is_test_data, paths)):
@@ -192,33 +192,3 @@ def _possible_paths(name: str, starts: list[str]) -> list[str]:
 def _with_real_folder(path: Path) -> str:
     """`path` made absolute. If the file itself is a link, it is the link that changed."""
     return posixpath.join(os.path.realpath(path.parent), path.name)
-
-
-class _BuildInputs:
-    """The inputs of the build that some names could mean, fetched with one query."""
-
-    def __init__(self, context: ReportContext, names: Sequence[str]) -> None:
-        info = context.snapshot.info
-        bases = sorted({_base(form) for name in names for form in (name, os.path.realpath(name))})
-        rows = context.snapshot.ask("build-inputs", names=bases) if info.units else []
-        self._root = info.root or ""
-        self._by_path = {posixpath.join(self._root, row["path"]): row for row in rows}
-
-    def at(self, path: str) -> list[Row]:
-        """The input at exactly that path, if any. The path is absolute, or relative to the root."""
-        row = self._by_path.get(posixpath.normpath(posixpath.join(self._root, storable(path))))
-        return [row] if row else []
-
-    def meant(self, name: str) -> list[Row]:
-        """The inputs that `name` may mean: as a path in the graph, a path on disk, or the end of a path."""
-        name = name.replace("\\", "/")
-        end = "/" + posixpath.normpath(storable(name))
-        return (
-            self.at(name)
-            or self.at(os.path.realpath(name))
-            or [row for path, row in self._by_path.items() if path.endswith(end)]
-        )
-
-
-def _base(name: str) -> str:
-    return posixpath.basename(storable(name).replace("\\", "/"))
