@@ -103,16 +103,24 @@ def test_a_file_that_only_the_build_reads_is_not_called_missing(project):
     assert row["target"].endswith("Run: incgraph impact CMakeLists.txt")
 
 
-def test_a_command_that_wants_code_sends_another_input_of_the_build_to_impact(project):
+def test_a_command_that_wants_code_sends_a_build_input_to_impact(project):
     project.load(*TREE, Compilation(0, "src/main.c", "main.o"), Input("my app/rules.cmake", configures=True))
     for command in (
-        ("queries", "binaries", "--run", "--param", "paths=rules.cmake"),
-        ("browse", "binaries", "--no-open", "--param", "paths=rules.cmake"),
-        ("deps", "rules.cmake"),
+        ("queries", "binaries", "--run", "--param", "paths=my app/rules.cmake"),
+        ("browse", "binaries", "--no-open", "--param", "paths=my app/rules.cmake"),
+        ("deps", "my app/rules.cmake"),
     ):
         assert "Run: incgraph impact 'my app/rules.cmake'" in project.error(*command)
     assert project.json("impact", "my app/rules.cmake")["totals"]["anything"]
-    assert "input of the build" not in project.error("deps", "other.cmake")
+    assert "The build reads" not in project.error("deps", "other.cmake")
+
+
+def test_the_advice_on_a_build_input_picks_none_of_several_and_keeps_the_similar_files(project):
+    project.load(*TREE, Compilation(0, "src/main.c", "main.o"), Input("a/log.h.in"), Input("b/log.h.in"))
+    error = project.error("deps", "log.h.in")
+    assert "Run: incgraph impact log.h.in" in error
+    assert "Did you mean: base/log.h" in error
+    assert "a/log.h.in, b/log.h.in" in project.error("impact", "log.h.in")
 
 
 def test_a_chain_from_a_file_to_itself_is_refused_with_the_reason(project):

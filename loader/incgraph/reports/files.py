@@ -49,7 +49,9 @@ class FileIndex:
             staleness.check(info, max_changes=1, seconds=1).warning(),
         ]
         advice = "".join(f"\n{cause}" for cause in causes if cause)
-        return InputError(f'no file of graph "{info.name}" matches "{name}"{self._suggestions(name)}{advice}')
+        return InputError(
+            f'no file of graph "{info.name}" matches "{name}"\n{self._suggestions(name)}{advice}'
+        )
 
     def lookup(self, name: str) -> Row | None:
         """Like `meant`, but None for an unknown file."""
@@ -124,22 +126,26 @@ class FileIndex:
         return next((file for file in self._by_name[base_name(path)] if file["path"] == path), None)
 
     def _suggestions(self, name: str) -> str:
-        """A line for an error: the command that knows the file, or else the files of a similar name."""
+        """Lines for an error: the files that the user may mean, and the command that takes a build input."""
+        lines = []
+        if similar := self._similar_paths(name):
+            lines.append(f"Did you mean: {', '.join(similar)}")
+        if BuildInputs(self._context, [name]).meant(name):
+            command = f"incgraph impact {shlex.quote(name)}"
+            lines.append(f"The build reads {name}, but no unit includes it. Run: {command}")
+        return "\n".join(lines) or "`incgraph hotspots` shows how paths are written."
+
+    def _similar_paths(self, name: str) -> list[str]:
+        """The files of the same base name, or else those of a similar one."""
         from difflib import get_close_matches
 
-        if inputs := BuildInputs(self._context, [name]).meant(name):
-            path = inputs[0]["path"]
-            return f"\nIt is another input of the build. Run: incgraph impact {shlex.quote(path)}"
         wanted = base_name(name)
         files = self._by_name[wanted]
         if not files:
             rows = self._context.snapshot.ask("find-like", start=wanted[:2], end=wanted[-6:])
             names = get_close_matches(wanted.lower(), {base_name(row["path"]).lower() for row in rows}, n=5)
             files = [row for close in names for row in rows if base_name(row["path"]).lower() == close]
-        paths = [file["path"] for file in files[:CANDIDATES_SHOWN]]
-        if not paths:
-            return "\n`incgraph hotspots` shows how paths are written."
-        return f"\nDid you mean: {', '.join(paths)}"
+        return [file["path"] for file in files[:CANDIDATES_SHOWN]]
 
 
 class BuildInputs:
