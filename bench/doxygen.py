@@ -6,7 +6,6 @@ It needs `doxygen` and `dot`. The project is generated from a seed.
 import random
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -20,8 +19,6 @@ _SYSTEM = ("vector", "string", "memory", "map", "cstdint", "algorithm", "utility
 _COMMON = "RECURSIVE=YES EXTRACT_ALL=YES INCLUDE_PATH=. GENERATE_LATEX=NO QUIET=YES WARNINGS=NO"
 # Only include graphs, and as SVG, which dot draws faster than PNG: all else would flatter the ratio.
 _GRAPHS = "HAVE_DOT=YES DOT_IMAGE_FORMAT=svg CLASS_GRAPH=NO COLLABORATION_GRAPH=NO DIRECTORY_GRAPH=NO"
-# A child's peak memory starts at its parent's, so a small process in between does the measuring.
-_MEASURE = "import sys; from bench.timing import measure; print(*measure(sys.argv[1:]))"
 
 
 def write_project(folder: Path) -> None:
@@ -55,17 +52,10 @@ def _doxygen(project: Path, output: Path, settings: str) -> float:
     return time.perf_counter() - start
 
 
-def _load(path: Path) -> tuple[float, float]:
-    """The median of three whole processes: seconds, and peak MB."""
-    command = [
-        sys.executable,
-        "-c",
-        _MEASURE,
-        *timing.incgraph("load", "--force", path, "--graph", "doxygen"),
-    ]
-    runs = [subprocess.run(command, check=True, capture_output=True) for _ in range(3)]
-    seconds, megabytes = sorted(tuple(map(float, each.stdout.split())) for each in runs)[1]
-    return seconds, megabytes
+def _load(path: Path) -> timing.Usage:
+    """The median of three whole processes."""
+    command = timing.incgraph("load", "--force", path, "--graph", "doxygen")
+    return sorted(timing.measure(command) for _ in range(3))[1]
 
 
 def _megabytes(folder: Path) -> float:

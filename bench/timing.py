@@ -5,7 +5,6 @@ import os
 import resource
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
@@ -15,6 +14,14 @@ Result = tuple[str, float, str, str]
 """What was compared, the ratio, its target, and the raw figures."""
 
 Command = list[str | Path]
+
+_RUN_AND_REPORT = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
 class Usage(NamedTuple):
@@ -27,14 +34,14 @@ def incgraph(*arguments: str | Path) -> Command:
 
 
 def measure(command: Command) -> Usage:
-    started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
-        complaints = process.stderr.read() if process.stderr else b""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{complaints.decode(errors='replace')}")
+    """A child's peak memory starts at its parent's, so a new and small process runs the command."""
+    runner = [sys.executable, "-I", "-c", _RUN_AND_REPORT, *command]
+    done = subprocess.run(runner, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
+    seconds, peak = map(float, done.stdout.split())
     unit = 1 if sys.platform == "darwin" else 1024
-    return Usage(time.perf_counter() - started, usage.ru_maxrss * unit / 1e6)
+    return Usage(seconds, peak * unit / 1e6)
 
 
 def in_turn(first: Command, second: Command, runs: int = 7) -> tuple[float, str]:
