@@ -22,7 +22,8 @@ from incgraph.store.batches import slices
 from incgraph.store.connection import Connection
 
 SMALL, LARGE = 10_000, 100_000
-# Once a minute, Java checks whether a minute has passed without a collection. That can take two.
+# Once a minute, Java checks whether a minute has passed without a collection. So the heap shrinks
+# one to two minutes after a load.
 IDLE_SECONDS = 125
 
 BARE_SCRIPT = """

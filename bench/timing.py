@@ -34,7 +34,8 @@ def incgraph(*arguments: str | Path) -> Command:
 
 
 def measure(command: Command) -> Usage:
-    """A child's peak memory starts at its parent's, so a new and small process runs the command."""
+    """The wall time and the peak memory of one run of the command."""
+    # A child's peak memory starts at its parent's, so a new and small process starts the command.
     runner = [sys.executable, "-I", "-c", _RUN_AND_REPORT, *command]
     done = subprocess.run(runner, capture_output=True, text=True, errors="replace")
     if done.returncode:
