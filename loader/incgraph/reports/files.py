@@ -39,9 +39,9 @@ class FileIndex:
         """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
         if file := self.lookup(name):
             return file
-        raise self.no_such_file(name)
+        raise self.no_such_file(name, is_build_input=bool(BuildInputs(self._context, [name]).meant(name)))
 
-    def no_such_file(self, name: str) -> InputError:
+    def no_such_file(self, name: str, *, is_build_input: bool = False) -> InputError:
         """The error for an unknown name. It says so if the graph is stale, or is of another project."""
         info = self._context.snapshot.info
         causes = [
@@ -49,9 +49,8 @@ class FileIndex:
             staleness.check(info, max_changes=1, seconds=1).warning(),
         ]
         advice = "".join(f"\n{cause}" for cause in causes if cause)
-        return InputError(
-            f'no file of graph "{info.name}" matches "{name}"\n{self._suggestions(name)}{advice}'
-        )
+        suggestions = self._suggestions(name, is_build_input)
+        return InputError(f'no file of graph "{info.name}" matches "{name}"\n{suggestions}{advice}')
 
     def lookup(self, name: str) -> Row | None:
         """Like `meant`, but None for an unknown file."""
@@ -125,12 +124,12 @@ class FileIndex:
     def _exactly(self, path: str) -> Row | None:
         return next((file for file in self._by_name[base_name(path)] if file["path"] == path), None)
 
-    def _suggestions(self, name: str) -> str:
+    def _suggestions(self, name: str, is_build_input: bool) -> str:
         """Lines for an error: the files that the user may mean, and the command that takes a build input."""
         lines = []
         if similar := self._similar_paths(name):
             lines.append(f"Did you mean: {', '.join(similar)}")
-        if BuildInputs(self._context, [name]).meant(name):
+        if is_build_input:
             command = f"incgraph impact {shlex.quote(name)}"
             lines.append(f"The build reads {name}, but no unit includes it. Run: {command}")
         return "\n".join(lines) or "`incgraph hotspots` shows how paths are written."
@@ -166,7 +165,7 @@ class BuildInputs:
     def meant(self, name: str) -> list[Row]:
         """The inputs that `name` may mean: as a path in the graph, a path on disk, or the end of a path."""
         name = name.replace("\\", "/")
-        end = "/" + posixpath.normpath(storable(name))
+        end = "/" + _normal(name)
         return (
             self.at(name)
             or self.at(os.path.realpath(name))
