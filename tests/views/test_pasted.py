@@ -100,7 +100,8 @@ def test_a_file_that_only_the_build_reads_is_not_called_missing(project):
     )
     assert pasted(project, "binaries", paths=["base/log.h"]) == []
     [row] = pasted(project, "binaries", paths=["CMakeLists.txt"])
-    assert row["target"].endswith("Run: incgraph impact CMakeLists.txt")
+    assert row["target"].startswith("The build reads CMakeLists.txt,")
+    assert "incgraph impact" in row["target"]
 
 
 def test_a_command_that_wants_code_sends_a_build_input_to_impact(project):

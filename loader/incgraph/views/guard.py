@@ -21,7 +21,7 @@ _NEEDS = {
 _NO_FILE = """\
   WHEN EXISTS { (:Input {graph: $graph, path: wanted}) }
    AND NOT EXISTS { (:File {graph: $graph, path: wanted}) }
-  THEN 'The build reads ' + wanted + ', but no unit includes it. Run: incgraph impact ' + wanted
+  THEN 'The build reads ' + wanted + ', but no unit includes it. Give its path to `incgraph impact`.'
   WHEN NOT EXISTS { (:File {graph: $graph, path: wanted}) }
   THEN 'The graph has no file ' + wanted + coalesce('. Did you mean ' + COLLECT {
     MATCH (near:File {graph: $graph, name: split(wanted, '/')[-1]})
