@@ -61,6 +61,20 @@ def test_a_source_that_cmake_declines_is_explained_and_fails_a_check_of_an_older
     assert grouped(sample) == [["a.cpp", "c.cpp", "d.cpp", "main.cpp"]]
 
 
+@pytest.mark.parametrize(
+    "own_property",
+    ["OBJECT_DEPENDS ${CMAKE_SOURCE_DIR}/shared.h", "COMPILE_OPTIONS $<$<CXX_COMPILER_ID:MSVC>:/bigobj>"],
+)
+def test_a_property_of_the_first_source_that_changes_no_flag_keeps_only_that_source_apart(
+    sample, own_property
+):
+    sample.append(f"set_source_files_properties(a.cpp PROPERTIES {own_property})")
+    [refused] = [row for row in sample.speedup().rows if row["reason"]]
+    assert refused["sources"] == ["a.cpp"] and "properties of its own" in refused["reason"]
+    sample.build("fast", "speedup.cmake")
+    assert (grouped(sample), sample.run("app", "fast")) == ([ALL[1:]], "33")
+
+
 def test_sources_with_the_same_flags_of_their_own_keep_them_in_a_group(sample):
     write(sample.root, {name: f"int {name[0]}() {{ return OWN; }}\n" for name in ("a.cpp", "b.cpp")})
     sample.append("set_source_files_properties(a.cpp b.cpp PROPERTIES COMPILE_DEFINITIONS OWN=100)")

@@ -16,8 +16,8 @@ from incgraph.optimise.speedup.unity.search import UnitySearch
 from incgraph.optimise.speedup.workbench import NOT_LINKED, Workbench
 
 _NOT_GROUPED = (
-    "CMake keeps it apart: it is generated, skips unity builds or comes from a generator expression "
-    "or another target, or its target uses AUTOMOC"
+    "CMake keeps it apart: it is generated, skips unity builds, has properties of its own or comes from a "
+    "generator expression or another target, or its target uses AUTOMOC"
 )
 
 
