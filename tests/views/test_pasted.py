@@ -100,8 +100,9 @@ def test_a_file_that_only_the_build_reads_is_not_called_missing(project):
     )
     assert pasted(project, "binaries", paths=["base/log.h"]) == []
     [row] = pasted(project, "binaries", paths=["CMakeLists.txt"])
-    assert row["target"].startswith("The build reads CMakeLists.txt,")
-    assert "incgraph impact" in row["target"]
+    assert row["target"] == (
+        "The build reads CMakeLists.txt, but no unit includes it. Give its path to `incgraph impact`."
+    )
 
 
 def test_a_command_that_wants_code_sends_a_build_input_to_impact(project):

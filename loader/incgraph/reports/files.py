@@ -39,10 +39,14 @@ class FileIndex:
         """The file that a FILE argument means: a path, a path on disk, or a unique suffix."""
         if file := self.lookup(name):
             return file
-        raise self.no_such_file(name, is_build_input=bool(BuildInputs(self._context, [name]).meant(name)))
+        inputs = BuildInputs(self._context, [name]).meant(name)
+        raise self.no_such_file(name, is_build_input=bool(inputs))
 
     def no_such_file(self, name: str, *, is_build_input: bool = False) -> InputError:
-        """The error for an unknown name. It says so if the graph is stale, or is of another project."""
+        """The error for an unknown name. It says so if the graph is stale, or is of another project.
+
+        For an input of the build, it advises `impact`.
+        """
         info = self._context.snapshot.info
         causes = [
             foreign.warning(info) or "".join(self._context.warnings),
